@@ -1,0 +1,77 @@
+"""Argument checks, whose messages name the cause and the valid choices."""
+
+import difflib
+import math
+import numbers
+import operator
+from collections.abc import Iterable
+from importlib import import_module
+from typing import Any
+
+
+def unknown(what: str, value: Any, choices: Iterable[Any]) -> str:
+    names = [str(choice) for choice in choices]
+    nearest = difflib.get_close_matches(str(value), names, n=1) or [n for n in names if n.lower() == str(value).lower()]
+    hint = f" Did you mean {nearest[0]!r}?" if nearest else ""
+    return f"Unknown {what} {value!r}.{hint} Valid choices: {', '.join(names) or 'none'}."
+
+
+def choice(what: str, value: Any, choices: Iterable[Any]) -> Any:
+    valid = list(choices)
+    if value not in valid:
+        raise ValueError(unknown(what, value, valid))
+    return value
+
+
+def _bounds(low: float, high: float) -> str:
+    if high < math.inf:
+        return f" from {low:,} to {high:,}"
+    return f" of at least {low:,}" if low > -math.inf else ""
+
+
+def _is_finite(value: Any) -> bool:
+    return isinstance(value, numbers.Real) and not isinstance(value, bool) and math.isfinite(value)
+
+
+def number(name: str, value: Any, low: float = -math.inf, high: float = math.inf) -> float:
+    if not (_is_finite(value) and low <= value <= high):
+        raise ValueError(f"{name} must be a finite number{_bounds(low, high)}, not {value!r}.")
+    return float(value)
+
+
+def count(name: str, value: Any, low: int = 1, high: float = math.inf) -> int:
+    """A whole number. 1e6 is one."""
+    if not (_is_finite(value) and value == int(value) and low <= value <= high):
+        raise ValueError(f"{name} must be a whole number{_bounds(low, high)}, not {value!r}.")
+    return int(value)
+
+
+def flag(name: str, value: Any) -> bool:
+    if value not in (True, False):
+        raise ValueError(f"{name} must be true or false, not {value!r}.")
+    return bool(value)
+
+
+def index(name: str, value: Any, size: int) -> int:
+    """An action or a state, given as any kind of integer."""
+    try:
+        if 0 <= (position := operator.index(value)) < size:
+            return position
+    except TypeError:
+        pass
+    raise ValueError(f"{name} must be an integer from 0 to {size - 1}, not {value!r}.")
+
+
+def within_limit(what: str, size: float, limit: int) -> None:
+    if size > limit:
+        raise ValueError(f"Too many {what}: {size:,.0f}, and the limit is {limit:,}.")
+
+
+def require(module: str, extra: str) -> Any:
+    """Import a module that an extra provides."""
+    try:
+        return import_module(module)
+    except ModuleNotFoundError as error:
+        raise ModuleNotFoundError(
+            f"This needs the `{extra}` extra ({error.name} is missing): pip install 'compose-envs[{extra}]'"
+        ) from None

@@ -1,0 +1,56 @@
+"""The ids under `Compose/`."""
+
+from typing import Any
+
+from gymnasium.envs.registration import WrapperSpec, register
+
+
+def _wrapper(module: str, name: str, **kwargs: Any) -> WrapperSpec:
+    return WrapperSpec(name, f"compose_envs.wrappers.{module}:{name}", kwargs)
+
+
+def _register(
+    name: str,
+    entry_point: str,
+    limit: int | None,
+    wrapper: WrapperSpec | None = None,
+    threshold: float | None = None,
+    **kwargs: Any,
+) -> None:
+    module, env_class = entry_point.split(":")
+    has_vector_env = wrapper is None and module != "doom"
+    register(
+        f"Compose/{name}",
+        f"compose_envs.envs.{entry_point}",
+        vector_entry_point=f"compose_envs.envs.vector:Vector{env_class}" if has_vector_env else None,
+        max_episode_steps=limit,
+        reward_threshold=threshold,
+        # The envs check their own actions and call order, at a fraction of these two wrappers' cost.
+        order_enforce=False,
+        disable_env_checker=True,
+        additional_wrappers=(wrapper,) if wrapper else (),
+        kwargs=kwargs,
+    )
+
+
+def register_envs() -> None:
+    straight = _wrapper("macro_actions", "MacroActions", macros=[[a] * 4 for a in range(4)], capacity=None)
+    forward = _wrapper("macro_actions", "MacroActions", macros=[[2] * n for n in (2, 4, 8)], capacity=None)
+    hallways = _wrapper("option_actions", "OptionActions", options="hallways")
+    lovr1, lovr2 = (_wrapper("reflection", "Reflection", landmarks=None, variant=v) for v in ("lovr1", "lovr2"))
+
+    _register("Room-v0", "room:RoomEnv", 1000, threshold=0.34)
+    _register("RandomRoom-v0", "random_room:RandomRoomEnv", 1000)
+    _register("Grid-v0", "grid:GridEnv", 1000, threshold=-21.0)
+    _register("GridSlip-v0", "grid:GridEnv", 1000, threshold=-27.0, slip=0.15)
+    _register("GoalGrid-v0", "goal_grid:GoalGridEnv", 1000)
+    _register("Chain-v0", "chain:ChainEnv", 100)
+    _register("FourRooms-v0", "four_rooms:FourRoomsEnv", 1000)
+    _register("PixelRooms-v0", "pixel_rooms:PixelRoomsEnv", 250)
+    _register("DoomCorridor-v0", "doom:DoomEnv", None, scenario="deadly_corridor")
+    _register("DoomMyWayHome-v0", "doom:DoomEnv", None, scenario="my_way_home")
+    _register("GridMacro-v0", "grid:GridEnv", 1000, straight, threshold=-21.0)
+    _register("DoomCorridorMacro-v0", "doom:DoomEnv", None, forward, scenario="deadly_corridor")
+    _register("FourRoomsOptions-v0", "four_rooms:FourRoomsEnv", 1000, hallways)
+    _register("GoalGridReflect-v0", "goal_grid:GoalGridEnv", 1000, lovr1)
+    _register("PixelRoomsReflect-v0", "pixel_rooms:PixelRoomsEnv", 250, lovr2)

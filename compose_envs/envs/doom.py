@@ -1,0 +1,137 @@
+import os
+import shutil
+import tempfile
+import weakref
+from typing import Any
+
+import gymnasium as gym
+import numpy as np
+
+from compose_envs import _checks
+
+_BUTTONS = {
+    "deadly_corridor": ("MOVE_LEFT", "MOVE_RIGHT", "MOVE_FORWARD", "ATTACK"),
+    "my_way_home": ("TURN_LEFT", "TURN_RIGHT", "MOVE_FORWARD", "ATTACK"),
+}
+_WIDTH, _HEIGHT = 60, 45
+_VEST_REWARD = 1000.0
+
+
+def _shut_down(game: Any, folder: str, owner: int) -> None:
+    if os.getpid() == owner:  # a forked child must leave its parent's engine alone
+        game.close()
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+class DoomEnv(gym.Env, gym.utils.EzPickle):
+    """Reach the vest in a ViZDoom scenario, from one 60×45 RGB frame. It runs headless, and needs the `doom` extra.
+
+    `info` has `is_success`, `death` and `timeout`, the `tics` that the step took, and its `native_reward`. A timeout is
+    a truncation, with a real frame. The engine shows nothing after an ending, so the last frame is repeated there.
+
+    ## Actions
+    Deadly Corridor: 0 strafe left, 1 strafe right, 2 forward, 3 shoot. In My Way Home, 0 and 1 turn.
+
+    ## Rewards
+    With `reward="penalty"`, -1 a step. With `"native"`, the scenario's own, and 1000 for the vest. Death takes
+    `death_cost` off either. `native_reward` always has the scenario's own cost of death.
+
+    ## Arguments
+    - `skill`: 1 to 5. At 5, which the scenario ships with, walking forward never reaches the vest.
+    - `frame_skip`: tics in a step. With 12, the corridor is about as long as the thesis's macro of 12 forwards.
+    - `death_cost`: 100 by default. With 0, as in the thesis, an early death pays under the action penalty.
+    - `reward`: `"penalty"` or `"native"`.
+    - `timeout`: tics in an episode (4,200).
+    """
+
+    metadata = {"render_modes": ["rgb_array"], "render_fps": 3}
+
+    def __init__(
+        self,
+        scenario: str = "deadly_corridor",
+        skill: int = 1,
+        frame_skip: int = 12,
+        death_cost: float = 100.0,
+        reward: str = "penalty",
+        timeout: int = 4200,
+        render_mode: str | None = None,
+    ) -> None:
+        gym.utils.EzPickle.__init__(self, scenario, skill, frame_skip, death_cost, reward, timeout, render_mode)
+        self.scenario = _checks.choice("scenario", scenario, _BUTTONS)
+        self.skill = _checks.count("skill", skill, 1, 5)
+        self.frame_skip = _checks.count("frame_skip", frame_skip)
+        self.death_cost = _checks.number("death_cost", death_cost, 0)
+        self.reward = _checks.choice("reward", reward, ["penalty", "native"])
+        self.timeout = _checks.count("timeout", timeout)
+        self.render_mode = _checks.choice("render_mode", render_mode, [None, "rgb_array"])
+        self._vizdoom = _checks.require("vizdoom", "doom")
+        self._action_names = tuple(name.lower().removeprefix("move_") for name in _BUTTONS[scenario])
+        self.action_space = gym.spaces.Discrete(4)
+        self.observation_space = gym.spaces.Box(0, 255, (_HEIGHT, _WIDTH, 3), np.uint8)
+        self._game: Any = None
+        self._screen = np.zeros((120, 160, 3), np.uint8)
+        self._tics = 0
+
+    def _start_engine(self) -> None:
+        vizdoom, folder = self._vizdoom, tempfile.mkdtemp(prefix="compose-doom-")
+        game = vizdoom.DoomGame()
+        # Also runs at exit, and so after an exception or Ctrl-C: the engine is a process that ignores SIGTERM.
+        self._stop_engine = weakref.finalize(self, _shut_down, game, folder, os.getpid())
+        game.load_config(os.path.join(vizdoom.scenarios_path, f"{self.scenario}.cfg"))
+        game.set_doom_config_path(os.path.join(folder, "vizdoom.ini"))
+        game.set_window_visible(False)
+        game.set_screen_resolution(vizdoom.ScreenResolution.RES_160X120)
+        game.set_screen_format(vizdoom.ScreenFormat.RGB24)
+        game.set_available_buttons([getattr(vizdoom.Button, name) for name in _BUTTONS[self.scenario]])
+        game.set_doom_skill(self.skill)
+        game.set_episode_timeout(0)  # the engine's own timeout leaves no frame
+        self._native_death_cost = game.get_death_penalty()
+        here = os.getcwd()
+        os.chdir(folder)  # the engine makes a folder wherever it starts
+        try:
+            game.init()
+        finally:
+            os.chdir(here)
+        self._game = game
+
+    def _look(self) -> np.ndarray:
+        from PIL import Image
+
+        if (state := self._game.get_state()) is not None:
+            self._screen = state.screen_buffer
+        return np.array(Image.fromarray(self._screen).resize((_WIDTH, _HEIGHT), Image.Resampling.BOX))
+
+    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
+        super().reset(seed=seed)
+        if self._game is None:
+            self._start_engine()
+        self._game.set_seed(int(self.np_random.integers(2**31)))
+        self._game.new_episode()
+        self._tics = 0
+        return self._look(), {}
+
+    def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
+        if self._game is None:
+            raise gym.error.ResetNeeded("Call reset before step.")
+        action = _checks.index("An action", action, 4)
+        tics = max(min(self.frame_skip, self.timeout - self._tics), 1)
+        native = self._game.make_action([float(button == action) for button in range(4)], tics)
+        self._tics += tics
+        death = bool(self._game.is_player_dead())
+        success = bool(self._game.is_episode_finished()) and not death
+        timeout = self._tics >= self.timeout and not (death or success)
+        native += _VEST_REWARD * success
+        reward = -1.0 if self.reward == "penalty" else native + self._native_death_cost * death
+        info = {"is_success": success, "death": death, "timeout": timeout, "tics": tics, "native_reward": native}
+        return self._look(), reward - self.death_cost * death, death or success, timeout, info
+
+    def action_masks(self) -> np.ndarray:
+        return np.ones(4, bool)
+
+    def render(self) -> Any:
+        return self._screen.copy() if self.render_mode else None
+
+    def close(self) -> None:
+        if self._game is not None:
+            self._stop_engine()
+            self._game = None

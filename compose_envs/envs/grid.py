@@ -1,0 +1,144 @@
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from compose_envs import _checks
+from compose_envs.envs import observations
+from compose_envs.envs.layout_env import LayoutEnv
+from compose_envs.grid import drawing
+from compose_envs.grid.layout import Cell
+from compose_envs.grid.reading import load_layout
+from compose_envs.mdp.table import FAILURE, SUCCESS, TabularMDP, mask_of, uniform
+
+
+class GridEnv(LayoutEnv):
+    """Walk to a goal. By default, the 15×15 grid of Denis (2019), from (2, 2) to (12, 12).
+
+    ## Actions
+    0 up, 1 right, 2 down, 3 left. A move into a wall stays put.
+
+    ## Rewards
+    -1 a step. The goal adds `goal_reward` and a hazard `hazard_reward`; both end the episode.
+
+    ## Arguments
+    - `layout`, `legend`: the [map](../maps.md).
+    - `start`: a (row, column) or a list of them. By default the map's `S` cells or, without any, every floor cell.
+    - `goal`: a (row, column), a list of them or a label. By default the map's `G` cells.
+    - `slip`: the probability of going in one of the other three directions.
+    - `obs_type`: `"index"`, `"factored"` (row, column), `"pixels"` or `"goal"` (HER's dict).
+    - `cell_pixels`: a cell's size in a pixel observation. By default the least that SB3's CNN takes.
+    - `goal_reward`: 0 by default, but 1 with `obs_type="goal"`, since HER can only relabel a reward that differs.
+    - `hazard_reward`: by default, low enough that dying is never the best plan.
+
+    ## Reset options
+    `start` and `goal`, for one episode or, with `"keep": True`, from now on. `None` restores the default.
+    """
+
+    _options = ("start", "goal")
+    _shows_goal = True
+
+    def __init__(
+        self,
+        layout: Any = "open",
+        legend: Mapping[str, str] | None = None,
+        start: Any = None,
+        goal: Any = None,
+        slip: float = 0.0,
+        obs_type: str = "index",
+        cell_pixels: int | None = None,
+        goal_reward: float | None = None,
+        hazard_reward: float | None = None,
+        render_mode: str | None = None,
+    ) -> None:
+        self.obs_type = _checks.choice("obs_type", obs_type, ["index", "factored", "pixels", "goal"])
+        self.slip = _checks.number("slip", slip, 0, 1)
+        self.goal_reward = _checks.number("goal_reward", float(obs_type == "goal") if goal_reward is None else goal_reward)
+        self.layout = load_layout(layout, legend)
+        self._cell_pixels = cell_pixels
+        self._usual_starts = self.layout._marked("S") if start is None else self.layout._select("start", start)
+        self._goals = self._usual_goals = self._marked_goals() if goal is None else self.layout._select("goal", goal)
+        begin = self._start_distribution(self._goals, None if start is None else self._usual_starts)
+        self._walk = self.layout._walk_table(self.slip, begin)
+        if hazard_reward is None:
+            hazard_reward = self._default_hazard_reward(
+                lambda penalty: self._with_goals(self._with_hazards(penalty), self._goals),
+                len(self.layout.cells) + max(-self.goal_reward, 0),
+            )
+        self.hazard_reward = _checks.number("hazard_reward", hazard_reward)
+        super().__init__(self._with_goals(self._world, self._goals), render_mode)
+        self._watch()
+
+    def _marked_goals(self) -> np.ndarray:
+        """A letter that plays no part is more likely a wall or a start in another convention, so it is refused."""
+        for label, states in self.layout.labels.items():
+            if label != "G":
+                raise ValueError(
+                    f"The label {label!r} at {self.layout._describe(states[0])} plays no part: this grid's goal is G "
+                    f"and its start S, in capitals. Pass goal={label!r}, or give its meaning in a legend."
+                )
+        if "G" not in self.layout.labels:
+            raise ValueError("The map has no goal. Mark a cell G, or pass goal=(row, column).")
+        return self.layout.labels["G"]
+
+    def _start_distribution(self, goals: np.ndarray, picked: np.ndarray | None) -> np.ndarray:
+        if self.obs_type == "goal" and len(goals) > 1:
+            raise ValueError('obs_type="goal" needs a goal of one cell. Pass goal=(row, column).')
+        is_goal = mask_of(len(self.layout.cells), goals)
+        starts = self._usual_starts if picked is None else picked
+        if picked is not None and is_goal[starts].all():
+            raise ValueError(f"The start, {self.layout.cell_of(starts[0])}, is the goal.")
+        return uniform(len(is_goal), self.layout._starts_for([goals], starts[~is_goal[starts]]))
+
+    def _with_hazards(self, penalty: float) -> TabularMDP:
+        hazards = self.layout._kinds == "!"
+        return self._walk._ending_at(hazards, FAILURE, penalty) if hazards.any() else self._walk
+
+    @cached_property
+    def _world(self) -> TabularMDP:
+        return self._with_hazards(self.hazard_reward)
+
+    def _with_goals(self, world: TabularMDP, goals: np.ndarray) -> TabularMDP:
+        return world._ending_at(mask_of(world.n_states, goals), SUCCESS, self.goal_reward)
+
+    def _table_for(self, picks: dict[str, Any]) -> TabularMDP:
+        goals = self.layout._select("goal", picks["goal"]) if "goal" in picks else self._usual_goals
+        starts = self.layout._select("start", picks["start"]) if "start" in picks else None
+        start, table = self._start_distribution(goals, starts), self.mdp
+        if not np.array_equal(goals, self._goals):
+            table, self._goals = self._with_goals(self._world, goals), goals
+            self._watch()
+        return table._replace(start=start)
+
+    def _watch(self) -> None:
+        space = self.observation_space if self._observer else None
+        if self.obs_type == "factored":
+            self._observe_with(observations.Factored(self.layout))
+        elif self.obs_type == "goal":
+            self._observe_with(observations.CellGoal(self.layout, int(self._goals[0])))
+        elif self.obs_type == "pixels":
+            shown = [self._goals] if self._shows_goal else []
+            self._observe_with(observations.Pixels(self.layout, shown, self._cell_pixels))
+        if space is not None:
+            self.observation_space = space
+
+    @property
+    def goal(self) -> Cell:
+        """The goal's cell: the first, if there are several."""
+        return self.layout.cell_of(self._goals[0])
+
+    def observation_at(self, cell: Cell) -> Any:
+        """What an agent on `cell` would observe."""
+        state = self.index_of(cell)
+        return state if self._observe is None else self._observe(state)
+
+    def compute_reward(self, achieved_goal: np.ndarray, desired_goal: np.ndarray, info: Any) -> Any:
+        """The reward of arriving at `achieved_goal`, for one goal or a batch, as HER calls it."""
+        achieved = np.asarray(achieved_goal, int)
+        dead = self.layout.symbols[achieved[..., 0], achieved[..., 1]] == "!"
+        arrived = (achieved == desired_goal).all(axis=-1)
+        return -1.0 + np.where(dead, self.hazard_reward, arrived * self.goal_reward)
+
+    def _scene(self) -> tuple[dict[str, tuple[np.ndarray, tuple]], str]:
+        return {"G": (self._goals, drawing.GOAL)}, f"goal {self.goal}" + f"    slip {self.slip:.2g}" * (self.slip > 0)

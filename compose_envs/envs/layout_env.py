@@ -1,0 +1,45 @@
+"""What the plain and the composite grids share."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from compose_envs.envs.tabular import TabularEnv
+from compose_envs.grid import drawing
+from compose_envs.grid.layout import MOVE_NAMES, Cell, Layout
+from compose_envs.mdp.table import TabularMDP
+
+
+class LayoutEnv(TabularEnv):
+    """A table whose states stand on the cells of a layout."""
+
+    metadata = {"render_modes": ["rgb_array", "ansi"], "render_fps": 8}
+    layout: Layout
+    _action_names = MOVE_NAMES
+
+    def __init__(self, mdp: TabularMDP, render_mode: str | None) -> None:
+        super().__init__(mdp, render_mode)
+        self._overlay = drawing.Overlay()
+
+    def index_of(self, cell: Cell) -> int:
+        """The number of a (row, column) among the cells that are not walls."""
+        return self.layout.index_of(cell)
+
+    def cell_of(self, state: int) -> Cell:
+        return self.layout.cell_of(state % len(self.layout.cells) if 0 <= state < self.mdp.n_states else state)
+
+    def _default_hazard_reward(self, build: Callable[[float], TabularMDP], longest_path_cost: float) -> float:
+        if not len(self.layout._marked("!")):
+            return -longest_path_cost
+        from compose_envs.mdp.solver import deterrent
+
+        return deterrent(build, -longest_path_cost)
+
+    def _scene(self) -> tuple[dict[str, tuple[np.ndarray, tuple]], str]:
+        """The states and the colour of each goal, and a caption."""
+        raise NotImplementedError
+
+    def _draw(self) -> Any:
+        draw = drawing.draw_text if self.render_mode == "ansi" else drawing.draw_frame
+        return draw(self.layout, self.state % len(self.layout.cells), *self._scene(), self._overlay)

@@ -1,0 +1,129 @@
+"""What an agent sees of a grid's state, `context * n_cells + cell`. A plain grid has the one context 0.
+
+An observer has a `space`, `one(state)` and `many(states)`, and always returns new arrays.
+"""
+
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+
+from compose_envs import _checks
+from compose_envs.grid import drawing
+from compose_envs.grid.layout import Layout
+from compose_envs.mdp.product import Stages
+
+MAX_PIXELS = 4096 * 4096
+
+
+class Augmented:
+    """Singh's augmented state."""
+
+    def __init__(self, n_cells: int, stages: Stages) -> None:
+        self.n_cells, self.bits, self.task = n_cells, stages.bits, stages.task
+        self._contexts = list(zip(stages.bits, stages.task.tolist(), strict=True))
+        self.space = spaces.Dict(
+            observation=spaces.Discrete(n_cells),
+            progress=spaces.MultiBinary(stages.bits.shape[1]),
+            task=spaces.Discrete(stages.n_tasks),
+        )
+
+    def one(self, state: int) -> dict[str, Any]:
+        bits, task = self._contexts[state // self.n_cells]
+        return {"observation": state % self.n_cells, "progress": bits.copy(), "task": task}
+
+    def many(self, states: np.ndarray) -> dict[str, np.ndarray]:
+        context, cell = np.divmod(states, self.n_cells)
+        return {"observation": cell, "progress": self.bits[context], "task": self.task[context]}
+
+
+class Factored:
+    """(row, column), then on a composite env the task and the progress bits."""
+
+    def __init__(self, layout: Layout, stages: Stages | None = None) -> None:
+        self.cells = layout.cells
+        self.contexts = np.column_stack([stages.task, stages.bits]) if stages else np.zeros((1, 0), np.int64)
+        self.space = spaces.MultiDiscrete(
+            [*layout.shape, *([stages.n_tasks] + [2] * stages.bits.shape[1] if stages else [])]
+        )
+
+    def many(self, states: Any) -> np.ndarray:
+        context, cell = divmod(states, len(self.cells))
+        return np.concatenate([self.cells[cell], self.contexts[context]], axis=-1)
+
+    one = many
+
+
+class CellGoal:
+    """HER's dict on a plain grid: goals are cells."""
+
+    def __init__(self, layout: Layout, goal: int) -> None:
+        self.cells, self.goal = layout.cells, goal
+        keys = ("observation", "achieved_goal", "desired_goal")
+        self.space = spaces.Dict({key: spaces.MultiDiscrete(layout.shape) for key in keys})
+
+    def many(self, states: Any) -> dict[str, np.ndarray]:
+        return {
+            "observation": self.cells.take(states, axis=0),
+            "achieved_goal": self.cells.take(states, axis=0),
+            "desired_goal": self.cells.take(np.full_like(states, self.goal), axis=0),
+        }
+
+    one = many
+
+
+class StageGoal:
+    """HER's dict on a composite env: goals are stages, as (task, finished, failed, progress bits until then)."""
+
+    def __init__(self, layout: Layout, stages: Stages) -> None:
+        self.factored, self.hazard = Factored(layout, stages), layout._kinds == "!"
+        bits = stages.bits * ~stages.finished[:, None]
+        self.achieved = np.column_stack([stages.task, stages.finished, 0 * stages.task, bits])
+        self.desired = np.column_stack([stages.task, 0 * stages.task + 1, 0 * stages.task, 0 * bits])
+        sizes = [stages.n_tasks] + [2] * (2 + bits.shape[1])
+        self.space = spaces.Dict(
+            observation=self.factored.space,
+            achieved_goal=spaces.MultiDiscrete(sizes),
+            desired_goal=spaces.MultiDiscrete(sizes),
+        )
+
+    def many(self, states: Any) -> dict[str, np.ndarray]:
+        context, cell = divmod(states, len(self.hazard))
+        achieved, desired = self.achieved.take(context, axis=0), self.desired.take(context, axis=0)
+        achieved[..., 2] = self.hazard[cell]
+        return {"observation": self.factored.many(states), "achieved_goal": achieved, "desired_goal": desired}
+
+    one = many
+
+
+class Pixels:
+    """The map with the agent on it. On a composite env, rows below spell the task's number and progress in bits."""
+
+    def __init__(
+        self, layout: Layout, goals: list[np.ndarray], cell_pixels: int | None, stages: Stages | None = None
+    ) -> None:
+        self.cells, (self.height, width) = layout.cells, layout.shape
+        self.flags = np.zeros((1, 0), bool)
+        if stages:
+            task_bits = stages.task[:, None] >> np.arange((stages.n_tasks - 1).bit_length()) & 1
+            self.flags = np.column_stack([task_bits, stages.bits]).astype(bool)
+        strip = np.zeros((-(-self.flags.shape[1] // width), width, 3), np.uint8)
+        self.background = np.concatenate([drawing.cell_colours(layout), strip])
+        for number, states in enumerate(goals):
+            colour = np.add(drawing.GOAL, np.multiply(number, (83, 47, 0))) % 256
+            self.background[tuple(self.cells[states].T)] = colour
+        # SB3's default CNN needs 36 pixels each way.
+        self.scale = -(-36 // min(layout.shape)) if cell_pixels is None else _checks.count("cell_pixels", cell_pixels)
+        shape = (self.background.shape[0] * self.scale, width * self.scale, 3)
+        _checks.within_limit("pixels in an observation", shape[0] * shape[1], MAX_PIXELS)
+        self.space = spaces.Box(0, 255, shape, np.uint8)
+
+    def one(self, state: int) -> np.ndarray:
+        context, cell = divmod(state, len(self.cells))
+        image = self.background.copy()
+        image[tuple(self.cells[cell])] = drawing.AGENT
+        image[self.height :].reshape(-1, 3)[: self.flags.shape[1]][self.flags[context]] = 255
+        return drawing.enlarge(image, self.scale) if self.scale > 1 else image
+
+    def many(self, states: np.ndarray) -> np.ndarray:
+        return np.stack([self.one(state) for state in states])

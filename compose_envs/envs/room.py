@@ -1,0 +1,131 @@
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+
+from compose_envs import _checks
+from compose_envs.envs import observations
+from compose_envs.envs.layout_env import LayoutEnv
+from compose_envs.grid import drawing
+from compose_envs.grid.reading import load_layout
+from compose_envs.mdp.product import Stages
+from compose_envs.mdp.table import FAILURE, TabularMDP, uniform
+from compose_envs.mdp.tasks import TaskSet
+
+SINGH_TASKS = ("A", "B", "C", "A > C", "B > C", "A > B > C")
+
+
+class RoomEnv(LayoutEnv):
+    """Composite tasks in a room. By default Singh's (1992) six tasks, one drawn for each episode.
+
+    The agent is told which task it has, by number, and which goals it has ticked off, but not what the task asks for.
+
+    ## Actions
+    0 up, 1 right, 2 down, 3 left. A move into a wall stays put.
+
+    ## Rewards
+    `step_reward` (-0.05) a step. The end of the whole task adds `success_reward` (1), and a hazard `hazard_reward`.
+
+    ## Arguments
+    - `layout`, `legend`: the [map](../maps.md), whose letters are the goals.
+    - `tasks`: strings in the [task language](../tasks.md). By default Singh's six if the goals are A, B and C, and
+      otherwise one for each goal.
+    - `start`: a (row, column) or a list of them. By default the map's `S` cells or, without any, every floor cell.
+    - `goal`: a dict from labels to cells, which adds goals or moves them.
+    - `slip`: the probability of going in one of the other three directions.
+    - `obs_type`: `"augmented"` (`observation`, `progress`, `task`), `"index"` (the state of the product table),
+      `"factored"` (row, column, task, progress), `"pixels"` or `"goal"` (HER's dict, with stages as goals).
+    - `cell_pixels`: a cell's size in a pixel observation. By default the least that SB3's CNN takes.
+    - `hazard_reward`: by default, low enough that dying is never the best plan.
+
+    ## Reset options
+    `task` (its number or text) and `start`, for one episode or, with `"keep": True`, from now on. `None` restores the
+    default.
+    """
+
+    _options = ("task", "start")
+
+    def __init__(
+        self,
+        layout: Any = "room",
+        legend: Mapping[str, str] | None = None,
+        tasks: Iterable[str] | None = None,
+        start: Any = None,
+        goal: Mapping[str, Any] | None = None,
+        slip: float = 0.0,
+        obs_type: str = "augmented",
+        cell_pixels: int | None = None,
+        step_reward: float = -0.05,
+        success_reward: float = 1.0,
+        hazard_reward: float | None = None,
+        render_mode: str | None = None,
+    ) -> None:
+        self.obs_type = _checks.choice("obs_type", obs_type, ["augmented", "index", "factored", "pixels", "goal"])
+        self.slip = _checks.number("slip", slip, 0, 1)
+        self.step_reward = _checks.number("step_reward", step_reward)
+        self.success_reward = _checks.number("success_reward", success_reward)
+        self.layout = load_layout(layout, legend)
+        self._places = self._goal_states(goal)
+        if tasks is None:
+            tasks = SINGH_TASKS if list(self._places) == ["A", "B", "C"] else list(self._places)
+        self._task_set = TaskSet(tasks, list(self._places))
+        self._refuse_lowercase_start()
+        self._stages = Stages(self._task_set, self._places, len(self.layout.cells))
+        self._usual_start = self._start_distribution(start)
+        world = self.layout._walk_table(self.slip, self._usual_start)._ending_at(self.layout._kinds == "!", FAILURE)
+
+        def build(penalty: float) -> TabularMDP:
+            return self._stages.product(world, self.step_reward, self.success_reward, penalty)
+
+        if hazard_reward is None:
+            longest = np.bincount(self._stages.task).max() * world.n_states
+            hazard_reward = self._default_hazard_reward(build, longest * abs(step_reward) + abs(success_reward))
+        self.hazard_reward = _checks.number("hazard_reward", hazard_reward)
+        super().__init__(build(self.hazard_reward), render_mode)
+        if obs_type == "augmented":
+            self._observe_with(observations.Augmented(world.n_states, self._stages))
+        elif obs_type == "factored":
+            self._observe_with(observations.Factored(self.layout, self._stages))
+        elif obs_type == "pixels":
+            self._observe_with(observations.Pixels(self.layout, list(self._places.values()), cell_pixels, self._stages))
+        elif obs_type == "goal":
+            self._observe_with(observations.StageGoal(self.layout, self._stages))
+
+    @property
+    def tasks(self) -> list[str]:
+        return list(self._task_set.texts)
+
+    def _goal_states(self, goal: Mapping[str, Any] | None) -> dict[str, np.ndarray]:
+        if goal is not None and not isinstance(goal, Mapping):
+            raise ValueError(f"Here goal is a dict from labels to cells, such as {{'A': (0, 0)}}, not {goal!r}.")
+        places = self.layout.labels | {label: self.layout._select("goal", at) for label, at in (goal or {}).items()}
+        if not places:
+            raise ValueError("The map has no goal. Mark cells with letters, or pass goal={'A': (row, column)}.")
+        return dict(sorted(places.items()))
+
+    def _refuse_lowercase_start(self) -> None:
+        if "s" in self._places and not len(self.layout._marked("S")):
+            raise ValueError(
+                f"The 's' at {self.layout._describe(self._places['s'][0])} could be a start or a goal. Write a start "
+                "as S, or use another letter."
+            )
+
+    def _start_distribution(self, start: Any) -> np.ndarray:
+        starts = self.layout._marked("S") if start is None else self.layout._select("start", start)
+        needed = [self._places[label] for label in sorted(self._task_set.goals_used())]
+        return uniform(len(self.layout.cells), self.layout._starts_for(needed, starts))
+
+    def _table_for(self, picks: dict[str, Any]) -> TabularMDP:
+        task = self._task_set.index(picks["task"]) if "task" in picks else None
+        start = self._start_distribution(picks["start"]) if "start" in picks else self._usual_start
+        return self._usual_mdp._replace(start=self._stages.start(start, task)) if picks else self._usual_mdp
+
+    def compute_reward(self, achieved_goal: np.ndarray, desired_goal: np.ndarray, info: Any) -> Any:
+        """The reward of arriving at `achieved_goal`, for one goal or a batch, as HER calls it."""
+        achieved = np.asarray(achieved_goal)
+        arrived = (achieved == desired_goal).all(axis=-1)
+        return self.step_reward + np.where(achieved[..., 2], self.hazard_reward, arrived * self.success_reward)
+
+    def _scene(self) -> tuple[dict[str, tuple[np.ndarray, tuple]], str]:
+        task, progress = self._stages.contexts[self.state // len(self.layout.cells)]
+        return drawing.task_view(self._task_set, task, progress, self._places)

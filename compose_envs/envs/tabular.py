@@ -1,0 +1,142 @@
+"""The env that steps through a table. Every finite env here is one."""
+
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any
+
+import gymnasium as gym
+import numpy as np
+
+from compose_envs import _checks
+from compose_envs.mdp.table import CONTINUES, SUCCESS, TabularMDP, uniform
+
+_CACHED_STATES = 100_000
+
+
+class _ToyTextModel(Mapping):
+    """`P[state][action]`, read from the table on demand."""
+
+    def __init__(self, mdp: TabularMDP) -> None:
+        self._mdp = mdp
+
+    def __getitem__(self, state: int) -> dict[int, list[tuple[float, int, float, bool]]]:
+        if state not in range(len(self)):
+            raise KeyError(state)
+        return {action: self._mdp.transitions(state, action) for action in range(self._mdp.n_actions)}
+
+    def __iter__(self) -> Iterator[int]:
+        return iter(range(len(self)))
+
+    def __len__(self) -> int:
+        return self._mdp.n_states
+
+
+class TabularEnv(gym.Env):
+    """A Gymnasium env over any `TabularMDP`, with its states as observations.
+
+    `reset(options={"start": state})` picks the start for one episode, or from now on with `"keep": True`.
+    """
+
+    metadata: dict[str, Any] = {"render_modes": [], "render_fps": 8}
+    _options: tuple[str, ...] = ("start",)
+    _always_kept: tuple[str, ...] = ()
+
+    def __init__(self, mdp: TabularMDP, render_mode: str | None = None) -> None:
+        self.render_mode = _checks.choice("render_mode", render_mode, [None, *self.metadata["render_modes"]])
+        self.mdp = self._usual_mdp = mdp
+        self.state = -1
+        self.action_space = gym.spaces.Discrete(mdp.n_actions)
+        self.observation_space = gym.spaces.Discrete(mdp.n_states)
+        self._observer: Any = None
+        self._observe: Callable[[int], Any] | None = None
+        self._kept: dict[str, Any] = {}
+        self._picked: dict[str, Any] = {}
+        self._rows: dict[int, dict[int, list[tuple[float, int, float, bool, bool]]]] = {}
+
+    @property
+    def P(self) -> Mapping:
+        """The table in toy-text's form."""
+        return _ToyTextModel(self.mdp)
+
+    @property
+    def initial_state_distrib(self) -> np.ndarray:
+        return self.mdp.start
+
+    def action_masks(self) -> np.ndarray:
+        return np.ones(self.mdp.n_actions, bool)
+
+    def _observe_with(self, observer: Any) -> None:
+        self._observer, self._observe, self.observation_space = observer, observer.one, observer.space
+
+    def _table_for(self, picks: dict[str, Any]) -> TabularMDP:
+        """The table under the options of a reset. It changes nothing unless it succeeds."""
+        if "start" not in picks:
+            return self._usual_mdp
+        size = self._usual_mdp.n_states
+        return self._usual_mdp._replace(start=uniform(size, _checks.index("start", picks["start"], size)))
+
+    def _pick(self, options: Mapping[str, Any]) -> None:
+        for name in options:
+            _checks.choice("reset option", name, [*self._options, "keep"])
+        given = {name: value for name, value in options.items() if name != "keep"}
+        lasting = {name: value for name, value in given.items() if options.get("keep") or name in self._always_kept}
+        picks = {name: value for name, value in (self._kept | given).items() if value is not None}
+        self.mdp, self._rows = self._table_for(picks), {}
+        self._kept = {name: value for name, value in (self._kept | lasting).items() if value is not None}
+        self._picked = self._kept if len(lasting) == len(given) else picks
+
+    @property
+    def _passing_picks(self) -> bool:
+        """Whether the table holds for this episode only."""
+        return self._picked is not self._kept and bool(self._picked or self._kept)
+
+    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
+        super().reset(seed=seed)
+        if options or self._passing_picks:
+            self._pick(options or {})
+        (states, thresholds), rng = self.mdp._starts, self.np_random
+        self.state = state = int(states[thresholds.searchsorted(rng.random(), "right") if len(states) > 1 else 0])
+        return (state if self._observe is None else self._observe(state)), {}
+
+    def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
+        try:
+            outcomes = self._rows[self.state][action]
+        except (KeyError, TypeError):
+            outcomes = self._look_up(action)
+        if len(outcomes) == 1:
+            _, state, reward, terminated, success = outcomes[0]
+        else:
+            u = self._np_random.random()  # type: ignore[union-attr]
+            for probability, state, reward, terminated, success in outcomes:  # noqa: B007
+                u -= probability
+                if u < 0:
+                    break
+        self.state = state
+        observe = self._observe
+        return (state if observe is None else observe(state)), reward, terminated, False, {"is_success": success}
+
+    def _look_up(self, action: Any) -> list[tuple[float, int, float, bool, bool]]:
+        """The slow path of `step`: check the call, and keep the state's rows as Python objects."""
+        if self.state < 0:
+            raise gym.error.ResetNeeded("Call reset before step.")
+        action = _checks.index("An action", action, self.mdp.n_actions)
+        if self.state not in self._rows:
+            if len(self._rows) >= _CACHED_STATES:
+                self._rows.clear()
+            self._rows[self.state] = {
+                a: [(p, to, r, end != CONTINUES, end == SUCCESS) for p, to, r, end in self.mdp._row(self.state, a)]
+                for a in range(self.mdp.n_actions)
+            }
+        return self._rows[self.state][action]
+
+    def render(self) -> Any:
+        if self.render_mode is None:
+            return None
+        if self.state < 0:
+            raise gym.error.ResetNeeded("Call reset before render.")
+        return self._draw()
+
+    def _draw(self) -> Any:
+        raise NotImplementedError
+
+    def __getstate__(self) -> dict[str, Any]:
+        return self.__dict__ | {"_rows": {}}

@@ -1,0 +1,83 @@
+"""Native Gymnasium vector envs: what `gym.make_vec` returns for the finite ids without an action wrapper."""
+
+from typing import Any
+
+import numpy as np
+from gymnasium.vector import AutoresetMode, VectorEnv
+from gymnasium.vector.utils import batch_space
+
+from compose_envs.envs.batch import Batch
+from compose_envs.envs.chain import ChainEnv
+from compose_envs.envs.four_rooms import FourRoomsEnv
+from compose_envs.envs.goal_grid import GoalGridEnv
+from compose_envs.envs.grid import GridEnv
+from compose_envs.envs.pixel_rooms import PixelRoomsEnv
+from compose_envs.envs.random_room import RandomRoomEnv
+from compose_envs.envs.room import RoomEnv
+
+
+class TableVectorEnv(VectorEnv):
+    """Copies of one env, with one generator between them. Reset options apply to all, until the next `reset`."""
+
+    metadata = {"render_modes": ["rgb_array", "ansi"], "render_fps": 8, "autoreset_mode": AutoresetMode.NEXT_STEP}
+    env_class: type
+
+    def __init__(self, num_envs: int = 1, max_episode_steps: int | None = None, **kwargs: Any) -> None:
+        env = self.env_class(**kwargs)
+        self._batch = Batch(env, num_envs, max_episode_steps)
+        self.num_envs, self.render_mode = self._batch.size, env.render_mode
+        self.single_observation_space, self.single_action_space = env.observation_space, env.action_space
+        self.observation_space = batch_space(env.observation_space, self.num_envs)
+        self.action_space = batch_space(env.action_space, self.num_envs)
+        self._everywhere = np.ones(self.num_envs, bool)
+
+    def reset(self, *, seed: Any = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
+        if isinstance(seed, list | tuple):
+            self.np_random = np.random.default_rng(seed)
+        else:
+            super().reset(seed=seed)
+        options = dict(options or {})
+        mask = options.pop("reset_mask", None)
+        if mask is None:
+            self._batch.pick(options)
+        elif options or np.shape(mask) != (self.num_envs,) or self._batch.states.min() < 0:
+            raise ValueError(f"reset_mask takes {self.num_envs} flags and no other option, after a full reset.")
+        self._batch.restart(self.np_random, np.flatnonzero(self._everywhere if mask is None else mask))
+        return self._batch.observe(self._batch.states), {}
+
+    def step(self, actions: Any) -> tuple[Any, np.ndarray, np.ndarray, np.ndarray, dict[str, Any]]:
+        states, rewards, terminated, truncated, success = self._batch.step(actions, self.np_random)
+        info = {"is_success": success, "_is_success": self._everywhere.copy()}
+        return self._batch.observe(states), rewards, terminated, truncated, info
+
+    def render(self) -> Any:
+        return tuple(self._batch.render()) if self.render_mode else None
+
+
+# Gymnasium tells a vector entry point nothing about the id, so each env class has its own.
+class VectorChainEnv(TableVectorEnv):
+    env_class = ChainEnv
+
+
+class VectorFourRoomsEnv(TableVectorEnv):
+    env_class = FourRoomsEnv
+
+
+class VectorGoalGridEnv(TableVectorEnv):
+    env_class = GoalGridEnv
+
+
+class VectorGridEnv(TableVectorEnv):
+    env_class = GridEnv
+
+
+class VectorPixelRoomsEnv(TableVectorEnv):
+    env_class = PixelRoomsEnv
+
+
+class VectorRandomRoomEnv(TableVectorEnv):
+    env_class = RandomRoomEnv
+
+
+class VectorRoomEnv(TableVectorEnv):
+    env_class = RoomEnv

@@ -1,0 +1,101 @@
+"""Pictures of a grid: frames for people, and the plain images that agents observe."""
+
+import dataclasses
+import functools
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from compose_envs.grid.layout import Layout
+
+WALL, FLOOR, HAZARD, AGENT = (58, 64, 78), (244, 242, 236), (205, 60, 50), (30, 95, 220)
+GOAL, WAITING, DONE, LANDMARK, TRAIL = (50, 170, 90), (235, 205, 130), (185, 185, 185), (150, 70, 190), (130, 175, 245)
+_CAPTION_HEIGHT = 44
+
+
+@dataclasses.dataclass
+class Overlay:
+    """What wrappers add to a frame. Places are the layout's states."""
+
+    action: str = ""
+    trail: list[int] = dataclasses.field(default_factory=list)
+    landmarks: list[int] = dataclasses.field(default_factory=list)
+    chosen_landmark: int | None = None
+    task: str = ""
+    goals: dict[str, tuple[np.ndarray, tuple]] = dataclasses.field(default_factory=dict)
+
+
+def cell_colours(layout: Layout) -> np.ndarray:
+    """One pixel a cell, without goals or the agent."""
+    image = np.full((*layout.shape, 3), FLOOR, np.uint8)
+    image[layout.symbols == "#"], image[layout.symbols == "!"] = WALL, HAZARD
+    return image
+
+
+def enlarge(image: np.ndarray, scale: int) -> np.ndarray:
+    return image.repeat(scale, axis=0).repeat(scale, axis=1)
+
+
+@functools.cache
+def font(size: int) -> Any:
+    from PIL import ImageFont
+
+    return ImageFont.load_default(size)
+
+
+def draw_frame(
+    layout: Layout, agent: int, goals: Mapping[str, tuple[np.ndarray, tuple]], caption: str, overlay: Overlay
+) -> np.ndarray:
+    """`goals` gives the states and the colour of each label."""
+    from PIL import Image, ImageDraw
+
+    goals, scale = {**goals, **overlay.goals}, min(max(480 // max(layout.shape), 1), 40)
+    colours = cell_colours(layout)
+    for states, colour in goals.values():
+        colours[tuple(layout.cells[states].T)] = colour
+    grid = enlarge(colours, scale)
+    if scale >= 8:
+        grid[::scale], grid[:, ::scale] = grid[::scale] * 0.93, grid[:, ::scale] * 0.93
+    height, width = grid.shape[0], max(grid.shape[1], 320)
+    image = Image.new("RGB", (width + width % 2, height + height % 2 + _CAPTION_HEIGHT), "white")  # even, for video
+    image.paste(Image.fromarray(grid))
+    draw = ImageDraw.Draw(image)
+
+    def centre(state: int) -> tuple[float, float]:
+        row, column = layout.cells[state]
+        return (column + 0.5) * scale, (row + 0.5) * scale
+
+    for state in overlay.landmarks:
+        fill = LANDMARK if state == overlay.chosen_landmark else None
+        draw.regular_polygon((centre(state), max(0.42 * scale, 2)), 4, 45, fill, LANDMARK)
+    for label, (states, _) in goals.items():
+        for state in states if scale >= 12 else ():
+            draw.text(centre(state), label[:2], "black", font(int(0.55 * scale)), anchor="mm")
+    if overlay.trail:
+        draw.line([centre(state) for state in [*overlay.trail, agent]], TRAIL, max(scale // 5, 1), "curve")
+    (x, y), radius = centre(agent), max(0.3 * scale, 2)
+    draw.ellipse((x - radius, y - radius, x + radius, y + radius), AGENT, "white")
+    draw.text((6, height + 4), overlay.task or caption, "black", font(14))
+    draw.text((6, height + 23), overlay.action, AGENT, font(14))
+    return np.array(image)
+
+
+def draw_text(
+    layout: Layout, agent: int, goals: Mapping[str, tuple[np.ndarray, tuple]], caption: str, overlay: Overlay
+) -> str:
+    """`@` is the agent, `*` a landmark, and `+` the path of the running action."""
+    symbols = np.where(np.isin(layout.symbols, ["#", "!"]), layout.symbols, ".")
+    labelled = [(states, label[0]) for label, (states, _) in {**goals, **overlay.goals}.items()]
+    for states, symbol in [(overlay.trail, "+"), (overlay.landmarks, "*"), *labelled, ([agent], "@")]:
+        symbols[tuple(layout.cells[states].T)] = symbol
+    return "\n".join([*map("".join, symbols), *filter(None, [overlay.task or caption, overlay.action])]) + "\n"
+
+
+def task_view(tasks: Any, task: int, progress: int, places: Mapping[str, np.ndarray]) -> tuple[dict, str]:
+    """The goals' colours and the caption that show progress through a task."""
+    wanted = list(dict.fromkeys(node.symbol for node in tasks.waiting(task, progress)))
+    done = [name for name, bit in zip(tasks.bit_names, tasks.bits(progress), strict=True) if bit]
+    colours = {**dict.fromkeys(places, WAITING), **dict.fromkeys(done, DONE), **dict.fromkeys(wanted, GOAL)}
+    status = f"next: {' or '.join(wanted)}" if wanted else "finished"
+    return {label: (states, colours[label]) for label, states in places.items()}, f"{tasks.texts[task]}    {status}"

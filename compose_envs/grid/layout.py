@@ -1,0 +1,127 @@
+"""A grid's geometry, and the table of moving about in it."""
+
+import dataclasses
+from collections.abc import Callable, Iterable
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from compose_envs import _checks
+from compose_envs.mdp.table import MAX_OUTCOMES, TabularMDP, freeze, mask_of
+
+MAX_CELLS = 2048 * 2048
+MOVES = np.array([(-1, 0), (0, 1), (1, 0), (0, -1)])
+MOVE_NAMES = ("up", "right", "down", "left")
+
+Cell = tuple[int, int]
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class Layout:
+    """A map, as an array of symbols: `#` wall, `.` floor, `S` start, `!` hazard, and letters for goal labels.
+
+    States number the cells that are not walls, row by row. `load_layout` makes one.
+    """
+
+    symbols: np.ndarray
+    _locate: Callable[[int, int], str] | None = None  # a cell's line and column in the user's text
+    _landmarks: tuple[Cell, ...] = ()
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.symbols.shape  # type: ignore[return-value]
+
+    @cached_property
+    def cells(self) -> np.ndarray:
+        """The (row, column) of each state."""
+        return freeze(np.argwhere(self.symbols != "#"))
+
+    @cached_property
+    def _states(self) -> np.ndarray:
+        states = np.full(self.shape, -1, np.int32)
+        states[self.symbols != "#"] = np.arange(len(self.cells))
+        return states
+
+    @cached_property
+    def _kinds(self) -> np.ndarray:
+        return self.symbols[self.symbols != "#"]
+
+    @cached_property
+    def labels(self) -> dict[str, np.ndarray]:
+        """The states of each goal label."""
+        return {str(s): self._marked(s) for s in np.unique(self._kinds[self._kinds != "."]) if s not in "S!"}
+
+    def _marked(self, symbol: str) -> np.ndarray:
+        return np.flatnonzero(self._kinds == symbol)
+
+    def index_of(self, cell: Any) -> int:
+        """The state of a (row, column)."""
+        if isinstance(cell, str) or not isinstance(cell, Iterable) or len(cell := tuple(cell)) != 2:
+            raise ValueError(f"A cell is a (row, column) pair, not {cell!r}.")
+        row, column = _checks.index("A row", cell[0], self.shape[0]), _checks.index("A column", cell[1], self.shape[1])
+        if self._states[row, column] < 0:
+            raise ValueError(f"Cell {(row, column)} is a wall.")
+        return int(self._states[row, column])
+
+    def cell_of(self, state: int) -> Cell:
+        row, column = self.cells[_checks.index("A state", state, len(self.cells))].tolist()
+        return row, column
+
+    def _select(self, name: str, place: Any) -> np.ndarray:
+        """The states of a label, a cell or a list of cells."""
+        if isinstance(place, str):
+            return self.labels[_checks.choice(f"{name} label", place, self.labels)]
+        if not isinstance(place, Iterable) or not (items := list(place)):
+            raise ValueError(f"{name} must be a (row, column), a list of them or a label, not {place!r}.")
+        states = np.unique([self.index_of(cell) for cell in (items if isinstance(items[0], Iterable) else [items])])
+        if (deadly := states[self._kinds[states] == "!"]).size:
+            raise ValueError(f"The {name} at {self._describe(deadly[0])} is a hazard.")
+        return states
+
+    def _describe(self, state: int) -> str:
+        cell = self.cell_of(state)
+        return f"{self._locate(*cell)}, cell {cell}," if self._locate else f"cell {cell}"
+
+    @cached_property
+    def _neighbours(self) -> np.ndarray:
+        """Where each action leads from each state."""
+        padded, (rows, columns) = np.pad(self._states, 1, constant_values=-1), self.cells.T + 1
+        after = np.stack([padded[rows + down, columns + right] for down, right in MOVES], axis=1)
+        return np.where(after < 0, np.arange(len(after), dtype=np.int32)[:, None], after)
+
+    @cached_property
+    def _regions(self) -> np.ndarray:
+        """A number for each state, equal where there is a path that avoids hazards. Hazards have 0."""
+        from scipy import ndimage
+
+        return ndimage.label((self.symbols != "#") & (self.symbols != "!"))[0][self.symbols != "#"]
+
+    def _starts_for(self, goals: Iterable[np.ndarray], starts: np.ndarray) -> np.ndarray:
+        """Check that `starts` and every one of `goals` are connected. No starts means all that are."""
+        goals, regions = list(goals), self._regions
+        connected = np.logical_and.reduce([mask_of(regions.max() + 1, regions[states])[regions] for states in goals])
+        is_goal = mask_of(len(regions), np.concatenate(goals))
+        if not len(starts):
+            starts = np.flatnonzero(connected & ~is_goal & ((self._kinds == ".") | (self._kinds == "S")))
+        if (cut_off := is_goal & ~mask_of(regions.max() + 1, regions[starts])[regions]).any():
+            raise ValueError(f"The goal at {self._describe(int(cut_off.argmax()))} is unreachable from the start.")
+        if not connected[starts].all():
+            stuck = starts[connected[starts].argmin()]
+            raise ValueError(f"The goal is unreachable from the start at {self._describe(stuck).rstrip(',')}.")
+        return starts
+
+    def _walk_table(self, slip: float, start: np.ndarray) -> TabularMDP:
+        """Moves at -1 a step that never end. The intended direction is each row's first outcome."""
+        turns = [turn for turn in range(4) if (slip if turn else 1 - slip) > 0]
+        n_rows = 4 * len(self.cells)
+        _checks.within_limit("outcomes in the table", n_rows * len(turns), MAX_OUTCOMES)
+        size = n_rows * len(turns)
+        probability, next_state = np.empty(size), np.empty(size, np.int32)
+        probability.reshape(n_rows, -1)[:] = [slip / 3 if turn else 1 - slip for turn in turns]
+        next_state.reshape(-1, 4, len(turns))[:] = self._neighbours[:, (np.arange(4)[:, None] + turns) % 4]
+        arrays = np.arange(0, size + 1, len(turns)), probability, next_state, np.full(size, -1.0), np.zeros(size, "i1")
+        return TabularMDP(4, *map(freeze, arrays), start)  # type: ignore[call-arg, arg-type]
+
+    def __deepcopy__(self, memo: dict) -> "Layout":
+        return self

@@ -1,0 +1,82 @@
+"""The exact value of a given policy."""
+
+from typing import Any
+
+import gymnasium as gym
+import numpy as np
+from scipy import sparse
+from scipy.sparse import csgraph, linalg
+
+from compose_envs import _checks
+from compose_envs.mdp.table import CONTINUES, TabularMDP, as_table, mask_of
+
+
+def evaluate(
+    env_or_mdp: gym.Env | TabularMDP, policy: Any, gamma: float = 1.0, horizon: int | None = None
+) -> np.ndarray:
+    """The expected return of `policy` from each state.
+
+    `policy` holds an action for each state, a row of probabilities for each state, or, with a horizon, a row of
+    actions for each time step. An undiscounted return that never ends is -inf, +inf or, with rewards of both signs, NaN.
+    """
+    mdp, gamma = as_table(env_or_mdp), _checks.number("gamma", gamma, 0, 1)
+    policy = np.asarray(policy)
+    if horizon is None:
+        return chain_values(*markov_chain(mdp, _weights(mdp, policy)), gamma)
+    horizon = _checks.count("horizon", horizon)
+    timed = policy.shape == (horizon, mdp.n_states) and policy.dtype.kind in "iu"
+    v = np.zeros(mdp.n_states)
+    for time in reversed(range(horizon)):
+        if time == horizon - 1 or (timed and not np.array_equal(policy[time], policy[time + 1])):
+            moves, reward, _ = markov_chain(mdp, _weights(mdp, policy[time] if timed else policy))
+        v = reward + gamma * (moves @ v)
+    return v
+
+
+def _weights(mdp: TabularMDP, policy: np.ndarray) -> np.ndarray:
+    shape = (mdp.n_states, mdp.n_actions)
+    if policy.shape == shape[:1] and policy.dtype.kind in "iu" and policy.min() >= 0 and policy.max() < shape[1]:
+        return policy[:, None] == np.arange(mdp.n_actions)
+    if policy.shape == shape and policy.min() >= 0 and np.allclose(policy.sum(axis=1), 1):
+        return policy
+    raise ValueError(
+        f"A policy is {shape[0]} integer actions from 0 to {shape[1] - 1}, or probabilities of shape {shape}."
+    )
+
+
+def markov_chain(mdp: TabularMDP, weights: np.ndarray) -> tuple[sparse.csr_matrix, np.ndarray, np.ndarray]:
+    """Under action probabilities `weights`: the moves that go on, the mean rewards, and which states can end."""
+    sizes = np.diff(mdp.indptr)
+    taken = np.flatnonzero(np.repeat(weights.ravel() > 0, sizes))
+    rows = np.flatnonzero(weights)
+    rows = np.repeat(rows, sizes[rows])
+    source, probability = rows // mdp.n_actions, mdp.probability[taken] * weights.ravel()[rows]
+    on, n = mdp.ending[taken] == CONTINUES, mdp.n_states
+    moves = sparse.csr_matrix((probability[on], (source[on], mdp.next_state[taken][on])), shape=(n, n))
+    return moves, np.bincount(source, probability * mdp.reward[taken], n), mask_of(n, source[~on])
+
+
+def can_reach(moves: sparse.csr_matrix, targets: np.ndarray) -> np.ndarray:
+    """Which states have a path to one of `targets` (a mask)."""
+    if not targets.any():
+        return targets
+    return np.isfinite(csgraph.dijkstra(moves.T, indices=np.flatnonzero(targets), unweighted=True, min_only=True))
+
+
+def chain_values(moves: sparse.csr_matrix, reward: np.ndarray, can_end: np.ndarray, gamma: float) -> np.ndarray:
+    v, unknown = np.zeros(len(reward)), np.ones(len(reward), bool)
+    if gamma == 1:
+        n_classes, classes = csgraph.connected_components(moves, connection="strong")
+        source, target = moves.nonzero()
+        leaks = mask_of(n_classes, classes[source[classes[source] != classes[target]]])
+        leaks[classes[can_end]] = True
+        trapped = ~leaks[classes]
+        gains, loses = can_reach(moves, trapped & (reward > 0)), can_reach(moves, trapped & (reward < 0))
+        v[gains], v[loses], v[gains & loses] = np.inf, -np.inf, np.nan
+        unknown = ~(trapped | gains | loses)
+    if unknown.any():
+        system = sparse.identity(int(unknown.sum()), format="csc") - gamma * moves[unknown][:, unknown].tocsc()
+        # The system is diagonally dominant, and nearly symmetric in pattern: pivots on the diagonal keep fill-in low.
+        factors = linalg.splu(system, "MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True})
+        v[unknown] = factors.solve(reward[unknown])
+    return v

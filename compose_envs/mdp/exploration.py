@@ -1,0 +1,95 @@
+"""LOVR's Phase I: a random walk, and what is learnt from it. A walk is rows of (state, action, next state, ended)."""
+
+from collections.abc import Iterable, Iterator
+
+import gymnasium as gym
+import numpy as np
+
+from compose_envs.mdp import sampling
+from compose_envs.mdp.jit import jit
+from compose_envs.mdp.table import FAILURE, TabularMDP, mask_of, uniform
+from compose_envs.mdp.unwrap import NoTableError, world_of
+
+_CHUNK = 20_000  # short enough for Ctrl-C
+
+
+def discrete_sizes(env: gym.Env) -> tuple[int, int]:
+    for space in (env.observation_space, env.action_space):
+        if not isinstance(space, gym.spaces.Discrete) or space.start != 0:
+            raise ValueError(f"Landmark tables need Discrete observations and actions that start at 0, not {space}.")
+    return int(env.observation_space.n), int(env.action_space.n)  # type: ignore[attr-defined]
+
+
+def random_walk(env: gym.Env, steps: int, seed: int | None) -> Iterator[np.ndarray]:
+    """A walk, in chunks. It is drawn from the env's goal-free table where that is exact, and stepped otherwise."""
+    rng = np.random.default_rng(None if seed is None else [seed, 1])
+    sizes = (min(_CHUNK, steps - done) for done in range(0, steps, _CHUNK))
+    try:
+        world = world_of(env)
+    except NoTableError:
+        return _stepped_walk(env, sizes, rng)
+    return _table_walk(world, sizes, rng)
+
+
+def _table_walk(world: TabularMDP, sizes: Iterable[int], rng: np.random.Generator) -> Iterator[np.ndarray]:
+    state = int(rng.choice(world.n_states, p=world.start))
+    for size in sizes:
+        chunk = np.empty((size, 4), np.int64)
+        state = sampling.walk(world._outcomes, world._starts, state, chunk, rng)
+        yield chunk
+
+
+def _stepped_walk(env: gym.Env, sizes: Iterable[int], rng: np.random.Generator) -> Iterator[np.ndarray]:
+    n_states, n_actions = discrete_sizes(env)
+    state, _ = env.reset(seed=int(rng.integers(2**31)))
+    for size in sizes:
+        rows = []
+        for action in rng.integers(n_actions, size=size).tolist():
+            after, _, terminated, truncated, _ = env.step(action)
+            rows.append((state, action, after, terminated))
+            state = env.reset()[0] if terminated or truncated else after
+        chunk = np.array(rows)
+        if chunk.dtype.kind not in "iu" or chunk.min() < 0 or chunk[:, [0, 2]].max() >= n_states:
+            raise ValueError(f"The env gave an observation outside {env.observation_space}.")
+        yield chunk.astype(np.int64)
+
+
+@jit
+def learn_landmarks(q: np.ndarray, v: np.ndarray, landmarks: np.ndarray, walk: np.ndarray, rate: float) -> None:
+    """Procedure PhaseI of A.2.1: one off-policy update of `q[state, action, landmark]` for each landmark and step."""
+    n_states, n_actions, n_landmarks = q.shape
+    for state, action, after, ended in walk:
+        for k in range(n_landmarks):
+            target = -float(n_states) if ended and after != landmarks[k] else v[after, k] - 1
+            q[state, action, k] += rate * (target - q[state, action, k])
+        for k in range(n_landmarks):
+            best = q[state, 0, k]
+            for other in range(1, n_actions):
+                best = max(best, q[state, other, k])
+            v[state, k] = 0.0 if state == landmarks[k] else best
+
+
+def estimate_table(walk: Iterable[np.ndarray], n_states: int, n_actions: int) -> tuple[TabularMDP, np.ndarray]:
+    """The table that a walk's counts suggest, and which states it saw. An action never tried stays put."""
+    codes, counts = np.empty(0, np.int64), np.empty(0)
+    for chunk in walk:
+        state, action, after, ended = chunk.T
+        new = ((state * n_actions + action) * n_states + after) * 2 + ended
+        codes, places = np.unique(np.concatenate([codes, new]), return_inverse=True)
+        counts = np.bincount(places, np.concatenate([counts, np.ones(len(new))]))
+    seen = mask_of(n_states, codes // (2 * n_states * n_actions))
+    untried = np.flatnonzero(~mask_of(n_states * n_actions, codes // (2 * n_states)))
+    codes = np.concatenate([codes, (untried * n_states + untried // n_actions) * 2 + ~seen[untried // n_actions]])
+    order = np.argsort(codes)
+    codes, counts = codes[order], np.concatenate([counts, np.ones(len(untried))])[order]
+    rows = codes // (2 * n_states)
+    table = TabularMDP(
+        n_actions,
+        np.searchsorted(rows, np.arange(n_states * n_actions + 1)),
+        counts / np.bincount(rows, counts)[rows],
+        codes // 2 % n_states,
+        np.full(len(codes), -1.0),
+        codes % 2 * FAILURE,
+        uniform(n_states, seen),
+    )
+    return table, seen

@@ -1,0 +1,53 @@
+"""Compiled draws from a table. They turn a uniform number into the same outcome as `TabularEnv` does."""
+
+import numpy as np
+
+from compose_envs.mdp.jit import inline, jit
+from compose_envs.mdp.table import CONTINUES, Outcomes, Starts
+
+
+@inline
+def pick_outcome(table: Outcomes, first: int, last: int, u: float) -> int:
+    # Counting instead of breaking out leaves the processor no random branch to mispredict.
+    picked = first
+    for entry in range(first, last):
+        u -= table.probability[np.uintp(entry)]
+        picked += u >= 0
+    return picked
+
+
+@inline
+def pick_start(starts: Starts, u: float) -> int:
+    low, high = 0, len(starts.thresholds)
+    while low < high:
+        middle = (low + high) // 2
+        if u < starts.thresholds[middle]:
+            high = middle
+        else:
+            low = middle + 1
+    return starts.states[low]
+
+
+@inline
+def draw_outcome(table: Outcomes, state: int, action: int, rng: np.random.Generator) -> np.uintp:
+    """The index of an outcome. A certain one uses no random number."""
+    row = state * table.n_actions + action
+    first, last = table.indptr[np.uintp(row)], table.indptr[np.uintp(row + 1)] - 1
+    return np.uintp(first if first == last else pick_outcome(table, first, last, rng.random()))
+
+
+@inline
+def draw_start(starts: Starts, rng: np.random.Generator) -> int:
+    return starts.states[0] if len(starts.states) == 1 else pick_start(starts, rng.random())
+
+
+@jit
+def walk(table: Outcomes, starts: Starts, state: int, steps: np.ndarray, rng: np.random.Generator) -> int:
+    """Fill `steps` with (state, action, next state, ended) of a random walk. Returns where to go on from."""
+    for step in steps:
+        action = int(rng.random() * table.n_actions)
+        outcome = draw_outcome(table, state, action, rng)
+        ended = table.ending[outcome] != CONTINUES
+        step[0], step[1], step[2], step[3] = state, action, table.next_state[outcome], ended
+        state = draw_start(starts, rng) if ended else table.next_state[outcome]
+    return state

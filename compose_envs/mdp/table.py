@@ -1,0 +1,214 @@
+"""The sparse table behind every finite environment."""
+
+from __future__ import annotations
+
+import dataclasses
+import hashlib
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import gymnasium as gym
+import numpy as np
+
+from compose_envs import _checks
+
+CONTINUES, SUCCESS, FAILURE = 0, 1, 2
+MAX_OUTCOMES = 100_000_000
+
+
+class Outcomes(NamedTuple):
+    """The outcomes of action `a` in state `s` are entries `indptr[s * n_actions + a]` up to the next pointer."""
+
+    n_actions: int
+    indptr: np.ndarray
+    probability: np.ndarray
+    next_state: np.ndarray
+    reward: np.ndarray
+    ending: np.ndarray
+
+
+class Starts(NamedTuple):
+    """The start distribution, in the form that is sampled."""
+
+    states: np.ndarray
+    thresholds: np.ndarray  # cumulative probabilities, without the last
+
+
+_DTYPES = {
+    "indptr": np.int64,
+    "probability": np.float64,
+    "next_state": np.int32,
+    "reward": np.float64,
+    "ending": np.int8,
+    "start": np.float64,
+}
+
+
+@dataclasses.dataclass(frozen=True, eq=False, repr=False)
+class TabularMDP:
+    """An immutable, sparse, finite MDP. `from_env` and `from_transitions` are the usual ways to get one.
+
+    The outcomes of action `a` in state `s` are entries `indptr[s * n_actions + a]` up to the next pointer of
+    `probability`, `next_state`, `reward` and `ending` (0 goes on, 1 success, 2 failure). `start` is the probability
+    of starting in each state.
+    """
+
+    n_actions: int
+    indptr: np.ndarray
+    probability: np.ndarray
+    next_state: np.ndarray
+    reward: np.ndarray
+    ending: np.ndarray
+    start: np.ndarray
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "n_actions", _checks.count("n_actions", self.n_actions))
+        _checks.within_limit("outcomes in the table", len(self.probability), MAX_OUTCOMES)
+        self._validate(**{name: np.asarray(getattr(self, name)) for name in _DTYPES})
+        for name, dtype in _DTYPES.items():
+            array = getattr(self, name)
+            # Only arrays that nobody can write to are shared between tables.
+            if not (isinstance(array, np.ndarray) and array.dtype == dtype and _is_frozen(array)):
+                object.__setattr__(self, name, freeze(np.array(array, dtype)))
+
+    def _validate(self, indptr: np.ndarray, start: np.ndarray, **outcomes: np.ndarray) -> None:
+        probability, next_state, size = outcomes["probability"], outcomes["next_state"], len(outcomes["probability"])
+        if start.ndim != 1 or not (start.size and start.min() >= 0 and abs(start.sum() - 1) < 1e-6):
+            raise ValueError("start must hold a probability for each state, and add up to 1.")
+        if any(array.shape != (size,) for array in outcomes.values()):
+            raise ValueError("probability, next_state, reward and ending must be flat arrays of one length.")
+        fits = indptr.shape == (len(start) * self.n_actions + 1,) and indptr.dtype.kind in "iu"
+        if not (fits and indptr[0] == 0 and indptr[-1] == size and (indptr[1:] > indptr[:-1]).all()):
+            raise ValueError("Every state and action needs at least one outcome, which indptr must point to.")
+        if next_state.dtype.kind not in "iu" or next_state.min() < 0 or next_state.max() >= len(start):
+            raise ValueError(f"Next states must be integers from 0 to {len(start) - 1}.")
+        if not np.isfinite(outcomes["reward"]).all():
+            raise ValueError("Rewards must be finite.")
+        if not (outcomes["ending"].min() >= CONTINUES and outcomes["ending"].max() <= FAILURE):
+            raise ValueError("ending must be 0 (goes on), 1 (success) or 2 (failure).")
+        if not probability.min() > 0:
+            raise ValueError("Probabilities must be positive.")
+        wrong = np.abs(np.add.reduceat(probability, indptr[:-1]) - 1) > 1e-6
+        if wrong.any():
+            state, action = divmod(int(wrong.argmax()), self.n_actions)
+            raise ValueError(f"The probabilities of state {state}, action {action} do not add up to 1.")
+
+    @classmethod
+    def from_env(cls, env: gym.Env) -> TabularMDP:
+        """The table of one of our finite envs, or of any env with toy-text's `P`, in primitive steps."""
+        from compose_envs.mdp.unwrap import table_of
+
+        return table_of(env)
+
+    @classmethod
+    def from_transitions(cls, transitions: Any, start: Any = 0) -> TabularMDP:
+        """Read toy-text's form, `P[s][a] = [(probability, next, reward, terminated)]`.
+
+        `start` is a state or a distribution. The endings that pay most count as successes.
+        """
+        n_states, n_actions = len(transitions), len(transitions[0])
+        if any(len(transitions[state]) != n_actions for state in range(n_states)):
+            raise ValueError(f"Every state must have the same {n_actions} actions.")
+        rows = [[o for o in transitions[s][a] if o[0] != 0] for s in range(n_states) for a in range(n_actions)]
+        probability, next_state, reward, ends = map(np.array, zip(*(o for row in rows for o in row), strict=True))
+        indptr, ends = np.cumsum([0, *map(len, rows)]), ends.astype(bool)
+        moves = next_state != np.repeat(np.arange(n_states), np.diff(indptr[::n_actions]))
+        best = reward[ends & moves].max() if (ends & moves).any() else -np.inf
+        ending = np.where(ends, np.where(reward >= best, SUCCESS, FAILURE), CONTINUES)
+        if np.ndim(start) == 0:
+            start = uniform(n_states, [_checks.index("start", start, n_states)])
+        return cls(n_actions, indptr, probability, next_state, reward, ending, start)
+
+    @property
+    def n_states(self) -> int:
+        return len(self.start)
+
+    @property
+    def deterministic(self) -> bool:
+        return len(self.probability) == len(self.indptr) - 1
+
+    def transitions(self, state: int, action: int) -> list[tuple[float, int, float, bool]]:
+        """One row, in toy-text's form."""
+        return [(p, to, reward, ending != CONTINUES) for p, to, reward, ending in self._row(state, action)]
+
+    def _row(self, state: int, action: int) -> list[tuple[float, int, float, int]]:
+        row = _checks.index("state", state, self.n_states) * self.n_actions
+        row += _checks.index("action", action, self.n_actions)
+        span = slice(self.indptr[row], self.indptr[row + 1])
+        return list(zip(*(column[span].tolist() for column in self._outcomes[2:]), strict=True))  # type: ignore[index]
+
+    @cached_property
+    def _outcomes(self) -> Outcomes:
+        return Outcomes(self.n_actions, self.indptr, self.probability, self.next_state, self.reward, self.ending)
+
+    @cached_property
+    def _starts(self) -> Starts:
+        states = np.flatnonzero(self.start)
+        return Starts(states, np.cumsum(self.start[states])[:-1])
+
+    def _per_outcome(self, per_state: np.ndarray) -> np.ndarray:
+        return np.repeat(per_state, np.diff(self.indptr[:: self.n_actions]))
+
+    @property
+    def _source(self) -> np.ndarray:
+        """The state that each outcome leaves."""
+        return self._per_outcome(np.arange(self.n_states, dtype=np.int32))
+
+    @cached_property
+    def _terminal(self) -> np.ndarray:
+        """The states where every action stays put and ends the episode."""
+        stays = (self.ending != CONTINUES) & (self.next_state == self._source)
+        return np.logical_and.reduceat(stays, self.indptr[: -1 : self.n_actions])
+
+    @cached_property
+    def _fingerprint(self) -> str:
+        """Tells maps apart by the first outcome of each action, so that a grid's slip does not count."""
+        return hashlib.sha256(self.next_state[self.indptr[:-1]].astype("<i4").tobytes()).hexdigest()[:16]
+
+    def _replace(self, **changes: Any) -> TabularMDP:
+        """A changed table, which takes over the arrays given."""
+        owned = {name: freeze(np.asarray(array, _DTYPES[name])) for name, array in changes.items()}
+        return dataclasses.replace(self, **owned)  # type: ignore[arg-type]
+
+    def _ending_at(self, states: np.ndarray, ending: int, bonus: float = 0.0) -> TabularMDP:
+        """The table in which entering one of `states` (a mask) ends the episode, and nothing follows."""
+        enters, inside = states[self.next_state], self._per_outcome(states)
+        next_state, reward, endings = self.next_state.copy(), self.reward.copy(), self.ending.copy()
+        reward[enters] += bonus
+        reward[inside] = 0.0
+        endings[enters | inside] = ending
+        next_state[inside] = self._source[inside]
+        return self._replace(next_state=next_state, reward=reward, ending=endings)
+
+    def __deepcopy__(self, memo: dict) -> TabularMDP:
+        return self
+
+    def __reduce__(self) -> tuple:
+        return TabularMDP, (self.n_actions, *(getattr(self, name) for name in _DTYPES))
+
+    def __repr__(self) -> str:
+        return f"TabularMDP({self.n_states} states, {self.n_actions} actions)"
+
+
+def freeze(array: np.ndarray) -> np.ndarray:
+    array.setflags(write=False)
+    return array
+
+
+def _is_frozen(array: np.ndarray) -> bool:
+    return not array.flags.writeable and array.flags.owndata
+
+
+def mask_of(size: int, members: Any) -> np.ndarray:
+    mask = np.zeros(size, bool)
+    mask[members] = True
+    return mask
+
+
+def uniform(size: int, members: Any) -> np.ndarray:
+    mask = mask_of(size, members)
+    return mask / mask.sum()
+
+
+def as_table(env_or_mdp: gym.Env | TabularMDP) -> TabularMDP:
+    return env_or_mdp if isinstance(env_or_mdp, TabularMDP) else TabularMDP.from_env(env_or_mdp)

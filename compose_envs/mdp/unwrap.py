@@ -1,0 +1,97 @@
+"""What lies under a stack of wrappers: the table, the current state and the time limit."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import gymnasium as gym
+
+from compose_envs.mdp.table import TabularMDP
+
+# Wrappers that change no observation, action or reward. By name, since SB3 may not be installed.
+_TRANSPARENT = {
+    ("gymnasium", "TimeLimit"),
+    ("gymnasium", "OrderEnforcing"),
+    ("gymnasium", "PassiveEnvChecker"),
+    ("gymnasium", "RecordEpisodeStatistics"),
+    ("gymnasium", "RecordVideo"),
+    ("gymnasium", "RenderCollection"),
+    ("gymnasium", "HumanRendering"),
+    ("stable_baselines3", "Monitor"),
+    ("rl_zoo3", "PatchedTimeLimit"),
+}
+
+
+class NoTableError(ValueError):
+    """The env's dynamics are not known exactly."""
+
+
+def wrappers_of(env: gym.Env) -> Iterator[Any]:
+    """Outermost first."""
+    while isinstance(env, gym.Wrapper):
+        yield env
+        env = env.env
+
+
+def _package(thing: Any) -> str:
+    return thing.__module__.partition(".")[0]
+
+
+def _known_wrappers(env: gym.Env) -> list[Any]:
+    """Innermost first."""
+    if not isinstance(env, gym.Env):
+        raise NoTableError(f"Expected a Gymnasium env or a TabularMDP, not {type(env).__name__}.")
+    wrappers = list(wrappers_of(env))
+    for kind in map(type, wrappers):
+        if _package(kind) != "compose_envs" and (_package(kind), kind.__name__) not in _TRANSPARENT:
+            raise NoTableError(
+                f"The wrapper {kind.__name__} may change the dynamics, so there is no exact table. "
+                "Pass the env inside it, if it does not."
+            )
+    return wrappers[::-1]
+
+
+def _inner_table(env: Any) -> TabularMDP:
+    if isinstance(getattr(env, "mdp", None), TabularMDP):
+        if _package(type(env).step) != "compose_envs":
+            raise NoTableError(f"{type(env).__name__} overrides step, so its table may not be exact.")
+        return env.mdp
+    if not (hasattr(env, "P") and hasattr(env, "initial_state_distrib")):
+        raise NoTableError(
+            f"{type(env).__name__} has no table. Use a finite Compose env, or one with toy-text's "
+            "`P` and `initial_state_distrib`."
+        )
+    if getattr(env, "fickle_passenger", False):
+        raise NoTableError("Taxi with fickle_passenger departs from its own `P`, so there is no exact table.")
+    return TabularMDP.from_transitions(env.P, env.initial_state_distrib)
+
+
+def table_of(env: gym.Env) -> TabularMDP:
+    wrappers = _known_wrappers(env)
+    table = _inner_table(env.unwrapped)
+    for wrapper in wrappers:
+        if hasattr(wrapper, "_outer_table"):
+            table = wrapper._outer_table(table)
+    return table
+
+
+def world_of(env_or_mdp: gym.Env | TabularMDP) -> TabularMDP:
+    """The table without its goal, where the env can tell the two apart: what landmarks and distances are about."""
+    if isinstance(env_or_mdp, TabularMDP):
+        return env_or_mdp
+    table = table_of(env_or_mdp)
+    inner: Any = env_or_mdp.unwrapped
+    return getattr(inner, "_world", table) if table is getattr(inner, "mdp", None) else table
+
+
+def state_of(env: gym.Env) -> int:
+    """The current state, as `table_of(env)` numbers it."""
+    inner: Any = env.unwrapped
+    state = int(inner.state if hasattr(inner, "mdp") else inner.s)
+    for wrapper in _known_wrappers(env):
+        if hasattr(wrapper, "_outer_state"):
+            state = wrapper._outer_state(state)
+    return state
+
+
+def time_limit_of(env: gym.Env) -> int | None:
+    return min((w._max_episode_steps for w in wrappers_of(env) if hasattr(w, "_max_episode_steps")), default=None)

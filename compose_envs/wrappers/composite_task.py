@@ -1,0 +1,168 @@
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from typing import Any
+
+import gymnasium as gym
+import numpy as np
+from gymnasium import spaces
+
+from compose_envs import _checks
+from compose_envs.grid import drawing
+from compose_envs.mdp.product import Stages
+from compose_envs.mdp.table import CONTINUES, TabularMDP
+from compose_envs.mdp.tasks import TaskSet
+from compose_envs.mdp.unwrap import NoTableError, table_of, time_limit_of
+from compose_envs.wrappers.extended import find_extended
+
+_STEPS_WITHOUT_LIMIT = 10_000
+
+
+def _key(observation: Any) -> Any:
+    """An observation in a form that a set can hold."""
+    if isinstance(observation, np.ndarray | np.generic):
+        observation = observation.tolist()
+    return tuple(map(_key, observation)) if isinstance(observation, list | tuple) else observation
+
+
+class CompositeTask(gym.Wrapper, gym.utils.RecordConstructorArgs):
+    """Replace an env's task with composite ones, one drawn for each episode.
+
+    `goals` maps names to a set of observations, or to a test of one. `tasks` are strings over those names. The
+    observation becomes `Dict(observation, progress, task)`; the keys of an inner `Dict` stand in for `observation`.
+
+    Each step pays `step_reward`. Finishing the task adds `success_reward`. If the inner env terminates first,
+    `failure_reward` is added, which by default is low enough that failing is never the best plan.
+    `reset(options={"task": ...})` picks a task for one episode or, with `"keep": True`, from now on.
+    """
+
+    def __init__(
+        self,
+        env: gym.Env,
+        goals: Mapping[str, Any],
+        tasks: Iterable[str],
+        step_reward: float = -0.05,
+        success_reward: float = 1.0,
+        failure_reward: float | None = None,
+    ) -> None:
+        gym.Wrapper.__init__(self, env)
+        if extended := find_extended(env):
+            raise ValueError(
+                f"CompositeTask cannot wrap {type(extended).__name__}: it would miss goals that are crossed in the "
+                "middle of an action. Put CompositeTask inside."
+            )
+        if not isinstance(goals, Mapping) or not all(isinstance(name, str) and name.isidentifier() for name in goals):
+            raise ValueError("goals must be a dict whose keys are names, such as 'A' or 'key'.")
+        self._goals = {name: self._checked_goal(name, goal) for name, goal in goals.items()}
+        self._task_set = TaskSet(tasks, list(goals))
+        self.step_reward = _checks.number("step_reward", step_reward)
+        self.success_reward = _checks.number("success_reward", success_reward)
+        if failure_reward is not None:
+            self.failure_reward = _checks.number("failure_reward", failure_reward)
+        gym.utils.RecordConstructorArgs.__init__(
+            self,
+            goals={name: goal if callable(goal) else sorted(goal) for name, goal in self._goals.items()},
+            tasks=self.tasks,
+            step_reward=step_reward,
+            success_reward=success_reward,
+            failure_reward=failure_reward,
+            _disable_deepcopy=True,
+        )
+        inner = env.observation_space
+        parts = dict(inner.spaces) if isinstance(inner, spaces.Dict) else {"observation": inner}
+        if {"progress", "task"} & set(parts):
+            raise ValueError("The env's observation already has a `progress` or a `task`.")
+        self._is_dict = isinstance(inner, spaces.Dict)
+        progress, task = spaces.MultiBinary(len(self._task_set.bit_names)), spaces.Discrete(len(self.tasks))
+        self.observation_space = spaces.Dict({**parts, "progress": progress, "task": task})
+        self._task, self._progress = 0, 0
+        self._kept_task: int | None = None
+
+    def _checked_goal(self, name: str, goal: Any) -> Any:
+        if callable(goal):
+            return goal
+        space = self.env.observation_space
+        members = frozenset(map(_key, goal)) if isinstance(goal, Iterable) else frozenset([_key(goal)])
+        if isinstance(space, spaces.Dict) or not members:
+            raise ValueError(f"Goal {name} must be a test of an observation or, without a Dict, a set of observations.")
+        for member in members:
+            if not space.contains(np.array(member, space.dtype) if space.shape else member):
+                raise ValueError(f"Goal {name} has {member!r}, which is not an observation of {space}.")
+        return members
+
+    @property
+    def tasks(self) -> list[str]:
+        return list(self._task_set.texts)
+
+    @cached_property
+    def failure_reward(self) -> float:
+        """By default, more than the cost of a whole episode, and more still if the table shows that slip needs it."""
+        steps = time_limit_of(self.env) or _STEPS_WITHOUT_LIMIT
+        penalty = -(abs(self.step_reward) * steps + abs(self.success_reward))
+        try:
+            world, stages = table_of(self.env), self._stages
+        except NoTableError:
+            return penalty
+        if (world.ending == CONTINUES).all() or self.step_reward >= 0:
+            return penalty
+        from compose_envs.mdp.solver import deterrent
+
+        longest = np.bincount(stages.task).max() * world.n_states
+        return deterrent(
+            lambda failure: stages.product(world, self.step_reward, self.success_reward, failure),
+            min(penalty, float(self.step_reward * longest)),
+        )
+
+    def _reached(self, name: str, observation: Any) -> bool:
+        goal = self._goals[name]
+        return bool(goal(observation)) if callable(goal) else _key(observation) in goal
+
+    def _augment(self, observation: Any) -> dict[str, Any]:
+        inner = observation if self._is_dict else {"observation": observation}
+        return {**inner, "progress": self._task_set.bits(self._progress), "task": self._task}
+
+    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
+        task = self._kept_task
+        if options and "task" in options:
+            task = None if options["task"] is None else self._task_set.index(options["task"])
+            if options.get("keep"):
+                self._kept_task = task
+            options = {name: value for name, value in options.items() if name != "task"}
+        observation, info = self.env.reset(seed=seed, options=options)
+        self._task = int(self.np_random.integers(len(self._task_set.texts))) if task is None else task
+        self._progress = 0
+        self._show()
+        return self._augment(observation), info
+
+    def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
+        observation, _, ended, truncated, info = self.env.step(action)
+        for node in self._task_set.waiting(self._task, self._progress):
+            if self._reached(node.symbol, observation):
+                self._progress |= node.bit
+        success = self._task_set.done(self._task, self._progress)
+        reward = self.step_reward + (self.success_reward if success else self.failure_reward if ended else 0.0)
+        self._show()
+        return self._augment(observation), reward, bool(success or ended), truncated, {**info, "is_success": success}
+
+    def _show(self) -> None:
+        if self.render_mode and (overlay := getattr(self.unwrapped, "_overlay", None)):
+            on_cells = isinstance(self.env.observation_space, spaces.Discrete) and hasattr(self.unwrapped, "_world")
+            places = self._places if on_cells else {}
+            overlay.goals, overlay.task = drawing.task_view(self._task_set, self._task, self._progress, places)
+
+    @cached_property
+    def _places(self) -> dict[str, np.ndarray]:
+        space = self.env.observation_space
+        if not isinstance(space, spaces.Discrete) or space.start != 0:
+            raise NoTableError(f"CompositeTask has a table only over Discrete observations, not {space}.")
+        return {name: np.flatnonzero([self._reached(name, s) for s in range(space.n)]) for name in self._goals}
+
+    @cached_property
+    def _stages(self) -> Stages:
+        return Stages(self._task_set, self._places, int(self.env.observation_space.n))  # type: ignore[attr-defined]
+
+    def _outer_table(self, inner: TabularMDP) -> TabularMDP:
+        table = self._stages.product(inner, self.step_reward, self.success_reward, self.failure_reward)
+        return table._replace(start=self._stages.start(inner.start, self._kept_task))
+
+    def _outer_state(self, inner: int) -> int:
+        return self._stages.numbers[self._task, self._progress] * self._stages.next_context.shape[1] + inner

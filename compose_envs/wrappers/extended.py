@@ -1,0 +1,150 @@
+"""What macros, options and reflection share: running several steps as one, and masks."""
+
+import copy
+from collections.abc import Callable, Generator
+from typing import Any
+
+import gymnasium as gym
+import numpy as np
+
+from compose_envs import _checks
+from compose_envs.mdp.unwrap import wrappers_of
+
+MAX_DURATION = 100_000  # ends an option that never would, on an env without a time limit
+
+SuccessTest = Callable[[Any, float, dict[str, Any]], bool]
+Plan = Generator[int, Any, None]  # yields inner actions, and is sent each observation that follows
+
+
+def succeeded(test: SuccessTest | None, observation: Any, reward: float, terminated: bool, info: dict) -> bool:
+    """Whether a step reached the goal: by `test`, by `info["is_success"]`, or else by ending with some reward."""
+    if not terminated:
+        return False
+    if test is not None:
+        return bool(test(observation, reward, info))
+    return bool(info.get("is_success", reward != 0))
+
+
+def find_extended(env: gym.Env) -> "ExtendedActions | None":
+    return next((wrapper for wrapper in wrappers_of(env) if isinstance(wrapper, ExtendedActions)), None)
+
+
+def count_actions(env: gym.Env) -> int:
+    space = env.action_space
+    if not isinstance(space, gym.spaces.Discrete) or space.start != 0:
+        raise ValueError(f"This needs a Discrete action space that starts at 0, not {space}.")
+    return int(space.n)
+
+
+class ExtendedActions(gym.Wrapper):
+    """The inner env's actions, then some that run several of them.
+
+    A step returns the plain sum of its rewards, and stops where the episode ends. `info` is the last primitive step's,
+    with `duration`, and one entry for each primitive step in `rewards`, `actions` and `observations`. Choosing an
+    action that this wrapper masks runs the first one that it allows.
+    """
+
+    def __init__(self, env: gym.Env, n_extended: int) -> None:
+        super().__init__(env)
+        self._n_inner = count_actions(env)
+        inner = find_extended(env)
+        self.n_primitives: int = inner.n_primitives if inner else self._n_inner
+        self._n_actions = self._n_inner + n_extended
+        self.action_space = gym.spaces.Discrete(self._n_actions)
+        self._inner_masks = env.has_wrapper_attr("action_masks")
+        self._observation: Any = None
+        self._allowed = np.ones(self._n_actions, bool)
+        self._inner_mask: Any = None
+        self._overlay = getattr(env.unwrapped, "_overlay", None) if env.render_mode else None
+
+    def _allows(self, observation: Any) -> np.ndarray:
+        """A new array with this wrapper's own mask over all its actions."""
+        raise NotImplementedError
+
+    def _plan(self, action: int, observation: Any) -> Plan:
+        """The inner actions of an extended action: at least one."""
+        raise NotImplementedError
+
+    def _name(self, action: int) -> str:
+        raise NotImplementedError
+
+    def _on_end(self, observation: Any, reward: float, terminated: bool, info: dict[str, Any]) -> None:
+        """Called with the last primitive step of an episode."""
+
+    def action_masks(self) -> np.ndarray:
+        mask = self._allows(self._observation) if self._observation is not None else self._allowed.copy()
+        if self._inner_mask is not None:
+            mask[: self._n_inner] &= self._inner_mask
+        return mask
+
+    def _arrive(self, observation: Any, info: dict[str, Any]) -> dict[str, Any]:
+        self._observation = observation
+        masks = [info["action_mask"]] if "action_mask" in info else []
+        if self._inner_masks:
+            masks.append(self.env.get_wrapper_attr("action_masks")())
+        masks = [mask for mask in masks if len(mask) == self._n_inner]
+        self._inner_mask = np.logical_and.reduce(masks) if masks else None
+        return {**info, "action_mask": self.action_masks().astype(np.int8)}
+
+    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
+        if self._overlay:
+            self._overlay.action, self._overlay.trail = "", []
+        observation, info = self.env.reset(seed=seed, options=options)
+        self._on_reset(options or {})
+        return observation, self._arrive(observation, info)
+
+    def _on_reset(self, options: dict[str, Any]) -> None:
+        """Called after the inner env's reset, before masks are computed."""
+
+    def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
+        action = _checks.index("An action", action, self._n_actions)
+        if self._observation is None:
+            raise gym.error.ResetNeeded("Call reset before step.")
+        allowed = self._allows(self._observation)
+        if not allowed[action]:
+            action = int(allowed.argmax())
+        plan = self._plan(action, self._observation) if action >= self._n_inner else None
+        if self._overlay:
+            self._overlay.action, self._overlay.trail = self._name(action) if plan else "", []
+        inner_action = next(plan) if plan else action
+        rewards: list[float] = []
+        actions: list[int] = []
+        observations: list[Any] = []
+        while True:
+            if self._overlay and plan:
+                self._leave_trail()
+            observation, reward, terminated, truncated, info = self.env.step(inner_action)
+            if self.n_primitives < self._n_inner:
+                check_rewards(info, float(reward))
+                rewards, actions = rewards + info["rewards"], actions + info["actions"]
+                observations += info["observations"]
+            else:
+                rewards.append(float(reward))
+                actions.append(inner_action)
+                observations.append(copy.deepcopy(observation))  # some envs reuse their arrays
+            if terminated or truncated:
+                self._on_end(observation, rewards[-1], terminated, info)
+            if terminated or truncated or not plan or len(rewards) >= MAX_DURATION:
+                break
+            try:
+                inner_action = plan.send(observation)
+            except StopIteration:
+                break
+        info = self._arrive(observation, info)
+        info.update(duration=len(rewards), rewards=rewards, actions=actions, observations=observations)
+        return observation, sum(rewards), bool(terminated), bool(truncated), info
+
+    def _leave_trail(self) -> None:
+        inner: Any = self.env.unwrapped
+        place = inner.state % len(inner.layout.cells) if hasattr(inner, "layout") else inner.state
+        self._overlay.trail.append(place)  # type: ignore[union-attr]
+
+
+def check_rewards(info: dict[str, Any], reward: float) -> None:
+    """Refuse a step whose primitive rewards were changed on their way out."""
+    total = sum(info["rewards"])
+    if not abs(total - reward) <= 1e-5 * sum(map(abs, info["rewards"])) + 1e-9:
+        raise ValueError(
+            f'info["rewards"] adds up to {total}, but the reward is {reward}. A wrapper that changes rewards must go '
+            "inside MacroActions, OptionActions and Reflection."
+        )

@@ -1,0 +1,81 @@
+from collections.abc import Iterable
+from itertools import groupby
+from typing import Any
+
+import gymnasium as gym
+import numpy as np
+
+from compose_envs import _checks
+from compose_envs.mdp.macros import MAX_LENGTH, MacroSet, empty_macros
+from compose_envs.wrappers.extended import ExtendedActions, Plan, count_actions
+
+
+class MacroActions(ExtendedActions, gym.utils.RecordConstructorArgs):
+    """The env's own actions, then `macros`: fixed sequences of those or of earlier macros.
+
+    `capacity` is the number of macro slots, by default one for each macro given. `add_macro` fills the next empty
+    slot, and empty slots are masked, so the action space never changes.
+    """
+
+    def __init__(
+        self, env: gym.Env, macros: Iterable[Iterable[int]] | MacroSet = (), capacity: int | None = None
+    ) -> None:
+        n_inner = count_actions(env)
+        if isinstance(macros, MacroSet):  # an agent's, which it goes on filling
+            if macros.n_primitives != n_inner:
+                raise ValueError(f"These macros are over {macros.n_primitives} actions, but the env has {n_inner}.")
+            self._macros = macros
+        else:
+            given = list(macros)
+            slots = len(given) if capacity is None else _checks.count("capacity", capacity, len(given))
+            self._macros = empty_macros(n_inner, slots, 1)
+            for macro in given:
+                self.add_macro(macro)
+        slots = len(self._macros.lengths) - n_inner
+        gym.utils.RecordConstructorArgs.__init__(
+            self, macros=self.macros, capacity=slots if slots > len(self.macros) else None
+        )
+        ExtendedActions.__init__(self, env, slots)
+        self._shared = isinstance(macros, MacroSet)
+        self._allowed = self._allows(None)
+
+    @property
+    def macros(self) -> list[list[int]]:
+        """The filled slots, unrolled."""
+        return self._macros.unrolled()
+
+    def add_macro(self, macro: Iterable[int]) -> int:
+        """Fill the next slot, and return its action."""
+        macros, slot = self._macros, int(self._macros.filled[0])
+        if not isinstance(macro, Iterable) or not (parts := list(macro)):
+            raise ValueError(f"A macro is a list of at least one action, such as [1, 1], not {macro!r}.")
+        if slot == len(macros.lengths):
+            raise ValueError(f"All {slot - macros.n_primitives} macro slots are full. Pass a larger capacity.")
+        parts = [_checks.index("An action in this macro", part, slot) for part in parts]
+        length, room = int(macros.lengths[parts].sum()), macros.steps.shape[1]
+        _checks.within_limit("steps in a macro", length, room if getattr(self, "_shared", False) else MAX_LENGTH)
+        if length > room:
+            wider = empty_macros(macros.n_primitives, len(macros.lengths) - macros.n_primitives, length).steps
+            wider[:, :room] = macros.steps
+            macros = self._macros = macros._replace(steps=wider)
+        macros.steps[slot, :length] = np.concatenate([macros.steps[part, : macros.lengths[part]] for part in parts])
+        macros.lengths[slot], macros.parents[slot] = length, parts if len(parts) == 2 else -1
+        macros.filled[0] += 1
+        return slot
+
+    def _allows(self, observation: Any) -> np.ndarray:
+        return self._macros.lengths > 0
+
+    def _plan(self, action: int, observation: Any) -> Plan:
+        for step in self._macros.steps[action, : self._macros.lengths[action]].tolist():  # noqa: UP028 (it is sent to)
+            yield step
+
+    def _name(self, action: int) -> str:
+        steps = self._macros.steps[action, : self._macros.lengths[action]]
+        return f"macro {action}: {spell(steps, getattr(self.unwrapped, '_action_names', ()))}"
+
+
+def spell(steps: Iterable[int], names: Any) -> str:
+    """A sequence of actions in words, such as "right x4, down"."""
+    runs = [(names[step] if step < len(names) else str(step), len(list(run))) for step, run in groupby(steps)]
+    return ", ".join(name if length == 1 else f"{name} x{length}" for name, length in runs)

@@ -1,0 +1,53 @@
+from typing import Any
+
+import gymnasium as gym
+import numpy as np
+
+from compose_envs.mdp.unwrap import state_of, table_of, time_limit_of, wrappers_of
+from compose_envs.wrappers.extended import find_extended
+
+
+class RecordRegret(gym.Wrapper, gym.utils.RecordConstructorArgs):
+    """Put `info["regret"]` on each episode's last step: the best expected return from its start, less the one earned.
+
+    The optimum is undiscounted, over primitive actions and under the inner time limit. Luck can make one episode's
+    regret negative. `regrets` and `lengths` (in primitive steps) list the episodes that have ended.
+    """
+
+    def __init__(self, env: gym.Env) -> None:
+        gym.utils.RecordConstructorArgs.__init__(self)
+        gym.Wrapper.__init__(self, env)
+        if any(hasattr(wrapper, "_max_episode_steps") and find_extended(wrapper) for wrapper in wrappers_of(env)):
+            raise ValueError("This time limit counts decisions. Put TimeLimit inside the wrapper that extends actions.")
+        self.regrets: list[float] = []
+        self.lengths: list[int] = []
+        self._start, self._return, self._length = 0, 0.0, 0
+        self._solved: Any = ()
+        self._optimum()
+
+    def _optimum(self) -> np.ndarray:
+        """Solved again whenever the goal has moved. Tables that differ only in their start share their rewards."""
+        rewards = getattr(getattr(self.unwrapped, "mdp", None), "reward", None)
+        if rewards is not self._solved:
+            from compose_envs.mdp.solver import values_under_limit
+
+            self._values, self._solved = values_under_limit(table_of(self.env), time_limit_of(self.env)), rewards
+        return self._values
+
+    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
+        observation, info = self.env.reset(seed=seed, options=options)
+        self._start, self._return, self._length = state_of(self.env), 0.0, 0
+        return observation, info
+
+    def step(self, action: Any) -> tuple[Any, Any, bool, bool, dict[str, Any]]:
+        observation, reward, terminated, truncated, info = self.env.step(action)
+        self._return += float(reward)
+        self._length += info.get("duration", 1)
+        if terminated or truncated:
+            self._record(np.array([self._start]), np.array([self._return]), np.array([self._length]))
+            info = {**info, "regret": self.regrets[-1]}
+        return observation, reward, terminated, truncated, info
+
+    def _record(self, starts: np.ndarray, returns: np.ndarray, lengths: np.ndarray) -> None:
+        self.regrets += (self._optimum()[starts] - returns).tolist()
+        self.lengths += lengths.tolist()

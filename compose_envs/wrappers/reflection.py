@@ -1,0 +1,175 @@
+import math
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+import gymnasium as gym
+import numpy as np
+
+from compose_envs import _checks
+from compose_envs.mdp.table import CONTINUES, mask_of
+from compose_envs.mdp.unwrap import NoTableError, world_of
+from compose_envs.wrappers.extended import ExtendedActions, Plan, SuccessTest, count_actions, succeeded
+
+if TYPE_CHECKING:
+    from compose_envs.mdp.landmarks import Landmarks
+
+VARIANTS = ("lovr1", "lovr2", "options")
+ROUNDING = 1e-6  # so that an exact solver's 4.0000000001 steps are 4
+
+
+class Reflection(ExtendedActions, gym.utils.RecordConstructorArgs):
+    """One more action, *reflect*, which heads for the landmark nearest the goal (Denis 2019, Chapter 3).
+
+    - `"lovr1"`: reflect unlocks once the goal has been reached, and runs for the landmark's expected ⌈|V(s)|⌉ steps.
+    - `"options"`: the same, followed by one such option for each landmark.
+    - `"lovr2"`: the goal is given. Outside the ball |V(s)| ≤ `eta` reflect is the only action, and it ends on entering
+      the ball. On an env that is not one of our grids, call `set_goal`, or the first success gives it.
+
+    `landmarks` is a `Landmarks`; what `Landmarks.solve` takes; `None` for the layout's ready ones; or a function from
+    an observation to Q-values of shape (landmarks, actions). `is_success(observation, reward, info)` tells whether a
+    termination reached the goal; by default `info["is_success"]` does or, without it, any reward but 0.
+    """
+
+    def __init__(
+        self,
+        env: gym.Env,
+        landmarks: Any = None,
+        variant: str = "lovr1",
+        is_success: SuccessTest | None = None,
+        eta: float | None = None,
+    ) -> None:
+        from compose_envs.mdp.landmarks import Landmarks
+
+        extra = {name: value for name, value in {"is_success": is_success, "eta": eta}.items() if value is not None}
+        gym.utils.RecordConstructorArgs.__init__(
+            self, landmarks=landmarks, variant=variant, **extra, _disable_deepcopy=True
+        )
+        self.variant = _checks.choice("variant", variant, VARIANTS)
+        count_actions(env)
+        self._is_success = is_success
+        self._function: Callable[[Any], np.ndarray] | None = landmarks if callable(landmarks) else None
+        self.landmarks: Landmarks | None = None
+        if self._function is None:
+            if landmarks is None:
+                landmarks = ready_landmarks(env)
+            self.landmarks = landmarks if isinstance(landmarks, Landmarks) else Landmarks.solve(env, landmarks)
+            self.landmarks._check_fits(env)
+            eta = self.landmarks.eta if eta is None else eta
+        elif variant == "options" or (variant == "lovr2" and eta is None):
+            raise ValueError('Landmarks that are a function need variant="lovr1", or "lovr2" with an eta.')
+        self.eta = _checks.number("eta", eta or 0.0, 0)
+        self._by_state = not isinstance(env.observation_space, gym.spaces.Discrete)
+        if self.landmarks and self._by_state and not hasattr(env.unwrapped, "_world"):
+            raise ValueError(f"Landmark tables need a plain grid or Discrete observations, not {env.observation_space}.")
+        self._chosen = np.array([-1])  # an array, so that an agent's envs and compiled code can share it
+        self._goal_states = getattr(env.unwrapped, "_goals", None)
+        n_options = len(self.landmarks) if self.landmarks and variant == "options" else 0
+        ExtendedActions.__init__(self, env, 1 + n_options)
+        self._allowed[self._n_inner :] = False
+
+    @property
+    def landmark(self) -> int | None:
+        """The index of the landmark that reflect heads for, once the goal is known."""
+        return None if self._chosen[0] < 0 else int(self._chosen[0])
+
+    def set_goal(self, observation: Any) -> None:
+        """Name the goal by its observation (its state, with landmark tables), or forget it with `None`."""
+        if observation is None:
+            self._chosen[0] = -1
+        elif self.landmarks is None:
+            self._chosen[0] = self._q_values(observation).max(axis=1).argmax()
+        else:
+            goal = _checks.index("The goal", observation, self.landmarks.q.shape[1])
+            chosen = int(self.landmarks.values[:, goal].argmax())
+            if self.variant == "lovr2":
+                self._refuse_circling(self.landmarks, chosen, goal)
+            self._chosen[0] = chosen
+        self._show()
+
+    def _refuse_circling(self, landmarks: "Landmarks", chosen: int, goal: int) -> None:
+        """Proposition 2 fails on directed worlds, where every way to the goal may leave the ball."""
+        from compose_envs.mdp.evaluation import can_reach, markov_chain
+
+        try:
+            world = world_of(self.env)
+        except NoTableError:
+            return
+        inside = -landmarks.values[chosen] <= self.eta + ROUNDING
+        weights = inside[:, None] | (landmarks.policy[chosen][:, None] == np.arange(world.n_actions))
+        arrivals = np.where(world.next_state == goal, CONTINUES, world.ending)
+        moves, _, _ = markov_chain(world._replace(ending=arrivals), weights)
+        if not can_reach(moves, mask_of(world.n_states, goal))[landmarks.states[chosen]]:
+            raise ValueError(
+                f"LOVR2 would circle for ever: every way from landmark {landmarks.states[chosen]} to goal {goal} "
+                f"leaves the ball of radius eta={self.eta:g}, where reflection leads back. Pass a larger eta."
+            )
+
+    def _show(self) -> None:
+        if self._overlay and self.landmarks:
+            self._overlay.landmarks = self.landmarks.states.tolist()
+            self._overlay.chosen_landmark = None if self.landmark is None else self._overlay.landmarks[self.landmark]
+
+    def _q_values(self, observation: Any) -> np.ndarray:
+        q = np.asarray(self._function(observation))  # type: ignore[misc]
+        if q.ndim != 2 or q.shape[1] != self._n_inner or np.isnan(q).any():
+            raise ValueError(f"Landmark Q-values must have the shape (landmarks, {self._n_inner}), and hold no NaN.")
+        return q
+
+    def _state(self, observation: Any) -> int:
+        state = self.unwrapped.state if self._by_state else observation  # type: ignore[attr-defined]
+        return _checks.index("An observation", state, self.landmarks.q.shape[1])  # type: ignore[union-attr]
+
+    def _guide(self, landmark: int, observation: Any) -> tuple[float, int]:
+        """The expected steps to a landmark, and the action to take."""
+        if self.landmarks is None:
+            q = self._q_values(observation)[landmark]
+            return -float(q.max()) - ROUNDING, int(q.argmax())
+        state = self._state(observation)
+        return -self.landmarks.values[landmark, state] - ROUNDING, int(self.landmarks.policy[landmark, state])
+
+    def _on_reset(self, options: dict[str, Any]) -> None:
+        inner: Any = self.unwrapped
+        goals = getattr(inner, "_goals", None)
+        if "goal" in options if goals is None else goals is not self._goal_states:
+            self._goal_states, self._chosen[0] = goals, -1
+        if self.variant == "lovr2" and goals is not None and self.landmark is None:
+            self.set_goal(goals[0] if self.landmarks else inner.observation_at(inner.goal))
+        self._show()
+
+    def _on_end(self, observation: Any, reward: float, terminated: bool, info: dict[str, Any]) -> None:
+        if self.landmark is None and succeeded(self._is_success, observation, reward, terminated, info):
+            self.set_goal(self._state(observation) if self.landmarks else observation)
+
+    def _allows(self, observation: Any) -> np.ndarray:
+        mask = np.arange(self._n_actions) < self._n_inner
+        if self.landmark is None:
+            return mask
+        distance, _ = self._guide(self.landmark, observation)
+        if self.variant == "lovr2":
+            return ~mask if self.eta < distance < math.inf else mask
+        mask[self._n_inner] = 0 < distance < math.inf
+        if self.landmarks and self.variant == "options":
+            distances = -self.landmarks.values[:, self._state(observation)] - ROUNDING
+            mask[self._n_inner + 1 :] = (distances > 0) & (distances < math.inf)
+        return mask
+
+    def _target(self, action: int) -> int:
+        return int(self._chosen[0]) if action == self._n_inner else action - self._n_inner - 1
+
+    def _plan(self, action: int, observation: Any) -> Plan:
+        landmark = self._target(action)
+        distance, step = self._guide(landmark, observation)
+        if self.variant == "lovr2":
+            while self.eta < distance < math.inf:
+                distance, step = self._guide(landmark, (yield step))
+        else:
+            for _ in range(math.ceil(distance)):
+                _, step = self._guide(landmark, (yield step))
+
+    def _name(self, action: int) -> str:
+        return f"{'reflect' if action == self._n_inner else 'option'}: to landmark {self._target(action)}"
+
+
+def ready_landmarks(env: gym.Env) -> Any:
+    """The landmarks that come with a built-in layout, or else a count for a cover."""
+    return getattr(getattr(env.unwrapped, "layout", None), "_landmarks", ()) or 9

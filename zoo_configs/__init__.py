@@ -1,0 +1,1 @@
+"""Experiments, suites and hyperparameters, as YAML."""
