@@ -38,7 +38,7 @@ class DoomEnv(gym.Env, gym.utils.EzPickle):
 
     ## Arguments
     - `skill`: 1 to 5. At 5, which the scenario ships with, walking forward never reaches the vest.
-    - `frame_skip`: tics in a step. With 12, the corridor is about as long as the thesis's macro of 12 forwards.
+    - `frame_skip`: tics in a step. With 14, the corridor is about as long as the thesis's macro of 12 forwards.
     - `death_cost`: 100 by default. With 0, as in the thesis, an early death pays under the action penalty.
     - `reward`: `"penalty"` or `"native"`.
     - `timeout`: tics in an episode (4,200).
@@ -50,7 +50,7 @@ class DoomEnv(gym.Env, gym.utils.EzPickle):
         self,
         scenario: str = "deadly_corridor",
         skill: int = 1,
-        frame_skip: int = 12,
+        frame_skip: int = 14,
         death_cost: float = 100.0,
         reward: str = "penalty",
         timeout: int = 4200,

@@ -6,6 +6,7 @@ Compiled code checks no bounds: callers validate whatever they pass in.
 import functools
 import hashlib
 import inspect
+import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
@@ -22,15 +23,15 @@ _LEAN = {"_nrt": False, "error_model": "numpy"}
 
 
 @functools.cache
-def _source_digest(folder: Path) -> str:
-    sources = (path.read_bytes() for place in (Path(__file__).parent, folder) for path in sorted(place.glob("*.py")))
-    return hashlib.sha256(b"".join(text for text in sources if b"jit" in text)).hexdigest()[:10]
+def _source_digest(package: str) -> str:
+    paths = (path for name in (__package__, package) for path in sorted(Path(sys.modules[name].__path__[0]).rglob("*.py")))
+    return hashlib.sha256(b"".join(text for text in map(Path.read_bytes, paths) if b"jit import" in text)).hexdigest()[:10]
 
 
 def _cached(function: F, **options: Any) -> F:
     # numba's cache misses changes to callees in other files. It names entries after the function, so a digest in that
-    # name retires them whenever compiled source in this folder, or in the function's, changes.
-    function.__qualname__ += "_" + _source_digest(Path(inspect.getfile(function)).parent)
+    # name retires them whenever compiled source changes, here or in the function's package.
+    function.__qualname__ += "_" + _source_digest(function.__module__.partition(".")[0])
     try:
         return numba.njit(cache=True, **options)(function)
     except RuntimeError:  # no folder is writable

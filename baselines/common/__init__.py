@@ -1,0 +1,1 @@
+"""What the tabular and the deep agents share."""

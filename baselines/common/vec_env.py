@@ -1,0 +1,71 @@
+from collections.abc import Sequence
+from typing import Any
+
+import gymnasium as gym
+import numpy as np
+from stable_baselines3.common.vec_env import VecEnv
+
+from baselines.common.agent import make_env
+from compose_envs.envs import TabularEnv
+from compose_envs.envs.batch import Batch
+from compose_envs.mdp.unwrap import time_limit_of, wrappers_of
+
+
+class TableVecEnv(VecEnv):
+    """An SB3 `VecEnv` over the code of the native vector envs. `kwargs` go to `gym.make`.
+
+    The envs share one table and one generator, so seeds and reset options are those of the first. Add `VecMonitor`
+    for episode statistics.
+    """
+
+    def __init__(self, env_id: str, n_envs: int = 1, **kwargs: Any) -> None:
+        env = gym.make(env_id, **kwargs) if kwargs else make_env(env_id)
+        inner = env.unwrapped
+        if not isinstance(inner, TabularEnv) or any(type(w).__module__.startswith("compose") for w in wrappers_of(env)):
+            raise ValueError(f"{env_id} is not a finite Compose id without an action wrapper. Use SB3's make_vec_env.")
+        self._batch = Batch(inner, n_envs, time_limit_of(env))
+        self._rng = np.random.default_rng()
+        super().__init__(self._batch.size, inner.observation_space, inner.action_space)
+
+    def reset(self) -> Any:
+        if self._seeds[0] is not None:
+            self._rng = np.random.default_rng(self._seeds[0])
+        self._batch.pick(self._options[0])
+        self._batch.restart(self._rng, np.arange(self.num_envs))
+        self._reset_seeds()
+        self._reset_options()
+        return self._batch.observe(self._batch.states)
+
+    def step_async(self, actions: np.ndarray) -> None:
+        self._actions = actions
+
+    def step_wait(self) -> Any:
+        states, rewards, terminated, truncated, success = self._batch.step(self._actions, self._rng)
+        dones, observe = terminated | truncated, self._batch.env._observe
+        infos: list[dict[str, Any]] = [
+            {"is_success": won, "TimeLimit.truncated": cut}
+            for won, cut in zip(success.tolist(), (truncated & ~terminated).tolist(), strict=True)
+        ]
+        ended = np.flatnonzero(dones)
+        for env, state in zip(ended, states[ended].tolist(), strict=True):
+            infos[env]["terminal_observation"] = state if observe is None else observe(state)
+        self._batch.restart(self._rng, ended)
+        return self._batch.observe(self._batch.states), rewards.astype(np.float32), dones, infos
+
+    def get_images(self) -> Sequence[np.ndarray | None]:
+        return self._batch.render()
+
+    def get_attr(self, attr_name: str, indices: Any = None) -> list[Any]:
+        return [getattr(self._batch.env, attr_name) for _ in self._get_indices(indices)]
+
+    def set_attr(self, attr_name: str, value: Any, indices: Any = None) -> None:
+        setattr(self._batch.env, attr_name, value)
+
+    def env_method(self, method_name: str, *args: Any, indices: Any = None, **kwargs: Any) -> list[Any]:
+        return [method(*args, **kwargs) for method in self.get_attr(method_name, indices)]
+
+    def env_is_wrapped(self, wrapper_class: type[gym.Wrapper], indices: Any = None) -> list[bool]:
+        return [False for _ in self._get_indices(indices)]
+
+    def close(self) -> None:
+        self._batch.env.close()

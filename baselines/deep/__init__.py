@@ -1,0 +1,1 @@
+"""DQN subclasses, their replay buffers and networks. `baselines` exports the public names."""

@@ -1,0 +1,39 @@
+"""Replay buffers for actions of different lengths."""
+
+from typing import Any
+
+import numpy as np
+from stable_baselines3.common.buffers import DictReplayBuffer, ReplayBuffer
+
+Slots = tuple[np.ndarray, np.ndarray]  # positions and envs
+
+
+class SMDPBuffer(ReplayBuffer):
+    """Also keeps each transition's discount, the next action mask and, once computed, the target network's value."""
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.discounts = np.zeros_like(self.rewards)
+        self.next_masks = np.ones((*self.rewards.shape, self.action_space.n), bool)  # type: ignore[attr-defined]
+        self.next_values = np.full_like(self.rewards, np.nan)
+
+    def annotate(self, discounts: Any, next_masks: np.ndarray) -> None:
+        """Complete the transitions that the next `add` brings."""
+        self.discounts[self.pos], self.next_masks[self.pos], self.next_values[self.pos] = discounts, next_masks, np.nan
+
+    def forget_values(self) -> None:
+        self.next_values[: self.size()] = np.nan
+
+    def draw(self, batch_size: int) -> Slots:
+        """The same random numbers as SB3's `sample`."""
+        return np.random.randint(0, self.size(), batch_size), np.random.randint(0, self.n_envs, batch_size)
+
+    def tensors(self, observations: Any, slots: Slots, env: Any) -> Any:
+        if isinstance(observations, dict):
+            batch: Any = self._normalize_obs({key: part[slots] for key, part in observations.items()}, env)
+            return {key: self.to_torch(part, copy=False) for key, part in batch.items()}
+        return self.to_torch(self._normalize_obs(observations[slots], env), copy=False)  # type: ignore[arg-type]
+
+
+class DictSMDPBuffer(SMDPBuffer, DictReplayBuffer):
+    pass

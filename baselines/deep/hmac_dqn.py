@@ -1,0 +1,94 @@
+"""HMAC over DQN (Denis 2019, Chapter 2)."""
+
+from typing import Any
+
+import gymnasium as gym
+import numpy as np
+
+from baselines.common.chaining import NONE, chain
+from baselines.common.macro_owner import MacroOwner
+from baselines.deep.smdp_dqn import SMDPDQN
+from compose_envs import _checks
+from compose_envs.mdp.macros import check_macros
+from compose_envs.wrappers.extended import SuccessTest, succeeded
+
+
+class HMACDQN(MacroOwner, SMDPDQN):
+    """`SMDPDQN` that chains its last two decisions into a macro whenever a greedy episode reaches the goal.
+
+    The network has an output for every slot from the start. An empty slot's is masked and keeps its random weights, so
+    a new macro changes no other value and no stored transition.
+
+    :param capacity: the number of macro slots.
+    :param max_length: the most primitive steps in a macro.
+    :param greedy_every: play one training episode in this many greedily. With None, only `greedy_episode` chains.
+    :param is_success: as in `Reflection`.
+    """
+
+    def __init__(
+        self,
+        policy: Any,
+        env: Any,
+        *args: Any,
+        capacity: int = 64,
+        max_length: int = 512,
+        greedy_every: int | None = 10,
+        is_success: SuccessTest | None = None,
+        **kwargs: Any,
+    ) -> None:
+        self.greedy_every = None if greedy_every is None else _checks.count("greedy_every", greedy_every)
+        self.is_success = is_success
+        super().__init__(policy, self._reserve_macros(env, capacity, max_length), *args, **kwargs)
+
+    def _setup_model(self) -> None:
+        check_macros(self._macros)
+        super()._setup_model()
+
+    def _on_reset(self) -> None:
+        super()._on_reset()
+        self._previous, self._greedy = np.full(self.n_envs, NONE), np.zeros(self.n_envs, bool)
+
+    def _chain(self, first: int, second: int, observation: Any, terminated: bool, info: dict[str, Any]) -> None:
+        won = succeeded(self.is_success, observation, info["rewards"][-1], terminated, info)
+        if won and first != NONE and chain(self._macros, int(first), int(second), info["duration"])[1]:
+            self.replay_buffer.forget_values()
+
+    def greedy_episode(self, env: gym.Env, seed: int | None = None) -> list[dict[str, Any]]:
+        """Play greedily on an env from `wrap_env`, and chain if that reaches the goal. Returns each decision's info."""
+        (observation, info), previous, infos = env.reset(seed=seed), NONE, []
+        while True:
+            action = int(self.predict(observation, deterministic=True, action_masks=info["action_mask"])[0])
+            observation, _, terminated, truncated, info = env.step(action)
+            infos.append(info)
+            if terminated or truncated:
+                self._chain(previous, action, observation, terminated, info)
+                return infos
+            previous = action
+
+    def _sample_action(self, learning_starts: int, action_noise: Any = None, n_envs: int = 1) -> Any:
+        actions, _ = super()._sample_action(learning_starts, action_noise, n_envs)
+        if self._greedy.any():
+            greedy, _ = self.predict(self._last_obs, deterministic=True, action_masks=self._masks)
+            actions = np.where(self._greedy, greedy, actions)
+        return actions, actions
+
+    def _store_transition(self, replay_buffer: Any, buffer_action: Any, new_obs: Any, reward: Any, dones: Any, infos: Any) -> None:
+        super()._store_transition(replay_buffer, buffer_action, new_obs, reward, dones, infos)
+        for count, env in enumerate(np.flatnonzero(dones), self._episode_num + 1):
+            info = infos[env]
+            if self._greedy[env]:
+                terminated = not info["TimeLimit.truncated"]
+                self._chain(self._previous[env], buffer_action[env], info["terminal_observation"], terminated, info)
+            self._greedy[env] = self.greedy_every is not None and count % self.greedy_every == 0
+        self._previous = np.where(dones, NONE, buffer_action)
+        self.logger.record("rollout/macros", self._macros.filled[0] - self._macros.n_primitives)
+
+    def _target_masks(self, stored: np.ndarray) -> np.ndarray:
+        """Old transitions bootstrap from today's macros."""
+        return stored | (self._macros.lengths > 1)
+
+    def _remember(self, masks: np.ndarray) -> None:
+        super()._remember(masks | (np.arange(masks.shape[1]) >= self._macros.n_primitives))
+
+    def _known_masks(self, batch: Any, size: int) -> np.ndarray:
+        return super()._known_masks(batch, size) & (self._macros.lengths > 0)

@@ -1,0 +1,64 @@
+"""Convolutional features, and supervised fitting for Phase I."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from gymnasium import spaces
+from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
+from torch import nn
+
+
+class FrameCNN(BaseFeaturesExtractor):
+    """Convolutions given as (filters, kernel, stride), then one dense layer. The default is the thesis's Doom network.
+
+    With a `background` image (height, width, 3), the input is (frame - background) × 10 and the convolutions have no
+    bias, so that a frame in which one pixel matters lights only the units that see it.
+    """
+
+    def __init__(
+        self,
+        observation_space: spaces.Box,
+        convs: Sequence[Sequence[int]] = ((32, 8, 4), (64, 4, 2)),
+        features_dim: int = 512,
+        background: np.ndarray | None = None,
+    ) -> None:
+        super().__init__(observation_space, features_dim)
+        channels = observation_space.shape[0]
+        self.background: torch.Tensor | None
+        offset = None if background is None else torch.tensor(background / 255, dtype=torch.float32).permute(2, 0, 1)
+        self.register_buffer("background", None if offset is None else offset.repeat(channels // 3, 1, 1))
+        layers: list[nn.Module] = []
+        for filters, kernel, stride in convs:
+            layers += [nn.Conv2d(channels, filters, kernel, stride, bias=background is None), nn.ReLU()]
+            channels = filters
+        with torch.no_grad():
+            size = nn.Sequential(*layers)(torch.zeros(1, *observation_space.shape)).numel()
+        self.layers = nn.Sequential(*layers, nn.Flatten(), nn.Linear(size, features_dim), nn.ReLU())
+
+    def forward(self, frames: torch.Tensor) -> torch.Tensor:
+        return self.layers(frames if self.background is None else (frames - self.background) * 10)
+
+
+def fit(network: nn.Module, inputs: torch.Tensor, q: np.ndarray, epochs: int, batch_size: int, rate: float) -> float:
+    """Regress the network's first outputs on `q`, with Adam and the L1 loss (A.2.3). Returns the final mean error.
+
+    It learns standardised values, whose scale then moves into the last layer: raw step counts take many times longer.
+    """
+    targets = torch.tensor(q, dtype=torch.float32, device=inputs.device)
+    mean, spread = targets.mean(), targets.std().clamp(min=1e-3)
+    optimizer = torch.optim.Adam(network.parameters(), rate, fused=True)
+    schedule = torch.optim.lr_scheduler.CosineAnnealingLR(optimizer, epochs)
+    for _ in range(epochs):
+        for batch in torch.randperm(len(inputs)).split(batch_size):
+            loss = nn.functional.l1_loss(network(inputs[batch])[:, : q.shape[1]], (targets[batch] - mean) / spread)
+            optimizer.zero_grad()
+            loss.backward()
+            optimizer.step()
+        schedule.step()
+    last = [module for module in network.modules() if isinstance(module, nn.Linear)][-1]
+    with torch.no_grad():
+        last.weight.mul_(spread)
+        last.bias.mul_(spread).add_(mean)
+        outputs = torch.cat([network(batch)[:, : q.shape[1]] for batch in inputs.split(batch_size)])
+    return float((outputs - targets).abs().mean())

@@ -1,0 +1,61 @@
+"""The supervised Phase I that LOVR2 and UVFA share (Denis 2019, A.2.3)."""
+
+from typing import Any
+
+import numpy as np
+
+from baselines.common.agent import gym_envs, make_env
+from baselines.deep.networks import fit
+from baselines.deep.smdp_dqn import SMDPDQN
+from compose_envs import _checks
+from compose_envs.envs.grid import GridEnv
+from compose_envs.mdp.landmarks import Landmarks
+from compose_envs.wrappers.reflection import ready_landmarks
+
+
+class Pretrained(SMDPDQN):
+    """An agent that starts by fitting networks to the exact values of reaching landmarks on a plain grid.
+
+    :param landmarks: cells, a count, a `Landmarks`, or None for the layout's ready ones.
+    :param phase_one_epochs: passes over all states. `phase_one_error` is the mean error that they leave.
+    """
+
+    _wraps_env = True
+
+    def __init__(
+        self,
+        policy: Any,
+        env: Any,
+        *args: Any,
+        landmarks: Any = None,
+        phase_one_epochs: int = 300,
+        phase_one_batch_size: int = 128,
+        phase_one_learning_rate: float = 3e-3,
+        **kwargs: Any,
+    ) -> None:
+        self._fitting = (
+            _checks.count("phase_one_epochs", phase_one_epochs),
+            _checks.count("phase_one_batch_size", phase_one_batch_size),
+            _checks.number("phase_one_learning_rate", phase_one_learning_rate, 0),
+        )
+        if (env := make_env(env)) is not None:
+            first, *others = gym_envs(env, type(self).__name__)
+            grid = first.unwrapped
+            if others or not isinstance(grid, GridEnv) or grid.obs_type == "goal":
+                raise ValueError(f"{type(self).__name__} needs one plain Compose grid, with index, factored or pixel observations.")
+            if not isinstance(landmarks, Landmarks):
+                landmarks = Landmarks.solve(first, ready_landmarks(first) if landmarks is None else landmarks)
+            landmarks._check_fits(first)
+            self.landmarks = landmarks
+        super().__init__(policy, env, *args, **kwargs)
+        if env is not None:
+            assert isinstance(grid, GridEnv)
+            self.phase_one_error = self._phase_one(grid, np.array([grid.observation_at(c) for c in grid.layout.cells]))
+
+    def _phase_one(self, grid: GridEnv, observations: np.ndarray) -> float:
+        raise NotImplementedError
+
+    def _fit(self, network: Any, observations: np.ndarray, q: np.ndarray) -> float:
+        known = np.isfinite(q).all(axis=1)
+        inputs: Any = self.policy.obs_to_tensor(observations[known])[0]
+        return fit(network, inputs, q[known], *self._fitting)

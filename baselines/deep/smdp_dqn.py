@@ -1,0 +1,250 @@
+"""DQN for a semi-Markov decision process (Bradtke and Duff 1995; Sutton, Precup and Singh 1999)."""
+
+import hashlib
+from typing import Any
+
+import numpy as np
+import torch
+from gymnasium import spaces
+from stable_baselines3 import DQN
+from stable_baselines3.common.callbacks import BaseCallback
+from stable_baselines3.common.type_aliases import RolloutReturn, TrainFreq, TrainFrequencyUnit
+from stable_baselines3.common.utils import polyak_update
+
+from baselines.common.agent import Agent
+from baselines.common.feedback import MaskReader, checked_mask, primitive_rewards
+from baselines.deep.buffers import DictSMDPBuffer, Slots, SMDPBuffer
+from compose_envs import _checks
+
+_REMEMBERED_MASKS = 50_000
+
+
+class SMDPDQN(Agent, DQN):
+    """SB3's DQN for actions of different lengths, with masks. It takes DQN's arguments, counted in primitive steps.
+
+    :param discount: "duration" discounts by γ^duration. "decision" makes any action cost one γ and its last reward.
+    :param fast: use fused Adam, and keep the target network's values between its syncs. It changes only rounding.
+    :param bf16: run updates in bfloat16, which pays only on hardware that has it.
+    """
+
+    replay_buffer: SMDPBuffer
+
+    def __init__(
+        self,
+        policy: Any,
+        env: Any,
+        *args: Any,
+        discount: str = "duration",
+        fast: bool = True,
+        bf16: bool = False,
+        _init_setup_model: bool = True,
+        **kwargs: Any,
+    ) -> None:
+        self.discount = _checks.choice("discount", discount, ["duration", "decision"])
+        self.fast, self.bf16 = _checks.flag("fast", fast), _checks.flag("bf16", bf16)
+        if isinstance(policy, str):
+            _checks.choice("policy", policy, self.policy_aliases)
+        super().__init__(policy, self._own(env), *args, _init_setup_model=False, **kwargs)
+        if self.replay_buffer_class or self.n_steps != 1 or self.optimize_memory_usage:
+            raise ValueError("This agent has its own buffer: replay_buffer_class, n_steps and optimize_memory_usage are out.")
+        for name in ("gamma", "tau", "exploration_fraction", "exploration_initial_eps", "exploration_final_eps"):
+            _checks.number(name, getattr(self, name), 0, 1)
+        if not callable(self.learning_rate):
+            _checks.number("learning_rate", self.learning_rate, 0)
+        for name in ("buffer_size", "batch_size", "target_update_interval"):
+            setattr(self, name, _checks.count(name, getattr(self, name)))
+        self._since_sync = self._since_training = self._last_steps = 0
+        self._rounds = 1
+        self._schedule_length: int | None = None
+        self._seen_masks: dict[bytes, np.ndarray] = {}
+        self._ever_allowed: np.ndarray | None = None
+        self._masks: np.ndarray | None = None
+        if _init_setup_model:
+            self._setup_model()
+
+    def _setup_model(self) -> None:
+        self.replay_buffer_class = DictSMDPBuffer if isinstance(self.observation_space, spaces.Dict) else SMDPBuffer
+        given = self.policy_kwargs
+        if self.fast and "optimizer_class" not in given:
+            self.policy_kwargs = given | {"optimizer_kwargs": {"fused": True} | (given.get("optimizer_kwargs") or {})}
+        super()._setup_model()
+        self.policy_kwargs = given
+
+    def _setup_learn(self, total_timesteps: int, callback: Any = None, reset_num_timesteps: bool = True, *args: Any) -> Any:  # type: ignore[override]
+        if self.env is None:
+            raise ValueError("The model has no env. Call set_env first.")
+        resets = reset_num_timesteps or self._last_obs is None
+        total, callback = super()._setup_learn(total_timesteps, callback, reset_num_timesteps, *args)
+        self._reader = MaskReader(self.env)
+        if resets or self._masks is None:
+            self._on_reset()
+        if reset_num_timesteps or self._schedule_length is None:  # otherwise ε goes on from where it was
+            self._schedule_length, self._since_training = total, 0
+        self.replay_buffer.forget_values()
+        return total, callback
+
+    def _on_reset(self) -> None:
+        self._masks = MaskReader(self.env).current()  # type: ignore[arg-type]
+
+    def _on_new_task(self, new_goal: bool) -> None:
+        self._on_reset()
+        if new_goal:
+            self._restart(self.policy.make_q_net().state_dict())
+
+    def _restart(self, weights: dict[str, Any]) -> None:
+        self.q_net.load_state_dict(weights)
+        self.q_net_target.load_state_dict(weights)
+        self.policy.optimizer.state.clear()
+        self.replay_buffer.reset()
+
+    def collect_rollouts(
+        self,
+        env: Any,
+        callback: BaseCallback,
+        train_freq: TrainFreq,
+        replay_buffer: Any,
+        action_noise: Any = None,
+        learning_starts: int = 0,
+        log_interval: int | None = None,
+    ) -> RolloutReturn:
+        """SB3's, but in primitive steps. A long action can earn several rounds of training."""
+        self.policy.set_training_mode(False)
+        before, episodes, period = self.num_timesteps, 0, train_freq.frequency * env.num_envs
+        by_steps = train_freq.unit == TrainFrequencyUnit.STEP
+        callback.on_rollout_start()
+        while self._since_training < period if by_steps else episodes < train_freq.frequency:
+            actions, _ = self._sample_action(learning_starts)
+            new_obs, rewards, dones, infos = env.step(actions)
+            self._last_steps = sum(info.get("duration", 1) for info in infos)
+            self.num_timesteps += self._last_steps
+            self._since_training += self._last_steps
+            callback.update_locals(locals())
+            goes_on = callback.on_step()
+            self._update_info_buffer(infos, dones)
+            self._store_transition(replay_buffer, actions, new_obs, rewards, dones, infos)
+            self._update_current_progress_remaining(self.num_timesteps, self._total_timesteps)
+            self._on_step()
+            for _ in range(dones.sum()):
+                episodes += 1
+                self._episode_num += 1
+                if log_interval is not None and self._episode_num % log_interval == 0:
+                    self.dump_logs()
+            if not goes_on:
+                return RolloutReturn(self.num_timesteps - before, episodes, False)
+        callback.on_rollout_end()
+        rounds, self._since_training = divmod(self._since_training, period)
+        self._rounds = rounds if by_steps and self.gradient_steps > 0 else 1
+        return RolloutReturn(self.num_timesteps - before, episodes, True)
+
+    def _sample_action(self, learning_starts: int, action_noise: Any = None, n_envs: int = 1) -> Any:
+        masks: Any = self._masks
+        self._remember(masks)
+        if self.num_timesteps < learning_starts:
+            actions = self._random_actions(masks)
+        elif masks.sum() == len(masks):  # no choice, so no need to ask the network
+            actions = masks.argmax(axis=1)
+        else:
+            actions, _ = self.predict(self._last_obs, action_masks=masks)
+        return actions, actions
+
+    def _store_transition(self, replay_buffer: Any, buffer_action: Any, new_obs: Any, reward: Any, dones: Any, infos: Any) -> None:
+        steps = [primitive_rewards(info, float(r)) for info, r in zip(infos, reward, strict=True)]
+        if self.discount == "decision":
+            steps = [rewards[-1:] for rewards in steps]
+        returns = np.array([sum(r * self.gamma**k for k, r in enumerate(rewards)) for rewards in steps], np.float32)
+        self._masks = self._reader.current(infos, dones)
+        next_masks = [self._reader.final(infos[k]) if dones[k] else mask for k, mask in enumerate(self._masks)]
+        replay_buffer.annotate([self.gamma ** len(rewards) for rewards in steps], np.array(next_masks))
+        if (normalizer := self._vec_normalize_env) is not None and not normalizer.norm_reward:
+            normalizer.old_reward = returns  # what SB3 stores under VecNormalize
+        super()._store_transition(replay_buffer, buffer_action, new_obs, returns, dones, infos)
+
+    def _on_step(self) -> None:
+        self._n_calls += 1
+        period = max(self.target_update_interval // self.n_envs, 1) * self.n_envs
+        due, self._since_sync = divmod(self._since_sync + self._last_steps, period)
+        if due:
+            tau = self.tau if due == 1 else 1 - (1 - self.tau) ** due
+            polyak_update(self.q_net.parameters(), self.q_net_target.parameters(), tau)
+            polyak_update(self.batch_norm_stats, self.batch_norm_stats_target, 1.0)
+            self.replay_buffer.forget_values()
+        self.exploration_rate = self.exploration_schedule(1.0 - self.num_timesteps / (self._schedule_length or 1))
+        self.logger.record("rollout/exploration_rate", self.exploration_rate)
+
+    def _target_masks(self, stored: np.ndarray) -> np.ndarray:
+        return stored
+
+    def _next_values(self, slots: Slots) -> np.ndarray:
+        buffer, normalizer = self.replay_buffer, self._vec_normalize_env
+        stale = np.isnan(buffer.next_values[slots]) | (not self.fast or normalizer is not None)
+        if stale.any():
+            some = slots[0][stale], slots[1][stale]
+            with torch.no_grad():
+                q = self.q_net_target(buffer.tensors(buffer.next_observations, some, normalizer)).float().cpu().numpy()
+            buffer.next_values[some] = np.where(self._target_masks(buffer.next_masks[some]), q, -np.inf).max(axis=1)
+        return buffer.next_values[slots]
+
+    def train(self, gradient_steps: int, batch_size: int = 100) -> None:
+        self.policy.set_training_mode(True)
+        self._update_learning_rate(self.policy.optimizer)
+        buffer, normalizer, losses = self.replay_buffer, self._vec_normalize_env, []
+        for _ in range(gradient_steps * self._rounds):
+            slots = buffer.draw(batch_size)
+            goes_on = 1 - buffer.dones[slots] * (1 - buffer.timeouts[slots])
+            with torch.autocast(self.device.type, torch.bfloat16, self.bf16):
+                future = goes_on * buffer.discounts[slots] * self._next_values(slots)
+                q = self.q_net(buffer.tensors(buffer.observations, slots, normalizer)).float()
+            targets = buffer.to_torch(buffer._normalize_reward(buffer.rewards[slots], normalizer) + future)
+            taken = q.gather(1, buffer.to_torch(buffer.actions[slots]).long())
+            loss = torch.nn.functional.smooth_l1_loss(taken, targets[:, None])
+            losses.append(loss.item())
+            self.policy.optimizer.zero_grad()
+            loss.backward()
+            torch.nn.utils.clip_grad_norm_(self.q_net.parameters(), self.max_grad_norm, foreach=self.fast or None)
+            self.policy.optimizer.step()
+        self._n_updates += len(losses)
+        self._rounds = 1
+        self.logger.record("train/n_updates", self._n_updates, exclude="tensorboard")
+        self.logger.record("train/loss", np.mean(losses))
+
+    def _random_actions(self, masks: np.ndarray) -> np.ndarray:
+        return np.array([self.action_space.sample(None if mask.all() else mask.astype(np.int8)) for mask in masks])
+
+    @staticmethod
+    def _keys(batch: Any) -> list[bytes]:
+        parts = [batch[key] for key in sorted(batch)] if isinstance(batch, dict) else [batch]
+        flat = torch.cat([part.reshape(len(part), -1).float() for part in parts], 1).cpu().numpy()
+        return [hashlib.blake2b(row.tobytes(), digest_size=12).digest() for row in flat]
+
+    def _remember(self, masks: np.ndarray) -> None:
+        """Keep masks for `predict`, since SB3's `evaluate_policy` passes none."""
+        self._ever_allowed = masks.any(axis=0) | (False if self._ever_allowed is None else self._ever_allowed)
+        if (self._seen_masks or not masks.all()) and len(self._seen_masks) < _REMEMBERED_MASKS:
+            self._seen_masks.update(zip(self._keys(self.policy.obs_to_tensor(self._last_obs)[0]), masks, strict=True))  # type: ignore[arg-type]
+
+    def _known_masks(self, batch: Any, size: int) -> np.ndarray:
+        usual = np.ones(self.action_space.n, bool) if self._ever_allowed is None else self._ever_allowed  # type: ignore[attr-defined]
+        keys = self._keys(batch) if self._seen_masks else [b""] * size
+        return np.array([self._seen_masks.get(key, usual) for key in keys])
+
+    def predict(
+        self,
+        observation: Any,
+        state: Any = None,
+        episode_start: Any = None,
+        deterministic: bool = False,
+        action_masks: Any = None,
+    ) -> tuple[np.ndarray, Any]:
+        """Without `action_masks`, it uses the mask that training saw with this observation, or any action ever allowed."""
+        batch, vectorized = self.policy.obs_to_tensor(observation)
+        size = len(next(iter(batch.values())) if isinstance(batch, dict) else batch)
+        masks = self._known_masks(batch, size) if action_masks is None else action_masks
+        masks = np.broadcast_to(checked_mask(masks, n := int(self.action_space.n)), (size, n))  # type: ignore[attr-defined]
+        if not deterministic and np.random.rand() < self.exploration_rate:
+            actions = self._random_actions(masks)
+        else:
+            if self.policy.training:
+                self.policy.set_training_mode(False)
+            with torch.no_grad():
+                actions = np.where(masks, self.q_net(batch).cpu().numpy(), -np.inf).argmax(axis=1)
+        return (actions if vectorized else actions.squeeze(0)), state
