@@ -56,7 +56,13 @@ _NAMES = {
     "tabular.hmac": ["HMAC", "HMACPlus"],
     "tabular.lovr": ["LOVR", "LOVRPlus"],
     "tabular.q_learning": ["QLearning"],
-    "tabular.standard": ["ActionRepeat", "AllGoalsQLearning", "CounterfactualQLearning", "DynaQ", "IntraOptionQLearning"],
+    "tabular.standard": [
+        "ActionRepeat",
+        "AllGoalsQLearning",
+        "CounterfactualQLearning",
+        "DynaQ",
+        "IntraOptionQLearning",
+    ],
 }
 
 

@@ -114,7 +114,9 @@ class Agent(BaseAlgorithm if TYPE_CHECKING else object):  # type: ignore[misc]
         callback = super()._init_callback(callback)
         for found in callbacks_in(callback):
             if isinstance(found, EvalCallback) and self._wraps_env and found.eval_env.action_space != self.action_space:
-                raise ValueError("The evaluation env lacks the agent's actions. Pass model.wrap_env(env) to EvalCallback.")
+                raise ValueError(
+                    "The evaluation env lacks the agent's actions. Pass model.wrap_env(env) to EvalCallback."
+                )
         return super()._init_callback([callback, StepsProgressBar()]) if progress_bar else callback
 
     def _excluded_save_params(self) -> list[str]:

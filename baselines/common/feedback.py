@@ -17,7 +17,9 @@ def primitive_rewards(info: dict[str, Any], reward: float) -> list[float]:
         return [reward]
     check_rewards(info, reward)
     if not 1 <= len(info["rewards"]) == info["duration"]:
-        raise ValueError('info["rewards"] must have one entry for each of the info["duration"] steps, and at least one.')
+        raise ValueError(
+            'info["rewards"] must have one entry for each of the info["duration"] steps, and at least one.'
+        )
     return info["rewards"]
 
 
@@ -40,7 +42,7 @@ class MaskReader:
         self.env, self.n_actions = env, int(env.action_space.n)  # type: ignore[attr-defined]
         self._has_method = env.has_attr("action_masks")
 
-    def _join(self, *masks: Any) -> np.ndarray:
+    def join(self, *masks: Any) -> np.ndarray:
         joined = np.ones(self.n_actions, bool)
         for mask in masks:
             # A mask that forbids nothing may come from below a wrapper that changed the action space.
@@ -53,8 +55,8 @@ class MaskReader:
         resets = self.env.unwrapped.reset_infos
         latest = resets if infos is None else [resets[k] if dones[k] else info for k, info in enumerate(infos)]
         methods = self.env.env_method("action_masks") if self._has_method else [None] * len(latest)
-        return np.array([self._join(info.get("action_mask"), m) for info, m in zip(latest, methods, strict=True)])
+        return np.array([self.join(info.get("action_mask"), m) for info, m in zip(latest, methods, strict=True)])
 
     def final(self, info: dict[str, Any]) -> np.ndarray:
         """The mask of a terminal observation, which only `info` still has. Only a truncation needs it."""
-        return self._join(info.get("action_mask") if info.get("TimeLimit.truncated") else None)
+        return self.join(info.get("action_mask") if info.get("TimeLimit.truncated") else None)

@@ -72,7 +72,9 @@ class HMACDQN(MacroOwner, SMDPDQN):
             actions = np.where(self._greedy, greedy, actions)
         return actions, actions
 
-    def _store_transition(self, replay_buffer: Any, buffer_action: Any, new_obs: Any, reward: Any, dones: Any, infos: Any) -> None:
+    def _store_transition(
+        self, replay_buffer: Any, buffer_action: Any, new_obs: Any, reward: Any, dones: Any, infos: Any
+    ) -> None:
         super()._store_transition(replay_buffer, buffer_action, new_obs, reward, dones, infos)
         for count, env in enumerate(np.flatnonzero(dones), self._episode_num + 1):
             info = infos[env]

@@ -69,7 +69,9 @@ class LOVRDQN(Pretrained):
             masks ^= (-values - ROUNDING > self.eta)[:, None]
         return masks
 
-    def _store_transition(self, replay_buffer: Any, buffer_action: Any, new_obs: Any, reward: Any, dones: Any, infos: Any) -> None:
+    def _store_transition(
+        self, replay_buffer: Any, buffer_action: Any, new_obs: Any, reward: Any, dones: Any, infos: Any
+    ) -> None:
         """As in A.2.1, the primitive steps of a reflection are learnt from too."""
         info, primitives = infos[0], np.arange(self.landmarks.q.shape[2] + 1) < self.landmarks.q.shape[2]
         if not primitives[buffer_action[0]]:

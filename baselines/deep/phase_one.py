@@ -42,7 +42,9 @@ class Pretrained(SMDPDQN):
             first, *others = gym_envs(env, type(self).__name__)
             grid = first.unwrapped
             if others or not isinstance(grid, GridEnv) or grid.obs_type == "goal":
-                raise ValueError(f"{type(self).__name__} needs one plain Compose grid, with index, factored or pixel observations.")
+                raise ValueError(
+                    f"{type(self).__name__} needs one plain Compose grid, with index, factored or pixel observations."
+                )
             if not isinstance(landmarks, Landmarks):
                 landmarks = Landmarks.solve(first, ready_landmarks(first) if landmarks is None else landmarks)
             landmarks._check_fits(first)

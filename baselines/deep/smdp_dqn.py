@@ -23,6 +23,7 @@ class SMDPDQN(Agent, DQN):
     """SB3's DQN for actions of different lengths, with masks. It takes DQN's arguments, counted in primitive steps.
 
     :param discount: "duration" discounts by γ^duration. "decision" makes any action cost one γ and its last reward.
+    :param exploration_steps: the steps over which ε falls, in place of `exploration_fraction` of the first `learn`.
     :param fast: use fused Adam, and keep the target network's values between its syncs. It changes only rounding.
     :param bf16: run updates in bfloat16, which pays only on hardware that has it.
     """
@@ -35,18 +36,22 @@ class SMDPDQN(Agent, DQN):
         env: Any,
         *args: Any,
         discount: str = "duration",
+        exploration_steps: int | None = None,
         fast: bool = True,
         bf16: bool = False,
         _init_setup_model: bool = True,
         **kwargs: Any,
     ) -> None:
         self.discount = _checks.choice("discount", discount, ["duration", "decision"])
+        self.exploration_steps = exploration_steps and _checks.count("exploration_steps", exploration_steps)
         self.fast, self.bf16 = _checks.flag("fast", fast), _checks.flag("bf16", bf16)
         if isinstance(policy, str):
             _checks.choice("policy", policy, self.policy_aliases)
         super().__init__(policy, self._own(env), *args, _init_setup_model=False, **kwargs)
         if self.replay_buffer_class or self.n_steps != 1 or self.optimize_memory_usage:
-            raise ValueError("This agent has its own buffer: replay_buffer_class, n_steps and optimize_memory_usage are out.")
+            raise ValueError(
+                "This agent has its own buffer: replay_buffer_class, n_steps and optimize_memory_usage are out."
+            )
         for name in ("gamma", "tau", "exploration_fraction", "exploration_initial_eps", "exploration_final_eps"):
             _checks.number(name, getattr(self, name), 0, 1)
         if not callable(self.learning_rate):
@@ -70,7 +75,9 @@ class SMDPDQN(Agent, DQN):
         super()._setup_model()
         self.policy_kwargs = given
 
-    def _setup_learn(self, total_timesteps: int, callback: Any = None, reset_num_timesteps: bool = True, *args: Any) -> Any:  # type: ignore[override]
+    def _setup_learn(
+        self, total_timesteps: int, callback: Any = None, reset_num_timesteps: bool = True, *args: Any
+    ) -> Any:  # type: ignore[override]
         if self.env is None:
             raise ValueError("The model has no env. Call set_env first.")
         resets = reset_num_timesteps or self._last_obs is None
@@ -147,7 +154,9 @@ class SMDPDQN(Agent, DQN):
             actions, _ = self.predict(self._last_obs, action_masks=masks)
         return actions, actions
 
-    def _store_transition(self, replay_buffer: Any, buffer_action: Any, new_obs: Any, reward: Any, dones: Any, infos: Any) -> None:
+    def _store_transition(
+        self, replay_buffer: Any, buffer_action: Any, new_obs: Any, reward: Any, dones: Any, infos: Any
+    ) -> None:
         steps = [primitive_rewards(info, float(r)) for info, r in zip(infos, reward, strict=True)]
         if self.discount == "decision":
             steps = [rewards[-1:] for rewards in steps]
@@ -168,7 +177,10 @@ class SMDPDQN(Agent, DQN):
             polyak_update(self.q_net.parameters(), self.q_net_target.parameters(), tau)
             polyak_update(self.batch_norm_stats, self.batch_norm_stats_target, 1.0)
             self.replay_buffer.forget_values()
-        self.exploration_rate = self.exploration_schedule(1.0 - self.num_timesteps / (self._schedule_length or 1))
+        progress = self.num_timesteps / (self._schedule_length or 1)
+        if self.exploration_steps:
+            progress = self.exploration_fraction * self.num_timesteps / self.exploration_steps
+        self.exploration_rate = self.exploration_schedule(1.0 - progress)
         self.logger.record("rollout/exploration_rate", self.exploration_rate)
 
     def _target_masks(self, stored: np.ndarray) -> np.ndarray:

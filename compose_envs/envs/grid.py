@@ -54,7 +54,9 @@ class GridEnv(LayoutEnv):
     ) -> None:
         self.obs_type = _checks.choice("obs_type", obs_type, ["index", "factored", "pixels", "goal"])
         self.slip = _checks.number("slip", slip, 0, 1)
-        self.goal_reward = _checks.number("goal_reward", float(obs_type == "goal") if goal_reward is None else goal_reward)
+        self.goal_reward = _checks.number(
+            "goal_reward", float(obs_type == "goal") if goal_reward is None else goal_reward
+        )
         self.layout = load_layout(layout, legend)
         self._cell_pixels = cell_pixels
         self._usual_starts = self.layout._marked("S") if start is None else self.layout._select("start", start)

@@ -6,7 +6,7 @@ import gymnasium as gym
 import numpy as np
 
 from compose_envs.mdp import sampling
-from compose_envs.mdp.jit import jit
+from compose_envs.mdp.jit import inline, jit
 from compose_envs.mdp.table import FAILURE, TabularMDP, mask_of, uniform
 from compose_envs.mdp.unwrap import NoTableError, world_of
 
@@ -54,19 +54,26 @@ def _stepped_walk(env: gym.Env, sizes: Iterable[int], rng: np.random.Generator) 
         yield chunk.astype(np.int64)
 
 
+@inline
+def update_landmarks(
+    q: np.ndarray, v: np.ndarray, landmarks: np.ndarray, state: int, action: int, after: int, ended: bool, rate: float
+) -> None:
+    """Procedure PhaseI of A.2.1: one off-policy update of `q[state, action, landmark]` for every landmark."""
+    n_states, n_actions, n_landmarks = q.shape
+    for k in range(n_landmarks):
+        target = -float(n_states) if ended and after != landmarks[k] else v[after, k] - 1
+        q[state, action, k] += rate * (target - q[state, action, k])
+    for k in range(n_landmarks):
+        v[state, k] = 0.0 if state == landmarks[k] else q[state, 0, k]
+    for other in range(1, n_actions):
+        for k in range(n_landmarks):
+            v[state, k] = max(v[state, k], q[state, other, k])
+
+
 @jit
 def learn_landmarks(q: np.ndarray, v: np.ndarray, landmarks: np.ndarray, walk: np.ndarray, rate: float) -> None:
-    """Procedure PhaseI of A.2.1: one off-policy update of `q[state, action, landmark]` for each landmark and step."""
-    n_states, n_actions, n_landmarks = q.shape
-    for state, action, after, ended in walk:
-        for k in range(n_landmarks):
-            target = -float(n_states) if ended and after != landmarks[k] else v[after, k] - 1
-            q[state, action, k] += rate * (target - q[state, action, k])
-        for k in range(n_landmarks):
-            best = q[state, 0, k]
-            for other in range(1, n_actions):
-                best = max(best, q[state, other, k])
-            v[state, k] = 0.0 if state == landmarks[k] else best
+    for step in walk:
+        update_landmarks(q, v, landmarks, step[0], step[1], step[2], step[3] == 1, rate)
 
 
 def estimate_table(walk: Iterable[np.ndarray], n_states: int, n_actions: int) -> tuple[TabularMDP, np.ndarray]:

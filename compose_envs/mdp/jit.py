@@ -24,8 +24,12 @@ _LEAN = {"_nrt": False, "error_model": "numpy"}
 
 @functools.cache
 def _source_digest(package: str) -> str:
-    paths = (path for name in (__package__, package) for path in sorted(Path(sys.modules[name].__path__[0]).rglob("*.py")))
-    return hashlib.sha256(b"".join(text for text in map(Path.read_bytes, paths) if b"jit import" in text)).hexdigest()[:10]
+    paths = (
+        path for name in (__package__, package) for path in sorted(Path(sys.modules[name].__path__[0]).rglob("*.py"))
+    )
+    return hashlib.sha256(b"".join(text for text in map(Path.read_bytes, paths) if b"jit import" in text)).hexdigest()[
+        :10
+    ]
 
 
 def _cached(function: F, **options: Any) -> F:
@@ -53,15 +57,21 @@ def inline(function: F) -> F:
 
 
 @functools.cache
-def _declare_method(name: str) -> None:
-    @overload_method(numba.types.BaseNamedTuple, name, strict=False, jit_options={"forceinline": True, **_LEAN})
+def _declare_method(name: str, parameters: tuple[str, ...]) -> None:
     def find(self: Any, *args: Any) -> Any:
         return getattr(self.instance_class, name, None)
 
+    kind = inspect.Parameter.POSITIONAL_OR_KEYWORD
+    find.__signature__ = inspect.Signature([inspect.Parameter(p, kind) for p in parameters])  # type: ignore[attr-defined]
+    overload_method(numba.types.BaseNamedTuple, name, strict=False, jit_options={"forceinline": True, **_LEAN})(find)
+
 
 def jit_methods(cls: T) -> T:
-    """Let compiled code call the methods of a named tuple. The tuple's class picks the method at compile time."""
+    """Let compiled code call the methods of a named tuple. The tuple's class picks the method at compile time.
+
+    Methods of the same name must have the same parameters.
+    """
     for name, member in vars(cls).items():
         if inspect.isfunction(member) and not name.startswith("_"):
-            _declare_method(name)
+            _declare_method(name, tuple(inspect.signature(member).parameters))
     return cls

@@ -42,7 +42,7 @@ class Landmarks:
 
     @classmethod
     def solve(cls, env_or_mdp: gym.Env | TabularMDP, landmarks: Any = 9, eta: float | None = None) -> Landmarks:
-        """Exact values. `landmarks` lists states or cells, or is the most that a farthest-first cover may use.
+        """Exact values. `landmarks` lists states or cells, or is "all", or the most that a farthest-first cover may use.
 
         The cover stops early once every state is within `eta` of a landmark.
         """
@@ -72,7 +72,9 @@ class Landmarks:
         places, steps = _places(env, landmarks, n_states, n_actions), _checks.count("steps", steps)
         walk = exploration.random_walk(env, steps, seed)
         if learning_rate is None or isinstance(places, int):
-            return cls(*_plan(exploration.estimate_table(walk, n_states, n_actions)[0], places, eta), steps, fingerprint)
+            return cls(
+                *_plan(exploration.estimate_table(walk, n_states, n_actions)[0], places, eta), steps, fingerprint
+            )
         rate = _checks.number("learning_rate", learning_rate, 0, 1)
         q, v = np.zeros((n_states, n_actions, len(places))), np.zeros((n_states, len(places)))
         left, last_steps = np.zeros(n_states, bool), set()
@@ -155,13 +157,15 @@ class Landmarks:
 
 def _places(env_or_mdp: Any, landmarks: Any, n_states: int, n_actions: int) -> int | list[int]:
     places: int | list[int]
+    if isinstance(landmarks, str) and landmarks == "all":
+        landmarks = range(n_states)
     if isinstance(landmarks, numbers.Real):
         places = size = min(_checks.count("landmarks", landmarks), n_states)
     elif isinstance(landmarks, Iterable) and not isinstance(landmarks, str):
         places = [state_at(env_or_mdp, place, n_states) for place in landmarks]
         size = _checks.count("The number of landmarks", len(places))
     else:
-        raise ValueError(f"landmarks must be a count, or a list of states or cells, not {landmarks!r}.")
+        raise ValueError(f'landmarks must be a count, "all", or a list of states or cells, not {landmarks!r}.')
     _checks.within_limit("landmark values (landmarks × states × actions)", size * n_states * n_actions, MAX_ENTRIES)
     return places
 

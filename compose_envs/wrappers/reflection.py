@@ -60,7 +60,9 @@ class Reflection(ExtendedActions, gym.utils.RecordConstructorArgs):
         self.eta = _checks.number("eta", eta or 0.0, 0)
         self._by_state = not isinstance(env.observation_space, gym.spaces.Discrete)
         if self.landmarks and self._by_state and not hasattr(env.unwrapped, "_world"):
-            raise ValueError(f"Landmark tables need a plain grid or Discrete observations, not {env.observation_space}.")
+            raise ValueError(
+                f"Landmark tables need a plain grid or Discrete observations, not {env.observation_space}."
+            )
         self._chosen = np.array([-1])  # an array, so that an agent's envs and compiled code can share it
         self._goal_states = getattr(env.unwrapped, "_goals", None)
         n_options = len(self.landmarks) if self.landmarks and variant == "options" else 0

@@ -1,0 +1,1 @@
+"""Q-table agents, their rules and the two loops. `baselines` exports the public names."""

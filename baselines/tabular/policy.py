@@ -1,0 +1,33 @@
+from typing import Any
+
+import numpy as np
+import torch
+from gymnasium import spaces
+from stable_baselines3.common.policies import BasePolicy
+
+
+class TablePolicy(BasePolicy):
+    """Holds a tabular agent's arrays, as its state dict, so that SB3 saves and loads them like weights."""
+
+    def __init__(self, observation_space: spaces.Space, action_space: spaces.Space, predict: Any) -> None:
+        super().__init__(observation_space, action_space)
+        self.arrays: dict[str, np.ndarray] = {}
+        self._agent_predict = predict
+
+    def predict(self, *args: Any, **kwargs: Any) -> Any:
+        return self._agent_predict(*args, **kwargs)
+
+    def _predict(self, observation: Any, deterministic: bool = False) -> torch.Tensor:
+        return torch.as_tensor(self.predict(observation, deterministic=deterministic)[0])
+
+    def get_extra_state(self) -> dict[str, torch.Tensor]:
+        return {name: torch.from_numpy(array) for name, array in self.arrays.items()}
+
+    def set_extra_state(self, state: dict[str, torch.Tensor]) -> None:
+        arrays = {name: tensor.cpu().numpy() for name, tensor in state.items()}
+        for name, own in self.arrays.items():
+            other = arrays.get(name)
+            if other is None or (other.shape, other.dtype) != (own.shape, own.dtype) or (other != other).any():
+                raise RuntimeError(f"The saved table {name!r} does not fit this agent, or holds NaN.")
+        for name, own in self.arrays.items():
+            own[...] = arrays[name]

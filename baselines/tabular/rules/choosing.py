@@ -1,0 +1,125 @@
+"""What every rule works with: experience, masks, random numbers, and choosing among values."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from compose_envs.mdp.jit import inline
+
+NONE = -1
+
+
+class Experience(NamedTuple):
+    """One decision. Primitive step k took `actions[k]` from `rows[k]` to `rows[k + 1]`, for `rewards[k]`."""
+
+    action: int
+    duration: int
+    terminated: bool
+    truncated: bool
+    success: bool
+    rows: np.ndarray
+    actions: np.ndarray
+    rewards: np.ndarray
+
+
+class Masks(NamedTuple):
+    """The mask last seen at each row. No action from `width[0]` on has been allowed yet, so none needs a look."""
+
+    allowed: np.ndarray
+    width: np.ndarray
+    n_primitives: int
+
+
+@inline
+def uniform(random: np.ndarray) -> float:
+    """SplitMix64, on a state of one integer. Passing a NumPy generator in costs more than a whole step."""
+    z = np.uint64(random[0]) + np.uint64(0x9E3779B97F4A7C15)
+    random[0] = np.int64(z)
+    z = (z ^ (z >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    z = (z ^ (z >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return np.int64((z ^ (z >> np.uint64(31))) >> np.uint64(11)) * 2.0**-53  # type: ignore[return-value]
+
+
+@inline
+def best_value(values: np.ndarray, allowed: np.ndarray, width: int) -> float:
+    best = -math.inf
+    for action in range(np.uintp(width)):
+        best = max(best, values[action] if allowed[action] else -math.inf)
+    return best
+
+
+@inline
+def first_best(values: np.ndarray, allowed: np.ndarray, width: int) -> int:
+    best, choice = -math.inf, 0
+    for action in range(np.uintp(width)):
+        value = values[action] if allowed[action] else -math.inf
+        choice = np.intp(action) if value > best else choice  # type: ignore[assignment]
+        best = max(best, value)
+    return choice
+
+
+@inline
+def any_best(values: np.ndarray, allowed: np.ndarray, width: int, random: np.ndarray) -> int:
+    choice, ties = first_best(values, allowed, width), 0
+    best = values[np.uintp(choice)]
+    for action in range(np.uintp(width)):
+        ties += allowed[action] & (values[action] == best)
+    if ties > 1:
+        skip = int(uniform(random) * ties)
+        for action in range(choice, width):
+            skip -= allowed[action] and values[action] == best
+            if skip < 0:
+                return action
+    return choice
+
+
+@inline
+def any_allowed(allowed: np.ndarray, width: int, random: np.ndarray) -> int:
+    """NONE if there is none."""
+    count = 0
+    for action in range(np.uintp(width)):
+        count += allowed[action]
+    skip = int(uniform(random) * count)
+    for action in range(width):
+        skip -= allowed[action]
+        if skip < 0:
+            return action
+    return NONE
+
+
+@inline
+def epsilon_greedy(values: np.ndarray, allowed: np.ndarray, width: int, epsilon: float, random: np.ndarray) -> int:
+    if uniform(random) < epsilon:
+        return max(any_allowed(allowed, width, random), 0)
+    return any_best(values, allowed, width, random)
+
+
+@inline
+def gibbs(values: np.ndarray, allowed: np.ndarray, width: int, beta: float, random: np.ndarray) -> int:
+    """Draw with probability proportional to exp(β × value)."""
+    choice = first_best(values, allowed, width)
+    top, total = values[choice], 0.0
+    for action in range(width):
+        if allowed[action]:
+            weight = math.exp(beta * (values[action] - top))
+            total += weight
+            if uniform(random) * total < weight:  # a weighted reservoir needs no second pass
+                choice = action
+    return choice
+
+
+@inline
+def discounted(experience: Experience, gamma: float) -> tuple[float, float]:
+    """The discounted sum of a decision's rewards, and γ^duration."""
+    total, discount = experience.rewards[0], gamma
+    for k in range(1, experience.duration):
+        total += discount * experience.rewards[k]
+        discount *= gamma
+    return total, discount
+
+
+@inline
+def ends_at(experience: Experience, k: int) -> bool:
+    """Whether primitive step k is the one that terminated."""
+    return experience.terminated and k == experience.duration - 1

@@ -1,0 +1,143 @@
+"""`reproduce` and `bench`, for Python and for the command line."""
+
+import hashlib
+import os
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any
+
+import joblib
+import pandas as pd
+from rich.console import Console
+from rich.progress import MofNCompleteColumn, Progress, TimeElapsedColumn
+
+from baselines.zoo import experiments, folders, runner
+from baselines.zoo.algorithms import describe, source_of
+from baselines.zoo.folders import Results
+from baselines.zoo.report.data import Data
+from baselines.zoo.schema import MAX_SEEDS, Arm, Experiment, Run
+from compose_envs import _checks
+
+
+class RunsFailed(RuntimeError):
+    """Some runs raised. The others finished, and are in the report."""
+
+
+def n_workers(jobs: int | None) -> int:
+    return joblib.cpu_count() if jobs in (None, -1) else _checks.count("jobs", jobs, 1, 4096)
+
+
+def reproduce(
+    names: Iterable[str | os.PathLike] | str = (),
+    seeds: int | None = None,
+    jobs: int | None = None,
+    out: str | os.PathLike = "results",
+    scheduler: str | None = None,
+) -> pd.DataFrame:
+    """Run shipped experiments or YAML files (by default the papers' eight tabular ones), and write the report.
+
+    Runs that `out` already has are not repeated. Returns their rows of `load_metrics(out)`.
+    """
+    names = [names] if isinstance(names, str | os.PathLike) else list(names)
+    chosen = [experiments.load(name) for name in dict.fromkeys(names or experiments.PAPER_EXPERIMENTS)]
+    return _carry_out(chosen, seeds, jobs, Path(out), scheduler)
+
+
+def bench(
+    algorithm: str | Callable[..., Any],
+    suite: str,
+    seeds: int | None = None,
+    jobs: int | None = None,
+    out: str | os.PathLike | None = None,
+    scheduler: str | None = None,
+    name: str | None = None,
+    params: dict[str, Any] | None = None,
+    obs_type: str = "index",
+) -> pd.DataFrame:
+    """Rank an algorithm against ours on a suite, and write the report. Returns the metrics, as `reproduce` does.
+
+    `algorithm` is an SB3 class or a function `f(env, seed, total_steps)`, or names one as "MODULE:NAME". `params` go to
+    it as keyword arguments. The default `out` depends on its source, so that an edit gets a new folder.
+    """
+    experiment = experiments.load(experiments.newest_suite(suite), "suites")
+    algo, source = (algorithm, source_of(algorithm, Path())) if isinstance(algorithm, str) else describe(algorithm)
+    if name is None:
+        name = algo.rpartition(":")[2]
+        name += " (yours)" * (name in experiment.arms)
+    if name in [*experiment.arms, "optimum"]:
+        raise ValueError(f"The suite already has an arm {name!r}. Pass another --name.")
+    arm = Arm(algo=algo, params=params or {}, source=source, settings={"obs_type": obs_type}, note="the newcomer")
+    experiment = Experiment.read(experiment.model_dump() | {"arms": {name: arm, **experiment.arms}})
+    if out is None:
+        digest = hashlib.sha256(arm.model_dump_json().encode()).hexdigest()[:6]
+        out = Path("results", "bench", f"{experiment.name}-{folders.safe_name(name).partition('.')[0]}-{digest}")
+    given = {} if isinstance(algorithm, str) else {name: algorithm}
+    return _carry_out([experiment], seeds, jobs, Path(out), scheduler, given)
+
+
+def _carry_out(
+    chosen: list[Experiment],
+    seeds: int | None,
+    jobs: int | None,
+    out: Path,
+    scheduler: str | None,
+    given: dict[str, Any] | None = None,
+) -> pd.DataFrame:
+    """`given` holds the arms whose algorithm is an object of this process."""
+    from baselines.zoo.report import page
+
+    seeds = None if seeds is None else _checks.count("seeds", seeds, 1, MAX_SEEDS)
+    workers, console = n_workers(jobs), Console(markup=False, highlight=False, emoji=False)
+    if len({experiment.name for experiment in chosen}) < len(chosen):
+        raise ValueError("Two of these experiments have the same name.")
+    runs = [experiments.runs_of(experiment) for experiment in chosen]
+    for arm, algorithm in (given or {}).items():
+        runs[0][arm].given = algorithm
+    for experiment, arms in zip(chosen, runs, strict=True):
+        experiments.check(experiment, arms)
+    with folders.locked(out):
+        page.check_replaceable(out)
+        pending: list[tuple[Results, str, int, Run]] = []
+        for experiment, arms in zip(chosen, runs, strict=True):
+            results = Results.claim(out, experiment, arms)
+            done = {arm: set(results.seeds(arm)) for arm in arms}
+            wanted = range(seeds or experiment.seeds)
+            pending += [(results, arm, seed, arms[arm]) for seed in wanted for arm in arms if seed not in done[arm]]
+        console.print(_forecast([results.experiment for results, *_ in pending], None if scheduler else workers))
+        failures = _run(pending, workers, scheduler, console)
+        frame = page.write(out, console, [experiment.name for experiment in chosen], workers)
+    if failures:
+        raise RunsFailed(f"{len(failures)} of {len(pending)} runs failed. The first was {failures[0]}")
+    return frame
+
+
+def _forecast(pending: list[Experiment], workers: int | None) -> str:
+    text = f"{len(pending):,} runs to do."
+    minutes = sum(experiment.minutes_per_run or 0 for experiment in pending) / (min(workers or 1, len(pending)) or 1)
+    if minutes < 1:
+        return text
+    length = f"{minutes:.0f} minutes" if minutes < 120 else f"{minutes / 60:,.0f} hours"
+    cores = f"on {workers} cores of 2 GHz" if workers and workers > 1 else "of one core's time"
+    return f"{text} Expect about {length} {cores}. Finished runs survive an interruption."
+
+
+def _run(
+    pending: list[tuple[Results, str, int, Run]], workers: int, scheduler: str | None, console: Console
+) -> list[str]:
+    failures = []
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn(), TimeElapsedColumn())
+    with Progress(*columns, console=console, transient=True) as progress:
+        bar = progress.add_task("Running", total=len(pending))
+        for number, outcome in runner.execute_all([(run, seed) for _, _, seed, run in pending], workers, scheduler):
+            results, arm, seed, _ = pending[number]
+            results.save(arm, seed, outcome)
+            if isinstance(outcome, str):
+                failures.append(f"{results.experiment.name}, arm {arm}, seed {seed}:\n{outcome}")
+                console.print(f"Failed: {failures[-1].splitlines()[0]} {outcome.strip().splitlines()[-1]}")
+            progress.advance(bar)
+    return failures
+
+
+def load_metrics(out: str | os.PathLike) -> pd.DataFrame:
+    """Every finished run in a result folder, with the columns experiment, arm, seed, metric and value."""
+    return pd.concat([Data(results).frame for results in Results.all_in(Path(out))], ignore_index=True)

@@ -1,0 +1,173 @@
+"""The `compose-zoo` command. Heavy imports wait inside the commands, so that `--help` and `list` are quick."""
+
+import sys
+from pathlib import Path
+from typing import Annotated, Any
+
+import gymnasium as gym
+import typer
+from rich.console import Console
+from rich.table import Table
+
+from baselines.zoo import yaml_files
+from baselines.zoo.algorithms import ALGORITHMS
+
+app = typer.Typer(
+    help="Train agents, reproduce the papers, and rank your own algorithm against ours.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+
+Seeds = Annotated[int | None, typer.Option(help="Run seeds 0 to N-1. By default the experiment's own number.")]
+Jobs = Annotated[int | None, typer.Option(help="Runs at a time. By default one for each core.")]
+Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Send the runs to this Dask scheduler.")]
+Algo = Annotated[str | None, typer.Option(help="A name from `list`, or MODULE:NAME of an SB3 class.")]
+Env = Annotated[str | None, typer.Option(metavar="ID", help="An env id, such as Compose/Grid-v0.")]
+Steps = Annotated[float | None, typer.Option(metavar="N", help="Steps of training, such as 1e6.")]
+Params = Annotated[list[str] | None, typer.Option("--param", "-p", metavar="KEY=VALUE", help="A hyperparameter.")]
+EnvArgs = Annotated[list[str] | None, typer.Option("--env-arg", metavar="KEY=VALUE", help="An argument of the env.")]
+
+
+def _pairs(items: list[str] | None) -> dict[str, Any]:
+    """Values are YAML. `None`, as Python spells it, is null too."""
+    pairs = {}
+    for item in items or ():
+        key, equals, value = item.partition("=")
+        if not (key and equals):
+            raise ValueError(f"Write KEY=VALUE, not {item!r}.")
+        pairs[key.strip()] = None if value == "None" else yaml_files.parse(value)
+    return pairs
+
+
+@app.command("list")
+def list_all() -> None:
+    """List the envs, algorithms, experiments and suites."""
+    titled = {
+        kind: {name: yaml_files.read(path)["title"] for name, path in yaml_files.shipped(kind).items()}
+        for kind in ("experiments", "suites")
+    }
+    envs = {name: "" for name in gym.registry if name.startswith("Compose/")}
+    for kind, rows in {"envs": envs, "algorithms": {n: a.summary for n, a in ALGORITHMS.items()}, **titled}.items():
+        table = Table(kind.capitalize(), "", box=None, padding=(0, 2, 0, 0))
+        for row in rows.items():
+            table.add_row(*row)
+        Console().print(table, "")
+
+
+@app.command()
+def reproduce(
+    experiments: Annotated[
+        list[str] | None, typer.Argument(help="Names from `list`, or YAML files. By default the papers' tabular eight.")
+    ] = None,
+    seeds: Seeds = None,
+    jobs: Jobs = None,
+    out: Annotated[Path, typer.Option(help="The result folder. Runs that it has are not repeated.")] = Path("results"),
+    scheduler: Scheduler = None,
+) -> None:
+    """Run experiments, and write a report with verdicts."""
+    from baselines import zoo
+
+    zoo.reproduce(experiments or (), seeds, jobs, out, scheduler)
+
+
+@app.command()
+def bench(
+    algorithm: Annotated[
+        str, typer.Argument(metavar="MODULE:NAME", help="An SB3 class, or f(env, seed, total_steps).")
+    ],
+    suite: Annotated[str, typer.Option(help="composite, macro or lifelong; or a version, such as macro-v1.")],
+    name: Annotated[str | None, typer.Option(help="What the report calls your algorithm.")] = None,
+    seeds: Seeds = None,
+    jobs: Jobs = None,
+    out: Annotated[Path | None, typer.Option(help="The result folder. By default a new one in results/bench.")] = None,
+    scheduler: Scheduler = None,
+    param: Params = None,
+    obs_type: Annotated[str, typer.Option(help="What your algorithm observes.")] = "index",
+) -> None:
+    """Rank your algorithm against ours."""
+    from baselines import zoo
+
+    zoo.bench(algorithm, suite, seeds, jobs, out, scheduler, name, _pairs(param), obs_type)
+
+
+@app.command()
+def report(folder: Annotated[Path, typer.Argument(metavar="DIR", help="A result folder.")]) -> None:
+    """Write the report again, from the runs that have finished."""
+    from baselines.zoo import folders
+    from baselines.zoo.report import page
+
+    folders.Results.all_in(folder)
+    with folders.locked(folder):
+        page.check_replaceable(folder)
+        page.write(folder, Console(markup=False, highlight=False))
+
+
+@app.command()
+def train(
+    algo: Algo = None,
+    env: Env = None,
+    steps: Steps = None,
+    seed: int = 0,
+    config: Annotated[Path | None, typer.Option(help="Hyperparameters keyed by env id, or a file from `tune`.")] = None,
+    param: Params = None,
+    env_arg: EnvArgs = None,
+    checkpoint_every: Annotated[float | None, typer.Option(metavar="N", help="Decisions between checkpoints.")] = None,
+    out: Annotated[Path, typer.Option(help="Where the run's own folder goes.")] = Path("runs"),
+) -> None:
+    """Train one model, with checkpoints and TensorBoard logs."""
+    from baselines.zoo import training
+
+    experiment = training.experiment_for(algo, env, config, _pairs(param), _pairs(env_arg))
+    folder = training.train_model(experiment, steps, seed, out, checkpoint_every)
+    print(f"Saved. Watch it with: compose-zoo enjoy {folder}")
+
+
+@app.command()
+def enjoy(
+    run: Annotated[Path, typer.Argument(help="A folder that `train` made. Load only those that you trust.")],
+    episodes: int = 3,
+    seed: int = 0,
+    video: Annotated[Path | None, typer.Option(help="A .gif or .mp4. By default enjoy.gif in the run.")] = None,
+) -> None:
+    """Play a trained model, and record it."""
+    from baselines.zoo import training
+
+    returns, video = training.enjoy(run, episodes, seed, video)
+    print(f"Returns: {', '.join(f'{total:g}' for total in returns)}\nVideo: {video}")
+
+
+@app.command()
+def tune(
+    algo: Algo = None,
+    env: Env = None,
+    experiment: Annotated[str | None, typer.Option(help="Tune --arm of this experiment or suite instead.")] = None,
+    arm: str | None = None,
+    trials: Annotated[int, typer.Option(help="Trials in all. A stored study goes on from where it was.")] = 40,
+    seeds: Annotated[int, typer.Option(help="Seeds for each trial. No report uses them.")] = 4,
+    steps: Steps = None,
+    param: Params = None,
+    env_arg: EnvArgs = None,
+    setting: Annotated[list[str] | None, typer.Option(metavar="KEY=VALUE", help="A setting of the protocol.")] = None,
+    jobs: Jobs = None,
+    out: Annotated[Path, typer.Option(help="Where the study and the config go.")] = Path("tuning"),
+) -> None:
+    """Search for hyperparameters, and write a config that `train` and `reproduce` accept."""
+    from baselines.zoo import api, tuning
+
+    chosen = tuning.experiment_for(algo, env, experiment, arm, _pairs(param), _pairs(env_arg))
+    chosen.settings |= _pairs(setting) | ({} if steps is None else {"steps": steps})
+    print(f"Config: {tuning.tune(chosen, trials, seeds, api.n_workers(jobs), out)}")
+
+
+def run() -> None:
+    """Exits with 1 if runs failed, 2 for bad input or a full disk, and 130 after Ctrl-C."""
+    try:
+        app()
+    except (ValueError, OSError, ModuleNotFoundError, gym.error.Error) as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(2)
+    except RuntimeError as error:
+        if type(error).__name__ != "RunsFailed":
+            raise
+        sys.exit(str(error))

@@ -1,0 +1,147 @@
+"""Finding, resolving and checking experiments."""
+
+import itertools
+import math
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import gymnasium as gym
+
+from baselines.zoo import algorithms, protocols, yaml_files
+from baselines.zoo.schema import Arm, Experiment, Run
+from compose_envs import _checks
+from compose_envs.grid.reading import names_file, text_of
+
+PAPER_EXPERIMENTS = (
+    "cql-elemental",
+    "cql-composite",
+    "cql-shaping",
+    "hmac-grid",
+    "hmac-grid-slip",
+    "hmac-chain",
+    "lovr1-grid",
+    "lovr1-grid-slip",
+)
+MAX_ARMS = 1_000
+
+
+def find(name: str | os.PathLike, folder: str = "experiments") -> Path:
+    known = yaml_files.shipped(folder)
+    if name in known:
+        return known[str(name)]
+    if not os.path.isfile(name):
+        raise ValueError(f"{_checks.unknown(folder.removesuffix('s'), str(name), known)} A YAML path works too.")
+    return Path(name)
+
+
+def newest_suite(name: str) -> str:
+    """`macro` stands for the newest of `macro-v1`, `macro-v2`, …"""
+    versions = [known for known in yaml_files.shipped("suites") if known.rpartition("-v")[0] == name]
+    return max(versions, key=lambda known: int(known.rpartition("-v")[2]), default=name)
+
+
+def load(name: str | os.PathLike, folder: str = "experiments", untuned: str | None = None) -> Experiment:
+    """An experiment that stands alone: tuned parameters, sweeps, maps and users' code are all written into it.
+
+    `untuned` keeps that one arm only, without its tuned parameters.
+    """
+    path = find(name, folder)
+    data = yaml_files.read(path)
+    try:
+        experiment = Experiment.read({"name": path.stem, **data})
+        if untuned is not None:
+            arm = experiment.arms[_checks.choice("arm", untuned, experiment.arms)]
+            experiment.arms, experiment.claims, experiment.figures = {untuned: arm}, [], []
+            arm.tuned = None
+        return resolve(experiment, path.parent)
+    except ValueError as error:
+        raise ValueError(f"{path.name}: {error}") from None
+
+
+def resolve(experiment: Experiment, folder: Path) -> Experiment:
+    size = sum(math.prod(map(len, arm.sweep.values())) for arm in experiment.arms.values())
+    _checks.within_limit("arms", size, MAX_ARMS)
+    for arm in experiment.arms.values():
+        if arm.tuned is not None:
+            beside = folder / arm.tuned
+            tuned = Experiment.read(yaml_files.read(beside if beside.is_file() else find(arm.tuned, "tuned")))
+            arm.params, arm.tuned = next(iter(tuned.arms.values())).params | arm.params, None
+        arm.source = arm.source or algorithms.source_of(arm.algo, folder)
+        _inline_map(arm.env_kwargs, folder)
+    if experiment.env:
+        _inline_map(experiment.env.kwargs, folder)
+    arms = [pair for name, arm in experiment.arms.items() for pair in _swept(name, arm)]
+    if len(dict(arms)) < len(arms) or not arms:
+        raise ValueError("A sweep must have values, and give every arm a name of its own.")
+    experiment.arms = dict(arms)
+    return experiment
+
+
+def _inline_map(kwargs: dict[str, Any], folder: Path) -> None:
+    layout = kwargs.get("layout")
+    for candidate in (folder / layout, layout) if isinstance(layout, str) and "\n" not in layout else ():
+        if os.path.isfile(candidate) and names_file(candidate):
+            kwargs["layout"] = text_of(candidate) + "\n"
+            return
+
+
+def _swept(name: str, arm: Arm) -> Iterator[tuple[str, Arm]]:
+    """One arm for each combination, named as in `hmac epsilon=0.1`. A key `env.NAME` sweeps an env's argument."""
+    for values in itertools.product(*arm.sweep.values()):
+        point, swept = dict(zip(arm.sweep, values, strict=True)), arm.model_copy(deep=True, update={"sweep": {}})
+        for key, value in point.items():
+            (swept.env_kwargs if key.startswith("env.") else swept.params)[key.removeprefix("env.")] = value
+        yield " ".join([name, *(f"{key.removeprefix('env.')}={value}" for key, value in point.items())]), swept
+
+
+def runs_of(experiment: Experiment) -> dict[str, Run]:
+    protocol, runs = protocols.get(experiment.protocol), {}
+    for name, arm in experiment.arms.items():
+        env = experiment.env and experiment.env.model_copy(
+            update={
+                "kwargs": experiment.env.kwargs | arm.env_kwargs,
+                "wrappers": experiment.env.wrappers + arm.wrappers,
+            }
+        )
+        try:
+            settings = protocol.Settings.read(experiment.settings | arm.settings).model_dump()
+        except ValueError as error:
+            raise ValueError(f"{experiment.name}: settings: {error}") from None
+        runs[name] = Run(
+            protocol=experiment.protocol,
+            env=env,
+            algo=arm.algo,
+            params=arm.params,
+            settings=settings,
+            source=arm.source,
+        )
+    return runs
+
+
+def check(experiment: Experiment, runs: dict[str, Run]) -> None:
+    """Refuse whatever would fail later, by building each arm's env and agent."""
+    from baselines.zoo.report.figures import KINDS
+
+    protocol = protocols.get(experiment.protocol)
+    checks = [check for claim in experiment.claims for check in claim.checks]
+    place = experiment.name
+    try:
+        for metric in [*experiment.metrics, *(check.metric for check in checks)]:
+            _checks.choice("metric", metric.partition("/")[0], protocol.METRICS)
+        for arm in filter(None, [name for check in checks for name in (check.arm, check.against)]):
+            _checks.choice("arm", arm, experiment.arms)
+        for figure in experiment.figures:
+            _checks.choice("kind of figure", figure.kind, KINDS)
+            for name in figure.of:
+                _checks.choice(
+                    "curve or metric", name, protocol.CURVES if figure.kind == "curves" else protocol.METRICS
+                )
+            for arm in figure.arms:
+                _checks.choice("arm", arm, experiment.arms)
+        for name, run in runs.items():
+            place = f"{experiment.name}, arm {name}"
+            protocol.check(run)
+    except (ValueError, TypeError, AssertionError, gym.error.Error) as error:
+        raise ValueError(f"{place}: {error}") from None

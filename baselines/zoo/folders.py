@@ -1,0 +1,150 @@
+"""Result folders. Every file is written whole or not at all, and none holds a pickle."""
+
+import contextlib
+import csv
+import hashlib
+import io
+import json
+import os
+import re
+import zipfile
+from collections.abc import Iterable, Iterator
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+import filelock
+import numpy as np
+
+from baselines.zoo import yaml_files
+from baselines.zoo.protocols import Result
+from baselines.zoo.schema import Experiment, Run
+
+FORMAT_VERSION = 1
+_PACKAGES = ("compose-envs", "gymnasium", "numpy", "numba", "scipy", "stable-baselines3", "torch")
+
+
+def safe_name(name: str) -> str:
+    """A file name for any text. Plain names stay as they are; a digest keeps the others apart, in any letter case."""
+    if re.fullmatch(r"[a-z0-9][a-z0-9_-]{0,79}", name):
+        return name
+    slug = re.sub(r"[^a-z0-9]+", "-", name.lower()).strip("-")[:60]
+    return f"{slug or 'name'}.{hashlib.sha256(name.encode(errors='replace')).hexdigest()[:8]}"
+
+
+def write(path: Path, content: bytes) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(path.name + ".partial")
+    try:
+        with open(partial, "wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        os.replace(partial, path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def write_csv(path: Path, header: Iterable[str], rows: Iterable[Iterable[Any]]) -> None:
+    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+    text = io.StringIO()
+    escaped = ([f"'{c}" if isinstance(c, str) and c.lstrip()[:1] in tuple("=+-@") else c for c in row] for row in rows)
+    csv.writer(text, lineterminator="\n").writerows([header, *escaped])
+    write(path, text.getvalue().encode())
+
+
+@contextlib.contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """The operating system drops the lock with its process, however that ends."""
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        lock = filelock.FileLock(folder / ".lock").acquire(timeout=0)
+    except filelock.Timeout:
+        raise ValueError(f"{folder} is in use by another process. Wait for it, or pass another --out.") from None
+    with lock:
+        yield
+
+
+def stamped(**content: Any) -> bytes:
+    versions = {package: metadata.version(package) for package in _PACKAGES}
+    return yaml_files.dump({"format_version": FORMAT_VERSION, "versions": versions, **content})
+
+
+def read_stamped(path: Path, key: str) -> dict[str, Any]:
+    data = yaml_files.read(path)
+    if not isinstance(data.get("format_version"), int) or key not in data:
+        raise ValueError(f"{path} is not the config of one of compose-zoo's {key} folders.")
+    if data["format_version"] > FORMAT_VERSION:
+        raise ValueError(f"{path} has format_version {data['format_version']}, so it needs a newer compose-envs.")
+    return data
+
+
+class Results:
+    """One experiment's folder."""
+
+    def __init__(self, path: Path, experiment: Experiment) -> None:
+        self.path, self.experiment = path, experiment
+
+    @classmethod
+    def claim(cls, out: Path, experiment: Experiment, runs: dict[str, Run]) -> "Results":
+        """Make the folder, or take one up whose runs were made in the same way."""
+        path = out / safe_name(experiment.name)
+        config, wanted = path / "config.yaml", json.loads(json.dumps({a: r.model_dump() for a, r in runs.items()}))
+        if config.exists():
+            stored = read_stamped(config, "experiment")
+            if changed := [arm for arm in wanted | stored["runs"] if wanted.get(arm) != stored["runs"].get(arm)]:
+                raise ValueError(
+                    f"{path} was made with another config (arm {changed[0]!r} differs). Pass another --out."
+                )
+            content = yaml_files.dump(stored | {"experiment": experiment.model_dump(exclude_defaults=True)})
+        elif any(file.suffix != ".partial" for file in path.glob("*")):
+            raise ValueError(f"{path} holds files that are not results. Pass another --out.")
+        else:
+            content = stamped(experiment=experiment.model_dump(exclude_defaults=True), runs=wanted)
+        write(config, content)
+        return cls(path, experiment)
+
+    @classmethod
+    def all_in(cls, out: Path) -> list["Results"]:
+        configs = [path for path in sorted(out.glob("*/config.yaml")) if "experiment" in yaml_files.read(path)]
+        if not configs:
+            raise ValueError(f"{out} holds no results. Pass the folder that has report.html, such as results.")
+        return [cls(path.parent, Experiment.read(read_stamped(path, "experiment")["experiment"])) for path in configs]
+
+    def _folder(self, arm: str) -> Path:
+        return self.path / "runs" / safe_name(arm)
+
+    def seeds(self, arm: str) -> list[int]:
+        return sorted(int(path.stem) for path in self._folder(arm).glob("*.npz") if path.stem.isdecimal())
+
+    def failures(self, arm: str) -> dict[int, str]:
+        paths = (path for path in self._folder(arm).glob("*.failed") if path.stem.isdecimal())
+        return dict(sorted((int(path.stem), path.read_text(encoding="utf-8")) for path in paths))
+
+    def save(self, arm: str, seed: int, outcome: Result | str) -> None:
+        """A string is a failed run's traceback."""
+        failed = self._folder(arm) / f"{seed}.failed"
+        if isinstance(outcome, str):
+            write(failed, outcome.encode(errors="replace"))
+            return
+        arrays: dict[str, Any] = {f"curve/{name}": np.array(curve, float) for name, curve in outcome.curves.items()}
+        arrays |= {f"extra/{name}": extra for name, extra in outcome.extras.items()}
+        summary = json.dumps({"metrics": {k: float(v) for k, v in outcome.metrics.items()}, "seconds": outcome.seconds})
+        content = io.BytesIO()
+        np.savez_compressed(content, summary=summary, **arrays)
+        write(self._folder(arm) / f"{seed}.npz", content.getvalue())
+        failed.unlink(missing_ok=True)
+
+    def load(self, arm: str, seed: int) -> Result:
+        path = self._folder(arm) / f"{seed}.npz"
+        try:
+            with open(path, "rb") as file:
+                data = dict(np.load(file))
+            summary = json.loads(str(data["summary"]))
+        except (zipfile.BadZipFile, EOFError, KeyError, ValueError):
+            raise ValueError(f"{path} is damaged. Delete it, and the same command runs it again.") from None
+        curves, extras = ({k[6:]: v for k, v in data.items() if k.startswith(kind)} for kind in ("curve/", "extra/"))
+        return Result(summary["metrics"], curves, extras, summary["seconds"])
+
+    def load_all(self) -> dict[str, dict[int, Result]]:
+        return {arm: {seed: self.load(arm, seed) for seed in self.seeds(arm)} for arm in self.experiment.arms}

@@ -1,0 +1,22 @@
+"""Protocols: the ways of carrying out one run, and of measuring it.
+
+Each is a module with `Settings`, `METRICS` and `CURVES` (names and what they mean), `check(run)` and `run(run, seed)`.
+"""
+
+from importlib import import_module
+from typing import Any, NamedTuple
+
+from compose_envs import _checks
+
+NAMES = ("train", "episodes", "chain", "composite", "shaping", "mastery", "lifelong", "doom", "pixels", "suite")
+
+
+class Result(NamedTuple):
+    metrics: dict[str, float]
+    curves: dict[str, Any] = {}  # (x, y)
+    extras: dict[str, Any] = {}  # arrays for particular figures
+    seconds: float = 0.0
+
+
+def get(name: str) -> Any:
+    return import_module(f"baselines.zoo.protocols.{_checks.choice('protocol', name, NAMES)}")

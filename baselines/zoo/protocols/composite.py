@@ -1,0 +1,47 @@
+"""Singh's Simulations 1 and 2: trials of tasks drawn at random."""
+
+from typing import Any
+
+import numpy as np
+
+from baselines.zoo import algorithms
+from baselines.zoo.protocols import Result, building, judging
+from baselines.zoo.schema import Count, Model, Run
+
+METRICS = {
+    "steps": "training steps",
+    "decomposed": "share of seeds in which each goal has its own module, which every stage picks",
+    "optimal_starts": "share of task and start pairs with a shortest greedy path",
+    "path_ratio": "mean length of greedy paths, each cut at 100 steps, over that of the shortest",
+}
+CURVES = {"train_steps": ("trial", "steps in a trial (mean of 50)")}
+check = judging.check
+
+
+class Settings(Model):
+    trials: Count = 10_000
+
+
+def run(run: Run, seed: int) -> Result:
+    trials, env = Settings(**run.settings).trials, building.make_env(run.env, seed)
+    room: Any = env.unwrapped
+    model, judge = algorithms.build(run, env, seed), judging.Judge(room)
+    draws, beginnings = seed == 0 and hasattr(model, "gate"), np.arange(len(room.tasks)) * judge.n_cells
+    steps, gates = [], []
+    for size in np.diff([*range(0, trials, 10 if draws else trials), trials]):
+        if draws:
+            gates.append(model._gates_at(model._rows_of(room)[beginnings]))
+        steps += model.learn_episodes(size).steps.tolist()
+    policy = model.greedy_policy()
+    metrics = {
+        "steps": sum(steps),
+        "optimal_starts": judge.share_shortest(policy),
+        "path_ratio": judge.path_ratio(policy, cut=100),
+    }
+    if hasattr(model, "module"):
+        metrics["decomposed"] = judge.decomposed(model, policy)
+    extras = {"gates": np.array(gates, np.float32), "tasks": np.array(room.tasks)} if draws else {}
+    for task, beginning in enumerate(beginnings if draws else ()):
+        states = judge.path(policy, beginning + room._usual_start.nonzero()[0][-1])
+        extras[f"trial/{task}"] = model._gates_at(model._rows_of(room)[states])
+    return Result(metrics, {"train_steps": building.binned(steps, 50)}, extras)

@@ -1,0 +1,92 @@
+"""One task for a number of episodes, with greedy tests: HMAC's grid experiment."""
+
+from typing import Any
+
+import numpy as np
+
+from baselines.zoo import algorithms
+from baselines.zoo.protocols import Result, building
+from baselines.zoo.schema import Count, Model, Run
+from compose_envs.mdp.solver import solve
+from compose_envs.wrappers import RecordRegret
+
+METRICS = {
+    "regret": "training steps above the exact optimum",
+    "steps": "training steps",
+    "early_steps": "steps in the first 10 episodes",
+    "cost": "regret, plus `decision_cost` for each decision",
+    "greedy_steps_100": "steps of the greedy test after 100 episodes",
+    "greedy_steps_final": "steps of the last greedy test",
+    "decisions_final": "decisions in the last greedy test",
+    "macros": "macros learnt",
+    "optimal": "share of seeds whose final greedy policy is optimal (within 10% over 1,000 tests, with slip)",
+}
+CURVES = {
+    "train_steps": ("episode", "steps in a training episode"),
+    "test_steps": ("episode", "steps in a greedy test"),
+}
+_SNAPSHOTS = (0.05, 0.2, 0.5, 0.7, 1.0)  # of the training, as in Figure A.1
+
+
+class Settings(Model):
+    episodes: Count = 1000
+    test_every: Count = 50
+    test_limit: Count = 500
+    decision_cost: float = 0.0
+
+
+def check(run: Run) -> None:
+    building.check_tabular(run, "_world")
+
+
+def _decision_points(model: Any, run: Run, limit: int) -> np.ndarray:
+    """A greedy path, as rows of (row, column, whether a decision was made there)."""
+    env = model.wrap_env(building.make_env(run.env, 0, max_episode_steps=limit))
+    state, _ = env.reset(seed=0)
+    points, cell_of = [], env.unwrapped.cell_of
+    for info in building.play(model, env)[1]:
+        points += [(*cell_of(at), k == 0) for k, at in enumerate([state, *info["observations"][:-1]])]
+        state = info["observations"][-1]
+    return np.array([*points, (*cell_of(state), False)], np.int16)
+
+
+def run(run: Run, seed: int) -> Result:
+    settings = Settings(**run.settings)
+    env = RecordRegret(building.make_env(run.env, seed))
+    grid: Any = env.unwrapped
+    model, every = algorithms.build(run, env, seed), min(settings.test_every, settings.episodes)
+    draws = seed == 0 and hasattr(model, "macros") and grid.obs_type == "index" and len(grid.mdp._starts.states) == 1
+    stops = [
+        *(max(round(share * settings.episodes / every), 1) * every for share in _SNAPSHOTS[:-1]),
+        settings.episodes,
+    ]
+    parts, extras = [], {}
+    for stop in sorted({min(stop, settings.episodes) for stop in stops}):
+        parts.append(model.learn_episodes(stop - len(env.regrets), every, settings.test_limit))
+        if draws:
+            extras[f"path/{stop}"] = _decision_points(model, run, settings.test_limit)
+    tests = np.concatenate([part.tests.steps for part in parts])
+    final = model.test(1 if grid.mdp.deterministic and len(grid.mdp._starts.states) == 1 else 1000, settings.test_limit)
+    metrics = {
+        "regret": sum(env.regrets),
+        "steps": sum(env.lengths),
+        "early_steps": sum(env.lengths[:10]),
+        "cost": sum(env.regrets) + settings.decision_cost * sum(part.decisions.sum() for part in parts),
+        "greedy_steps_100": tests[min(max(100 // every, 1), len(tests)) - 1],
+        "greedy_steps_final": tests[-1],
+        "decisions_final": np.concatenate([part.tests.decisions for part in parts])[-1],
+        "optimal": final.returns.mean() >= solve(grid).start_value * (1 if len(final.steps) == 1 else 1.1) - 1e-6,
+    }
+    if hasattr(model, "macros"):
+        metrics["macros"] = len(model.macros)
+    if draws:
+        first = int(model.predict(grid.mdp._starts.states[0], deterministic=True)[0])
+        extras |= building.macro_extras(model, first) | {
+            "walls": grid.layout.symbols == "#",
+            "goal": np.array(grid.goal),
+        }
+    curves = {
+        "train_steps": building.binned(env.lengths, max(settings.episodes // 100, 1)),
+        "test_steps": (every * np.arange(1, len(tests) + 1), tests),
+    }
+    return Result(metrics, curves, extras)

@@ -1,0 +1,73 @@
+"""Exact judgements of a greedy policy on a composite env without slip."""
+
+from typing import Any
+
+import numpy as np
+
+from baselines.zoo.protocols import building
+from baselines.zoo.schema import Run
+from compose_envs.mdp.solver import solve
+from compose_envs.mdp.table import CONTINUES, SUCCESS
+
+
+def check(run: Run) -> None:
+    building.check_tabular(run, "_stages")
+    room = building.make_env(run.env, 0).unwrapped
+    if room.slip or room.obs_type != "augmented":
+        raise ValueError(f"The protocol {run.protocol} needs the augmented state, and no slip.")
+
+
+class Judge:
+    def __init__(self, room: Any) -> None:
+        self.room, self.mdp, self.stages = room, room._usual_mdp, room._stages
+        self.n_cells, self.starts = len(room.layout.cells), self.mdp._starts.states
+        self.shortest = self.lengths(solve(self.mdp).policy)
+
+    def _moves(self, policy: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        taken = np.arange(len(policy)) * self.mdp.n_actions + policy
+        return self.mdp.next_state[taken], self.mdp.ending[taken]
+
+    def lengths(self, policy: np.ndarray) -> np.ndarray:
+        """The steps to success from each state, or inf, by following paths in strides that double."""
+        after, ending = self._moves(policy)
+        sink = len(policy)
+        after = np.append(np.where(ending == SUCCESS, sink, after), sink)
+        steps = np.append(np.ones(sink), 0.0)
+        after[:-1][(ending != SUCCESS) & (ending != CONTINUES)] = sink
+        steps[:-1][(ending != SUCCESS) & (ending != CONTINUES)] = np.inf
+        for _ in range(int(np.bincount(self.stages.task).max() * self.n_cells).bit_length()):
+            steps, after = steps + steps[after], after[after]
+        return np.where(after == sink, steps, np.inf)[:-1]
+
+    def share_shortest(self, policy: np.ndarray, starts: np.ndarray | None = None) -> float:
+        starts = self.starts if starts is None else starts
+        return float(np.mean(self.lengths(policy)[starts] == self.shortest[starts]))
+
+    def path_ratio(self, policy: np.ndarray, cut: float = np.inf) -> float:
+        """The mean length of greedy paths, each at most `cut`, over that of the shortest."""
+        return float(np.minimum(self.lengths(policy)[self.starts], cut).mean() / self.shortest[self.starts].mean())
+
+    def path(self, policy: np.ndarray, state: int, limit: int = 60) -> list[int]:
+        (after, ending), states = self._moves(policy), [state]
+        while ending[states[-1]] == CONTINUES and len(states) < limit:
+            states.append(int(after[states[-1]]))
+        return states
+
+    def decomposed(self, model: Any, policy: np.ndarray, task: int | None = None) -> bool:
+        """Whether each goal has a module of its own, which every stage (of `task`) that waits for just that goal picks.
+
+        A gate that sees position is judged where the greedy paths go.
+        """
+        (after, ending), visited, front = self._moves(policy), np.zeros(len(policy), bool), self.starts
+        while len(front):
+            visited[front] = True
+            front = np.unique(after[front[ending[front] == CONTINUES]])
+            front = front[~visited[front]]
+        modules = model._modules_at(model._rows_of(self.room)).reshape(-1, self.n_cells)
+        pairs = set()
+        for context, picks, seen in zip(self.stages.contexts, modules, visited.reshape(modules.shape), strict=True):
+            goals = {node.symbol for node in self.room._task_set.waiting(*context)}
+            if len(goals) == 1 and task in (None, context[0]):
+                pairs |= {(*goals, module) for module in (picks[seen] if seen.any() else picks).tolist()}
+        owners = {module for _, module in pairs}
+        return -1 not in owners and len(pairs) == len(owners) == len({goal for goal, _ in pairs})

@@ -1,0 +1,79 @@
+"""Chapter 3's first experiment: a lifetime of tasks, each with one start and one goal."""
+
+from typing import Any
+
+import numpy as np
+
+from baselines.zoo import algorithms
+from baselines.zoo.protocols import Result, building
+from baselines.zoo.schema import Count, Model, Run
+from compose_envs.wrappers import RecordRegret
+
+METRICS = {
+    "total_regret": "train_regret + eval_regret: the thesis's lifelong regret",
+    "train_regret": "training steps above the exact optimum, over the lifetime",
+    "eval_regret": "the same for the greedy test after each episode",
+    "phase_one_steps": "steps spent before the first task",
+    "charged_regret": "train_regret + phase_one_steps",
+    "landmarks": "landmarks used",
+    "megabytes": "memory in the agent's tables",
+    "cells": "states in the map",
+    "macros": "macros held at the end",
+}
+CURVES = {
+    "lifetime_regret": ("task", "cumulative regret, training and tests"),
+    "lifetime_train_regret": ("task", "cumulative regret in training"),
+    "first_task_regret": ("episode of the first task", "cumulative regret, training and tests"),
+}
+
+
+class Settings(Model):
+    tasks: Count = 100
+    episodes: Count = 1000
+    test_limit: Count = 5000
+    carry: bool = True  # if false, each task gets a new agent
+
+
+def check(run: Run) -> None:
+    building.check_tabular(run, "_world")
+
+
+def run(run: Run, seed: int) -> Result:
+    settings = Settings(**run.settings)
+    env = RecordRegret(building.make_env(run.env, seed))
+    grid: Any = env.unwrapped
+    model, train, tests = algorithms.build(run, env, seed), [], []
+    for number, task in enumerate(building.draw_tasks(env, settings.tasks, seed)):
+        if number and not settings.carry:
+            model = algorithms.build(run, env, (seed * settings.tasks + number) % 2**32)
+        model.new_task(**task)
+        tested = model.learn_episodes(settings.episodes, 1, settings.test_limit).tests
+        train.append(np.array(env.regrets[-settings.episodes :]))
+        tests.append(env._optimum()[grid.index_of(task["start"])] - tested.returns)
+    train_regret, eval_regret = np.sum(train, axis=1), np.sum(tests, axis=1)
+    landmarks, extras = getattr(model, "landmarks", None), {}
+    arrays = [*model.policy.arrays.values(), *([landmarks.q, landmarks.values, landmarks.policy] if landmarks else [])]
+    metrics = {
+        "total_regret": train_regret.sum() + eval_regret.sum(),
+        "train_regret": train_regret.sum(),
+        "eval_regret": eval_regret.sum(),
+        "phase_one_steps": landmarks.steps if landmarks else 0,
+        "charged_regret": train_regret.sum() + (landmarks.steps if landmarks else 0),
+        "megabytes": sum(array.nbytes for array in arrays) / 1e6,
+        "cells": grid.mdp.n_states,
+    }
+    if landmarks:
+        metrics["landmarks"] = len(landmarks)
+        if seed == 0:
+            shown = np.unique(np.linspace(0, len(landmarks) - 1, 3).round().astype(int))
+            extras = building.landmark_extras(grid, landmarks.states[shown], landmarks.q[shown])
+            extras["all_landmarks"] = landmarks.states
+    if hasattr(model, "macros"):
+        metrics["macros"] = len(model.macros)
+    tasks, episodes = np.arange(1, settings.tasks + 1), np.unique(np.geomspace(1, settings.episodes, 60).astype(int))
+    curves = {
+        "lifetime_regret": (tasks, np.cumsum(train_regret + eval_regret)),
+        "lifetime_train_regret": (tasks, np.cumsum(train_regret)),
+        "first_task_regret": (episodes, np.cumsum(train[0] + tests[0])[episodes - 1]),
+    }
+    return Result(metrics, curves, extras)

@@ -1,0 +1,69 @@
+"""Singh's Simulation 3: one module learns the env's first task, then a second is added for its second."""
+
+from typing import Any
+
+import numpy as np
+
+from baselines.zoo import algorithms
+from baselines.zoo.protocols import Result, building, judging
+from baselines.zoo.schema import Count, Model, Run
+
+METRICS = {
+    "steps": "training steps in the composite trials",
+    "decomposed": "share of seeds in which the two stages pick different modules",
+    "new_module_optimal": "share of starts from which the new module walks a shortest path to the new goal",
+    "first_module_dip": "share of starts from which the first module walks a shortest path, at its lowest",
+    "first_module_final": "share of starts from which the first module walks a shortest path, at the end",
+}
+CURVES = {
+    "train_steps": ("trial", "steps in a trial (mean of 50)"),
+    "first_module": ("trial", "first module's share of shortest paths"),
+}
+
+
+class Settings(Model):
+    first_trials: Count = 1000
+    trials: Count = 2000
+    freeze: bool = True
+
+
+def check(run: Run) -> None:
+    judging.check(run)
+    with building.tried(run) as model:
+        if not hasattr(model, "add_module") or len(model.env.get_attr("tasks")[0]) != 2:
+            raise ValueError('The protocol shaping needs cq-l, and two tasks such as ["C", "B > C"].')
+
+
+def run(run: Run, seed: int) -> Result:
+    settings, env = Settings(**run.settings), building.make_env(run.env, seed)
+    room: Any = env.unwrapped
+    model, judge = algorithms.build(run, env, seed), judging.Judge(room)
+    cells, exact = room._usual_start.nonzero()[0], judging.solve(judge.mdp).policy
+
+    def share_shortest(module: int, task: int) -> float:
+        """Of a task's first stage, with the later ones played optimally."""
+        policy = exact.copy()
+        policy[task * judge.n_cells :][: judge.n_cells] = model.q_table[module].argmax(axis=1)
+        return judge.share_shortest(policy, task * judge.n_cells + cells)
+
+    model.new_task(task=0)
+    first = model.learn_episodes(settings.first_trials).steps
+    new = model.add_module()
+    model.freeze_module(0, settings.freeze)
+    model.new_task(task=1)
+    stops, steps, shares = [*range(0, settings.trials, 25), settings.trials], [], [share_shortest(0, 0)]
+    for size in np.diff(stops):
+        steps += model.learn_episodes(size).steps.tolist()
+        shares.append(share_shortest(0, 0))
+    metrics = {
+        "steps": sum(steps),
+        "decomposed": judge.decomposed(model, model.greedy_policy(), task=1),
+        "new_module_optimal": share_shortest(new, 1),
+        "first_module_dip": min(shares),
+        "first_module_final": shares[-1],
+    }
+    curves = {
+        "train_steps": building.binned([*first, *steps], 50),
+        "first_module": (settings.first_trials + np.array(stops), shares),
+    }
+    return Result(metrics, curves)

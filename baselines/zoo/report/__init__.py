@@ -1,0 +1,1 @@
+"""From a result folder to statistics, verdicts, figures and one HTML page."""

@@ -1,0 +1,163 @@
+"""Charts of curves and metrics over seeds."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from matplotlib import colormaps, ticker
+from matplotlib.figure import Figure
+
+from baselines.zoo import schema
+from baselines.zoo.report import statistics
+from baselines.zoo.report.data import Data
+from baselines.zoo.report.ranking import ranking
+from baselines.zoo.report.statistics import Estimate
+
+_COLOURS = [colormaps["tab20"](shade) for shade in (*range(0, 20, 2), *range(1, 20, 2))]
+_SHORT = ticker.FuncFormatter(lambda value, _: statistics.short(value))
+
+
+def plain(text: Any) -> str:
+    """Matplotlib would read dollars as mathematics, and drop a label that starts with an underscore."""
+    return str(text).replace("$", r"\$").replace("_", " ")[:60]
+
+
+def panels(columns: int, rows: int = 1, width: float = 4.6, height: float = 3.4, **kwargs: Any) -> tuple[Figure, Any]:
+    figure = Figure((width * columns, height * rows), layout="constrained")
+    return figure, figure.subplots(rows, columns, squeeze=False, **kwargs)
+
+
+def arms_of(data: Data, spec: schema.Figure) -> list[str]:
+    return [arm for arm in spec.arms or data.runs if data.runs[arm]]
+
+
+def _colour(data: Data, arm: str) -> Any:
+    return _COLOURS[list(data.runs).index(arm) % len(_COLOURS)]
+
+
+def _tidy(axes: Any, log: bool, along: str = "y") -> None:
+    axis = getattr(axes, f"{along}axis")
+    if log:
+        getattr(axes, f"set_{along}scale")("log")
+        low, high = axis.get_view_interval()
+        axis.set_major_locator(ticker.LogLocator(subs=(1, 2, 5) if high < 300 * low else (1,)))
+        axis.set_minor_formatter(ticker.NullFormatter())
+    axis.set_major_formatter(_SHORT)
+    axes.grid(axis=along, alpha=0.3)
+    axes.spines[["top", "right"]].set_visible(False)
+
+
+def legend(figure: Figure) -> None:
+    entries = {
+        label: line for axes in figure.axes for line, label in zip(*axes.get_legend_handles_labels(), strict=True)
+    }
+    figure.set_figwidth(figure.get_figwidth() + 1.8)
+    figure.legend(entries.values(), entries.keys(), loc="outside right center", frameon=False, fontsize=9)
+
+
+def curves(data: Data, spec: schema.Figure) -> Figure | None:
+    """Means over seeds, with 95% bands."""
+    found = {arm: data.curves(arm) for arm in arms_of(data, spec)}
+    names = spec.of or list(dict.fromkeys(name for one in found.values() for name in one))
+    if not any(name in one for one in found.values() for name in names):
+        return None
+    figure, (row,) = panels(len(names), width=6.4 if len(names) == 1 else 4.4)
+    for axes, name in zip(row, names, strict=True):
+        for arm, (x, mean, half) in ((arm, one[name]) for arm, one in found.items() if name in one):
+            axes.plot(x, mean, color=_colour(data, arm), label=plain(arm), linewidth=1.4)
+            floor = np.maximum(mean - half, mean / 3) if spec.log else mean - half
+            axes.fill_between(x, floor, mean + half, color=_colour(data, arm), alpha=0.13, linewidth=0)
+        labels = data.protocol.CURVES.get(name, ("steps", "cumulative regret"))
+        axes.set(xlabel=labels[0], ylabel=labels[1], title=plain(name.partition("/")[2]))
+        _tidy(axes, spec.log)
+        axes.xaxis.set_major_formatter(_SHORT)
+    legend(figure)
+    return figure
+
+
+def _intervals(axes: Any, data: Data, estimates: Iterable[tuple[str, Estimate]], log: bool) -> None:
+    arms = []
+    for row, (arm, (value, low, high)) in enumerate(estimates):
+        colour = _colour(data, arm) if arm in data.runs else "black"
+        axes.plot([low, high], [row, row], color=colour, linewidth=2.5, alpha=0.5)
+        axes.plot(value, row, "o", color=colour)
+        axes.annotate(
+            statistics.short(value), (value, row), (0, 5), textcoords="offset points", ha="center", fontsize=8
+        )
+        arms.append(plain(arm))
+    axes.set_yticks(range(len(arms)), arms)
+    axes.set_ylim(len(arms) - 0.5, -0.8)
+    axes.margins(x=0.1)
+    _tidy(axes, log, "x")
+
+
+def _by_arm(data: Data, spec: schema.Figure) -> tuple[Figure, list[tuple[Any, str]], list[str]]:
+    arms, metrics = arms_of(data, spec), spec.of or data.metrics[:3]
+    figure, (row,) = panels(len(metrics), width=3.4 + 2.4 / len(metrics), height=1 + 0.33 * len(arms), sharey=True)
+    for axes, metric in zip(row, metrics, strict=True):
+        axes.set_xlabel(plain(metric))
+    return figure, list(zip(row, metrics, strict=True)), arms
+
+
+def means(data: Data, spec: schema.Figure) -> Figure:
+    figure, columns, arms = _by_arm(data, spec)
+    for axes, metric in columns:
+        _intervals(axes, data, [(arm, data.mean(arm, metric)) for arm in arms], spec.log)
+    return figure
+
+
+def folds(data: Data, spec: schema.Figure) -> Figure:
+    """How many times lower than the first arm's. A cross is the published value, where a claim gives one."""
+    figure, columns, (baseline, *arms) = _by_arm(data, spec)
+    checks = [check for claim in data.experiment.claims for check in claim.checks if check.against == baseline]
+    for axes, metric in columns:
+        for check in checks:
+            if check.metric == metric and check.arm in arms and check.published.replace(".", "", 1).isdecimal():
+                axes.plot(float(check.published), arms.index(check.arm), "x", color="black", label="published")
+        ratios = [(arm, statistics.ratio(data.values(baseline, metric), data.values(arm, metric))) for arm in arms]
+        axes.axvline(1, color="grey", linewidth=0.8)
+        _intervals(axes, data, ratios, True)
+        axes.set_xlabel(plain(f"{metric}: times below {baseline}"))
+    if any(axes.get_legend_handles_labels()[0] for axes in figure.axes):
+        legend(figure)
+    return figure
+
+
+def seeds(data: Data, spec: schema.Figure) -> Figure:
+    """One dot for each seed."""
+    figure, columns, arms = _by_arm(data, spec)
+    for axes, metric in columns:
+        for row, arm in enumerate(arms):
+            values = data.values(arm, metric)
+            axes.plot(values, row + np.linspace(-0.3, 0.3, len(values)), ".", color=_colour(data, arm), alpha=0.6)
+        axes.set_yticks(range(len(arms)), map(plain, arms))
+        axes.set_ylim(len(arms) - 0.5, -0.5)
+        _tidy(axes, spec.log, "x")
+    return figure
+
+
+def scaling(data: Data, spec: schema.Figure) -> Figure:
+    """Metrics and CPU time against the size of the map, with one line for the arms of each sweep."""
+    figure, (row,) = panels(len(spec.of) + 1, width=3.6)
+    sweeps: dict[str, list[str]] = {}
+    for arm in arms_of(data, spec):
+        sweeps.setdefault(arm.split(" ")[0], []).append(arm)
+    for axes, metric in zip(row, [*spec.of, None], strict=True):
+        for colour, (name, arms) in zip(_COLOURS, sweeps.items(), strict=False):
+            seconds = [np.median([run.seconds for run in data.runs[arm].values()]) for arm in arms]
+            values = [data.mean(arm, metric).value for arm in arms] if metric else seconds
+            axes.plot([data.mean(arm, "cells").value for arm in arms], values, "o-", color=colour, label=plain(name))
+        axes.set(xlabel="cells", ylabel=plain(metric or "CPU seconds (median)"))
+        _tidy(axes, True)
+        _tidy(axes, True, "x")
+    legend(figure)
+    return figure
+
+
+def scores(data: Data, spec: schema.Figure) -> Figure | None:
+    if not (ranks := ranking(data)):
+        return None
+    figure, ((axes,),) = panels(1, width=7.5, height=1 + 0.33 * len(ranks))
+    _intervals(axes, data, [(rank.arm, rank.score) for rank in ranks], False)
+    axes.set_xlabel("interquartile mean of the score (0: random, 1: no regret)")
+    return figure

@@ -1,0 +1,88 @@
+"""One experiment's finished runs, and the verdicts that follow from them."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from baselines.zoo import protocols
+from baselines.zoo.folders import Results
+from baselines.zoo.report import statistics
+from baselines.zoo.report.statistics import Estimate
+from baselines.zoo.schema import Check, Claim
+
+HOLDS, IN_PART, FAILS, INCONCLUSIVE = "holds", "holds in part", "does not hold", "inconclusive"
+COLUMNS = ["experiment", "arm", "seed", "metric", "value"]
+
+
+class Finding(NamedTuple):
+    what: str
+    published: str
+    ours: Estimate
+    needs: str
+    verdict: str
+
+
+def verdict_of(verdicts: list[str]) -> str:
+    """A claim holds if all its checks do, and in part if some do. Otherwise one that fails decides."""
+    if HOLDS in verdicts:
+        return HOLDS if set(verdicts) == {HOLDS} else IN_PART
+    return FAILS if FAILS in verdicts else INCONCLUSIVE
+
+
+class Data:
+    def __init__(self, results: Results) -> None:
+        self.experiment, self.runs = results.experiment, results.load_all()
+        self.protocol = protocols.get(self.experiment.protocol)
+
+    @property
+    def frame(self) -> pd.DataFrame:
+        rows = [
+            (self.experiment.name, arm, seed, metric, value)
+            for arm, runs in self.runs.items()
+            for seed, result in runs.items()
+            for metric, value in result.metrics.items()
+        ]
+        return pd.DataFrame(rows, columns=COLUMNS)
+
+    @property
+    def metrics(self) -> list[str]:
+        """Those to show."""
+        found = dict.fromkeys(name for runs in self.runs.values() for run in runs.values() for name in run.metrics)
+        return [name for name in self.experiment.metrics or found if name in found]
+
+    def meaning(self, metric: str) -> str:
+        return self.protocol.METRICS[metric.partition("/")[0]]
+
+    def values(self, arm: str, metric: str) -> np.ndarray:
+        return np.array([run.metrics[metric] for run in self.runs[arm].values() if metric in run.metrics])
+
+    def mean(self, arm: str, metric: str) -> Estimate:
+        return statistics.mean(self.values(arm, metric), self.meaning(metric).startswith("share"))
+
+    def curves(self, arm: str) -> dict[str, tuple[np.ndarray, np.ndarray, np.ndarray]]:
+        """For each curve: x, the mean over seeds, and the half width of its 95% interval."""
+        runs = list(self.runs[arm].values())
+        stacks = {name: np.array([run.curves[name] for run in runs]) for name in (runs[0].curves if runs else ())}
+        return {name: (s[0, 0], s[:, 1].mean(axis=0), statistics.half_width(s[:, 1])) for name, s in stacks.items()}
+
+    def extras(self, arm: str) -> dict[str, np.ndarray]:
+        """Always seed 0's, so that no picture is picked for its looks."""
+        return self.runs[arm][0].extras if 0 in self.runs[arm] else {}
+
+    def finding(self, check: Check) -> Finding:
+        """A check holds if its whole interval is inside its bounds, and fails if it is wholly outside."""
+        what, ours = f"{check.metric} of {check.arm}", self.mean(check.arm, check.metric)
+        if check.against is not None:
+            what = f"{check.metric}: {check.against} ÷ {check.arm}"
+            ours = statistics.ratio(self.values(check.against, check.metric), self.values(check.arm, check.metric))
+        low, high = -math.inf if check.above is None else check.above, math.inf if check.below is None else check.below
+        inside, outside = low <= ours.low and ours.high <= high, ours.high < low or ours.low > high
+        bounds = [f"{sign} {bound:g}" for sign, bound in (("≥", low), ("≤", high)) if math.isfinite(bound)]
+        verdict = HOLDS if inside else FAILS if outside else INCONCLUSIVE
+        return Finding(what, check.published, ours, ", ".join(bounds), verdict)
+
+    def verdicts(self) -> list[tuple[Claim, list[Finding], str]]:
+        findings = [(claim, list(map(self.finding, claim.checks))) for claim in self.experiment.claims]
+        return [(claim, found, verdict_of([finding.verdict for finding in found])) for claim, found in findings]

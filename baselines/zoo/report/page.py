@@ -1,0 +1,97 @@
+"""Writing the report: each experiment's files, the HTML page, and a short table in the terminal."""
+
+import base64
+from pathlib import Path
+from typing import Any
+
+import jinja2
+import joblib
+import numpy as np
+import pandas as pd
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from baselines.zoo import folders
+from baselines.zoo.experiments import PAPER_EXPERIMENTS
+from baselines.zoo.folders import Results
+from baselines.zoo.report import figures
+from baselines.zoo.report.data import COLUMNS, FAILS, HOLDS, IN_PART, Data
+from baselines.zoo.report.ranking import ranking
+from baselines.zoo.report.statistics import short
+
+_MARK = '<meta name="generator" content="compose-zoo">'
+_STYLES = {HOLDS: "green", IN_PART: "yellow", FAILS: "red"}
+
+
+def check_replaceable(out: Path) -> None:
+    if (page := out / "report.html").exists() and _MARK.encode() not in page.read_bytes():
+        raise ValueError(f"{page} was not made by compose-zoo. Pass another --out.")
+
+
+def section(results: Results) -> dict[str, Any]:
+    """All that the page and the terminal show of one experiment, and the files to write."""
+    data = Data(results)
+    curves = [
+        (arm, name, *point)
+        for arm in data.runs
+        for name, (x, mean, half) in data.curves(arm).items()
+        for point in np.column_stack([x, mean, mean - half, mean + half]).tolist()
+    ]
+    rows = {
+        arm: [(data.mean(arm, m), short(np.median(v)) if len(v := data.values(arm, m)) else "") for m in data.metrics]
+        for arm in data.runs
+    }
+    return {
+        "experiment": data.experiment,
+        "frame": data.frame,
+        "curves": curves,
+        "metrics": {metric: data.meaning(metric) for metric in data.metrics},
+        "rows": rows,
+        "seeds": {arm: len(runs) for arm, runs in data.runs.items()},
+        "verdicts": data.verdicts(),
+        "ranking": ranking(data),
+        "figures": list(figures.draw(data)),
+        "failures": [(arm, *failure) for arm in data.runs for failure in results.failures(arm).items()],
+    }
+
+
+def write(out: Path, console: Console, names: list[str] | None = None, workers: int = 1) -> pd.DataFrame:
+    """The page covers every experiment in `out`. The terminal and the returned metrics cover `names`."""
+    order = {name: place for place, name in enumerate(PAPER_EXPERIMENTS)}
+    found = sorted(Results.all_in(out), key=lambda results: order.get(results.experiment.name, len(order)))
+    sections = joblib.Parallel(workers if len(found) > 1 else 1)(map(joblib.delayed(section), found))
+    for results, one in zip(found, sections, strict=True):
+        folders.write_csv(results.path / "metrics.csv", COLUMNS[1:], one["frame"][COLUMNS[1:]].values.tolist())
+        folders.write_csv(results.path / "curves.csv", ["arm", "curve", "x", "mean", "low", "high"], one["curves"])
+        for number, (spec, png) in enumerate(one["figures"], 1):
+            folders.write(results.path / "figures" / f"{number}-{spec.kind}.png", png)
+    templates = jinja2.Environment(loader=jinja2.PackageLoader(__package__, "."), autoescape=True, trim_blocks=True)
+    templates.filters["base64"] = lambda content: base64.b64encode(content).decode()
+    folders.write(out / "report.html", templates.get_template("page.html.j2").render(sections=sections).encode())
+    shown = [one for one in sections if names is None or one["experiment"].name in names]
+    for one in shown:
+        console.print(_table(one))
+    console.print(f"Report: {out / 'report.html'}")
+    return pd.concat([one["frame"] for one in shown], ignore_index=True)
+
+
+def _table(one: dict[str, Any]) -> Table:
+    rows: list[list[Any]]
+    if one["ranking"]:
+        header = ["arm", "score: IQM [95%]", f"P({next(iter(one['rows']))} is better)"]
+        rows = [[rank.arm, rank.score, rank.beaten or ""] for rank in one["ranking"]]
+    elif one["verdicts"]:
+        header = ["claim (its first check)", "published", "ours [95%]", "verdict"]
+        rows = [[claim.text, first.published, first.ours, verdict] for claim, (first, *_), verdict in one["verdicts"]]
+    else:
+        header = ["arm", *list(one["metrics"])[:3]]
+        rows = [[arm, *(mean for mean, _ in cells[:3])] for arm, cells in one["rows"].items()]
+    title = Text(f"{one['experiment'].name}, {max(one['seeds'].values())} seeds", "bold")
+    table = Table(box=box.SIMPLE_HEAD, title=title, title_justify="left")
+    for name in header:
+        table.add_column(Text(name))
+    for row in rows:
+        table.add_row(*(Text(str(cell), _STYLES.get(str(cell), "")) for cell in row))
+    return table

@@ -1,0 +1,33 @@
+"""A suite's ranking. A run's score on a problem is 0 for the random policy's mean regret and 1 for none."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from baselines.zoo.report import statistics
+from baselines.zoo.report.data import Data
+from baselines.zoo.report.statistics import Estimate
+
+
+class Rank(NamedTuple):
+    arm: str
+    score: Estimate  # the interquartile mean
+    beaten: Estimate | None  # the probability that the first arm, the newcomer, does better
+
+
+def ranking(data: Data) -> list[Rank]:
+    if data.experiment.protocol != "suite" or not data.runs.get("random"):
+        return []
+    metrics = [f"regret/{name}" for name in data.experiment.settings["problems"]]
+    regrets = {arm: np.column_stack([data.values(arm, m) for m in metrics]) for arm, runs in data.runs.items() if runs}
+    scores = {arm: 1 - regret / regrets["random"].mean(axis=0) for arm, regret in regrets.items()}
+    newcomer = next(iter(data.runs))
+    ranks = [
+        Rank(
+            arm,
+            statistics.interquartile_mean(score),
+            statistics.probability_of_improvement(scores[newcomer], score) if arm != newcomer in scores else None,
+        )
+        for arm, score in scores.items()
+    ]
+    return [Rank("optimum", Estimate(1.0), None), *sorted(ranks, key=lambda rank: -rank.score.value)]

@@ -1,0 +1,136 @@
+"""What an experiment's YAML may hold."""
+
+from typing import Annotated, Any, Literal, TypeVar
+
+import pydantic
+from pydantic import Field
+
+from compose_envs import _checks
+
+MAX_SEEDS = 100_000
+Count = Annotated[int, Field(ge=1)]
+Name = Annotated[str, Field(min_length=1, max_length=200, pattern=r"^[^\x00-\x1f\x7f]+$")]
+M = TypeVar("M", bound="Model")
+
+
+class Model(pydantic.BaseModel):
+    model_config = pydantic.ConfigDict(allow_inf_nan=False, coerce_numbers_to_str=True)
+
+    @pydantic.model_validator(mode="before")
+    @classmethod
+    def _known_keys(cls, data: Any) -> Any:
+        for key in data if isinstance(data, dict) else ():
+            _checks.choice("key", key, cls.model_fields)
+        return data
+
+    @classmethod
+    def read(cls: type[M], data: Any) -> M:
+        """Validate, with a short message."""
+        try:
+            return cls.model_validate(data)
+        except pydantic.ValidationError as error:
+            first = error.errors()[0]
+            place = ".".join(map(str, first["loc"]))
+            given = f" (got {first['input']!r:.60})" if first["type"] not in ("missing", "value_error") else ""
+            raise ValueError(
+                f"{place + ': ' if place else ''}{first['msg'].removeprefix('Value error, ')}{given}"
+            ) from None
+
+
+class WrapperConfig(Model):
+    name: Literal["CompositeTask", "MacroActions", "OptionActions", "Reflection"]
+    kwargs: dict[str, Any] = {}
+
+
+class EnvConfig(Model):
+    """`{seed}` in a value of `kwargs` stands for the run's seed."""
+
+    id: str
+    kwargs: dict[str, Any] = {}
+    wrappers: list[WrapperConfig] = []
+
+    @pydantic.model_validator(mode="before")
+    @classmethod
+    def _from_id(cls, data: Any) -> Any:
+        return {"id": data} if isinstance(data, str) else data
+
+
+class Range(Model):
+    """Where `tune` looks for one parameter."""
+
+    low: float = 0.0
+    high: float = 1.0
+    log: bool = False
+    choices: list[Any] = []
+
+
+class Arm(Model):
+    algo: str
+    params: dict[str, Any] = {}
+    tuned: str | None = None  # a file from `tune`, whose parameters go under `params`
+    env_kwargs: dict[str, Any] = {}
+    wrappers: list[WrapperConfig] = []
+    settings: dict[str, Any] = {}
+    sweep: dict[str, list[Any]] = {}
+    search: dict[str, Range] = {}
+    note: str = ""
+    source: str | None = None  # the text of the user's file that `algo` names
+
+
+class Check(Model):
+    """The mean of `metric` in `arm` or, with `against`, how many times larger it is there."""
+
+    metric: str
+    arm: str
+    against: str | None = None
+    above: float | None = None
+    below: float | None = None
+    published: str = ""
+
+    @pydantic.model_validator(mode="after")
+    def _has_bound(self) -> "Check":
+        if self.above is None and self.below is None:
+            raise ValueError("A check needs `above`, `below` or both.")
+        return self
+
+
+class Claim(Model):
+    text: str
+    source: str = ""
+    checks: list[Check] = Field(min_length=1)
+
+
+class Figure(Model):
+    kind: str
+    title: str = ""
+    of: list[str] = []  # curves or metrics
+    arms: list[str] = []
+    log: bool = False
+
+
+class Experiment(Model):
+    name: Name
+    title: str = ""
+    summary: str = ""
+    protocol: str = "train"
+    env: EnvConfig | None = None
+    settings: dict[str, Any] = {}
+    seeds: int = Field(10, ge=1, le=MAX_SEEDS)
+    minutes_per_run: float | None = None
+    arms: dict[Name, Arm] = Field(min_length=1)
+    metrics: list[str] = []  # those to show; the first is what `tune` minimises
+    claims: list[Claim] = []
+    figures: list[Figure] = []
+    tuning: dict[str, Any] = {}  # how `tune` found the parameters
+
+
+class Run(Model):
+    """All that decides a run's numbers, but for its seed."""
+
+    protocol: str
+    env: EnvConfig | None
+    algo: str
+    params: dict[str, Any]
+    settings: dict[str, Any]
+    source: str | None = None
+    given: Any = Field(None, exclude=True)  # the algorithm itself, when Python code passed one

@@ -1,0 +1,113 @@
+"""Hyperparameter search with Optuna. A study is stored beside the config that it writes, and resumes from there."""
+
+import json
+import math
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from rich.console import Console
+
+from baselines.zoo import experiments, folders, protocols, runner, training, yaml_files
+from baselines.zoo.protocols import building, train
+from baselines.zoo.schema import Experiment, Range
+from compose_envs import _checks
+
+FIRST_SEED = 1_000_000  # above every seed that a report can use
+_MAXIMISED = ("return", "success_late", "reward_late")
+
+
+def experiment_for(
+    algo: str | None, env_id: str | None, name: str | None, arm: str | None, params: dict, env_kwargs: dict
+) -> Experiment:
+    """The experiment of one arm to tune. On a bare env, it goes for regret where that is exact, and else for return."""
+    if name is not None:
+        is_suite = experiments.newest_suite(name) in yaml_files.shipped("suites")
+        where = (experiments.newest_suite(name), "suites") if is_suite else (name, "experiments")
+        experiment = experiments.load(*where, untuned=arm or algo or "")
+    elif algo is None or env_id is None:
+        raise ValueError("Give --algo and --env, or --experiment and --arm.")
+    else:
+        experiment = training.experiment_for(algo, env_id, None, {}, env_kwargs)
+        for tuned in _usual_space(algo):
+            experiment.arms[algo].params.pop(tuned, None)
+        with train.with_regret(building.make_env(experiments.runs_of(experiment)[algo].env, 0)) as env:
+            experiment.metrics = ["regret", "return"] if hasattr(env, "regrets") else ["return"]
+    for one in experiment.arms.values():
+        one.params, one.env_kwargs = one.params | params, env_kwargs | one.env_kwargs
+    return experiment
+
+
+def _usual_space(algo: str) -> dict[str, Range]:
+    usual = yaml_files.read(yaml_files.SHIPPED / "search.yaml").get(algo, {})
+    return {name: Range.read(found) for name, found in usual.items()}
+
+
+def _space(experiment: Experiment) -> dict[str, Range]:
+    """The arm's own `search`, or else the algorithm's usual one without the parameters that the arm fixes."""
+    (arm,) = experiment.arms.values()
+    if arm.search:
+        return arm.search
+    if not (space := {name: where for name, where in _usual_space(arm.algo).items() if name not in arm.params}):
+        raise ValueError(f"There is nothing to tune for {arm.algo}. Give its arm a `search` in an experiment's YAML.")
+    return space
+
+
+def _suggest(trial: Any, name: str, where: Range) -> Any:
+    if where.choices:
+        return where.choices[trial.suggest_categorical(name, list(range(len(where.choices))))]
+    return float(f"{trial.suggest_float(name, where.low, where.high, log=where.log):.3g}")
+
+
+def tune(experiment: Experiment, trials: int, seeds: int, workers: int, out: Path) -> Path:
+    """Tune the experiment's one arm on its first metric. Returns the config with the best parameters."""
+    optuna = _checks.require("optuna", "tune")
+    optuna.logging.set_verbosity(optuna.logging.WARNING)
+    trials, seeds = _checks.count("trials", trials), _checks.count("seeds", seeds, 1, 10_000)
+    if len(experiment.arms) != 1:
+        raise ValueError("An arm with a sweep cannot be tuned.")
+    ((name, run),), space = (runs := experiments.runs_of(experiment)).items(), _space(experiment)
+    experiments.check(experiment, runs)
+    metric = (experiment.metrics or list(protocols.get(experiment.protocol).METRICS))[0]
+    stem = f"{folders.safe_name(experiment.name)}.{folders.safe_name(name)}"
+    identity = json.dumps([run.model_dump(), {key: where.model_dump() for key, where in space.items()}, metric, seeds])
+    console, sign = Console(markup=False, highlight=False, soft_wrap=True), -1 if metric in _MAXIMISED else 1
+    with folders.locked(out / stem):
+        study = optuna.create_study(
+            storage=f"sqlite:///{out / stem / 'study.db'}", study_name="tune", load_if_exists=True
+        )
+        if study.user_attrs.get("identity", identity) != identity:
+            raise ValueError(f"{out / stem} holds a study with another config. Pass another --out.")
+        study.set_user_attr("identity", identity)
+        for broken in study.get_trials(states=[optuna.trial.TrialState.RUNNING]):
+            study.tell(broken.number, state=optuna.trial.TrialState.FAIL)
+        while len(done := study.get_trials(states=[optuna.trial.TrialState.COMPLETE])) < trials:
+            trial, params = _ask(optuna, study, space, done)
+            jobs = [(run.model_copy(update={"params": run.params | params}), FIRST_SEED + k) for k in range(seeds)]
+            outcomes = [outcome for _, outcome in sorted(runner.execute_all(jobs, workers))]
+            errors = [outcome for outcome in outcomes if isinstance(outcome, str)]
+            value = sign * math.inf if errors else np.mean([o.metrics[metric] for o in outcomes])  # type: ignore[union-attr]
+            trial.set_user_attr("params", params)
+            study.tell(trial, sign * float(value))
+            console.print(
+                f"Trial {len(done) + 1}/{trials}: {errors[0] if errors else f'{metric} {value:,.6g}'} {params}"
+            )
+        if math.isinf(study.best_value):
+            raise ValueError("Every trial failed.")
+        arm = experiment.arms[name].model_copy(update={"params": run.params | study.best_trial.user_attrs["params"]})
+        how = {"metric": metric, "best": sign * study.best_value, "trials": len(done), "seeds": seeds}
+        tuned = experiment.model_copy(
+            update={"name": f"{experiment.name}-tuned", "title": "", "summary": "", "arms": {name: arm}, "tuning": how}
+        )
+        folders.write(out / f"{stem}.yaml", yaml_files.dump(tuned.model_dump(exclude_defaults=True)))
+    return out / f"{stem}.yaml"
+
+
+def _ask(optuna: Any, study: Any, space: dict[str, Range], done: list[Any]) -> tuple[Any, dict[str, Any]]:
+    """One parameter with a few choices is searched in order; anything else by TPE."""
+    (name, where), *others = space.items()
+    if not others and len(done) < len(where.choices):
+        study.enqueue_trial({name: len(done)})
+    study.sampler = optuna.samplers.TPESampler(seed=len(done))  # so that a resumed study is the same as an unbroken one
+    trial = study.ask()
+    return trial, {name: _suggest(trial, name, where) for name, where in space.items()}

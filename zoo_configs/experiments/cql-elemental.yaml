@@ -1,0 +1,33 @@
+title: "CQ-L: elemental tasks"
+summary: Singh's Simulation 1, with Appendix C's parameters. Each of 3,000 trials draws one of three elemental tasks.
+protocol: composite
+env: {id: Compose/Room-v0, kwargs: {tasks: [A, B, C], max_episode_steps: 10000}}
+settings: {trials: 3000}
+minutes_per_run: 0.002
+arms:
+  one-for-one:
+    algo: q-learning
+    params: {learning_rate: 0.1, gamma: 1, exploration: boltzmann, target: sarsa, beta_period: 100, q_init: [0, 0.5]}
+  one-for-one-tuned: {algo: q-learning, tuned: cql-elemental.one-for-one-tuned, note: ε-greedy Q-learning}
+  cq-l: {algo: cq-l, params: &rates {learning_rate: 0.1, gate_rate: 0.3, bias_rate: 0, beta_period: 100}}
+  cq-l-literal: {algo: cq-l, params: {<<: *rates, literal: true}, note: Appendix B as printed}
+metrics: [steps, decomposed, optimal_starts]
+claims:
+  - text: The gate gives each elemental task a module of its own
+    source: Section 7.1
+    checks:
+      - {metric: decomposed, arm: cq-l, above: 0.7, published: one each}
+      - {metric: decomposed, arm: cq-l-literal, above: 0.7, published: one each}
+  - text: Both architectures learn the tasks optimally
+    source: Section 7.1
+    checks:
+      - {metric: optimal_starts, arm: cq-l, above: 0.95, published: optimal}
+      - {metric: optimal_starts, arm: cq-l-literal, above: 0.95, published: optimal}
+      - {metric: optimal_starts, arm: one-for-one, above: 0.95, published: optimal}
+  - text: One-for-one converges faster than CQ-L
+    source: Figure 3(i)
+    checks:
+      - {metric: steps, arm: one-for-one, against: cq-l, above: 1, published: faster}
+figures:
+  - {kind: curves, title: "Figure 3(i): learning curves", of: [train_steps], log: true}
+  - {kind: gate-over-training, title: "Figure 3(ii) to (iv): the gate's outputs over training"}

@@ -1,0 +1,50 @@
+title: HMAC in Doom
+summary: >-
+  Deadly Corridor at skill 1, sized for a CPU: the thesis's network and 100,000 tics, with Adam at 1e-4, an update every
+  second step and 10 tests an epoch. Death costs nothing, as in the thesis, except in the two death-cost arms.
+protocol: doom
+env: {id: Compose/DoomCorridor-v0, kwargs: {death_cost: 0}}
+settings: {tests: 10}
+seeds: 5
+minutes_per_run: 2
+arms:
+  dqn:
+    algo: smdp-dqn
+    params: &dqn
+      network: {convs: [[32, 8, 4], [64, 4, 2]], features_dim: 512}
+      learning_rate: 1e-4
+      buffer_size: 1e4
+      train_freq: 2
+      exploration_final_eps: 0.1
+  hmac-dqn: {algo: hmac-dqn, params: *dqn}
+  hmac-dqn-per-decision: {algo: hmac-dqn, params: {<<: *dqn, discount: decision}, note: a whole macro costs -1 and one γ}
+  dqn-native: {algo: smdp-dqn, params: *dqn, env_kwargs: &native {reward: native, death_cost: 100}}
+  hmac-dqn-native: {algo: hmac-dqn, params: *dqn, env_kwargs: *native}
+  dqn-death-cost: {algo: smdp-dqn, params: *dqn, env_kwargs: {death_cost: 100}, note: dying never pays}
+  hmac-dqn-death-cost: {algo: hmac-dqn, params: *dqn, env_kwargs: {death_cost: 100}, note: dying never pays}
+metrics: [success_late, reward_late, success_first, macros]
+claims:
+  - text: Under the action penalty, HMAC learns to reach the vest
+    source: Chapter 2, Figure 2
+    checks:
+      - {metric: success_late, arm: hmac-dqn, above: 0.5, published: solves the task}
+      - {metric: success_late, arm: hmac-dqn-per-decision, above: 0.5, published: solves the task}
+  - text: Under the action penalty, DQN makes no progress
+    source: Chapter 2, Figure 2
+    checks:
+      - {metric: success_late, arm: dqn, below: 0.2, published: no progress}
+      - {metric: success_late, arm: dqn-death-cost, below: 0.2}
+  - text: On the native reward, the task is learnt within the first epoch
+    source: Chapter 2
+    checks:
+      - {metric: success_first, arm: dqn-native, above: 0.5, published: learnt}
+      - {metric: success_first, arm: hmac-dqn-native, above: 0.5, published: learnt}
+  - text: HMAC learns about 12 macros (within a factor of two)
+    source: Figure A.2
+    checks:
+      - {metric: macros, arm: hmac-dqn, above: 6, below: 24, published: "12"}
+      - {metric: macros, arm: hmac-dqn-per-decision, above: 6, below: 24, published: "12"}
+figures:
+  - {kind: curves, title: "Chapter 2, Figure 2: greedy tests", of: [test_reward, test_success]}
+  - {kind: curves, title: "Figure A.2: macros learnt", of: [macros]}
+  - {kind: macro-tree, title: "A.1.3: the first action of the final policy", arms: [hmac-dqn, hmac-dqn-per-decision]}

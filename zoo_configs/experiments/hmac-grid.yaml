@@ -1,0 +1,58 @@
+title: "HMAC: the grid"
+summary: >-
+  Chapter 2's 15×15 grid, with A.1.2's parameters: 1,000 episodes, and a greedy test every 50. The first
+  four arms are the thesis's. The others are tuned, each with the same budget.
+protocol: episodes
+env: {id: Compose/Grid-v0, kwargs: {max_episode_steps: 20000}}
+minutes_per_run: 0.002
+arms:
+  q-learning: {algo: q-learning, params: &thesis {learning_rate: 0.1, gamma: 0.95, epsilon: 0.1, q_init: [-20, -19]}}
+  hmac-literal: {algo: hmac, params: {<<: *thesis, variant: literal}, note: the pseudo-code}
+  hmac: {algo: hmac, params: *thesis}
+  hmac-intra: {algo: hmac, params: {<<: *thesis, variant: intra}}
+  q-learning-fast: {algo: q-learning, params: {<<: *thesis, gamma: 1, learning_rate: 1}, note: "γ = 1, α = 1"}
+  q-learning-tuned: {algo: q-learning, tuned: hmac-grid.q-learning-tuned}
+  ez-greedy: {algo: ez-greedy, tuned: hmac-grid.ez-greedy}
+  action-repeat: {algo: action-repeat, tuned: hmac-grid.action-repeat}
+  hmac-plus: {algo: hmac-plus, tuned: hmac-grid.hmac-plus}
+  hmac-plus-no-macros: {algo: hmac-plus, tuned: hmac-grid.hmac-plus, params: {capacity: 0}, note: its replay alone}
+metrics: [regret, greedy_steps_100, greedy_steps_final, macros, decisions_final, optimal]
+claims:
+  - text: HMAC learns faster than Q-learning
+    source: Chapter 2, Figure 1
+    checks:
+      - {metric: regret, arm: hmac, against: q-learning, above: 1, published: faster}
+      - {metric: regret, arm: hmac-literal, against: q-learning, above: 1, published: faster}
+      - {metric: regret, arm: hmac-intra, against: q-learning, above: 1}
+  - text: HMAC's final policy is optimal
+    source: Chapter 2
+    checks:
+      - {metric: optimal, arm: hmac, above: 0.7, published: optimal}
+  - text: The final policy is one macro from the start
+    source: Chapter 2
+    checks:
+      - {metric: decisions_final, arm: hmac, below: 2, published: "1"}
+  - text: HMAC learns about 30 macros (within a factor of two)
+    source: Chapter 2
+    checks:
+      - {metric: macros, arm: hmac, above: 14.9, below: 59.6, published: "29.8"}
+  - text: HMAC beats a well-tuned flat learner
+    source: our test
+    checks:
+      - {metric: regret, arm: hmac, against: q-learning-tuned, above: 1}
+      - {metric: regret, arm: hmac-intra, against: q-learning-tuned, above: 1}
+  - text: HMAC+ has no more regret than it, with at most 30 macros and 95% of policies optimal
+    source: our target
+    checks:
+      - {metric: regret, arm: hmac-plus, against: q-learning-tuned, above: 1}
+      - {metric: macros, arm: hmac-plus, below: 30.5}
+      - {metric: optimal, arm: hmac-plus, above: 0.95}
+figures:
+  - kind: curves
+    title: "Chapter 2, Figure 1: training and greedy tests"
+    of: [train_steps, test_steps]
+    arms: [q-learning, hmac-literal, hmac, hmac-intra, q-learning-tuned, hmac-plus]
+    log: true
+  - {kind: means, title: Regret, of: [regret], log: true}
+  - {kind: decision-points, title: "Figure A.1: where the greedy policy decides", arms: [hmac, hmac-intra]}
+  - {kind: macro-tree, title: "A.1.3: a macro's tree", arms: [hmac]}

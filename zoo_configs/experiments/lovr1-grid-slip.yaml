@@ -1,0 +1,87 @@
+title: "LOVR1: a lifetime of goals, with slip"
+summary: >-
+  Chapter 3's 15×15 grid with slip 0.15, with A.2.3's parameters: 100 tasks of 1,000 episodes, each followed by a greedy
+  test. As in the thesis, regret counts those tests and leaves out Phase I, so the table shows all three apart.
+protocol: lifelong
+env: {id: Compose/GoalGrid-v0, kwargs: {slip: 0.15, max_episode_steps: 100000}}
+minutes_per_run: 0.02
+arms:
+  q-learning: {algo: q-learning, params: &thesis {learning_rate: 0.1, gamma: 1, epsilon: 0.1, ties: first, q_init: -29}}
+  lovr1-9:
+    algo: lovr
+    params: &nine
+      <<: *thesis
+      option_init: -27
+      landmarks: [[2, 2], [2, 7], [2, 12],
+                  [7, 2], [7, 7], [7, 12],
+                  [12, 2], [12, 7], [12, 12]]
+  options-9: {algo: lovr, params: {<<: *nine, variant: options}}
+  lovr1-25:
+    algo: lovr
+    params: &many
+      <<: *nine
+      landmarks: [[1, 1], [1, 4], [1, 7], [1, 10], [1, 13],
+                  [4, 1], [4, 4], [4, 7], [4, 10], [4, 13],
+                  [7, 1], [7, 4], [7, 7], [7, 10], [7, 13],
+                  [10, 1], [10, 4], [10, 7], [10, 10], [10, 13],
+                  [13, 1], [13, 4], [13, 7], [13, 10], [13, 13]]
+  options-25: {algo: lovr, params: {<<: *many, variant: options}}
+  lovr1-225: {algo: lovr, params: {<<: *nine, landmarks: all}}
+  options-225: {algo: lovr, params: {<<: *nine, landmarks: all, variant: options}}
+  q-learning-zero: {algo: q-learning, params: {<<: *thesis, q_init: 0}, note: from zero}
+  q-learning-fast: {algo: q-learning, params: {<<: *thesis, learning_rate: 0.5}, note: "α = 0.5"}
+  q-learning-tuned: {algo: q-learning, tuned: lovr1-grid-slip.q-learning-tuned}
+  lovr-plus: {algo: lovr-plus, tuned: lovr1-grid-slip.lovr-plus}
+metrics: [total_regret, train_regret, eval_regret, phase_one_steps, landmarks]
+claims:
+  - text: Every LOVR agent has less lifelong regret than Q-learning
+    source: Chapter 3, Figure 2
+    checks:
+      - {metric: total_regret, arm: lovr1-9, against: q-learning, above: 1, published: "56.9"}
+      - {metric: total_regret, arm: options-9, against: q-learning, above: 1, published: "12.0"}
+      - {metric: total_regret, arm: lovr1-25, against: q-learning, above: 1, published: "186.9"}
+      - {metric: total_regret, arm: options-25, against: q-learning, above: 1, published: "7.2"}
+      - {metric: total_regret, arm: lovr1-225, against: q-learning, above: 1, published: "1491.4"}
+      - {metric: total_regret, arm: options-225, against: q-learning, above: 1, published: "6.8"}
+  - text: Reflection alone beats having every option
+    source: Chapter 3, Table 1
+    checks:
+      - {metric: total_regret, arm: lovr1-9, against: options-9, above: 1, published: "4.7"}
+      - {metric: total_regret, arm: lovr1-25, against: options-25, above: 1, published: "26.0"}
+      - {metric: total_regret, arm: lovr1-225, against: options-225, above: 1, published: "219.3"}
+  - text: The fold reductions are as published (within a factor of two)
+    source: Chapter 3, Table 1
+    checks:
+      - {metric: total_regret, arm: lovr1-9, against: q-learning, above: 28.45, below: 113.8, published: "56.9"}
+      - {metric: total_regret, arm: options-9, against: q-learning, above: 6, below: 24, published: "12.0"}
+      - {metric: total_regret, arm: lovr1-25, against: q-learning, above: 93.45, below: 373.8, published: "186.9"}
+      - {metric: total_regret, arm: options-25, against: q-learning, above: 3.6, below: 14.4, published: "7.2"}
+      - {metric: total_regret, arm: lovr1-225, against: q-learning, above: 745.7, below: 2982.8, published: "1491.4"}
+      - {metric: total_regret, arm: options-225, against: q-learning, above: 3.4, below: 13.6, published: "6.8"}
+  - text: LOVR1 beats a well-tuned flat learner
+    source: our test
+    checks:
+      - {metric: total_regret, arm: lovr1-9, against: q-learning-tuned, above: 1}
+      - {metric: total_regret, arm: lovr1-25, against: q-learning-tuned, above: 1}
+      - {metric: total_regret, arm: lovr1-225, against: q-learning-tuned, above: 1}
+  - text: LOVR1 beats it in training alone, with Phase I charged
+    source: our test
+    checks:
+      - {metric: charged_regret, arm: lovr1-9, against: q-learning-tuned, above: 1}
+      - {metric: charged_regret, arm: lovr1-25, against: q-learning-tuned, above: 1}
+      - {metric: charged_regret, arm: lovr1-225, against: q-learning-tuned, above: 1}
+  - text: With at most 13 landmarks, LOVR+ has 10 times less regret than it, and 3 times less in training
+    source: our target
+    checks:
+      - {metric: total_regret, arm: lovr-plus, against: q-learning-tuned, above: 10}
+      - {metric: train_regret, arm: lovr-plus, against: q-learning-tuned, above: 3}
+      - {metric: landmarks, arm: lovr-plus, below: 13}
+figures:
+  - {kind: curves, title: "Chapter 3, Figure 2: lifelong regret", of: [lifetime_regret, lifetime_train_regret], log: true}
+  - kind: curves
+    title: "Chapter 3, Figure 3: regret in the first task"
+    of: [first_task_regret]
+    arms: [q-learning, lovr1-9, lovr1-225, q-learning-tuned]
+    log: true
+  - {kind: folds, title: "Chapter 3, Table 1: fold reductions", of: [total_regret, train_regret]}
+  - {kind: landmarks, title: "Figures A.3 to A.5: landmarks, with their values and policies", arms: [lovr1-9, lovr1-25]}

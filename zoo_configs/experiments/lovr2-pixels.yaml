@@ -1,0 +1,47 @@
+title: LOVR2 from pixels
+summary: >-
+  Four rooms as a 20×20 image with 8 landmarks, sized for a CPU: 4 tasks of 250 episodes, and one convolution. Every arm
+  has the same search over learning rates. Regret counts training episodes.
+protocol: pixels
+env: {id: Compose/PixelRooms-v0, kwargs: {cell_pixels: 1}}
+settings: {tasks: 4, episodes: 250}
+seeds: 3
+minutes_per_run: 5
+arms:
+  dqn:
+    algo: smdp-dqn
+    tuned: lovr2-pixels.dqn
+    params: &small
+      network: {convs: [[16, 4, 4]], features_dim: 64, background: true}
+      batch_size: 64
+      buffer_size: 25000
+      train_freq: 4
+      target_update_interval: 250
+      exploration_initial_eps: 0.1
+      exploration_final_eps: 0.1
+    search: &rates {learning_rate: {choices: [3e-4, 1e-3, 3e-3]}}
+  uvfa: {algo: uvfa, tuned: lovr2-pixels.uvfa, params: *small, search: *rates, note: carries its weights from task to task}
+  uvfa-reset:
+    {algo: uvfa, tuned: lovr2-pixels.uvfa-reset, params: {<<: *small, carry: false}, search: *rates, note: starts each task from Phase I}
+  lovr2: {algo: lovr-dqn, tuned: lovr2-pixels.lovr2, params: *small, search: *rates}
+metrics: [regret, steps, oracle_steps, final_success, final_regret]
+claims:
+  - text: LOVR2 has less lifelong regret than DQN and than UVFA
+    source: Chapter 3, Table 2
+    checks:
+      - {metric: regret, arm: lovr2, against: dqn, above: 1, published: "3.91"}
+      - {metric: regret, arm: lovr2, against: uvfa, above: 1, published: "3.25"}
+      - {metric: regret, arm: lovr2, against: uvfa-reset, above: 1, published: "3.25"}
+  - text: UVFA has less lifelong regret than DQN
+    source: Chapter 3, Table 2
+    checks:
+      - {metric: regret, arm: uvfa, against: dqn, above: 1, published: "1.20"}
+      - {metric: regret, arm: uvfa-reset, against: dqn, above: 1, published: "1.20"}
+  - text: DQN solves each task in the end
+    source: Chapter 3
+    checks:
+      - {metric: final_success, arm: dqn, above: 0.8, published: solves each task}
+figures:
+  - {kind: curves, title: "Chapter 3, Figure 4: lifelong regret, and regret within a task", of: [lifetime_regret, task_regret]}
+  - {kind: folds, title: "Chapter 3, Table 2: fold reductions against DQN", of: [regret, steps]}
+  - {kind: landmarks, title: "Figures A.6 to A.8: the landmark networks' values and policies", arms: [lovr2]}
