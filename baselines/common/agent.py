@@ -13,6 +13,7 @@ from stable_baselines3.common.save_util import open_path
 from stable_baselines3.common.vec_env import DummyVecEnv, VecEnv, VecTransposeImage
 
 from compose_envs import _checks
+from compose_envs.mdp.unwrap import wrappers_of
 
 FORMAT_VERSION = 1
 A = TypeVar("A", bound="Agent")
@@ -74,11 +75,9 @@ class Agent(BaseAlgorithm if TYPE_CHECKING else object):  # type: ignore[misc]
         return DummyVecEnv([lambda one=one: one for one in wrapped]) if isinstance(env, VecEnv) else wrapped[0]  # type: ignore[misc]
 
     def _wrap_once(self, env: gym.Env) -> gym.Env:
-        own, inner = self.__dict__.setdefault("_own_envs", weakref.WeakSet()), env
-        while isinstance(inner, gym.Wrapper):
-            if inner in own:
-                return env
-            inner = inner.env
+        own = self.__dict__.setdefault("_own_envs", weakref.WeakSet())
+        if any(wrapper in own for wrapper in wrappers_of(env)):
+            return env
         if options := self.__dict__.get("_task_options"):
             env.reset(options=options)
         env = self._wrapped(env)
@@ -100,7 +99,8 @@ class Agent(BaseAlgorithm if TYPE_CHECKING else object):  # type: ignore[misc]
         if self.env is None:
             raise ValueError("The model has no env. Call set_env first.")
         options = {**options, "keep": True}
-        for env in list(self.__dict__.get("_own_envs", ())):
+        training = {wrapper for env in getattr(self.env.unwrapped, "envs", ()) for wrapper in wrappers_of(env)}
+        for env in set(self.__dict__.get("_own_envs", ())) - training:
             env.reset(options=options)
         self.env.set_options(options)
         self._last_obs = self.env.reset()

@@ -197,4 +197,4 @@ class TabularAgent(Tables, Agent, BaseAlgorithm):
         self.logger.dump(self.num_timesteps)
 
     def _excluded_save_params(self) -> list[str]:
-        return [*super()._excluded_save_params(), "loop", "lr_schedule"]
+        return [*super()._excluded_save_params(), "loop", "lr_schedule", "_known_rows"]

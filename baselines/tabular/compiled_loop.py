@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from baselines.tabular.agent import TabularAgent
 
 _EPISODES_IN_A_CHUNK = 20_000
+_STEPS_IN_A_BATCH_OF_TESTS = 500_000
 _CHUNK_SECONDS = 0.1  # what Ctrl-C and the progress bar may have to wait
 
 
@@ -87,26 +88,26 @@ class CompiledLoop:
         self.world = kernel.World(mdp._outcomes, mdp._starts, limit, mdp.deterministic and not (ends % 1).any())
         size = min(limit, MAX_DURATION) + 1 if self.extended else 2
         self.trace = kernel.Trace(np.empty(size, np.int64), np.empty(size, np.int64), np.empty(size))
-        self.contexts = model._contexts_of(self.inner)
         self.rows = self._number_rows()
 
     def _number_rows(self) -> kernel.Rows:
         model, index = self.model, self.model._index
         of_state = model._rows_of(self.inner)
         model._reserve(len(index.contexts) + int((of_state[:: index.block] == NONE).sum()))
-        order = np.zeros(len(index.contexts) + len(self.contexts), np.int64)
+        order = np.zeros(len(index.contexts) + len(of_state) // index.block, np.int64)
         return kernel.Rows(of_state, index.block, order, np.array([len(index.contexts)]))
 
     def _name_new_contexts(self) -> None:
         index = self.model._index
-        for context in self.rows.contexts[len(index.contexts) : self.rows.n_contexts[0]]:
-            index.context(self.contexts[context], add=True)
+        if len(new := self.rows.contexts[len(index.contexts) : self.rows.n_contexts[0]]):
+            index.rows(self.model._flattened(self.inner, new * index.block), add=True)
 
     def test(self, n_episodes: int, limit: int) -> np.ndarray:
         model, records = self.model, np.zeros((n_episodes, 5))
         arguments = self._test_world(limit), self.layer, model._rule(), model._masks(), self.rows, self.trace
-        for record in records:
-            kernel.test(*arguments, record, model._test_rng)
+        batch = max(_STEPS_IN_A_BATCH_OF_TESTS // limit, 1)
+        for first in range(0, n_episodes, batch):
+            kernel.test(*arguments, records[first : first + batch], model._test_rng)
         self._name_new_contexts()
         return records
 
@@ -184,7 +185,7 @@ class CompiledLoop:
                 wrapper._observation = inner.state if inner._observe is None else inner._observe(inner.state)
 
     def _write_monitor(self, monitor: Any, finished: np.ndarray, before: np.ndarray, column: int) -> None:
-        ongoing, now = self.model._ongoing, time.time() - monitor.t_start
+        ongoing, now = self.model._ongoing, round(time.time() - monitor.t_start, 6)
         returns, lengths = finished[:, RETURN].tolist(), finished[:, column].astype(int).tolist()
         monitor.episode_returns += returns
         monitor.episode_lengths += lengths
@@ -193,8 +194,8 @@ class CompiledLoop:
         # Monitor reads only the sum and the length of the rewards so far.
         monitor.rewards = [float(ongoing[RETURN])][: int(ongoing[column])] + [0.0] * (int(ongoing[column]) - 1)
         first = 0 if monitor.results_writer else -self.model._stats_window_size
-        pairs = zip(returns[first:], lengths[first:], strict=True)
-        infos = [{"r": round(total, 6), "l": length, "t": round(now, 6)} for total, length in pairs]
+        pairs = zip(finished[first:, RETURN].round(6).tolist(), lengths[first:], strict=True)
+        infos = [{"r": total, "l": length, "t": now} for total, length in pairs]
         for info in infos if monitor.results_writer else ():
             monitor.results_writer.write_row(info)
         if monitor is next(w for w in wrappers_of(self.env) if type(w) is Monitor):

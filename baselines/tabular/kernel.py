@@ -77,7 +77,7 @@ def _perform(
 
 
 @jit
-def test(
+def _test(
     world: World, layer: Any, rule: Any, masks: Masks, rows: Rows, trace: Trace, record: np.ndarray, rng: Any
 ) -> None:
     """One greedy episode. Where nothing is random, a cycle (found by Brent's method) is charged without being run."""
@@ -100,6 +100,14 @@ def test(
         steps, decisions = steps + duration, decisions + 1
     record[START], record[RETURN], record[STEPS], record[DECISIONS] = start, total, steps, decisions
     record[SUCCEEDED] = ending == SUCCESS
+
+
+@jit
+def test(
+    world: World, layer: Any, rule: Any, masks: Masks, rows: Rows, trace: Trace, records: np.ndarray, rng: Any
+) -> None:
+    for record in records:
+        _test(world, layer, rule, masks, rows, trace, record, rng)
 
 
 class Tests(NamedTuple):
@@ -156,7 +164,7 @@ def train(
             row = _row(rows, state)
             layer.write_mask(masks, row, state)
             if episodes == tests.first + n_tests * tests.every:
-                test(tests.world, layer, rule, masks, rows, trace, tests.records[n_tests], test_rng)
+                _test(tests.world, layer, rule, masks, rows, trace, tests.records[n_tests], test_rng)
                 tested_steps, n_tests = tested_steps + int(tests.records[n_tests, STEPS]), n_tests + 1
     records[episodes, RETURN], records[episodes, STEPS], records[episodes, DECISIONS] = total, age, decisions - began
     return state, steps, decisions, episodes, n_tests

@@ -23,6 +23,7 @@ class Tables(Agent if TYPE_CHECKING else object):  # type: ignore[misc]
 
     policy: Any
     _entropy: Any
+    _known_rows: tuple[Any, Any] = (None, None)
     _primitives_only = False
     _needs_inner_steps = False
     _per_task: tuple[str, ...] = ("q", "allowed", "memory")
@@ -121,17 +122,19 @@ class Tables(Agent if TYPE_CHECKING else object):  # type: ignore[misc]
     def _note_start_mask(self, row: int, mask: np.ndarray) -> None:
         self._note_mask(row, mask)
 
-    def _contexts_of(self, inner: Any) -> np.ndarray:
-        """The first observation of each block of a table env's states, flattened."""
-        states = np.arange(0, inner.mdp.n_states, self._index.block)
+    def _flattened(self, inner: Any, states: np.ndarray) -> np.ndarray:
         return self._index.flatten(states if inner._observer is None else inner._observer.many(states))[0]
 
     def _rows_of(self, inner: Any) -> np.ndarray:
         """The row of each state of a table env, or NONE."""
+        n_states, block = inner.mdp.n_states, self._index.block
         if getattr(inner, "obs_type", "index") not in ("index", "augmented"):
-            return self._index.rows(self._index.flatten(inner._observer.many(np.arange(inner.mdp.n_states)))[0])
-        firsts = self._index.rows(self._contexts_of(inner))[:, None]
-        return np.where(firsts == NONE, NONE, firsts + np.arange(self._index.block)).ravel()
+            return self._index.rows(self._flattened(inner, np.arange(n_states)))
+        key = inner._observer, len(self._index.contexts)
+        if self._known_rows[0] != key:
+            firsts = self._index.rows(self._flattened(inner, np.arange(0, n_states, block)))[:, None]
+            self._known_rows = key, np.where(firsts == NONE, NONE, firsts + np.arange(block)).ravel()
+        return self._known_rows[1].copy()
 
     def _greedy(self, rows: np.ndarray) -> np.ndarray:
         actions = np.empty(len(rows), np.int64)

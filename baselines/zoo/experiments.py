@@ -126,9 +126,9 @@ def check(experiment: Experiment, runs: dict[str, Run]) -> None:
 
     protocol = protocols.get(experiment.protocol)
     checks = [check for claim in experiment.claims for check in claim.checks]
-    place = experiment.name
+    place, required = experiment.name, [metric for arm in experiment.arms.values() for metric in arm.require]
     try:
-        for metric in [*experiment.metrics, *(check.metric for check in checks)]:
+        for metric in [*experiment.metrics, *(check.metric for check in checks), *required]:
             _checks.choice("metric", metric.partition("/")[0], protocol.METRICS)
         for arm in filter(None, [name for check in checks for name in (check.arm, check.against)]):
             _checks.choice("arm", arm, experiment.arms)

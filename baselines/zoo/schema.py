@@ -56,7 +56,7 @@ class EnvConfig(Model):
 
 
 class Range(Model):
-    """Where `tune` looks for one parameter."""
+    """Where `tune` looks for one parameter: from `low` to `high`, or among `choices`, which it takes to be in order."""
 
     low: float = 0.0
     high: float = 1.0
@@ -73,6 +73,7 @@ class Arm(Model):
     settings: dict[str, Any] = {}
     sweep: dict[str, list[Any]] = {}
     search: dict[str, Range] = {}
+    require: dict[str, float] = {}  # least means of metrics, without which `tune` ranks a trial last
     note: str = ""
     source: str | None = None  # the text of the user's file that `algo` names
 

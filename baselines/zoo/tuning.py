@@ -55,8 +55,18 @@ def _space(experiment: Experiment) -> dict[str, Range]:
 
 def _suggest(trial: Any, name: str, where: Range) -> Any:
     if where.choices:
-        return where.choices[trial.suggest_categorical(name, list(range(len(where.choices))))]
+        return where.choices[trial.suggest_int(name, 0, len(where.choices) - 1)]
     return float(f"{trial.suggest_float(name, where.low, where.high, log=where.log):.3g}")
+
+
+def _loss(outcomes: list[Any], metric: str, require: dict[str, float]) -> tuple[float, str]:
+    if errors := [outcome for outcome in outcomes if isinstance(outcome, str)]:
+        return math.inf, errors[0]
+    means = {name: float(np.mean([outcome.metrics[name] for outcome in outcomes])) for name in [metric, *require]}
+    summary = ", ".join(f"{name} {mean:,.6g}" for name, mean in means.items())
+    if any(means[name] < least for name, least in require.items()):
+        return math.inf, summary
+    return -means[metric] if metric in _MAXIMISED else means[metric], summary
 
 
 def tune(experiment: Experiment, trials: int, seeds: int, workers: int, out: Path) -> Path:
@@ -85,15 +95,12 @@ def tune(experiment: Experiment, trials: int, seeds: int, workers: int, out: Pat
             trial, params = _ask(optuna, study, space, done)
             jobs = [(run.model_copy(update={"params": run.params | params}), FIRST_SEED + k) for k in range(seeds)]
             outcomes = [outcome for _, outcome in sorted(runner.execute_all(jobs, workers))]
-            errors = [outcome for outcome in outcomes if isinstance(outcome, str)]
-            value = sign * math.inf if errors else np.mean([o.metrics[metric] for o in outcomes])  # type: ignore[union-attr]
+            loss, summary = _loss(outcomes, metric, experiment.arms[name].require)
             trial.set_user_attr("params", params)
-            study.tell(trial, sign * float(value))
-            console.print(
-                f"Trial {len(done) + 1}/{trials}: {errors[0] if errors else f'{metric} {value:,.6g}'} {params}"
-            )
+            study.tell(trial, loss)
+            console.print(f"Trial {len(done) + 1}/{trials}: {summary} {params}")
         if math.isinf(study.best_value):
-            raise ValueError("Every trial failed.")
+            raise ValueError("Every trial failed, or fell short of `require`.")
         arm = experiment.arms[name].model_copy(update={"params": run.params | study.best_trial.user_attrs["params"]})
         how = {"metric": metric, "best": sign * study.best_value, "trials": len(done), "seeds": seeds}
         tuned = experiment.model_copy(

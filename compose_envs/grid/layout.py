@@ -74,7 +74,7 @@ class Layout:
             return self.labels[_checks.choice(f"{name} label", place, self.labels)]
         if not isinstance(place, Iterable) or not (items := list(place)):
             raise ValueError(f"{name} must be a (row, column), a list of them or a label, not {place!r}.")
-        states = np.unique([self.index_of(cell) for cell in (items if isinstance(items[0], Iterable) else [items])])
+        states = np.array(sorted(set(map(self.index_of, items if isinstance(items[0], Iterable) else [items]))))
         if (deadly := states[self._kinds[states] == "!"]).size:
             raise ValueError(f"The {name} at {self._describe(deadly[0])} is a hazard.")
         return states

@@ -33,7 +33,11 @@ def draw_outcome(table: Outcomes, state: int, action: int, rng: np.random.Genera
     """The index of an outcome. A certain one uses no random number."""
     row = state * table.n_actions + action
     first, last = table.indptr[np.uintp(row)], table.indptr[np.uintp(row + 1)] - 1
-    return np.uintp(first if first == last else pick_outcome(table, first, last, rng.random()))
+    if first < last:  # one episode is a chain of dependent steps, which a predicted branch shortens
+        u = rng.random() - table.probability[np.uintp(first)]
+        if u >= 0:
+            first = pick_outcome(table, first + 1, last, u)
+    return np.uintp(first)
 
 
 @inline

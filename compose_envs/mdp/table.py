@@ -166,9 +166,11 @@ class TabularMDP:
         return hashlib.sha256(self.next_state[self.indptr[:-1]].astype("<i4").tobytes()).hexdigest()[:16]
 
     def _replace(self, **changes: Any) -> TabularMDP:
-        """A changed table, which takes over the arrays given."""
-        owned = {name: freeze(np.asarray(array, _DTYPES[name])) for name, array in changes.items()}
-        return dataclasses.replace(self, **owned)  # type: ignore[arg-type]
+        """A changed table, which takes over the arrays given. The caller vouches for them."""
+        table = object.__new__(TabularMDP)
+        vars(table).update({name: getattr(self, name) for name in ("n_actions", *_DTYPES)})
+        vars(table).update({name: freeze(np.asarray(array, _DTYPES[name])) for name, array in changes.items()})
+        return table
 
     def _ending_at(self, states: np.ndarray, ending: int, bonus: float = 0.0) -> TabularMDP:
         """The table in which entering one of `states` (a mask) ends the episode, and nothing follows."""

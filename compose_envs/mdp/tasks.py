@@ -90,10 +90,6 @@ class TaskSet:
         """The mentions that a visit would now tick off. None are left once the task is done."""
         return list(_waiting(self.roots[task], progress))
 
-    def advance(self, task: int, progress: int, visited: Iterable[str]) -> int:
-        """Progress after a step that ends on the goals `visited`."""
-        return progress | sum(node.bit for node in _waiting(self.roots[task], progress) if node.symbol in visited)
-
     def done(self, task: int, progress: int) -> bool:
         return _done(self.roots[task], progress)
 

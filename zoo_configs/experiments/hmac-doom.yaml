@@ -1,7 +1,7 @@
 title: HMAC in Doom
 summary: >-
   Deadly Corridor at skill 1, sized for a CPU: the thesis's network and 100,000 tics, with Adam at 1e-4, an update every
-  second step and 10 tests an epoch. Death costs nothing, as in the thesis, except in the two death-cost arms.
+  second step and 10 tests an epoch. Death costs nothing, as in the thesis, except in the last arm and on the native reward.
 protocol: doom
 env: {id: Compose/DoomCorridor-v0, kwargs: {death_cost: 0}}
 settings: {tests: 10}
@@ -21,7 +21,6 @@ arms:
   dqn-native: {algo: smdp-dqn, params: *dqn, env_kwargs: &native {reward: native, death_cost: 100}}
   hmac-dqn-native: {algo: hmac-dqn, params: *dqn, env_kwargs: *native}
   dqn-death-cost: {algo: smdp-dqn, params: *dqn, env_kwargs: {death_cost: 100}, note: dying never pays}
-  hmac-dqn-death-cost: {algo: hmac-dqn, params: *dqn, env_kwargs: {death_cost: 100}, note: dying never pays}
 metrics: [success_late, reward_late, success_first, macros]
 claims:
   - text: Under the action penalty, HMAC learns to reach the vest

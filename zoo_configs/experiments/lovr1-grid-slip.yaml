@@ -75,6 +75,7 @@ claims:
     checks:
       - {metric: total_regret, arm: lovr-plus, against: q-learning-tuned, above: 10}
       - {metric: train_regret, arm: lovr-plus, against: q-learning-tuned, above: 3}
+      - {metric: train_regret, arm: lovr-plus, against: q-learning-fast, above: 3}
       - {metric: landmarks, arm: lovr-plus, below: 13}
 figures:
   - {kind: curves, title: "Chapter 3, Figure 2: lifelong regret", of: [lifetime_regret, lifetime_train_regret], log: true}

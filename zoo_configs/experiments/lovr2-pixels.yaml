@@ -1,12 +1,12 @@
 title: LOVR2 from pixels
 summary: >-
-  Four rooms as a 20×20 image with 8 landmarks, sized for a CPU: 4 tasks of 250 episodes, and one convolution. Every arm
+  Four rooms as a 20×20 image with 8 landmarks, sized for a CPU: 3 tasks of 250 episodes, and one convolution. Every arm
   has the same search over learning rates. Regret counts training episodes.
 protocol: pixels
 env: {id: Compose/PixelRooms-v0, kwargs: {cell_pixels: 1}}
-settings: {tasks: 4, episodes: 250}
+settings: {tasks: 3, episodes: 250}
 seeds: 3
-minutes_per_run: 5
+minutes_per_run: 3
 arms:
   dqn:
     algo: smdp-dqn

@@ -42,41 +42,58 @@ def uniform(random: np.ndarray) -> float:
 
 
 @inline
-def best_value(values: np.ndarray, allowed: np.ndarray, width: int) -> float:
+def _scan(values: np.ndarray, allowed: np.ndarray, width: int) -> tuple[float, int, int]:
+    best, choice, ties = -math.inf, 0, 0
+    for action in range(np.uintp(width)):
+        if allowed[action] and values[action] > best:
+            best, choice = values[action], np.intp(action)  # type: ignore[assignment]
+    for action in range(np.uintp(width)):
+        ties += allowed[action] & (values[action] == best)
+    return best, choice, ties
+
+
+@inline
+def _best(values: np.ndarray, allowed: np.ndarray, width: int) -> tuple[float, int, int]:
+    """The best allowed value, the first action that has it, and how many do. A grid's four get an unrolled loop."""
+    return _scan(values, allowed, 4) if width == 4 else _scan(values, allowed, width)
+
+
+@inline
+def _maximum(values: np.ndarray, allowed: np.ndarray, width: int) -> float:
     best = -math.inf
     for action in range(np.uintp(width)):
-        best = max(best, values[action] if allowed[action] else -math.inf)
+        if allowed[action]:
+            best = values[action] if values[action] > best else best
     return best
 
 
 @inline
+def best_value(values: np.ndarray, allowed: np.ndarray, width: int) -> float:
+    return _maximum(values, allowed, 4) if width == 4 else _maximum(values, allowed, width)
+
+
+@inline
 def first_best(values: np.ndarray, allowed: np.ndarray, width: int) -> int:
-    best, choice = -math.inf, 0
-    for action in range(np.uintp(width)):
-        value = values[action] if allowed[action] else -math.inf
-        choice = np.intp(action) if value > best else choice  # type: ignore[assignment]
-        best = max(best, value)
-    return choice
+    return _best(values, allowed, width)[1]
 
 
 @inline
 def any_best(values: np.ndarray, allowed: np.ndarray, width: int, random: np.ndarray) -> int:
-    choice, ties = first_best(values, allowed, width), 0
-    best = values[np.uintp(choice)]
-    for action in range(np.uintp(width)):
-        ties += allowed[action] & (values[action] == best)
+    best, choice, ties = _best(values, allowed, width)
     if ties > 1:
-        skip = int(uniform(random) * ties)
-        for action in range(choice, width):
-            skip -= allowed[action] and values[action] == best
-            if skip < 0:
-                return action
+        for _ in range(int(uniform(random) * ties)):
+            choice += 1
+            while not (allowed[choice] and values[choice] == best):
+                choice += 1
     return choice
 
 
 @inline
 def any_allowed(allowed: np.ndarray, width: int, random: np.ndarray) -> int:
     """NONE if there is none."""
+    action = int(uniform(random) * width)
+    if allowed[action]:
+        return action
     count = 0
     for action in range(np.uintp(width)):
         count += allowed[action]

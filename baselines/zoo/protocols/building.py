@@ -41,7 +41,7 @@ def make_env(config: EnvConfig | None, seed: int, **kwargs: Any) -> Any:
 def tried(run: Run, config: EnvConfig | None = None, **env_kwargs: Any) -> Iterator[Any]:
     """The run's model, built with as little pre-training as can be."""
     with make_env(config or run.env, 0, **env_kwargs) as env:
-        yield algorithms.build(run, env, 0, phase_one_steps=100, phase_one_epochs=1, buffer_size=100)
+        yield algorithms.build(run, env, 0, phase_one_steps=1000, phase_one_epochs=1, buffer_size=100)
 
 
 def check_tabular(run: Run, *needs: str) -> None:

@@ -22,6 +22,7 @@ class Judge:
         self.room, self.mdp, self.stages = room, room._usual_mdp, room._stages
         self.n_cells, self.starts = len(room.layout.cells), self.mdp._starts.states
         self.shortest = self.lengths(solve(self.mdp).policy)
+        self._looping_start = int(self.starts[0])
 
     def _moves(self, policy: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         taken = np.arange(len(policy)) * self.mdp.n_actions + policy
@@ -43,9 +44,21 @@ class Judge:
         starts = self.starts if starts is None else starts
         return float(np.mean(self.lengths(policy)[starts] == self.shortest[starts]))
 
-    def path_ratio(self, policy: np.ndarray, cut: float = np.inf) -> float:
+    def path_ratio(self, policy: np.ndarray, cut: float) -> float:
         """The mean length of greedy paths, each at most `cut`, over that of the shortest."""
         return float(np.minimum(self.lengths(policy)[self.starts], cut).mean() / self.shortest[self.starts].mean())
+
+    def within(self, policy: np.ndarray, ratio: float) -> bool:
+        """Whether `path_ratio` is at most `ratio`. A start that looped last time usually settles it at once."""
+        state, seen = self._looping_start, set()
+        while state not in seen and self.mdp.ending[taken := state * self.mdp.n_actions + policy[state]] == CONTINUES:
+            seen.add(state)
+            state = int(self.mdp.next_state[taken])
+        if state in seen:
+            return False
+        lengths = self.lengths(policy)[self.starts]
+        self._looping_start = int(self.starts[lengths.argmax()])
+        return bool(lengths.mean() <= ratio * self.shortest[self.starts].mean())
 
     def path(self, policy: np.ndarray, state: int, limit: int = 60) -> list[int]:
         (after, ending), states = self._moves(policy), [state]

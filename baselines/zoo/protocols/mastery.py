@@ -29,8 +29,6 @@ def run(run: Run, seed: int) -> Result:
     while len(passed) < _CHECKS and (passed or model.num_timesteps < budget):
         model.learn_episodes(_TRIALS_APART)
         policy = model.greedy_policy()
-        passes = judge.path_ratio(policy) <= _TOLERANCE and (
-            not hasattr(model, "module") or judge.decomposed(model, policy)
-        )
+        passes = judge.within(policy, _TOLERANCE) and (not hasattr(model, "module") or judge.decomposed(model, policy))
         passed = [*passed, model.num_timesteps] if passes else []
     return Result({"solved": bool(passed), "steps_to_solve": np.min([budget, *passed])})

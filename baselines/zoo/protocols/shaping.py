@@ -7,6 +7,7 @@ import numpy as np
 from baselines.zoo import algorithms
 from baselines.zoo.protocols import Result, building, judging
 from baselines.zoo.schema import Count, Model, Run
+from compose_envs.mdp.solver import solve
 
 METRICS = {
     "steps": "training steps in the composite trials",
@@ -38,7 +39,7 @@ def run(run: Run, seed: int) -> Result:
     settings, env = Settings(**run.settings), building.make_env(run.env, seed)
     room: Any = env.unwrapped
     model, judge = algorithms.build(run, env, seed), judging.Judge(room)
-    cells, exact = room._usual_start.nonzero()[0], judging.solve(judge.mdp).policy
+    cells, exact = room._usual_start.nonzero()[0], solve(judge.mdp).policy
 
     def share_shortest(module: int, task: int) -> float:
         """Of a task's first stage, with the later ones played optimally."""

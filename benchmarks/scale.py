@@ -1,0 +1,106 @@
+"""How time and memory grow at ten and a hundred times the usual size. Each case runs in a forked process."""
+
+import contextlib
+import io
+import multiprocessing
+import resource
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import gymnasium as gym
+import numpy as np
+
+from compose_envs import Landmarks, solve
+from compose_envs.wrappers import MacroActions
+
+
+def grid(layout, slip):
+    env = gym.make("Compose/Grid-v0", layout=layout, slip=slip)
+    env.reset(seed=0)
+    for step in range(1000):
+        env.step(step % 2)
+        env.reset()
+    solve(env)
+
+
+def open_grid(side):
+    grid(["S" + "." * (side - 1), *["." * side] * (side - 2), "." * (side - 1) + "G"], 0.15)
+
+
+def tasks(count):
+    solve(gym.make("Compose/RandomRoom-v0", n_goals=10, n_composite=count))
+
+
+def macros(count):
+    env = MacroActions(gym.make("Compose/Grid-v0"), np.random.default_rng(0).integers(4, size=(count, 4)).tolist())
+    env.reset(seed=0)
+    for step in range(5000):
+        if any(env.step(4 + step % count)[2:4]):
+            env.reset()
+
+
+def seeds(count):
+    from baselines import zoo
+
+    with tempfile.TemporaryDirectory() as out, contextlib.redirect_stdout(io.StringIO()):
+        (path := Path(out, "flat.yaml")).write_text(
+            "{protocol: episodes, env: Compose/Grid-v0, arms: {q: {algo: q-learning}}}"
+        )
+        zoo.reproduce(path, count, 1, Path(out, "results"))
+
+
+CASES = {
+    "maze, side": (lambda side: grid(f"maze:{side}x{side}", 0), (15, 47, 150, 1000)),
+    "slippery maze, side": (lambda side: grid(f"maze:{side}x{side}", 0.15), (15, 47, 150, 1000)),
+    "slippery open grid, side": (open_grid, (15, 47, 150, 1000)),
+    "composite tasks": (tasks, (6, 60, 600)),
+    "macros": (macros, (30, 300, 3000)),
+    "seeds": (seeds, (10, 100, 1000)),
+}
+# What would take terabytes must be refused under a cap of 1 GB more than the process has.
+REFUSALS = [
+    lambda: gym.make("Compose/Grid-v0", layout="maze:1000000x1000000"),
+    lambda: gym.make("Compose/Room-v0", tasks=[" & ".join(["(A > B > C)"] * 40)]),
+    lambda: gym.make("Compose/RandomRoom-v0", size=500, n_goals=20, n_composite=1000),
+    lambda: MacroActions(gym.make("Compose/Grid-v0"), [[0, 0]] + [[n, n] for n in range(4, 60)]),
+    lambda: MacroActions(gym.make("Compose/Grid-v0"), capacity=10**12),
+    lambda: solve(gym.make("Compose/Grid-v0"), horizon=10**12),
+    lambda: Landmarks.solve(gym.make("Compose/Grid-v0", layout="maze:300x300"), "all"),
+]
+
+
+def refuse(number):
+    used = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
+    resource.setrlimit(resource.RLIMIT_AS, (used + 2**30, used + 2**30))
+    try:
+        REFUSALS[number]()
+    except ValueError:
+        return
+    raise AssertionError("It was not refused.")
+
+
+CASES["refusal under a cap, number"] = (refuse, range(len(REFUSALS)))
+
+
+def measure(name, size):
+    started = time.process_time()
+    CASES[name][0](size)
+    return time.process_time() - started, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+
+
+def main():
+    open_grid(5)  # loads the compiled solver
+    print("| Case | Size | CPU seconds | Peak MB | Time over the first size's |\n|---|---|---|---|---|")
+    for name, (_, sizes) in CASES.items():
+        first = None
+        for size in sizes if not sys.argv[1:] or any(part in name for part in sys.argv[1:]) else ():
+            with multiprocessing.get_context("fork").Pool(1) as pool:
+                seconds, megabytes = pool.apply(measure, (name, size))
+            first = first or seconds
+            print(f"| {name} | {size} | {seconds:.2f} | {megabytes:.0f} | {seconds / first:.1f} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()

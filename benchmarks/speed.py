@@ -1,0 +1,136 @@
+"""Speed, as ratios to a peer within one run. Arguments pick benchmarks by a part of their name."""
+
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+
+import bare
+import gymnasium as gym
+import numpy as np
+import torch
+from stable_baselines3 import DQN
+
+import baselines
+import compose_envs  # noqa: F401
+
+torch.set_num_threads(1)
+
+
+def stepping(env_id, steps=20_000):
+    env = gym.make(env_id)
+    env.reset(seed=0)
+    actions = np.random.default_rng(0).integers(4, size=steps).tolist()
+
+    def work():
+        for action in actions:
+            _, _, terminated, truncated, _ = env.step(action)
+            if terminated or truncated:
+                env.reset()
+        return steps
+
+    return work
+
+
+def vector(env_id, mode=None):
+    envs = gym.make_vec(env_id, 1024, mode)
+    envs.reset(seed=0)
+    batches = [envs.action_space.sample() for _ in range(500)]
+
+    def work():
+        for actions in batches:
+            envs.step(actions)
+        return 1024 * len(batches)
+
+    return work
+
+
+def learning(model, steps):
+    return lambda: model.learn(steps, log_interval=None).num_timesteps
+
+
+def from_scratch(env_id, ties, steps=3_000_000):
+    model = baselines.QLearning("TablePolicy", env_id, ties=ties, seed=0)
+    return lambda: (model.q_table.fill(0), model.learn(steps, log_interval=None), steps)[-1]
+
+
+def bare_numba(slip, steps=3_000_000):
+    moves = gym.make("Compose/Grid-v0").unwrapped.mdp.next_state.reshape(-1, 4).copy()
+    return lambda: (bare.numba_loop(moves, 32, 192, slip, 1000, steps, np.random.default_rng(0)), steps)[-1]
+
+
+def plain_numpy(steps=10_000):
+    return lambda: (bare.numpy_loop(gym.make("FrozenLake8x8-v1"), steps), steps)[-1]
+
+
+def loops(name, env_id, **kwargs):
+    cls = getattr(baselines, name)
+    compiled, stepped = (cls("TablePolicy", env_id, compiled=c, seed=0, **kwargs) for c in (True, False))
+    return learning(compiled, 500_000), learning(stepped, 1000)
+
+
+def doom(cls):
+    network = {"features_extractor_class": baselines.FrameCNN, "net_arch": []}
+    kwargs = {"buffer_size": 10_000, "train_freq": 1, "target_update_interval": 180, "policy_kwargs": network}
+    model = cls("CnnPolicy", gym.make("Compose/DoomCorridor-v0"), device="cpu", seed=0, **kwargs)
+    model.learning_starts = 5000  # a half-full buffer, so that cached targets are not flattered
+    model.learn(5000)
+    return lambda: (model.learn(180, reset_num_timesteps=False), 180)[-1]
+
+
+def importing(module):
+    return lambda: (subprocess.run([sys.executable, "-c", f"import {module}"], check=True), 1)[-1]
+
+
+def reproducing(jobs):
+    def work():
+        with tempfile.TemporaryDirectory() as out:
+            command = [sys.executable, "-m", "baselines.zoo", "reproduce", "--jobs", str(jobs), "--out", out]
+            subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+        return 1
+
+    return work
+
+
+LAKE = "FrozenLake8x8-v1"
+BENCHMARKS = {  # name: (target, rounds, ours and the peer)
+    "Grid-v0 / FrozenLake8x8": (7, 15, lambda: (stepping("Compose/Grid-v0"), stepping(LAKE))),
+    "Room-v0 / FrozenLake8x8": (3.5, 15, lambda: (stepping("Compose/Room-v0"), stepping(LAKE))),
+    "vector GridSlip-v0 / CartPole": (4.5, 15, lambda: (vector("Compose/GridSlip-v0"), vector("CartPole-v1"))),
+    "QLearning / NumPy loop": (200, 9, lambda: (from_scratch("Compose/GridSlip-v0", "first"), plain_numpy())),
+    "QLearning / numba loop, Grid-v0": (0.7, 9, lambda: (from_scratch("Compose/Grid-v0", "first"), bare_numba(0.0))),
+    "QLearning / numba loop, GridSlip-v0": (
+        0.7,
+        9,
+        lambda: (from_scratch("Compose/GridSlip-v0", "first"), bare_numba(0.15)),
+    ),
+    "CQLearning compiled / stepped": (50, 3, lambda: loops("CQLearning", "Compose/Room-v0")),
+    "HMAC compiled / stepped": (50, 3, lambda: loops("HMAC", "Compose/Grid-v0", q_init=(-20, -19))),
+    "LOVR compiled / stepped": (50, 3, lambda: loops("LOVR", "Compose/GoalGrid-v0")),
+    "import compose_envs / gymnasium": (1 / 1.5, 9, lambda: (importing("compose_envs"), importing("gymnasium"))),
+    "SMDPDQN / DQN, Doom": (1.5, 3, lambda: (doom(baselines.SMDPDQN), doom(DQN))),
+    "reproduce, two cores / one": (1.8, 0, lambda: (reproducing(2), reproducing(1))),
+}
+
+
+def rate(work):
+    started = time.perf_counter()
+    return work() / (time.perf_counter() - started)
+
+
+def main():
+    print("| Benchmark | Ours, a second | Peer | Ratio | Target |\n|---|---|---|---|---|")
+    for name, (target, rounds, make) in BENCHMARKS.items():
+        if sys.argv[1:] and not any(part in name for part in sys.argv[1:]):
+            continue
+        pair = make()
+        # The two take turns, so that a busy machine slows both. The first round warms up, if there are more.
+        rates = [[rate(work) for work in pair] for _ in range(rounds + 1)][-rounds:]
+        ours, peer = np.median(rates, axis=0)
+        ratio = statistics.median(one / other for one, other in rates)
+        print(f"| {name} | {ours:.3g} | {peer:.3g} | {ratio:.3g} | {target:.3g} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()

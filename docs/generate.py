@@ -1,0 +1,108 @@
+"""Write the pages that come from the code: one for each env and, given a result folder, docs/results.md."""
+
+import inspect
+import sys
+from pathlib import Path
+
+import gymnasium as gym
+
+from baselines.zoo.algorithms import parameters
+from baselines.zoo.experiments import PAPER_EXPERIMENTS
+from baselines.zoo.folders import Results
+from baselines.zoo.report.data import Data
+from baselines.zoo.report.ranking import ranking
+from baselines.zoo.training import save_video
+from compose_envs import solve
+from compose_envs.wrappers.video import wrap_primitive_steps
+
+DOCS = Path(__file__).parent
+IDS = [name for name in gym.registry if name.startswith("Compose/")]
+
+
+def table(header, rows):
+    return "\n".join("| " + " | ".join(map(str, row)) + " |" for row in [header, ["---"] * len(header), *rows])
+
+
+def env_page(env_id):
+    name, env = env_id.removeprefix("Compose/"), gym.make(env_id)
+    cls, spec = type(env.unwrapped), gym.spec(env_id)
+    facts = [
+        ("Make", f'`gym.make("compose_envs:{env_id}")`'),
+        ("Observations", f"`{env.observation_space}`"),
+        ("Actions", f"`{env.action_space}`"),
+        ("Arguments", ", ".join(f"`{argument}`" for argument in parameters(cls))),
+        *(("Set by this id", f"`{key}={value!r}`") for key, value in spec.kwargs.items()),
+    ]
+    if spec.max_episode_steps:
+        optimum = solve(env, horizon=spec.max_episode_steps).start_value
+        facts += [
+            ("Time limit", f"{spec.max_episode_steps} primitive steps"),
+            ("Exact optimal return", f"{optimum:,.3f}"),
+        ]
+    for wrapper in spec.additional_wrappers:
+        arguments = ", ".join(f"{key}={value!r}" for key, value in wrapper.kwargs.items() if value is not None)
+        facts.append(
+            ("Wrapper", f"[`{wrapper.name}(env, {arguments})`](../wrappers.md). Arguments go to the inner env.")
+        )
+    return f"# {name}\n\n![{name}]({name}.gif)\n\n{table(['', ''], facts)}\n\n{inspect.cleandoc(cls.__doc__)}\n"
+
+
+def animate(env_id):
+    """Extended actions for the first few decisions, then an optimal policy. Doom walks forward."""
+    env = gym.make(env_id, render_mode="rgb_array")
+    env, camera = wrap_primitive_steps(env, gym.wrappers.RenderCollection)
+    policy = solve(env, 0.99).policy if hasattr(env.unwrapped, "mdp") else None
+    if "GoalGridReflect" in env_id:
+        env.reset(), env.set_goal(env.unwrapped.index_of(env.unwrapped.goal))
+    _, info = env.reset(seed=4, options={"task": len(env.unwrapped.tasks) - 1} if "Room-" in env_id else None)
+    for decision in range(20 if policy is None else 60):
+        action = (env.action_space.n - 1 if "Macro" in env_id else 2) if policy is None else policy[env.unwrapped.state]
+        if policy is not None and decision < 3 and any(extended := info.get("action_mask", ())[4:]):
+            action = 4 + action if "Macro" in env_id else 4 + int(extended.argmax())
+        *_, terminated, truncated, info = env.step(action)
+        if terminated or truncated:
+            break
+    env.close()
+    return camera.frame_list
+
+
+def write_envs():
+    (DOCS / "envs").mkdir(exist_ok=True)
+    for env_id in IDS:
+        name = env_id.removeprefix("Compose/")
+        (DOCS / "envs" / f"{name}.md").write_text(env_page(env_id), encoding="utf-8")
+        save_video(animate(env_id), DOCS / "envs" / f"{name}.gif", 5)
+
+
+def results_section(data):
+    experiment, seeds = data.experiment, min(map(len, data.runs.values()))
+    parts = [f"## {experiment.name}", f"**{experiment.title}**, {seeds} seeds. {experiment.summary}"]
+    if ranks := ranking(data):
+        return "\n\n".join([*parts, table(["Arm", "Score (interquartile mean)"], [rank[:2] for rank in ranks])])
+    means = [[arm, *(data.mean(arm, metric) for metric in data.metrics)] for arm in data.runs]
+    checks = [
+        [
+            f"{claim.text} ({claim.source}): **{verdict}**" * (k == 0),
+            one.what,
+            one.published,
+            one.ours,
+            one.needs,
+            one.verdict,
+        ]
+        for claim, findings, verdict in data.verdicts()
+        for k, one in enumerate(findings)
+    ]
+    header = ["Claim", "Check", "Published", "Ours", "Needs", "Result"]
+    return "\n\n".join([*parts, table(["Arm", *data.metrics], means), table(header, checks)])
+
+
+def write_results(folder):
+    order = {name: place for place, name in enumerate(PAPER_EXPERIMENTS)}
+    found = sorted(Results.all_in(folder), key=lambda results: order.get(results.experiment.name, len(order)))
+    path = DOCS / "results.md"
+    introduction = path.read_text(encoding="utf-8").partition("\n## ")[0].strip()
+    path.write_text("\n\n".join([introduction, *map(results_section, map(Data, found))]) + "\n", encoding="utf-8")
+
+
+if __name__ == "__main__":
+    write_results(Path(sys.argv[1])) if sys.argv[1:] else write_envs()

@@ -1,0 +1,32 @@
+import os
+
+os.environ.setdefault("OMP_NUM_THREADS", "1")  # tests run side by side
+os.environ.setdefault("SDL_VIDEODRIVER", "dummy")
+
+import numpy as np
+import pytest
+from hypothesis import HealthCheck, settings
+
+from compose_envs import TabularMDP
+
+settings.register_profile(
+    "quick", derandomize=True, deadline=None, max_examples=40, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session")
+def random_table():
+    def make(seed, n_states=4, n_actions=2, rewards=(-2.0, -1.0, 0.0)):
+        rng = np.random.default_rng(seed)
+
+        def row():
+            ends = [rng.random() < 0.2 for _ in range(rng.integers(1, 3))]
+            return [
+                (p, int(rng.integers(n_states)), float(rng.choice([-3, 2] if end else rewards)), end)
+                for p, end in zip(rng.dirichlet([3] * len(ends)), ends, strict=True)
+            ]
+
+        return TabularMDP.from_transitions([[row() for _ in range(n_actions)] for _ in range(n_states)])
+
+    return make

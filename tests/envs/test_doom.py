@@ -1,0 +1,55 @@
+import signal
+import subprocess
+import sys
+
+import gymnasium as gym
+import psutil
+import pytest
+
+
+def finish(env, action, seed=0):
+    env.reset(seed=seed)
+    while not any((result := env.step(action))[2:4]):
+        assert env.unwrapped.reward == "native" or result[1] == -1
+    return result
+
+
+def engines(process):
+    return [child for child in process.children(recursive=True) if "vizdoom" in child.name()]
+
+
+def test_the_three_endings_are_told_apart(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    before = engines(psutil.Process())
+    with gym.make("Compose/DoomCorridor-v0", death_cost=7) as env:
+        _, reward, terminated, _, info = next(
+            r for r in (finish(env, 2, seed) for seed in range(9)) if r[4]["is_success"]
+        )
+        assert (reward, terminated, info["death"]) == (-1, True, False)
+        assert info["native_reward"] >= 1000
+        _, reward, terminated, _, info = finish(env, 0)
+        assert (reward, terminated, info["death"], info["is_success"]) == (-8, True, True, False)
+    with gym.make("Compose/DoomMyWayHome-v0", timeout=30, reward="native") as env:
+        frame, _, terminated, truncated, info = finish(env, 0)
+        assert (terminated, truncated, info["timeout"], info["tics"]) == (False, True, True, 2)
+        assert frame.std() > 1
+    assert engines(psutil.Process()) == before
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("interrupted", [False, True])
+def test_no_engine_outlives_an_exception_or_ctrl_c(interrupted):
+    script = (
+        "import signal, gymnasium as gym; signal.signal(signal.SIGINT, signal.default_int_handler)\n"
+        "env = gym.make('compose_envs:Compose/DoomCorridor-v0'); env.reset(); print(flush=True); input(); 1 / 0"
+    )
+    pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
+    with subprocess.Popen([sys.executable, "-c", script], **pipes) as python:
+        python.stdout.readline()
+        started = engines(psutil.Process(python.pid))
+        if interrupted:
+            python.send_signal(signal.SIGINT)
+            python.wait(30)
+        assert (b"KeyboardInterrupt" if interrupted else b"ZeroDivision") in python.communicate(b"\n", 30)[1]
+    assert len(started) == 1
+    assert not psutil.wait_procs(started, 5)[1]

@@ -1,0 +1,156 @@
+"""The compiled loop is an optimisation that nobody should be able to see."""
+
+import signal
+import threading
+import time
+
+import gymnasium as gym
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from stable_baselines3.common.callbacks import BaseCallback, CheckpointCallback, EvalCallback
+from stable_baselines3.common.monitor import Monitor
+from stable_baselines3.common.vec_env import DummyVecEnv, VecMonitor
+
+import baselines as b
+from compose_envs.envs import TabularEnv
+from compose_envs.envs.grid import GridEnv
+from compose_envs.wrappers import RecordRegret
+
+SMALL = {"layout": ["S...", ".#..", "...G"]}
+ROOM = {"layout": ["A..", ".#.", "..B"], "tasks": ["A", "B", "A > B", "A & B"]}
+LANDMARKS = {"landmarks": [(0, 3), (2, 1)], "phase_one_steps": 3000}
+CASES = {
+    "q-learning": (b.QLearning, "Grid", SMALL, {"q_init": (-1, 0)}),
+    "sarsa": (b.QLearning, "Room", ROOM, {"target": "sarsa", "exploration": "boltzmann", "beta_period": 5}),
+    "ez-greedy": (b.QLearning, "Grid", SMALL, {"exploration": "ez-greedy"}),
+    "cq-l": (b.CQLearning, "Room", ROOM, {}),
+    "cq-l-literal": (b.CQLearning, "Room", ROOM, {"literal": True, "gate_sees_position": True}),
+    "cq-l-plus": (b.CQLearningPlus, "Room", ROOM, {}),
+    "counterfactual": (b.CounterfactualQLearning, "Room", ROOM, {}),
+    "hmac": (b.HMAC, "Grid", SMALL, {"q_init": (-20, -19), "capacity": 12}),
+    "hmac-literal": (b.HMAC, "Grid", SMALL, {"variant": "literal", "q_init": (-20, -19), "max_length": 9}),
+    "hmac-intra": (b.HMAC, "Room", ROOM, {"variant": "intra", "capacity": 40}),
+    "hmac-plus": (b.HMACPlus, "Grid", SMALL, {"capacity": 2, "epsilon": 0.2}),
+    "action-repeat": (b.ActionRepeat, "Grid", SMALL, {}),
+    "intra-option": (b.IntraOptionQLearning, "Grid", SMALL, {}),
+    "hallways": (b.IntraOptionQLearning, "FourRoomsOptions", {}, {}),
+    **{name: (b.LOVR, "GoalGrid", SMALL, LANDMARKS | {"variant": name}) for name in ("lovr1", "lovr2", "options")},
+    "lovr-plus": (b.LOVRPlus, "GoalGrid", SMALL, LANDMARKS),
+    "all-goals": (b.AllGoalsQLearning, "GoalGrid", SMALL, {}),
+    "dyna-q": (b.DynaQ, "GoalGrid", SMALL, {}),
+}
+
+
+def make(case, slip=0.0, wrap=RecordRegret, **kwargs):
+    cls, name, env_kwargs, params = CASES[case]
+    env = wrap(gym.make(f"Compose/{name}-v0", slip=slip, max_episode_steps=23, **env_kwargs))
+    return cls("TablePolicy", env, seed=5, **params | kwargs), env
+
+
+@pytest.mark.parametrize("slip", [0, 0.2])
+@pytest.mark.parametrize("case", CASES)
+def test_both_loops_give_the_same_table_and_leave_the_same_env(case, slip):
+    results = []
+    for compiled in (True, False):
+        model, env = make(case, slip, compiled=compiled)
+        episodes = model.learn(101).learn(150).learn_episodes(12, test_every=3, test_limit=17)
+        if "GoalGrid" in CASES[case]:
+            model.new_task(goal=(0, 2), start=(2, 0))
+        model.learn(100, reset_num_timesteps=False)
+        assert model.loop == ("compiled" if compiled else "stepped")
+        model.compiled = False  # stepping goes on from wherever either loop left off
+        model.learn(30, reset_num_timesteps=False)
+        monitor = model.env.envs[0]
+        exact = model.q_table, model.num_timesteps, episodes.steps, episodes.decisions, episodes.success
+        exact += *episodes.tests[1:4], env.lengths, monitor.episode_lengths, monitor.total_steps, env.np_random.random()
+        close = [*env.regrets, *episodes.returns, *episodes.tests.returns, *monitor.episode_returns]
+        results.append((exact, getattr(model, "macros", None), close + [info["r"] for info in model.ep_info_buffer]))
+    np.testing.assert_equal(results[0][:2], results[1][:2])
+    np.testing.assert_allclose(results[0][2], results[1][2], atol=1e-5)
+    assert np.ptp(model.q_table) > 0
+
+
+@settings(max_examples=15)
+@given(st.integers(0, 10**6))
+def test_both_loops_agree_on_random_tables(random_table, seed):
+    envs = [gym.wrappers.TimeLimit(TabularEnv(random_table(seed, 6, 3, (-0.1, 0.3))), 7) for _ in range(2)]
+    one, other = (b.QLearning("TablePolicy", env, seed=seed, compiled=c).learn(150) for c, env in enumerate(envs))
+    assert (one.loop, other.loop) == ("stepped", "compiled")
+    np.testing.assert_array_equal(one.q_table, other.q_table)
+
+
+class Counting(gym.Wrapper):
+    steps = 0
+
+    def step(self, action):
+        self.steps += 1
+        return super().step(action)
+
+
+@pytest.mark.parametrize("case", [case for case in CASES if case != "hallways"])
+def test_a_users_wrapper_is_never_bypassed(case):
+    model, env = make(case, wrap=Counting, **({"phase_one_steps": 300} if "landmarks" in CASES[case][3] else {}))
+    model.learn(60)
+    assert env.steps == model.num_timesteps + getattr(model, "phase_one_steps", 0)
+    assert "Counting" in model.loop.reason
+
+
+def test_subclasses_vec_wrappers_and_callbacks_are_not_bypassed_either():
+    class Mine(GridEnv):
+        pass
+
+    class Limit(gym.wrappers.TimeLimit):
+        pass
+
+    class Stop(BaseCallback):
+        def _on_step(self):
+            return self.n_calls < 7
+
+    for env in (Mine(), Limit(GridEnv(), 9), VecMonitor(DummyVecEnv([GridEnv]))):
+        assert b.QLearning("TablePolicy", env).learn(5).loop == "stepped"
+    assert b.QLearning("TablePolicy", GridEnv()).learn(100, Stop()).num_timesteps == 7
+
+
+def test_known_callbacks_fire_at_the_same_steps_in_both_loops(tmp_path):
+    results = []
+    for compiled in (True, False):
+        model, _ = make("hmac", 0.2, compiled=compiled)
+        env = Monitor(model.wrap_env(gym.make("Compose/Grid-v0", max_episode_steps=20, **SMALL)))
+        folder = tmp_path / str(compiled)
+        evaluation = EvalCallback(env, eval_freq=70, n_eval_episodes=1, log_path=str(folder), verbose=0)
+        model.learn(500, [evaluation, CheckpointCallback(110, str(folder))], progress_bar=True)
+        assert (model.loop == "compiled") == compiled
+        results.append(
+            (evaluation.evaluations_timesteps, evaluation.evaluations_results, sorted(p.name for p in folder.iterdir()))
+        )
+    assert results[0] == results[1]
+    assert len(results[0][0]) >= 2
+
+
+def test_ctrl_c_stops_compiled_training_that_would_never_end():
+    model = b.QLearning("TablePolicy", GridEnv(), learning_rate=0, epsilon=0, ties="first").learn(10)
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    threading.Thread(target=lambda: (time.sleep(0.5), signal.raise_signal(signal.SIGINT))).start()
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            model.learn_episodes(1)
+    finally:
+        signal.signal(signal.SIGINT, previous)
+    assert model.learn(10).loop == "compiled"
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_save_load_and_go_on(case, tmp_path):
+    model, env = make(case, 0.2)
+    model.learn(400).save(tmp_path / "model")
+    loaded = type(model).load(tmp_path / "model")
+    model.observation_space.seed(0)
+    for observation in [model.observation_space.sample() for _ in range(20)]:
+        assert loaded.predict(observation, deterministic=True)[0] == model.predict(observation, deterministic=True)[0]
+        np.testing.assert_array_equal(loaded.q_values(observation), model.q_values(observation))
+    loaded = type(model).load(tmp_path / "model", gym.make(env.spec))
+    assert (loaded.epsilon, getattr(loaded, "macros", 0)) == (model.epsilon, getattr(model, "macros", 0))
+    assert loaded.learn(200, reset_num_timesteps=False).num_timesteps >= 600
+    assert loaded.loop == "compiled"

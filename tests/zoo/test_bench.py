@@ -1,0 +1,141 @@
+import shutil
+import sys
+from pathlib import Path
+
+import gymnasium as gym
+import pytest
+
+from baselines import QLearning, zoo
+from baselines.zoo import cli, experiments, runner, yaml_files
+from baselines.zoo.schema import Run
+
+SUITE = """
+protocol: suite
+seeds: 2
+settings:
+  problems:
+    one: {env: {id: Compose/Grid-v0, kwargs: {layout: [S..G], max_episode_steps: 50}}, steps: 600}
+    moving: {env: {id: Compose/GoalGrid-v0, kwargs: {layout: [S.., ..G]}}, steps: 500, tasks: 3}
+arms: {q-learning: {algo: q-learning}, random: {algo: random}}
+figures: [{kind: scores}, {kind: curves}]
+"""
+
+
+@pytest.fixture(autouse=True)
+def suite(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("small.yaml").write_text(SUITE)
+
+
+def command(monkeypatch, line):
+    monkeypatch.setattr(sys, "argv", ["compose-zoo", *line.split()])
+    with pytest.raises(SystemExit) as stop:
+        cli.run()
+    return stop.value.code
+
+
+def scored(algorithm, algo="mine:f"):
+    settings = experiments.runs_of(experiments.load("small.yaml"))["random"].settings
+    return runner.execute(Run(protocol="suite", env=None, algo=algo, params={}, settings=settings, given=algorithm), 0)
+
+
+def test_the_env_keeps_the_score():
+    def walk(actions, options=None):
+        def algorithm(env, seed, total_steps):
+            while True:  # past the budget
+                env.reset(options=options)
+                for action in actions:
+                    if any(env.step(action)[2:4]):
+                        break
+
+        return scored(algorithm).metrics
+
+    assert walk([1, 1, 1])["regret/one"] == 0
+    assert walk([1, 1, 1])["steps"] == 1100
+    assert walk([0, 1, 1, 1])["regret/one"] == 600 / 4
+    assert walk([1], {"start": (0, 2)})["regret/one"] == 600  # neither a chosen start nor an early reset pays
+    assert scored(lambda env, seed, total_steps: None).metrics == {
+        "regret": 1100,
+        "steps": 0,
+        "regret/one": 600,
+        "regret/moving": 500,
+    }
+
+
+def test_our_agents_are_scored_as_a_newcomer_would_be():
+    assert scored(QLearning).metrics["regret/one"] == scored(None, "q-learning").metrics["regret/one"]
+
+
+def test_a_file_in_the_working_directory_gets_a_ranked_report(monkeypatch, capsys):
+    shutil.copy(Path(__file__).parents[2] / "examples" / "my_q_learner.py", ".")
+    assert command(monkeypatch, "bench my_q_learner:learn --suite small.yaml --jobs 1 --name mine") == 0
+    rows = [line.split()[0] for line in capsys.readouterr().out.splitlines() if line.strip()]
+    assert rows.index("optimum") < rows.index("mine") < rows.index("random")
+    assert "Probability that mine is better" in next(Path("results").rglob("report.html")).read_text()
+
+
+def test_sb3_classes_work_and_python_gets_a_frame():
+    params = {"n_steps": 256, "n_epochs": 1}
+    frame = zoo.bench("sb3_contrib:MaskablePPO", "small.yaml", 1, 1, params=params)
+    assert frame.query("arm == 'MaskablePPO' and metric == 'steps'")["value"].tolist() == [1100]
+
+
+def test_a_failed_run_is_reported_while_the_rest_finish(monkeypatch):
+    Path("flaky.py").write_text("def learn(env, seed, total_steps):\n    1 / seed\n")
+    message = command(monkeypatch, "bench flaky:learn --suite small.yaml --jobs 1 --out out")
+    assert "1 of 6 runs failed" in message
+    assert "1 / seed" in message
+    assert "ZeroDivisionError" in Path("out/report.html").read_text()
+    assert len(zoo.load_metrics("out").query("metric == 'regret'")) == 5
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("reproduce hmac-gird", "Did you mean 'hmac-grid'"),
+        ("bench os:getcwd --suite small.yaml", "f(env, seed, total_steps)"),
+        ("bench nothing:f --suite small.yaml", "no module 'nothing'"),
+        ("bench dqn --suite macros", "Did you mean 'macro-v1'"),
+        ("train --algo q-learning --env CartPole-v1", "Valid spaces"),
+        ("train --algo ppo --env Compose/Grid-v0 -p gama=1", "Did you mean 'gamma'"),
+        ("enjoy .", "no model.zip"),
+        ("report .", "holds no results"),
+    ],
+)
+def test_mistakes_get_one_line(monkeypatch, capsys, line, message):
+    assert command(monkeypatch, line) == 2
+    (error,) = capsys.readouterr().err.splitlines()
+    assert message in error
+
+
+@pytest.mark.parametrize("algo", ["hmac", "lovr", "dqn", "ppo", "qrdqn", "maskable-ppo", "hmac-dqn"])
+def test_enjoy_rebuilds_the_env_that_train_used(monkeypatch, capsys, algo):
+    steps = "2e4" if algo in ("hmac", "lovr") else "150 -p n_steps=64" if "ppo" in algo else "150"
+    env = "--env Compose/Grid-v0 --env-arg layout=[S.G] --env-arg max_episode_steps=4"
+    assert command(monkeypatch, f"train --algo {algo} {env} --steps {steps}") == 0
+    run = Path("runs", algo, "grid-v0_1")
+    assert list(run.glob("checkpoints/*.zip"))
+    assert list(run.glob("tensorboard/*/events*"))
+    assert command(monkeypatch, f"enjoy {run} --episodes 1") == 0
+    assert float(capsys.readouterr().out.split("Returns: ")[1].split()[0]) >= (-2 if algo in ("hmac", "lovr") else -4)
+    assert (run / "enjoy.gif").read_bytes().startswith(b"GIF")
+
+
+def test_tune_resumes_and_writes_what_train_and_reproduce_accept(monkeypatch, capsys):
+    line = "tune --algo q-learning --env Compose/Grid-v0 --env-arg layout=dyna-maze --steps 3e3 --seeds 2 --jobs 1"
+    for flags in ("--trials 2", "--trials 4", "--trials 4 --out unbroken"):
+        assert command(monkeypatch, f"{line} {flags}") == 0
+    assert capsys.readouterr().out.count("Trial") == 8
+    config = Path("tuning/grid-v0.q-learning.yaml")
+    assert config.read_text() == Path("unbroken", config.name).read_text()
+    assert command(monkeypatch, f"reproduce {config} --seeds 1 --jobs 1") == 0
+    assert command(monkeypatch, f"train --config {config}") == 0
+    model = QLearning.load("runs/q-learning/grid-v0-tuned_1/model", gym.make("Compose/Grid-v0", layout="dyna-maze"))
+    assert model.q_init == yaml_files.read(config)["arms"]["q-learning"]["params"]["q_init"]
+
+
+@pytest.mark.parametrize("name", ["composite", "macro", "lifelong"])
+def test_shipped_suites_are_valid(name):
+    experiment = experiments.load(experiments.newest_suite(name), "suites")
+    experiments.check(experiment, experiments.runs_of(experiment))
+    assert "random" in experiment.arms

@@ -1,0 +1,22 @@
+title: CQ-L+ in generated rooms
+summary: >-
+  Steps until 8 elemental and 60 composite tasks are solved, in a new 10×10 room for each seed. Every arm is tuned, with
+  the same budget, on other rooms.
+protocol: mastery
+env: {id: Compose/RandomRoom-v0, kwargs: {layout_seed: "{seed}", n_goals: 8, n_composite: 60}}
+settings: {budget: 4e6}
+seeds: 30
+minutes_per_run: 0.04
+arms:
+  one-for-one-tuned: {algo: q-learning, tuned: cql-scale.one-for-one-tuned}
+  cq-l-plus: {algo: cq-l-plus, tuned: cql-scale.cq-l-plus}
+  counterfactual: {algo: counterfactual, tuned: cql-scale.counterfactual, note: is told the tasks' structure}
+metrics: [steps_to_solve, solved]
+claims:
+  - text: CQ-L+ needs a fifth of the steps of the best-tuned flat learner, and solves 95% of seeds
+    source: our target
+    checks:
+      - {metric: steps_to_solve, arm: cq-l-plus, against: one-for-one-tuned, above: 5}
+      - {metric: solved, arm: cq-l-plus, above: 0.95}
+figures:
+  - {kind: seeds, title: "Steps to solve, seed by seed", of: [steps_to_solve], log: true}

@@ -1,0 +1,21 @@
+title: CQ-L+ in Singh's room
+summary: >-
+  Steps until the six tasks of Room-v0 are solved. Every arm but cq-l is tuned, with the same budget.
+protocol: mastery
+env: Compose/Room-v0
+settings: {budget: 1e6}
+seeds: 30
+minutes_per_run: 0.01
+arms:
+  one-for-one-tuned: {algo: q-learning, tuned: cql-tuned.one-for-one-tuned}
+  cq-l: {algo: cq-l, settings: {budget: 2e6}, note: Simulation 2's rates}
+  cq-l-plus: {algo: cq-l-plus, tuned: cql-tuned.cq-l-plus}
+  counterfactual: {algo: counterfactual, tuned: cql-tuned.counterfactual, note: is told the tasks' structure}
+metrics: [steps_to_solve, solved]
+claims:
+  - text: CQ-L+ needs half the steps of the best-tuned flat learner
+    source: our target
+    checks:
+      - {metric: steps_to_solve, arm: cq-l-plus, against: one-for-one-tuned, above: 2}
+figures:
+  - {kind: seeds, title: "Steps to solve, seed by seed", of: [steps_to_solve], log: true}

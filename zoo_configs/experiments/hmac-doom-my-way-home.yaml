@@ -1,0 +1,34 @@
+title: "HMAC in Doom: My Way Home, at the published size"
+summary: >-
+  The settings of A.1.2: Adam at 1e-3, a buffer of 100,000, an update after every step, and 50 tests an epoch.
+protocol: doom
+env: {id: Compose/DoomMyWayHome-v0, kwargs: {death_cost: 0}}
+minutes_per_run: 14
+arms:
+  dqn:
+    algo: smdp-dqn
+    params: &dqn
+      network: {convs: [[32, 8, 4], [64, 4, 2]], features_dim: 512}
+      learning_rate: 1e-3
+      buffer_size: 1e5
+      train_freq: 1
+      exploration_final_eps: 0.1
+  hmac-dqn: {algo: hmac-dqn, params: *dqn}
+  hmac-dqn-per-decision: {algo: hmac-dqn, params: {<<: *dqn, discount: decision}, note: a whole macro costs -1 and one γ}
+  dqn-native: {algo: smdp-dqn, params: *dqn, env_kwargs: &native {reward: native, death_cost: 100}}
+  hmac-dqn-native: {algo: hmac-dqn, params: *dqn, env_kwargs: *native}
+metrics: [success_late, reward_late, success_first, macros]
+claims:
+  - text: Under the action penalty, HMAC learns to reach the vest
+    source: Chapter 2, Figure 2
+    checks:
+      - {metric: success_late, arm: hmac-dqn, above: 0.5, published: solves the task}
+      - {metric: success_late, arm: hmac-dqn-per-decision, above: 0.5, published: solves the task}
+  - text: Under the action penalty, DQN makes no progress
+    source: Chapter 2, Figure 2
+    checks:
+      - {metric: success_late, arm: dqn, below: 0.2, published: no progress}
+figures:
+  - {kind: curves, title: "Chapter 2, Figure 2: greedy tests", of: [test_reward, test_success]}
+  - {kind: curves, title: "Figure A.2: macros learnt", of: [macros]}
+  - {kind: macro-tree, title: "A.1.3: the first action of the final policy", arms: [hmac-dqn, hmac-dqn-per-decision]}

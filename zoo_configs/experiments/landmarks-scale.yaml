@@ -1,0 +1,40 @@
+title: "Where landmarks pay: maps of up to 10,000 cells"
+summary: >-
+  10 tasks of 100 episodes, in lattices of rooms of four sizes. Phase I gets about 300 steps a cell, and
+  `charged_regret` includes them. The largest all-goals table takes 2 GB.
+protocol: lifelong
+env: {id: Compose/GoalGrid-v0, kwargs: {max_episode_steps: 1000000}}
+settings: {tasks: 10, episodes: 100}
+seeds: 3
+minutes_per_run: 0.15
+arms:
+  q-learning 15: {algo: q-learning, tuned: lovr-unseen.q-learning-tuned, env_kwargs: {layout: "rooms:15x15:{seed}"}}
+  q-learning 29: {algo: q-learning, tuned: lovr-unseen.q-learning-tuned, env_kwargs: {layout: "rooms:29x29:{seed}"}}
+  q-learning 57: {algo: q-learning, tuned: lovr-unseen.q-learning-tuned, env_kwargs: {layout: "rooms:57x57:{seed}"}}
+  q-learning 113: {algo: q-learning, tuned: lovr-unseen.q-learning-tuned, env_kwargs: {layout: "rooms:113x113:{seed}"}}
+  all-goals 15: {algo: all-goals, tuned: lovr-unseen.all-goals, env_kwargs: {layout: "rooms:15x15:{seed}"}}
+  all-goals 29: {algo: all-goals, tuned: lovr-unseen.all-goals, env_kwargs: {layout: "rooms:29x29:{seed}"}}
+  all-goals 57: {algo: all-goals, tuned: lovr-unseen.all-goals, env_kwargs: {layout: "rooms:57x57:{seed}"}}
+  all-goals 113: {algo: all-goals, tuned: lovr-unseen.all-goals, env_kwargs: {layout: "rooms:113x113:{seed}"}}
+  lovr1 15: {algo: lovr, env_kwargs: {layout: "rooms:15x15:{seed}"}, params: {learning_rate: 1, epsilon: 0.01, landmarks: 25, phase_one_steps: 45000}}
+  lovr1 29: {algo: lovr, env_kwargs: {layout: "rooms:29x29:{seed}"}, params: {learning_rate: 1, epsilon: 0.01, landmarks: 25, phase_one_steps: 180000}}
+  lovr1 57: {algo: lovr, env_kwargs: {layout: "rooms:57x57:{seed}"}, params: {learning_rate: 1, epsilon: 0.01, landmarks: 25, phase_one_steps: 720000}}
+  lovr1 113: {algo: lovr, env_kwargs: {layout: "rooms:113x113:{seed}"}, params: {learning_rate: 1, epsilon: 0.01, landmarks: 25, phase_one_steps: 3000000}}
+  lovr-plus 15: {algo: lovr-plus, tuned: lovr-unseen.lovr-plus, env_kwargs: {layout: "rooms:15x15:{seed}"}, params: {phase_one_steps: 45000}}
+  lovr-plus 29: {algo: lovr-plus, tuned: lovr-unseen.lovr-plus, env_kwargs: {layout: "rooms:29x29:{seed}"}, params: {phase_one_steps: 180000}}
+  lovr-plus 57: {algo: lovr-plus, tuned: lovr-unseen.lovr-plus, env_kwargs: {layout: "rooms:57x57:{seed}"}, params: {phase_one_steps: 720000}}
+  lovr-plus 113: {algo: lovr-plus, tuned: lovr-unseen.lovr-plus, env_kwargs: {layout: "rooms:113x113:{seed}"}, params: {phase_one_steps: 3000000}}
+metrics: [charged_regret, train_regret, megabytes, cells]
+claims:
+  - text: On the largest maps, landmarks have less regret than all-goals Q-learning, with Phase I charged
+    source: our test
+    checks:
+      - {metric: charged_regret, arm: lovr-plus 113, against: all-goals 113, above: 1}
+      - {metric: charged_regret, arm: lovr1 113, against: all-goals 113, above: 1}
+  - text: There they need a hundredth of its memory
+    source: our test
+    checks:
+      - {metric: megabytes, arm: lovr-plus 113, against: all-goals 113, above: 100}
+      - {metric: megabytes, arm: lovr1 113, against: all-goals 113, above: 100}
+figures:
+  - {kind: scaling, title: "Regret, memory and time against the size of the map", of: [charged_regret, megabytes]}

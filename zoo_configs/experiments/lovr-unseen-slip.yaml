@@ -1,0 +1,24 @@
+title: LOVR+ on unseen layouts, with slip
+summary: >-
+  20 tasks of 1,000 episodes, in a new 15×15 layout of four rooms for each seed. Every arm is tuned, with the same
+  budget, on other layouts.
+protocol: lifelong
+env: {id: Compose/GoalGrid-v0, kwargs: {layout: "rooms:15x15:{seed}", slip: 0.15, max_episode_steps: 100000}}
+settings: {tasks: 20}
+seeds: 30
+minutes_per_run: 0.006
+arms:
+  q-learning-tuned: {algo: q-learning, tuned: lovr-unseen-slip.q-learning-tuned}
+  lovr-plus: {algo: lovr-plus, tuned: lovr-unseen-slip.lovr-plus, params: {phase_one_steps: 2e5}}
+  all-goals: {algo: all-goals, tuned: lovr-unseen-slip.all-goals}
+  dyna-q: {algo: dyna-q, tuned: lovr-unseen-slip.dyna-q}
+metrics: [total_regret, train_regret, charged_regret, landmarks]
+claims:
+  - text: LOVR+ has 10 times less regret than the best-tuned flat learner, and 3 times less in training
+    source: our target
+    checks:
+      - {metric: total_regret, arm: lovr-plus, against: q-learning-tuned, above: 10}
+      - {metric: train_regret, arm: lovr-plus, against: q-learning-tuned, above: 3}
+figures:
+  - {kind: means, title: Regret, of: [total_regret, train_regret, charged_regret], log: true}
+  - {kind: landmarks, title: The cover that LOVR+ picks}

@@ -1,0 +1,28 @@
+title: Hallway options in the four rooms
+summary: >-
+  Sutton, Precup and Singh (1999), with the goal in the east hallway. The first two arms have α = 1/8, ε = 0.1 and
+  γ = 0.9, and start from -10, which at -1 a step stands for the paper's zero. The others are tuned, with the same budget.
+protocol: episodes
+env: {id: Compose/FourRooms-v0, kwargs: {max_episode_steps: 20000}}
+seeds: 30
+minutes_per_run: 0.002
+arms:
+  q-learning: {algo: q-learning, params: &paper {learning_rate: 0.125, epsilon: 0.1, gamma: 0.9, q_init: -10}}
+  options: {algo: q-learning, params: *paper, wrappers: &hallways [{name: OptionActions, kwargs: {options: hallways}}]}
+  q-learning-tuned: {algo: q-learning, tuned: options-four-rooms.q-learning-tuned}
+  options-tuned: {algo: q-learning, tuned: options-four-rooms.options-tuned, wrappers: *hallways}
+  intra-option: {algo: intra-option, tuned: options-four-rooms.intra-option, params: {repeat: 1}, wrappers: *hallways}
+metrics: [regret, early_steps, optimal]
+claims:
+  - text: Hallway options speed up learning
+    source: Sutton, Precup and Singh 1999
+    checks:
+      - {metric: early_steps, arm: options, against: q-learning, above: 1, published: faster}
+      - {metric: regret, arm: options, against: q-learning, above: 1}
+  - text: They still do against a well-tuned flat learner
+    source: our test
+    checks:
+      - {metric: regret, arm: options-tuned, against: q-learning-tuned, above: 1}
+      - {metric: regret, arm: intra-option, against: q-learning-tuned, above: 1}
+figures:
+  - {kind: curves, title: Steps in each episode, of: [train_steps], log: true}

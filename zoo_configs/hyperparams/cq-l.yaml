@@ -1,0 +1,1 @@
+default: {n_timesteps: 1.5e6}

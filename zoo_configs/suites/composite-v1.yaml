@@ -1,0 +1,23 @@
+title: Composite tasks
+summary: >-
+  Three rooms of rising difficulty, with a task drawn for each episode. Our agents are tuned for this suite, each with
+  the same budget, on other seeds.
+protocol: suite
+settings:
+  problems:
+    room: {env: {id: Compose/Room-v0, kwargs: {max_episode_steps: 500}}, steps: 30000}
+    unordered:
+      env: {id: Compose/Room-v0, kwargs: {tasks: [A, B, C, A & B, (A | B) > C, A > B > A], slip: 0.1, max_episode_steps: 500}}
+      steps: 50000
+    many-tasks:
+      env: {id: Compose/RandomRoom-v0, kwargs: {size: 8, n_goals: 4, n_composite: 10, max_episode_steps: 500}}
+      steps: 80000
+arms:
+  q-learning: {algo: q-learning, tuned: composite-v1.q-learning}
+  cq-l: {algo: cq-l, tuned: composite-v1.cq-l, params: {n_modules: 4}}
+  cq-l-plus: {algo: cq-l-plus, tuned: composite-v1.cq-l-plus}
+  counterfactual: {algo: counterfactual, tuned: composite-v1.counterfactual, note: is told the tasks' structure}
+  random: {algo: random}
+figures:
+  - {kind: scores, title: Ranking}
+  - {kind: curves, title: Regret on each problem, log: true}

@@ -1,0 +1,20 @@
+title: A lifetime of goals
+summary: >-
+  Three grids of rising difficulty, in which a hidden goal moves after each equal share of the steps. Our agents are
+  tuned for this suite, each with the same budget, on other seeds. Phase I uses up the start of their budget.
+protocol: suite
+settings:
+  problems:
+    open: {env: Compose/GoalGrid-v0, steps: 60000, tasks: 12}
+    four-rooms: {env: {id: Compose/GoalGrid-v0, kwargs: {layout: four-rooms, slip: 0.15}}, steps: 60000, tasks: 12}
+    nine-rooms: {env: {id: Compose/GoalGrid-v0, kwargs: {layout: "rooms:19x19:0", slip: 0.15}}, steps: 100000, tasks: 12}
+arms:
+  q-learning: {algo: q-learning, tuned: lifelong-v1.q-learning}
+  lovr1: {algo: lovr, tuned: lifelong-v1.lovr1, params: {landmarks: 9, phase_one_steps: 15000}}
+  lovr-plus: {algo: lovr-plus, tuned: lifelong-v1.lovr-plus, params: {phase_one_steps: 15000}}
+  all-goals: {algo: all-goals, tuned: lifelong-v1.all-goals}
+  dyna-q: {algo: dyna-q, tuned: lifelong-v1.dyna-q}
+  random: {algo: random}
+figures:
+  - {kind: scores, title: Ranking}
+  - {kind: curves, title: Regret on each problem, log: true}

@@ -1,0 +1,21 @@
+title: One far goal
+summary: >-
+  Three grids of rising difficulty, each with one start and one goal. Our agents are tuned for this suite, each with the
+  same budget, on other seeds.
+protocol: suite
+settings:
+  problems:
+    grid: {env: Compose/Grid-v0, steps: 20000}
+    slip: {env: Compose/GridSlip-v0, steps: 40000}
+    motifs: {env: {id: Compose/Grid-v0, kwargs: {layout: "motifs:25x25:0"}}, steps: 80000}
+arms:
+  q-learning: {algo: q-learning, tuned: macro-v1.q-learning}
+  ez-greedy: {algo: ez-greedy, tuned: macro-v1.ez-greedy}
+  action-repeat: {algo: action-repeat, tuned: macro-v1.action-repeat}
+  intra-option: {algo: intra-option, tuned: macro-v1.intra-option}
+  hmac: {algo: hmac, tuned: macro-v1.hmac, params: {capacity: 256}}
+  hmac-plus: {algo: hmac-plus, tuned: macro-v1.hmac-plus}
+  random: {algo: random}
+figures:
+  - {kind: scores, title: Ranking}
+  - {kind: curves, title: Regret on each problem, log: true}

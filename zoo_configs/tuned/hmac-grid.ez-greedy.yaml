@@ -1,0 +1,27 @@
+name: hmac-grid-tuned
+protocol: episodes
+env:
+  id: Compose/Grid-v0
+  kwargs:
+    max_episode_steps: 20000
+minutes_per_run: 0.002
+arms:
+  ez-greedy:
+    algo: ez-greedy
+    params:
+      learning_rate: 1.0
+      epsilon: 0.0
+      gamma: 0.99
+      q_init: -5
+metrics:
+- regret
+- greedy_steps_100
+- greedy_steps_final
+- macros
+- decisions_final
+- optimal
+tuning:
+  metric: regret
+  best: 6100.6875
+  trials: 40
+  seeds: 16

@@ -1,0 +1,48 @@
+name: lovr2-pixels-tuned
+protocol: pixels
+env:
+  id: Compose/PixelRooms-v0
+  kwargs:
+    cell_pixels: 1
+settings:
+  tasks: 2
+  episodes: 150
+seeds: 3
+minutes_per_run: 5.0
+arms:
+  uvfa-reset:
+    algo: uvfa
+    params:
+      network:
+        convs:
+        - - 16
+          - 4
+          - 4
+        features_dim: 64
+        background: true
+      batch_size: 64
+      buffer_size: 25000
+      train_freq: 4
+      target_update_interval: 250
+      exploration_initial_eps: 0.1
+      exploration_final_eps: 0.1
+      carry: false
+      learning_rate: 0.003
+    search:
+      learning_rate:
+        choices:
+        - 0.0003
+        - 0.001
+        - 0.003
+    note: starts each task from Phase I
+metrics:
+- regret
+- steps
+- oracle_steps
+- final_success
+- final_regret
+tuning:
+  metric: regret
+  best: 11969.473687740192
+  trials: 3
+  seeds: 1
