@@ -8,23 +8,28 @@ tune() {  # experiment, flags, arms...
     done
 }
 
-for slip in "" -slip; do
-    tune "hmac-grid$slip" "--seeds 16" q-learning-tuned ez-greedy action-repeat hmac-plus
-    tune "hmac-unseen$slip" "--seeds 16" q-learning-tuned hmac-plus
-    tune "lovr1-grid$slip" "--seeds 2 --setting tasks=20" q-learning-tuned lovr-plus
-    tune "lovr-unseen$slip" "--seeds 2" q-learning-tuned lovr-plus all-goals dyna-q
-done
-tune lovr1-grid "--seeds 2 --setting tasks=20" all-goals
-tune hmac-chain "--seeds 8" q-learning-tuned
-tune cql-elemental "" one-for-one-tuned
-tune cql-composite "" one-for-one-tuned
-tune cql-tuned "--setting budget=1e5" one-for-one-tuned cq-l-plus counterfactual
-tune cql-scale "--seeds 1 --setting budget=2e6" one-for-one-tuned cq-l-plus counterfactual
-tune options-four-rooms "" q-learning-tuned options-tuned intra-option
-tune macros-motifs "" q-learning-tuned hmac-intra action-repeat hmac-plus
-tune macros-transfer "--seeds 2" q-learning-tuned hmac-carried hmac-fresh
-tune composite "--seeds 2" q-learning cq-l cq-l-plus counterfactual
-tune macro "--seeds 2" q-learning ez-greedy action-repeat intra-option hmac hmac-plus
-tune lifelong "--seeds 2" q-learning lovr1 lovr-plus all-goals dyna-q
+tune hmac-grid "--seeds 16" q-learning-tuned ez-greedy action-repeat hmac-plus
+tune hmac-unseen "--seeds 16" q-learning-tuned hmac-plus
+tune lovr1-grid "--seeds 2 --setting tasks=20" q-learning-tuned lovr-plus
+tune lovr-unseen "--seeds 2" q-learning-tuned lovr-plus all-goals dyna-q
+tune lovr1-grid-slip "--seeds 1 --setting tasks=10 --env-arg max_episode_steps=3000" q-learning-tuned lovr-plus
+tune hmac-chain "--seeds 4" q-learning-tuned
+
+# Discounted, a pessimistic table can stay stuck for whole episodes, and such trials take minutes.
+undiscounted="-p gamma=1"
+tune hmac-grid-slip "--seeds 8 $undiscounted" q-learning-tuned ez-greedy action-repeat hmac-plus
+tune hmac-unseen-slip "--seeds 8 $undiscounted" q-learning-tuned hmac-plus
+tune lovr1-grid "--seeds 1 --setting tasks=20 $undiscounted" all-goals
+tune cql-elemental "--seeds 2 $undiscounted" one-for-one-tuned
+tune cql-composite "--seeds 2 $undiscounted" one-for-one-tuned
+tune cql-tuned "--seeds 3 --setting budget=6e4 $undiscounted" one-for-one-tuned cq-l-plus counterfactual
+tune composite "--seeds 1 $undiscounted" q-learning cq-l cq-l-plus counterfactual
+tune macro "--seeds 2 $undiscounted" q-learning ez-greedy action-repeat intra-option hmac hmac-plus
+tune lifelong "--seeds 1 $undiscounted" q-learning lovr1 lovr-plus all-goals dyna-q
+tune options-four-rooms "--seeds 3 $undiscounted" q-learning-tuned options-tuned intra-option
+tune macros-motifs "--seeds 3 $undiscounted" q-learning-tuned hmac-intra action-repeat hmac-plus
+tune macros-transfer "--seeds 1 $undiscounted" q-learning-tuned hmac-carried hmac-fresh
+tune lovr-unseen-slip "--seeds 1 --setting tasks=10 $undiscounted" q-learning-tuned lovr-plus all-goals dyna-q
+tune cql-scale "--trials 20 --seeds 1 --setting budget=2e6 $undiscounted" one-for-one-tuned cq-l-plus counterfactual
 tune lovr2-pixels "--trials 3 --seeds 1 --setting tasks=2 --setting episodes=150" dqn uvfa uvfa-reset lovr2
 cp tuning/*.yaml "$(dirname "$0")/tuned"

@@ -27,8 +27,8 @@ def checked_mask(mask: Any, n_actions: int) -> np.ndarray:
     mask = np.asarray(mask, bool)
     if mask.shape[-1:] != (n_actions,):
         raise ValueError(
-            f"The action mask has the shape {mask.shape}, but there are {n_actions} actions. A wrapper that changes the "
-            "action space must give its own masks."
+            f"The action mask has the shape {mask.shape}, but there are {n_actions} actions. A wrapper that changes "
+            "the action space must give its own masks."
         )
     if not mask.any(axis=-1).all():
         raise ValueError("The action mask allows no action.")

@@ -247,7 +247,7 @@ class SMDPDQN(Agent, DQN):
         deterministic: bool = False,
         action_masks: Any = None,
     ) -> tuple[np.ndarray, Any]:
-        """Without `action_masks`, it uses the mask that training saw with this observation, or any action ever allowed."""
+        """Without `action_masks`, it uses the mask seen in training with this observation, or all ever allowed."""
         batch, vectorized = self.policy.obs_to_tensor(observation)
         size = len(next(iter(batch.values())) if isinstance(batch, dict) else batch)
         masks = self._known_masks(batch, size) if action_masks is None else action_masks

@@ -21,7 +21,7 @@ _OUTCOMES_KEPT = 16
 
 
 class ActionRepeat(QLearning):
-    """Q-learning with one more macro for each action, which takes it `repeat` times. It also learns from their steps."""
+    """Q-learning with a macro for each action, which takes it `repeat` times. It learns from their steps too."""
 
     _wraps_env = True
 

@@ -34,7 +34,7 @@ def experiment_for(
         with train.with_regret(building.make_env(experiments.runs_of(experiment)[algo].env, 0)) as env:
             experiment.metrics = ["regret", "return"] if hasattr(env, "regrets") else ["return"]
     for one in experiment.arms.values():
-        one.params, one.env_kwargs = one.params | params, env_kwargs | one.env_kwargs
+        one.params, one.env_kwargs = one.params | params, one.env_kwargs | env_kwargs
     return experiment
 
 

@@ -135,8 +135,7 @@ class GridEnv(LayoutEnv):
         state = self.index_of(cell)
         return state if self._observe is None else self._observe(state)
 
-    def compute_reward(self, achieved_goal: np.ndarray, desired_goal: np.ndarray, info: Any) -> Any:
-        """The reward of arriving at `achieved_goal`, for one goal or a batch, as HER calls it."""
+    def _goal_reward(self, achieved_goal: np.ndarray, desired_goal: np.ndarray, info: Any) -> Any:
         achieved = np.asarray(achieved_goal, int)
         dead = self.layout.symbols[achieved[..., 0], achieved[..., 1]] == "!"
         arrived = (achieved == desired_goal).all(axis=-1)

@@ -16,6 +16,7 @@ class LayoutEnv(TabularEnv):
 
     metadata = {"render_modes": ["rgb_array", "ansi"], "render_fps": 8}
     layout: Layout
+    obs_type: str
     _action_names = MOVE_NAMES
 
     def __init__(self, mdp: TabularMDP, render_mode: str | None) -> None:
@@ -28,6 +29,16 @@ class LayoutEnv(TabularEnv):
 
     def cell_of(self, state: int) -> Cell:
         return self.layout.cell_of(state % len(self.layout.cells) if 0 <= state < self.mdp.n_states else state)
+
+    @property
+    def compute_reward(self) -> Callable[[np.ndarray, np.ndarray, Any], Any]:
+        """HER's `compute_reward(achieved_goal, desired_goal, info)`, for one goal or a batch."""
+        if self.obs_type != "goal":  # SB3 takes any env that has this attribute for a goal env
+            raise AttributeError('compute_reward needs obs_type="goal".')
+        return self._goal_reward
+
+    def _goal_reward(self, achieved_goal: np.ndarray, desired_goal: np.ndarray, info: Any) -> Any:
+        raise NotImplementedError
 
     def _default_hazard_reward(self, build: Callable[[float], TabularMDP], longest_path_cost: float) -> float:
         if not len(self.layout._marked("!")):

@@ -120,8 +120,7 @@ class RoomEnv(LayoutEnv):
         start = self._start_distribution(picks["start"]) if "start" in picks else self._usual_start
         return self._usual_mdp._replace(start=self._stages.start(start, task)) if picks else self._usual_mdp
 
-    def compute_reward(self, achieved_goal: np.ndarray, desired_goal: np.ndarray, info: Any) -> Any:
-        """The reward of arriving at `achieved_goal`, for one goal or a batch, as HER calls it."""
+    def _goal_reward(self, achieved_goal: np.ndarray, desired_goal: np.ndarray, info: Any) -> Any:
         achieved = np.asarray(achieved_goal)
         arrived = (achieved == desired_goal).all(axis=-1)
         return self.step_reward + np.where(achieved[..., 2], self.hazard_reward, arrived * self.success_reward)

@@ -17,7 +17,7 @@ def evaluate(
     """The expected return of `policy` from each state.
 
     `policy` holds an action for each state, a row of probabilities for each state, or, with a horizon, a row of
-    actions for each time step. An undiscounted return that never ends is -inf, +inf or, with rewards of both signs, NaN.
+    actions for each time step. An endless undiscounted return is -inf, +inf or, with rewards of both signs, NaN.
     """
     mdp, gamma = as_table(env_or_mdp), _checks.number("gamma", gamma, 0, 1)
     policy = np.asarray(policy)

@@ -42,7 +42,7 @@ class Landmarks:
 
     @classmethod
     def solve(cls, env_or_mdp: gym.Env | TabularMDP, landmarks: Any = 9, eta: float | None = None) -> Landmarks:
-        """Exact values. `landmarks` lists states or cells, or is "all", or the most that a farthest-first cover may use.
+        """Exact values. `landmarks` is states or cells, "all", or the most that a farthest-first cover may use.
 
         The cover stops early once every state is within `eta` of a landmark.
         """

@@ -69,8 +69,8 @@ def test_every_id_runs_in_a_spawned_process():
 
 @pytest.mark.parametrize(("env_id", "obs_type"), OBS_TYPES)
 def test_every_obs_type_passes_the_checks_and_tells_states_apart(env_id, obs_type):
-    check_both(env := gym.make(env_id, obs_type=obs_type))
-    inner = env.unwrapped
+    env = gym.make(env_id, obs_type=obs_type)
+    check_both(inner := env.unwrapped)  # SB3 looks for compute_reward on the outermost wrapper
     seen = {
         gym.spaces.flatten(env.observation_space, (inner._observe or int)(s)).tobytes()
         for s in range(inner.mdp.n_states)

@@ -86,12 +86,12 @@ def test_proposition_1_3_3_values_are_expected_hitting_times():
     env = gym.make("Compose/GridSlip-v0")
     solution, lengths = solve(env), []
     np.testing.assert_allclose(-solution.v, hitting_times(env, (12, 12)))
-    for seed in range(500):
+    for seed in range(3000):
         (state, _), done, steps = env.reset(seed=seed), False, 0
         while not done:
             (state, _, done, _, _), steps = env.step(solution.policy[state]), steps + 1
         lengths.append(steps)
-    assert np.mean(lengths) == pytest.approx(-solution.start_value, abs=0.5)
+    assert np.mean(lengths) == pytest.approx(-solution.start_value, abs=3 * np.std(lengths) / 3000**0.5)
 
 
 def test_constants_of_the_thesis_grid():

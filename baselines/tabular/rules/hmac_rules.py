@@ -139,7 +139,7 @@ class ReplayChainRule(NamedTuple):
         return size
 
     def chain_path(self, began: int, length: int, first: int, second: int) -> None:
-        """Chain the last two decisions if they were as good as the best known there. The macro gets no more than that."""
+        """Chain the last two decisions if they matched the best value there. The macro gets no more than that."""
         base, macros, path = self.base, self.macros, self.path
         size, seen = self.erase_loops(began, length), 0.0
         for k in range(size - 1, -1, -1):

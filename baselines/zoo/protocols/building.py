@@ -56,7 +56,7 @@ def check_tabular(run: Run, *needs: str) -> None:
 
 
 def draw_tasks(env: Any, n_tasks: int, seed: int, without: Any = ()) -> list[dict[str, Any]]:
-    """Starts and goals, uniform over the cells connected to the env's start. They depend on the seed, not on the arm."""
+    """Starts and goals, uniform over the cells connected to the env's start. They are the same for every arm."""
     grid, rng = env.unwrapped, np.random.default_rng([seed, 2])
     regions = grid.layout._regions
     states = np.setdiff1d(np.flatnonzero(regions == regions[grid.mdp._starts.states[0]]), without)

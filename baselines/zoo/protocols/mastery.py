@@ -10,8 +10,8 @@ from baselines.zoo.schema import Count, Model, Run
 
 METRICS = {
     "steps_to_solve": "training steps at the first of the checks that count as solved; the whole budget, if none do",
-    "solved": "share of seeds with greedy paths within 5% of optimal and the right module at every stage, over 8 checks "
-    "25 trials apart",
+    "solved": "share of seeds with greedy paths within 5% of optimal and the right module at every stage, over "
+    "8 checks 25 trials apart",
 }
 CURVES: dict[str, tuple[str, str]] = {}
 check = judging.check

@@ -1,0 +1,27 @@
+name: hmac-grid-slip-tuned
+protocol: episodes
+env:
+  id: Compose/GridSlip-v0
+  kwargs:
+    max_episode_steps: 20000
+minutes_per_run: 0.002
+arms:
+  q-learning-tuned:
+    algo: q-learning
+    params:
+      learning_rate: 0.7
+      epsilon: 0.0
+      gamma: 0.99
+      q_init: -30
+metrics:
+- regret
+- greedy_steps_100
+- greedy_steps_final
+- macros
+- decisions_final
+- optimal
+tuning:
+  metric: regret
+  best: 8994.103993684526
+  trials: 40
+  seeds: 16
