@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Makes the files in tuned/ again. Within an experiment, every arm gets the same number of trials and seeds.
+# Makes the files in tuned/ again. Within an experiment, every arm gets the same number of trials.
 set -euo pipefail
 
 tune() {  # experiment, flags, arms...
@@ -9,6 +9,7 @@ tune() {  # experiment, flags, arms...
 }
 
 tune hmac-grid "--seeds 16" q-learning-tuned ez-greedy action-repeat hmac-plus
+tune hmac-grid-slip "--seeds 16" q-learning-tuned ez-greedy
 tune hmac-unseen "--seeds 16" q-learning-tuned hmac-plus
 tune lovr1-grid "--seeds 2 --setting tasks=20" q-learning-tuned lovr-plus
 tune lovr-unseen "--seeds 2" q-learning-tuned lovr-plus all-goals dyna-q
@@ -17,7 +18,7 @@ tune hmac-chain "--seeds 4" q-learning-tuned
 
 # Discounted, a pessimistic table can stay stuck for whole episodes, and such trials take minutes.
 undiscounted="-p gamma=1"
-tune hmac-grid-slip "--seeds 8 $undiscounted" q-learning-tuned ez-greedy action-repeat hmac-plus
+tune hmac-grid-slip "--seeds 8 $undiscounted" action-repeat hmac-plus
 tune hmac-unseen-slip "--seeds 8 $undiscounted" q-learning-tuned hmac-plus
 tune lovr1-grid "--seeds 1 --setting tasks=20 $undiscounted" all-goals
 tune cql-elemental "--seeds 2 $undiscounted" one-for-one-tuned

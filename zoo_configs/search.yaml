@@ -8,7 +8,7 @@ ez-greedy: *flat
 counterfactual: *flat
 all-goals: *flat
 hmac: *flat
-lovr-plus: {<<: *flat, gamma: {choices: [1.0]}}  # its bounds are undiscounted
+lovr-plus: {<<: *flat, gamma: {choices: [1.0]}, kappa: {choices: [1.0, 1.1, 1.5]}}  # its bounds are undiscounted
 cq-l-plus: *flat
 hmac-plus: {<<: *flat, replays: {choices: [1, 2, 4]}}
 action-repeat: {<<: *flat, repeat: {choices: [2, 3, 4, 8]}}

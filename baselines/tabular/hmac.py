@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from baselines.common.macro_owner import MacroOwner
+from baselines.tabular.episodes import NEVER
 from baselines.tabular.q_learning import QLearning, value_range
 from baselines.tabular.rules.hmac_rules import ChainRule, Path, ReplayChainRule
 from compose_envs import _checks
@@ -90,6 +91,7 @@ class HMACPlus(_Chaining):
     as the best primitive. It takes `QLearning`'s arguments, and `HMAC`'s `capacity` and `max_length`.
 
     :param replays: backward passes over each episode's last 20,000 steps.
+    :param replay_episodes: stop replaying after this many episodes of a task. With slip, late replays only add noise.
     """
 
     def __init__(
@@ -101,11 +103,12 @@ class HMACPlus(_Chaining):
         epsilon: float = 0.01,
         *,
         replays: int = 1,
+        replay_episodes: int | None = None,
         capacity: int = 30,
         max_length: int = 512,
         **kwargs: Any,
     ) -> None:
-        self.replays = replays
+        self.replays, self.replay_episodes = replays, replay_episodes
         env = self._reserve_macros(env, capacity, max_length)
         super().__init__(
             policy, env, learning_rate, gamma, epsilon, **{"intra": True, "option_init": _UNTRIED} | kwargs
@@ -120,4 +123,5 @@ class HMACPlus(_Chaining):
         arrays, replays = self.policy.arrays, _checks.count("replays", self.replays, 0, 1000)
         path = Path(*(arrays[f"path_{name}"] for name in Path._fields))
         base = self._base_rule()._replace(explores_primitives=True)
-        return ReplayChainRule(base, self._macros, path, arrays["last_used"], _UNTRIED, replays)
+        until = NEVER if self.replay_episodes is None else _checks.count("replay_episodes", self.replay_episodes)
+        return ReplayChainRule(base, self._macros, path, arrays["last_used"], _UNTRIED, replays, until)

@@ -70,7 +70,6 @@ class Options(NamedTuple):
     def write_mask(self, masks: Masks, row: int, state: int) -> None:
         for option in range(len(self.policy)):
             masks.allowed[row, self.n_primitives + option] = self.initiation[option, state]
-        masks.width[0] = masks.allowed.shape[1]
 
     def begin(self, action: int, state: int) -> int:
         return 0
@@ -107,7 +106,6 @@ class Reflect(NamedTuple):
             allowed[action] = self.chosen[0] != NONE and self.far(action, state)
         for action in range(self.n_primitives):
             allowed[action] = not (self.forced and allowed[self.n_primitives])
-        masks.width[0] = len(allowed)
 
     def begin(self, action: int, state: int) -> int:
         return 1 if action < self.n_primitives else math.ceil(-self.values[self.target(action), state] - ROUNDING)

@@ -65,9 +65,6 @@ class IntraOptionQLearning(QLearning):
         arrays["allowed"][:, self._n_primitives :] = self._option_tables[0].T
         return arrays
 
-    def _fixed_arrays(self, rng: np.random.Generator) -> dict[str, np.ndarray]:
-        return super()._fixed_arrays(rng) | {"width": np.array([self._n_actions])}
-
     def _rule(self) -> IntraOptionRule:
         return IntraOptionRule(self._plain_rule(), *self._option_tables[1:])
 

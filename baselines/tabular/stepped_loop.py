@@ -4,6 +4,7 @@ import copy
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from gymnasium.wrappers import TimeLimit
 from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.monitor import Monitor
 
@@ -17,6 +18,7 @@ from compose_envs import _checks
 from compose_envs.mdp.unwrap import wrappers_of
 from compose_envs.wrappers import RecordRegret
 from compose_envs.wrappers.extended import succeeded
+from compose_envs.wrappers.video import wrap_primitive_steps
 
 if TYPE_CHECKING:
     from baselines.tabular.agent import TabularAgent
@@ -106,7 +108,7 @@ class SteppedLoop:
             session.test_records.append(self.test(1, session.test_limit))
         return row
 
-    def _copy_env(self) -> Any:
+    def _copy_env(self, limit: int) -> Any:
         """Tests leave the training env, its generator and its records alone."""
         (env,) = gym_envs(self.env, "A greedy test")
         memo: dict[int, Any] = {}
@@ -115,12 +117,12 @@ class SteppedLoop:
                 memo[id(wrapper)] = copy.deepcopy(wrapper.env, memo)
         env = copy.deepcopy(env, memo)
         env.np_random = self.model._test_rng
-        return env
+        return wrap_primitive_steps(env, lambda inner: TimeLimit(inner, limit))[0]
 
     def test(self, n_episodes: int, limit: int) -> np.ndarray:
         model, records = self.model, np.zeros((n_episodes, 5))
         for record in records:
-            env = self._copy_env()
+            env = self._copy_env(limit)
             (observation, info), done = env.reset(), False
             while not done:
                 row = model._row(observation)
@@ -128,13 +130,10 @@ class SteppedLoop:
                 model._note_mask(row, self.reader.join(info.get("action_mask"), method))
                 observation, reward, terminated, truncated, info = env.step(model._greedy(np.array([row]))[0])
                 rewards = primitive_rewards(info, float(reward))
-                counted = rewards[: limit - int(record[kernel.STEPS])]
-                won = len(counted) == len(rewards) and succeeded(
-                    model.is_success, observation, rewards[-1], terminated, info
-                )
-                record[1:] += sum(counted), len(counted), 1, won
-                done = terminated or truncated or record[kernel.STEPS] >= limit
-                for seen in info["observations"][: len(counted)] if model._sees_inside else [observation]:
+                won = succeeded(model.is_success, observation, rewards[-1], terminated, info)
+                record[1:] += sum(rewards), len(rewards), 1, won
+                done = terminated or truncated
+                for seen in info["observations"] if model._sees_inside else [observation]:
                     model._row(seen)  # contexts are numbered as the compiled loop meets them
             env.close()
         return records

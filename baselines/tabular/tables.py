@@ -41,7 +41,7 @@ class Tables(Agent if TYPE_CHECKING else object):  # type: ignore[misc]
             "random": rng.integers(2**63, size=1),
             "predict_random": rng.integers(2**63, size=1),
             "memory": np.array([0] + [NONE] * (MEMORY_SIZE - 1)),
-            "width": np.array([self._n_primitives]),
+            "width": np.array([self._n_primitives if self._has_slots else self._n_actions]),
         }
 
     def _describe_env(self) -> None:
@@ -51,6 +51,7 @@ class Tables(Agent if TYPE_CHECKING else object):  # type: ignore[misc]
         self._n_primitives = self._n_actions
         if self.env.has_attr("n_primitives"):
             self._n_primitives = min(int(self.env.get_attr("n_primitives")[0]), self._n_actions)
+        self._has_slots = self.env.has_attr("add_macro")
         self._capacity, self._generation = max(len(self._index.contexts), 1), 0
         self._check_env()
 

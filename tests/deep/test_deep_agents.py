@@ -74,7 +74,7 @@ def test_a_new_macro_changes_no_value_and_no_transition():
 
 
 def test_each_agent_learns_and_goes_on_in_a_new_process(tmp_path):
-    phase_one = {"landmarks": [(0, 1), (2, 2)], "phase_one_epochs": 60}
+    phase_one = {"landmarks": [(0, 3), (2, 0)], "phase_one_epochs": 200}
     expected = {}
     for cls, kwargs in {SMDPDQN: {"bf16": True}, HMACDQN: {"capacity": 3}, LOVRDQN: phase_one, UVFA: phase_one}.items():
         model = cls("MlpPolicy", small(), exploration_fraction=0.5, **QUICK, **kwargs)
@@ -113,7 +113,7 @@ def test_uvfa_carries_its_weights_or_returns_to_phase_one(carry):
 
 def test_landmark_networks_fit_pixels_and_guide_reflection():
     env = small(obs_type="pixels", cell_pixels=2)
-    model = LOVRDQN("CnnPolicy", env, landmarks=[(0, 0), (2, 3)], phase_one_epochs=400, policy_kwargs=CNN, **QUICK)
+    model = LOVRDQN("CnnPolicy", env, landmarks=[(0, 0), (2, 3)], phase_one_epochs=1200, policy_kwargs=CNN, **QUICK)
     assert model.phase_one_error < 0.1
     assert model.eta == pytest.approx(2, abs=0.2)
     assert model.predict(env.reset()[0])[0] == 4

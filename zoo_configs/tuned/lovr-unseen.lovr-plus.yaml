@@ -15,10 +15,11 @@ arms:
     algo: lovr-plus
     params:
       phase_one_steps: 200000
-      learning_rate: 1.0
+      learning_rate: 0.3
       epsilon: 0.0
-      gamma: 0.95
-      q_init: -15
+      gamma: 1.0
+      q_init: -20
+      kappa: 1.0
 metrics:
 - total_regret
 - train_regret
@@ -26,6 +27,6 @@ metrics:
 - landmarks
 tuning:
   metric: total_regret
-  best: 257680.5
+  best: 26288.0
   trials: 40
   seeds: 2

@@ -13,9 +13,10 @@ arms:
     algo: lovr-plus
     params:
       learning_rate: 0.2
-      epsilon: 0.003
-      gamma: 0.99
-      q_init: -60
+      epsilon: 0.0
+      gamma: 1.0
+      q_init: -5
+      kappa: 1.1
 metrics:
 - total_regret
 - train_regret
@@ -24,6 +25,6 @@ metrics:
 - landmarks
 tuning:
   metric: total_regret
-  best: 6220.0
+  best: 6856.0
   trials: 40
   seeds: 2

@@ -50,7 +50,7 @@ class BoundedRule(NamedTuple):
                 self.bound(state, self.goal[0])
 
     def bound(self, state: int, goal: int) -> None:
-        """Q(s, a) ≤ Q_l(s, a) - V_l(g) by the triangle inequality, and V(s) ≥ V_l(s) + κ V_l(g) by way of l."""
+        """Above by the triangle inequality, with the landmark beyond the goal or behind the state. Below by way of it."""
         values, lower = self.landmark_values, -math.inf
         for k in range(len(values)):
             lower = max(lower, values[k, state] + self.kappa * values[k, goal])
@@ -58,7 +58,10 @@ class BoundedRule(NamedTuple):
             upper = -1.0
             for k in range(len(values)):
                 if math.isfinite(values[k, goal] + self.landmark_q[k, state, action]):
-                    upper = min(upper, self.landmark_q[k, state, action] - values[k, goal])
+                    onward = self.landmark_q[k, state, action] + 1  # minus the steps to the landmark after this one
+                    upper = min(
+                        upper, onward - values[k, goal] - 1, values[k, goal] / self.kappa - self.kappa * onward - 1
+                    )
             self.base.q[state, action] = upper
             self.pruned[state, action] = self.prunes and upper < lower - 1e-6
 

@@ -86,6 +86,7 @@ class ReplayChainRule(NamedTuple):
     last_used: np.ndarray
     floor: float
     replays: int
+    replay_episodes: int
 
     def greedy(self, row: int) -> int:
         """Ties go to the longest action, which saves decisions."""
@@ -113,7 +114,7 @@ class ReplayChainRule(NamedTuple):
         self.last_used[experience.action] = base.memory[EPISODES]
         base.learn(experience)
         if experience.terminated or experience.truncated:
-            for _ in range(self.replays):
+            for _ in range(self.replays if base.memory[EPISODES] <= self.replay_episodes else 0):
                 self.replay(length, experience.rows[experience.duration], experience.terminated)
         if experience.success and first != NONE and length - began <= len(path.kept):
             self.chain_path(began, length, first, experience.action)

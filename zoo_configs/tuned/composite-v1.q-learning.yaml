@@ -1,0 +1,46 @@
+name: composite-v1-tuned
+protocol: suite
+settings:
+  problems:
+    room:
+      env:
+        id: Compose/Room-v0
+        kwargs:
+          max_episode_steps: 500
+      steps: 30000
+    unordered:
+      env:
+        id: Compose/Room-v0
+        kwargs:
+          tasks:
+          - A
+          - B
+          - C
+          - A & B
+          - (A | B) > C
+          - A > B > A
+          slip: 0.1
+          max_episode_steps: 500
+      steps: 50000
+    many-tasks:
+      env:
+        id: Compose/RandomRoom-v0
+        kwargs:
+          size: 8
+          n_goals: 4
+          n_composite: 10
+          max_episode_steps: 500
+      steps: 80000
+arms:
+  q-learning:
+    algo: q-learning
+    params:
+      gamma: 1
+      learning_rate: 0.7
+      epsilon: 0.0
+      q_init: -1
+tuning:
+  metric: regret
+  best: 4644.59580454789
+  trials: 40
+  seeds: 1

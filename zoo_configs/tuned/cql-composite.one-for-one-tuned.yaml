@@ -1,0 +1,27 @@
+name: cql-composite-tuned
+protocol: composite
+env:
+  id: Compose/Room-v0
+  kwargs:
+    max_episode_steps: 10000
+settings:
+  trials: 10000
+minutes_per_run: 0.01
+arms:
+  one-for-one-tuned:
+    algo: q-learning
+    params:
+      gamma: 1
+      learning_rate: 1.0
+      epsilon: 0.01
+      q_init: -15
+    note: ε-greedy Q-learning
+metrics:
+- steps
+- decomposed
+- optimal_starts
+tuning:
+  metric: steps
+  best: 144461.5
+  trials: 40
+  seeds: 2

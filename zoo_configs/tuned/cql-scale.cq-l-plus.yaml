@@ -1,0 +1,28 @@
+name: cql-scale-tuned
+protocol: mastery
+env:
+  id: Compose/RandomRoom-v0
+  kwargs:
+    layout_seed: '{seed}'
+    n_goals: 8
+    n_composite: 60
+settings:
+  budget: 2000000
+seeds: 30
+minutes_per_run: 0.04
+arms:
+  cq-l-plus:
+    algo: cq-l-plus
+    params:
+      gamma: 1
+      learning_rate: 0.7
+      epsilon: 0.2
+      q_init: 0.5
+metrics:
+- steps_to_solve
+- solved
+tuning:
+  metric: steps_to_solve
+  best: 33239.0
+  trials: 20
+  seeds: 1

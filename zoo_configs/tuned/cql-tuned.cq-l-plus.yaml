@@ -1,0 +1,24 @@
+name: cql-tuned-tuned
+protocol: mastery
+env:
+  id: Compose/Room-v0
+settings:
+  budget: 60000
+seeds: 30
+minutes_per_run: 0.01
+arms:
+  cq-l-plus:
+    algo: cq-l-plus
+    params:
+      gamma: 1
+      learning_rate: 1.0
+      epsilon: 0.2
+      q_init: -15
+metrics:
+- steps_to_solve
+- solved
+tuning:
+  metric: steps_to_solve
+  best: 13424.666666666666
+  trials: 40
+  seeds: 3

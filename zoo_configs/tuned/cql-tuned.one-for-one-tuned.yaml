@@ -1,0 +1,24 @@
+name: cql-tuned-tuned
+protocol: mastery
+env:
+  id: Compose/Room-v0
+settings:
+  budget: 60000
+seeds: 30
+minutes_per_run: 0.01
+arms:
+  one-for-one-tuned:
+    algo: q-learning
+    params:
+      gamma: 1
+      learning_rate: 0.7
+      epsilon: 0.01
+      q_init: -30
+metrics:
+- steps_to_solve
+- solved
+tuning:
+  metric: steps_to_solve
+  best: 36995.333333333336
+  trials: 40
+  seeds: 3

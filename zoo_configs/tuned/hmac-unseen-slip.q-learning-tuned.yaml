@@ -1,0 +1,28 @@
+name: hmac-unseen-slip-tuned
+protocol: episodes
+env:
+  id: Compose/Grid-v0
+  kwargs:
+    layout: rooms:15x15:{seed}
+    slip: 0.15
+    max_episode_steps: 20000
+seeds: 30
+minutes_per_run: 0.002
+arms:
+  q-learning-tuned:
+    algo: q-learning
+    params:
+      gamma: 1
+      learning_rate: 0.7
+      epsilon: 0.003
+      q_init: -20
+metrics:
+- regret
+- optimal
+- macros
+- decisions_final
+tuning:
+  metric: regret
+  best: 9906.394089308507
+  trials: 40
+  seeds: 8

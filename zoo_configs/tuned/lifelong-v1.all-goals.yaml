@@ -1,0 +1,37 @@
+name: lifelong-v1-tuned
+protocol: suite
+settings:
+  problems:
+    open:
+      env: Compose/GoalGrid-v0
+      steps: 60000
+      tasks: 12
+    four-rooms:
+      env:
+        id: Compose/GoalGrid-v0
+        kwargs:
+          layout: four-rooms
+          slip: 0.15
+      steps: 60000
+      tasks: 12
+    nine-rooms:
+      env:
+        id: Compose/GoalGrid-v0
+        kwargs:
+          layout: rooms:19x19:0
+          slip: 0.15
+      steps: 100000
+      tasks: 12
+arms:
+  all-goals:
+    algo: all-goals
+    params:
+      gamma: 1
+      learning_rate: 0.5
+      epsilon: 0.01
+      q_init: -5
+tuning:
+  metric: regret
+  best: 94302.20396549767
+  trials: 40
+  seeds: 1

@@ -1,0 +1,29 @@
+name: macros-motifs-tuned
+protocol: episodes
+env:
+  id: Compose/Grid-v0
+  kwargs:
+    layout: motifs:19x19:{seed}
+    max_episode_steps: 20000
+settings:
+  decision_cost: 1
+seeds: 30
+minutes_per_run: 0.002
+arms:
+  q-learning-tuned:
+    algo: q-learning
+    params:
+      gamma: 1
+      learning_rate: 1.0
+      epsilon: 0.0
+      q_init: -20
+metrics:
+- regret
+- cost
+- decisions_final
+- optimal
+tuning:
+  metric: regret
+  best: 11475.333333333334
+  trials: 40
+  seeds: 3
