@@ -14,7 +14,7 @@ class SMDPBuffer(ReplayBuffer):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.discounts = np.zeros_like(self.rewards)
-        self.next_masks = np.ones((*self.rewards.shape, self.action_space.n), bool)  # type: ignore[attr-defined]
+        self.next_masks = np.ones((*self.rewards.shape, self.action_space.n), np.bool_)  # type: ignore[attr-defined]
         self.next_values = np.full_like(self.rewards, np.nan)
 
     def annotate(self, discounts: Any, next_masks: np.ndarray) -> None:

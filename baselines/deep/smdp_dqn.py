@@ -47,7 +47,8 @@ class SMDPDQN(Agent, DQN):
         self.fast, self.bf16 = _checks.flag("fast", fast), _checks.flag("bf16", bf16)
         if isinstance(policy, str):
             _checks.choice("policy", policy, self.policy_aliases)
-        super().__init__(policy, self._own(env), *args, _init_setup_model=False, **kwargs)
+        kwargs["_init_setup_model"] = False
+        super().__init__(policy, self._own(env), *args, **kwargs)
         if self.replay_buffer_class or self.n_steps != 1 or self.optimize_memory_usage:
             raise ValueError(
                 "This agent has its own buffer: replay_buffer_class, n_steps and optimize_memory_usage are out."
@@ -62,7 +63,7 @@ class SMDPDQN(Agent, DQN):
         self._rounds = 1
         self._schedule_length: int | None = None
         self._seen_masks: dict[bytes, np.ndarray] = {}
-        self._ever_allowed: np.ndarray | None = None
+        self._ever_allowed: Any = None
         self._masks: np.ndarray | None = None
         if _init_setup_model:
             self._setup_model()
@@ -235,7 +236,7 @@ class SMDPDQN(Agent, DQN):
             self._seen_masks.update(zip(self._keys(self.policy.obs_to_tensor(self._last_obs)[0]), masks, strict=True))  # type: ignore[arg-type]
 
     def _known_masks(self, batch: Any, size: int) -> np.ndarray:
-        usual = np.ones(self.action_space.n, bool) if self._ever_allowed is None else self._ever_allowed  # type: ignore[attr-defined]
+        usual = np.ones(self.action_space.n, np.bool_) if self._ever_allowed is None else self._ever_allowed  # type: ignore[attr-defined]
         keys = self._keys(batch) if self._seen_masks else [b""] * size
         return np.array([self._seen_masks.get(key, usual) for key in keys])
 

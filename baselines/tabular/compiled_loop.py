@@ -64,9 +64,8 @@ def obstacle(model: "TabularAgent") -> str | None:
         return f"{type(model.env).__name__} is not a plain DummyVecEnv"
     env: Any = model.env.envs[0]
     inner = env.unwrapped
-    if not (isinstance(inner, TabularEnv) and type(inner).__module__.startswith("compose_envs.")) or "step" in vars(
-        inner
-    ):
+    is_ours = isinstance(inner, TabularEnv) and type(inner).__module__.startswith("compose_envs.")
+    if not is_ours or "step" in vars(inner) or "reset" in vars(inner):
         return f"{type(inner).__name__} is not one of our finite envs"
     for wrapper in wrappers_of(env):
         if _unknown_wrapper(wrapper):
@@ -172,7 +171,7 @@ class CompiledLoop:
         model._last_obs = states if inner._observer is None else inner._observer.many(states)
         for wrapper in reversed(list(wrappers_of(self.env))):
             if type(wrapper) is TimeLimit:
-                wrapper._elapsed_steps = int(ongoing[STEPS])
+                wrapper._elapsed_steps = int(ongoing[STEPS])  # type: ignore[assignment]
             elif type(wrapper) is Monitor:
                 self._write_monitor(wrapper, finished, before, DECISIONS if find_extended(wrapper) else STEPS)
             elif type(wrapper) is RecordRegret:

@@ -100,7 +100,7 @@ class CQLearning(_Modular):
         arrays, n_modules = self.policy.arrays, len(self.q_table)
         return GatedRule(
             super()._rule(),
-            *(arrays[name] for name in ("modules", "logits", "bias", "learning")),  # type: ignore[misc]
+            **{name: arrays[name] for name in ("modules", "logits", "bias", "learning")},  # type: ignore[arg-type]
             scratch=np.empty((3, n_modules)),
             every_module=np.ones(n_modules, bool),
             rows_per_gate=1 if self._gate_sees_position else self._index.block,

@@ -110,12 +110,12 @@ class HMACPlus(_Chaining):
     ) -> None:
         self.replays, self.replay_episodes = replays, replay_episodes
         env = self._reserve_macros(env, capacity, max_length)
-        super().__init__(
-            policy, env, learning_rate, gamma, epsilon, **{"intra": True, "option_init": _UNTRIED} | kwargs
-        )
+        kwargs.setdefault("intra", True)
+        kwargs.setdefault("option_init", _UNTRIED)
+        super().__init__(policy, env, learning_rate, gamma, epsilon, **kwargs)
 
     def _fixed_arrays(self, rng: np.random.Generator) -> dict[str, np.ndarray]:
-        path = {f"path_{name}": np.zeros(_REMEMBERED_STEPS, np.int64) for name in ("rows", "actions")}
+        path: dict[str, Any] = {f"path_{name}": np.zeros(_REMEMBERED_STEPS, np.int64) for name in ("rows", "actions")}
         path |= {"path_rewards": np.zeros(_REMEMBERED_STEPS), "path_kept": np.zeros(2_000, np.int64)}
         return super()._fixed_arrays(rng) | path | {"last_used": np.zeros(self._n_actions, np.int64)}
 

@@ -86,7 +86,9 @@ class LOVR(_LandmarkOwner):
             diameter = math.ceil(self.landmarks.eta - values[np.isfinite(values)].min() - 1e-3)
             q_init = -diameter - 1 if q_init is None else q_init
             option_init = -diameter + 1 if option_init is None else option_init
-        kwargs = {"ties": "first", "intra": variant == "lovr2", "q_init": q_init, "option_init": option_init} | kwargs
+        kwargs.update({"q_init": q_init, "option_init": option_init})
+        kwargs.setdefault("ties", "first")
+        kwargs.setdefault("intra", variant == "lovr2")
         super().__init__(policy, env, learning_rate, gamma, epsilon, **kwargs)
 
     def _setup_model(self) -> None:

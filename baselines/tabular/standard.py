@@ -27,7 +27,8 @@ class ActionRepeat(QLearning):
 
     def __init__(self, policy: Any, env: Any, *args: Any, repeat: int = 4, **kwargs: Any) -> None:
         self.repeat = _checks.count("repeat", repeat, 2, 10_000)
-        super().__init__(policy, env, *args, **{"intra": True} | kwargs)
+        kwargs.setdefault("intra", True)
+        super().__init__(policy, env, *args, **kwargs)
 
     def _wrapped(self, env: gym.Env) -> gym.Env:
         return MacroActions(env, [[action] * self.repeat for action in range(count_actions(env))])
@@ -93,7 +94,7 @@ class CounterfactualQLearning(QLearning):
             deadly = np.zeros(size, bool)
         failure = "failure_reward" if env.has_wrapper_attr("failure_reward") else "hazard_reward"
         rewards = [float(env.get_wrapper_attr(name)) for name in ("step_reward", "success_reward", failure)]
-        self._structure = stages.next_context, stages.finished, deadly.copy(), *rewards
+        self._structure: tuple[Any, ...] = stages.next_context, stages.finished, deadly.copy(), *rewards
 
     def _rule(self) -> CounterfactualRule:
         return CounterfactualRule(self._plain_rule(), *self._structure)

@@ -116,7 +116,7 @@ class Experiment(Model):
     protocol: str = "train"
     env: EnvConfig | None = None
     settings: dict[str, Any] = {}
-    seeds: int = Field(10, ge=1, le=MAX_SEEDS)
+    seeds: int = Field(default=10, ge=1, le=MAX_SEEDS)
     minutes_per_run: float | None = None
     arms: dict[Name, Arm] = Field(min_length=1)
     metrics: list[str] = []  # those to show; the first is what `tune` minimises
@@ -134,4 +134,4 @@ class Run(Model):
     params: dict[str, Any]
     settings: dict[str, Any]
     source: str | None = None
-    given: Any = Field(None, exclude=True)  # the algorithm itself, when Python code passed one
+    given: Any = Field(default=None, exclude=True)  # the algorithm itself, when Python code passed one

@@ -63,7 +63,9 @@ def _new_folder(parent: Path, stem: str) -> Path:
     raise AssertionError
 
 
-def train_model(experiment: Experiment, steps: int | None, seed: int, out: Path, checkpoint_every: int | None) -> Path:
+def train_model(
+    experiment: Experiment, steps: float | None, seed: int, out: Path, checkpoint_every: float | None
+) -> Path:
     """The model is saved also after Ctrl-C."""
     (run,) = experiments.runs_of(experiment).values()
     steps = _checks.count("steps", run.settings.get("steps", train.Settings().steps) if steps is None else steps)

@@ -60,7 +60,7 @@ class CellGoal:
     def __init__(self, layout: Layout, goal: int) -> None:
         self.cells, self.goal = layout.cells, goal
         keys = ("observation", "achieved_goal", "desired_goal")
-        self.space = spaces.Dict({key: spaces.MultiDiscrete(layout.shape) for key in keys})
+        self.space = spaces.Dict({key: spaces.MultiDiscrete(list(layout.shape)) for key in keys})
 
     def many(self, states: Any) -> dict[str, np.ndarray]:
         return {

@@ -88,7 +88,7 @@ def draw_text(
     symbols = np.where(np.isin(layout.symbols, ["#", "!"]), layout.symbols, ".")
     labelled = [(states, label[0]) for label, (states, _) in {**goals, **overlay.goals}.items()]
     for states, symbol in [(overlay.trail, "+"), (overlay.landmarks, "*"), *labelled, ([agent], "@")]:
-        symbols[tuple(layout.cells[states].T)] = symbol
+        symbols[tuple(layout.cells[np.asarray(states, int)].T)] = symbol
     return "\n".join([*map("".join, symbols), *filter(None, [overlay.task or caption, overlay.action])]) + "\n"
 
 

@@ -35,4 +35,4 @@ def hallway_options(layout: Layout) -> Iterator[tuple[np.ndarray, np.ndarray, np
         graph = sparse.csr_matrix((np.ones(len(source)), (source, neighbours[source, action])), (n_states, n_states))
         distance = csgraph.dijkstra(graph, indices=door, unweighted=True)
         near[door] = False
-        yield near, distance[neighbours].argmin(axis=1), ~inside, f"to hallway {layout.cell_of(door)}"
+        yield near, distance[neighbours].argmin(axis=1), ~inside, f"to hallway {layout.cell_of(int(door))}"

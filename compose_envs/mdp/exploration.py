@@ -78,7 +78,8 @@ def learn_landmarks(q: np.ndarray, v: np.ndarray, landmarks: np.ndarray, walk: n
 
 def estimate_table(walk: Iterable[np.ndarray], n_states: int, n_actions: int) -> tuple[TabularMDP, np.ndarray]:
     """The table that a walk's counts suggest, and which states it saw. An action never tried stays put."""
-    codes, counts = np.empty(0, np.int64), np.empty(0)
+    codes = np.empty(0, np.int64)
+    counts: np.ndarray = np.empty(0)
     for chunk in walk:
         state, action, after, ended = chunk.T
         new = ((state * n_actions + action) * n_states + after) * 2 + ended

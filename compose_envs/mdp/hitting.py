@@ -59,7 +59,7 @@ def _pairwise(env_or_mdp: gym.Env | TabularMDP) -> np.ndarray:
     world = world_of(env_or_mdp)
     _checks.within_limit("states for all-pairs hitting times", world.n_states, MAX_PAIRWISE_STATES)
     states = np.flatnonzero(~world._terminal)
-    return np.array([_times(world, goal)[states] for goal in states])
+    return np.array([_times(world, goal)[states] for goal in states.tolist()])
 
 
 def diameter(env_or_mdp: gym.Env | TabularMDP) -> float:

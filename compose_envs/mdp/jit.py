@@ -27,9 +27,8 @@ def _source_digest(package: str) -> str:
     paths = (
         path for name in (__package__, package) for path in sorted(Path(sys.modules[name].__path__[0]).rglob("*.py"))
     )
-    return hashlib.sha256(b"".join(text for text in map(Path.read_bytes, paths) if b"jit import" in text)).hexdigest()[
-        :10
-    ]
+    sources = (text for text in map(Path.read_bytes, paths) if b"jit import" in text)
+    return hashlib.sha256(b"".join(sources)).hexdigest()[:10]
 
 
 def _cached(function: F, **options: Any) -> F:
@@ -63,7 +62,8 @@ def _declare_method(name: str, parameters: tuple[str, ...]) -> None:
 
     kind = inspect.Parameter.POSITIONAL_OR_KEYWORD
     find.__signature__ = inspect.Signature([inspect.Parameter(p, kind) for p in parameters])  # type: ignore[attr-defined]
-    overload_method(numba.types.BaseNamedTuple, name, strict=False, jit_options={"forceinline": True, **_LEAN})(find)
+    options: dict[str, Any] = {"strict": False, "jit_options": {"forceinline": True, **_LEAN}}
+    overload_method(numba.types.BaseNamedTuple, name, **options)(find)
 
 
 def jit_methods(cls: T) -> T:

@@ -92,7 +92,7 @@ def _resting_rows(mdp: TabularMDP) -> np.ndarray:
     """The actions with which an agent can go on for ever without any reward, as (states, actions)."""
     rows = np.logical_and.reduceat((mdp.reward == 0) & (mdp.ending == CONTINUES), mdp.indptr[:-1])
     while rows.any():
-        kept = rows & _rows_within(mdp, rows.reshape(-1, mdp.n_actions).any(axis=1))
+        kept = rows & _rows_within(mdp, mask_of(mdp.n_states, np.flatnonzero(rows) // mdp.n_actions))
         if np.array_equal(kept, rows):
             break
         rows = kept
@@ -142,7 +142,7 @@ def optimal(mdp: TabularMDP, gamma: float = 1.0) -> tuple[np.ndarray, np.ndarray
         # An agent that may stop anywhere finds every paying loop, also those from which no ending can be reached.
         _iterate(mdp, gamma, np.full(mdp.n_states, REST), np.arange(mdp.n_states), ~nowhere)
     resting = _resting_rows(mdp)
-    can_rest = resting.any(axis=1)
+    can_rest = np.asarray(resting.any(axis=1))
     policy, order = _first_policy(mdp, can_rest, sure=True)
     v = _iterate(mdp, gamma, policy, order, can_rest)
     return v, np.where(policy < 0, resting.argmax(axis=1), policy)

@@ -71,7 +71,8 @@ class TaskSet:
         elif isinstance(tree, ast.BinOp) and type(tree.op) in _OPERATORS:
             kind, parts = type(tree.op), []
             while isinstance(tree, ast.BinOp) and isinstance(tree.op, kind):
-                tree, parts = tree.left, [tree.right, *parts]
+                parts.insert(0, tree.right)
+                tree = tree.left
             symbol, parts = _OPERATORS[kind], [tree, *parts]
         else:
             raise SyntaxError

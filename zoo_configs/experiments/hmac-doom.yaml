@@ -1,7 +1,7 @@
 title: HMAC in Doom
 summary: >-
   Deadly Corridor at skill 1, sized for a CPU: the thesis's network and 100,000 tics, with Adam at 1e-4, an update every
-  second step and 10 tests an epoch. Death costs nothing, as in the thesis, except in the last arm and on the native reward.
+  second step and 10 tests an epoch. Death costs nothing, as in the thesis, except in the last two arms and on the native reward.
 protocol: doom
 env: {id: Compose/DoomCorridor-v0, kwargs: {death_cost: 0}}
 settings: {tests: 10}
@@ -21,6 +21,7 @@ arms:
   dqn-native: {algo: smdp-dqn, params: *dqn, env_kwargs: &native {reward: native, death_cost: 100}}
   hmac-dqn-native: {algo: hmac-dqn, params: *dqn, env_kwargs: *native}
   dqn-death-cost: {algo: smdp-dqn, params: *dqn, env_kwargs: {death_cost: 100}, note: dying never pays}
+  hmac-dqn-death-cost: {algo: hmac-dqn, params: *dqn, env_kwargs: {death_cost: 100}}
 metrics: [success_late, reward_late, success_first, macros]
 claims:
   - text: Under the action penalty, HMAC learns to reach the vest
@@ -28,6 +29,7 @@ claims:
     checks:
       - {metric: success_late, arm: hmac-dqn, above: 0.5, published: solves the task}
       - {metric: success_late, arm: hmac-dqn-per-decision, above: 0.5, published: solves the task}
+      - {metric: success_late, arm: hmac-dqn-death-cost, above: 0.5}
   - text: Under the action penalty, DQN makes no progress
     source: Chapter 2, Figure 2
     checks:

@@ -46,7 +46,7 @@ claims:
     checks:
       - {metric: regret, arm: hmac, against: q-learning-tuned, above: 1}
       - {metric: regret, arm: hmac-intra, against: q-learning-tuned, above: 1}
-  - text: HMAC+ has 1.5 times less regret than it, with at most 30 macros and 95% of policies within 10%
+  - text: HMAC+ has 1.5 times less regret than a tuned flat learner, with at most 30 macros and 95% of policies within 10%
     source: our target
     checks:
       - {metric: regret, arm: hmac-plus, against: q-learning-tuned, above: 1.5}

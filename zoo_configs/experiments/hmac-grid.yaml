@@ -41,7 +41,7 @@ claims:
     checks:
       - {metric: regret, arm: hmac, against: q-learning-tuned, above: 1}
       - {metric: regret, arm: hmac-intra, against: q-learning-tuned, above: 1}
-  - text: HMAC+ has no more regret than it, with at most 30 macros and 95% of policies optimal
+  - text: HMAC+ has no more regret than a tuned flat learner, with at most 30 macros and 95% of policies optimal
     source: our target
     checks:
       - {metric: regret, arm: hmac-plus, against: q-learning-tuned, above: 1}

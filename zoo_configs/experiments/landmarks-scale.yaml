@@ -31,7 +31,7 @@ claims:
     checks:
       - {metric: charged_regret, arm: lovr-plus 113, against: all-goals 113, above: 1}
       - {metric: charged_regret, arm: lovr1 113, against: all-goals 113, above: 1}
-  - text: There they need a hundredth of its memory
+  - text: On the largest maps, they need a hundredth of its memory
     source: our test
     checks:
       - {metric: megabytes, arm: lovr-plus 113, against: all-goals 113, above: 100}

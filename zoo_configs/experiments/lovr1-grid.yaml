@@ -65,13 +65,13 @@ claims:
       - {metric: total_regret, arm: lovr1-9, against: q-learning-tuned, above: 1}
       - {metric: total_regret, arm: lovr1-25, against: q-learning-tuned, above: 1}
       - {metric: total_regret, arm: lovr1-225, against: q-learning-tuned, above: 1}
-  - text: LOVR1 beats it in training alone, with Phase I charged
+  - text: LOVR1 beats a tuned flat learner in training alone, with Phase I charged
     source: our test
     checks:
       - {metric: charged_regret, arm: lovr1-9, against: q-learning-tuned, above: 1}
       - {metric: charged_regret, arm: lovr1-25, against: q-learning-tuned, above: 1}
       - {metric: charged_regret, arm: lovr1-225, against: q-learning-tuned, above: 1}
-  - text: With at most 13 landmarks, LOVR+ has 30 times less regret than it, and 3 times less in training
+  - text: With at most 13 landmarks, LOVR+ has 30 times less regret than a tuned flat learner, and 3 times less in training
     source: our target
     checks:
       - {metric: total_regret, arm: lovr-plus, against: q-learning-tuned, above: 30}

@@ -19,7 +19,7 @@ claims:
     checks:
       - {metric: early_steps, arm: options, against: q-learning, above: 1, published: faster}
       - {metric: regret, arm: options, against: q-learning, above: 1}
-  - text: They still do against a well-tuned flat learner
+  - text: Hallway options beat a well-tuned flat learner
     source: our test
     checks:
       - {metric: regret, arm: options-tuned, against: q-learning-tuned, above: 1}

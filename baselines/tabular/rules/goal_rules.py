@@ -50,7 +50,7 @@ class BoundedRule(NamedTuple):
                 self.bound(state, self.goal[0])
 
     def bound(self, state: int, goal: int) -> None:
-        """Above by the triangle inequality, with the landmark beyond the goal or behind the state. Below by way of it."""
+        """Above by the triangle inequality, with a landmark past the goal or behind the state. Below by way of it."""
         values, lower = self.landmark_values, -math.inf
         for k in range(len(values)):
             lower = max(lower, values[k, state] + self.kappa * values[k, goal])

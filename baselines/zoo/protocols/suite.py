@@ -106,13 +106,13 @@ def _run_newcomer(run: Run, env: RecordRegret, tasks: list[dict], steps: int, se
 def _run_ours(run: Run, env: RecordRegret, tasks: list[dict], steps: int, seed: int) -> tuple[int, list[int]]:
     """The same timetable, without a wrapper that would stop the compiled loop. Phase I uses up its first steps."""
     model = algorithms.build(run, env, seed)
-    clock, ends = getattr(model, "phase_one_steps", 0), []
+    clock, ends = getattr(model, "phase_one_steps", 0), list[int]()
     for number, task in enumerate(tasks, 1):
         deadline = -(-steps * number // len(tasks))
         if clock < deadline:
             model.new_task(**task)
             model.learn(deadline - clock, log_interval=None, reset_num_timesteps=False)
-            times = clock + np.cumsum(env.lengths[len(ends) :], dtype=int)
+            times = clock + np.cumsum(env.lengths[len(ends) :], dtype=np.int64)
             ends += np.where(times <= deadline, times, steps + 1).tolist()  # a macro may run past the deadline
             clock = deadline
     return steps, ends

@@ -59,7 +59,8 @@ class Data:
         return np.array([run.metrics[metric] for run in self.runs[arm].values() if metric in run.metrics])
 
     def mean(self, arm: str, metric: str) -> Estimate:
-        return statistics.mean(self.values(arm, metric), self.meaning(metric).startswith("share"))
+        meaning = self.meaning(metric)
+        return statistics.mean(self.values(arm, metric), *map(meaning.startswith, ("share", "share of seeds")))
 
     def curves(self, arm: str) -> dict[str, tuple[np.ndarray, np.ndarray, np.ndarray]]:
         """For each curve: x, the mean over seeds, and the half width of its 95% interval."""

@@ -17,12 +17,13 @@ from baselines.zoo import folders
 from baselines.zoo.experiments import PAPER_EXPERIMENTS
 from baselines.zoo.folders import Results
 from baselines.zoo.report import figures
-from baselines.zoo.report.data import COLUMNS, FAILS, HOLDS, IN_PART, Data
+from baselines.zoo.report.data import COLUMNS, FAILS, HOLDS, IN_PART, INCONCLUSIVE, Data, Finding
 from baselines.zoo.report.ranking import ranking
 from baselines.zoo.report.statistics import short
 
 _MARK = '<meta name="generator" content="compose-zoo">'
 _STYLES = {HOLDS: "green", IN_PART: "yellow", FAILS: "red"}
+_SIGNS = {HOLDS: "+", INCONCLUSIVE: "?", FAILS: "-"}
 
 
 def check_replaceable(out: Path) -> None:
@@ -72,9 +73,14 @@ def write(out: Path, console: Console, names: list[str] | None = None, workers: 
     folders.write(out / "report.html", templates.get_template("page.html.j2").render(sections=sections).encode())
     shown = [one for one in sections if names is None or one["experiment"].name in names]
     for one in shown:
-        console.print(_table(one))
+        console.print(_table(one), "")
     console.print(f"Report: {out / 'report.html'}")
     return pd.concat([one["frame"] for one in shown], ignore_index=True)
+
+
+def _one_of_each(findings: list[Finding]) -> list[Finding]:
+    """The terminal shows the first check of each outcome, and the page all of them."""
+    return [found for k, found in enumerate(findings) if all(found.verdict != other.verdict for other in findings[:k])]
 
 
 def _table(one: dict[str, Any]) -> Table:
@@ -83,15 +89,17 @@ def _table(one: dict[str, Any]) -> Table:
         header = ["arm", "score: IQM [95%]", f"P({next(iter(one['rows']))} is better)"]
         rows = [[rank.arm, rank.score, rank.beaten or ""] for rank in one["ranking"]]
     elif one["verdicts"]:
-        header = ["claim (its first check)", "published", "ours [95%]", "verdict"]
-        rows = [[claim.text, first.published, first.ours, verdict] for claim, (first, *_), verdict in one["verdicts"]]
+        header, rows = ["claim, and its checks", "published", "ours [95%]", "verdict"], []
+        for claim, findings, verdict in one["verdicts"]:
+            rows.append([claim.text, "", "", verdict])
+            rows += [[f"  {_SIGNS[f.verdict]} {f.what}", f.published, f.ours, ""] for f in _one_of_each(findings)]
     else:
         header = ["arm", *list(one["metrics"])[:3]]
         rows = [[arm, *(mean for mean, _ in cells[:3])] for arm, cells in one["rows"].items()]
     title = Text(f"{one['experiment'].name}, {max(one['seeds'].values())} seeds", "bold")
-    table = Table(box=box.SIMPLE_HEAD, title=title, title_justify="left")
-    for name in header:
-        table.add_column(Text(name))
+    table = Table(box=box.SIMPLE_HEAD, title=title, title_justify="left", show_edge=False, padding=0)
+    for column, name in enumerate(header):
+        table.add_column(Text(name), no_wrap=column > 0)
     for row in rows:
         table.add_row(*(Text(str(cell), _STYLES.get(str(cell), "")) for cell in row))
     return table

@@ -36,11 +36,11 @@ def half_width(values: np.ndarray) -> Any:
     return stats.t.ppf(0.975, n - 1) * values.std(axis=0, ddof=1) / math.sqrt(n) if n > 1 else values[0] * math.nan
 
 
-def mean(values: np.ndarray, is_share: bool = False) -> Estimate:
+def mean(values: np.ndarray, is_share: bool = False, of_seeds: bool = False) -> Estimate:
     """Student's t, or Wilson's interval for a share of seeds, where t would claim certainty from 10 out of 10."""
     if not len(values):
         return Estimate(math.nan)
-    if is_share and np.isin(values, (0, 1)).all():
+    if of_seeds:
         return Estimate(values.mean(), *stats.binomtest(int(values.sum()), len(values)).proportion_ci(method="wilson"))
     ends = values.mean() + np.array([-1, 1]) * half_width(values)
     return Estimate(values.mean(), *(ends.clip(0, 1) if is_share else ends))
