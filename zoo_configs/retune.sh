@@ -8,9 +8,9 @@ tune() {  # experiment, flags, arms...
     done
 }
 
-tune hmac-grid "--seeds 16" q-learning-tuned ez-greedy action-repeat hmac-plus
+tune hmac-grid "--seeds 16" q-learning-tuned ez-greedy action-repeat
 tune hmac-grid-slip "--seeds 16" q-learning-tuned ez-greedy
-tune hmac-unseen "--seeds 16" q-learning-tuned hmac-plus
+tune hmac-unseen "--seeds 16" q-learning-tuned
 tune lovr1-grid "--seeds 2 --setting tasks=20" q-learning-tuned lovr-plus
 tune lovr-unseen "--seeds 2" q-learning-tuned lovr-plus all-goals dyna-q
 tune lovr1-grid-slip "--seeds 1 --setting tasks=10 --env-arg max_episode_steps=3000" q-learning-tuned lovr-plus
@@ -18,17 +18,19 @@ tune hmac-chain "--seeds 4" q-learning-tuned
 
 # Discounted, a pessimistic table can stay stuck for whole episodes, and such trials take minutes.
 undiscounted="-p gamma=1"
-tune hmac-grid-slip "--seeds 8 $undiscounted" action-repeat hmac-plus
-tune hmac-unseen-slip "--seeds 8 $undiscounted" q-learning-tuned hmac-plus
+tune hmac-grid "--seeds 16 $undiscounted" dyna-q hmac-plus
+tune hmac-grid-slip "--seeds 16 $undiscounted" action-repeat dyna-q hmac-plus
+tune hmac-unseen "--seeds 16 $undiscounted" hmac-plus
+tune hmac-unseen-slip "--seeds 16 $undiscounted" q-learning-tuned hmac-plus
 tune lovr1-grid "--seeds 1 --setting tasks=20 $undiscounted" all-goals
 tune cql-elemental "--seeds 2 $undiscounted" one-for-one-tuned
 tune cql-composite "--seeds 2 $undiscounted" one-for-one-tuned
-tune cql-tuned "--seeds 3 --setting budget=6e4 $undiscounted" one-for-one-tuned cq-l-plus counterfactual
+tune cql-tuned "--seeds 12 --setting budget=1e5 $undiscounted" one-for-one-tuned cq-l-plus counterfactual
 tune composite "--seeds 1 $undiscounted" q-learning cq-l cq-l-plus counterfactual
 tune macro "--seeds 2 $undiscounted" q-learning ez-greedy action-repeat intra-option hmac hmac-plus
 tune lifelong "--seeds 1 $undiscounted" q-learning lovr1 lovr-plus all-goals dyna-q
-tune options-four-rooms "--seeds 3 $undiscounted" q-learning-tuned options-tuned intra-option
-tune macros-motifs "--seeds 3 $undiscounted" q-learning-tuned hmac-intra action-repeat hmac-plus
+tune options-four-rooms "--seeds 12 $undiscounted" q-learning-tuned options-tuned intra-option
+tune macros-motifs "--seeds 6 $undiscounted" q-learning-tuned hmac-intra action-repeat hmac-plus
 tune macros-transfer "--seeds 1 $undiscounted" q-learning-tuned hmac-carried hmac-fresh
 tune lovr-unseen-slip "--seeds 1 --setting tasks=10 $undiscounted" q-learning-tuned lovr-plus all-goals dyna-q
 tune cql-scale "--trials 20 --seeds 1 --setting budget=2e6 $undiscounted" one-for-one-tuned cq-l-plus counterfactual

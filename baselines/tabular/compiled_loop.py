@@ -20,7 +20,8 @@ from baselines.common.agent import StepsProgressBar, callbacks_in
 from baselines.tabular import kernel, layers
 from baselines.tabular.episodes import NEVER, Session
 from baselines.tabular.kernel import DECISIONS, RETURN, START, STEPS, SUCCEEDED
-from baselines.tabular.rules.choosing import NONE
+from baselines.tabular.rules.choosing import NONE, FourMoves
+from baselines.tabular.rules.q_rule import QRule
 from compose_envs.envs import TabularEnv
 from compose_envs.mdp.unwrap import time_limit_of, wrappers_of
 from compose_envs.wrappers import RecordRegret
@@ -101,9 +102,14 @@ class CompiledLoop:
         if len(new := self.rows.contexts[len(index.contexts) : self.rows.n_contexts[0]]):
             index.rows(self.model._flattened(self.inner, new * index.block), add=True)
 
+    def _rule(self) -> Any:
+        rule = self.model._rule()
+        is_plain = type(rule) is QRule and self.extended is None and self.model._n_actions == 4
+        return rule._replace(masks=FourMoves()) if is_plain and rule.masks.allowed.all() else rule
+
     def test(self, n_episodes: int, limit: int) -> np.ndarray:
         model, records = self.model, np.zeros((n_episodes, 5))
-        arguments = self._test_world(limit), self.layer, model._rule(), model._masks(), self.rows, self.trace
+        arguments = self._test_world(limit), self.layer, self._rule(), model._masks(), self.rows, self.trace
         batch = max(_STEPS_IN_A_BATCH_OF_TESTS // limit, 1)
         for first in range(0, n_episodes, batch):
             kernel.test(*arguments, records[first : first + batch], model._test_rng)
@@ -145,7 +151,7 @@ class CompiledLoop:
         tested = np.empty((budget.episodes // session.test_every + 1, 5))
         tests = kernel.Tests(self._test_world(session.test_limit), session.test_every, first_test, tested)
         self.inner.state, steps, decisions, n_episodes, n_tests = kernel.train(
-            *(self.world, self.layer, model._rule(), model._masks(), self.rows, self.trace, self.inner.state),
+            *(self.world, self.layer, self._rule(), model._masks(), self.rows, self.trace, self.inner.state),
             *(records, budget, tests, self.inner.np_random, model._test_rng),
         )
         self._name_new_contexts()
@@ -185,15 +191,15 @@ class CompiledLoop:
 
     def _write_monitor(self, monitor: Any, finished: np.ndarray, before: np.ndarray, column: int) -> None:
         ongoing, now = self.model._ongoing, round(time.time() - monitor.t_start, 6)
-        returns, lengths = finished[:, RETURN].tolist(), finished[:, column].astype(int).tolist()
-        monitor.episode_returns += returns
-        monitor.episode_lengths += lengths
-        monitor.episode_times += [now] * len(returns)
-        monitor.total_steps += sum(lengths) + int(ongoing[column] - before[column])
+        lengths = finished[:, column].astype(int)
+        monitor.episode_returns += finished[:, RETURN].tolist()
+        monitor.episode_lengths += lengths.tolist()
+        monitor.episode_times += [now] * len(lengths)
+        monitor.total_steps += int(lengths.sum() + ongoing[column] - before[column])
         # Monitor reads only the sum and the length of the rewards so far.
         monitor.rewards = [float(ongoing[RETURN])][: int(ongoing[column])] + [0.0] * (int(ongoing[column]) - 1)
         first = 0 if monitor.results_writer else -self.model._stats_window_size
-        pairs = zip(finished[first:, RETURN].round(6).tolist(), lengths[first:], strict=True)
+        pairs = zip(finished[first:, RETURN].round(6).tolist(), lengths[first:].tolist(), strict=True)
         infos = [{"r": total, "l": length, "t": now} for total, length in pairs]
         for info in infos if monitor.results_writer else ():
             monitor.results_writer.write_row(info)

@@ -1,17 +1,19 @@
 """Hierarchical macro action chaining (Denis 2019, Chapter 2). docs/hmac.md says where it departs from the text."""
 
+import math
 from typing import Any
 
 import numpy as np
 
 from baselines.common.macro_owner import MacroOwner
-from baselines.tabular.episodes import NEVER
 from baselines.tabular.q_learning import QLearning, value_range
-from baselines.tabular.rules.hmac_rules import ChainRule, Path, ReplayChainRule
+from baselines.tabular.rules.hmac_rules import ChainRule, Path, Recall, ReplayChainRule
+from baselines.tabular.tables import MAX_ENTRIES
 from compose_envs import _checks
 from compose_envs.mdp.macros import check_macros
 
 _REMEMBERED_STEPS = 20_000
+_OUTCOMES_KEPT = 16
 _UNTRIED = -1e12
 
 
@@ -90,9 +92,11 @@ class HMACPlus(_Chaining):
     It learns from every primitive step, explores with primitives only, and prefers a macro only where it is as good
     as the best primitive. It takes `QLearning`'s arguments, and `HMAC`'s `capacity` and `max_length`.
 
-    :param replays: backward passes over each episode's last 20,000 steps.
-    :param replay_episodes: stop replaying after this many episodes of a task. With slip, late replays only add noise.
+    :param replays: backward passes over each episode's last 20,000 steps. At each state, a pass averages over the last
+        16 outcomes of every primitive.
     """
+
+    _per_task = (*_Chaining._per_task, "recall_visits")
 
     def __init__(
         self,
@@ -103,16 +107,21 @@ class HMACPlus(_Chaining):
         epsilon: float = 0.01,
         *,
         replays: int = 1,
-        replay_episodes: int | None = None,
         capacity: int = 30,
         max_length: int = 512,
         **kwargs: Any,
     ) -> None:
-        self.replays, self.replay_episodes = replays, replay_episodes
+        self.replays = replays
         env = self._reserve_macros(env, capacity, max_length)
         kwargs.setdefault("intra", True)
         kwargs.setdefault("option_init", _UNTRIED)
         super().__init__(policy, env, learning_rate, gamma, epsilon, **kwargs)
+
+    def _context_arrays(self, rng: np.random.Generator) -> dict[str, np.ndarray]:
+        shape = self._index.block, self._n_primitives, _OUTCOMES_KEPT
+        _checks.within_limit("entries in the model", math.prod(shape), MAX_ENTRIES)
+        recall = Recall(np.zeros(shape, np.int32), np.zeros(shape, np.float32), np.zeros(shape[:2], np.int64))
+        return super()._context_arrays(rng) | {f"recall_{name}": array for name, array in recall._asdict().items()}
 
     def _fixed_arrays(self, rng: np.random.Generator) -> dict[str, np.ndarray]:
         path: dict[str, Any] = {f"path_{name}": np.zeros(_REMEMBERED_STEPS, np.int64) for name in ("rows", "actions")}
@@ -120,8 +129,8 @@ class HMACPlus(_Chaining):
         return super()._fixed_arrays(rng) | path | {"last_used": np.zeros(self._n_actions, np.int64)}
 
     def _rule(self) -> ReplayChainRule:
-        arrays, replays = self.policy.arrays, _checks.count("replays", self.replays, 0, 1000)
+        arrays, replays = self.policy.arrays, _checks.count("replays", self.replays, 0, 20)
         path = Path(*(arrays[f"path_{name}"] for name in Path._fields))
         base = self._base_rule()._replace(explores_primitives=True)
-        until = NEVER if self.replay_episodes is None else _checks.count("replay_episodes", self.replay_episodes)
-        return ReplayChainRule(base, self._macros, path, arrays["last_used"], _UNTRIED, replays, until)
+        recall = Recall(*(arrays[f"recall_{name}"] for name in Recall._fields))
+        return ReplayChainRule(base, self._macros, path, recall, arrays["last_used"], _UNTRIED, replays)

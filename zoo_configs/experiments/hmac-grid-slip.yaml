@@ -14,16 +14,8 @@ arms:
   q-learning-tuned: {algo: q-learning, tuned: hmac-grid-slip.q-learning-tuned}
   ez-greedy: {algo: ez-greedy, tuned: hmac-grid-slip.ez-greedy}
   action-repeat: {algo: action-repeat, tuned: hmac-grid-slip.action-repeat}
-  hmac-plus:
-    algo: hmac-plus
-    tuned: hmac-grid-slip.hmac-plus
-    require: {optimal: 0.95}
-    search:
-      learning_rate: {choices: [0.2, 0.3, 0.4, 0.5]}
-      epsilon: {choices: [0.003, 0.01, 0.03]}
-      q_init: {choices: [-25, -20, -15]}
-      replays: {choices: [1, 2, 4]}
-      replay_episodes: {choices: [20, 50, 100, 1000]}
+  dyna-q: {algo: dyna-q, tuned: hmac-grid-slip.dyna-q}
+  hmac-plus: {algo: hmac-plus, tuned: hmac-grid-slip.hmac-plus, require: {optimal: 0.95}}
   hmac-plus-no-macros: {algo: hmac-plus, tuned: hmac-grid-slip.hmac-plus, params: {capacity: 0}, note: its replay alone}
 metrics: [regret, greedy_steps_100, greedy_steps_final, macros, decisions_final, optimal]
 claims:

@@ -6,16 +6,7 @@ seeds: 30
 minutes_per_run: 0.002
 arms:
   q-learning-tuned: {algo: q-learning, tuned: hmac-unseen-slip.q-learning-tuned}
-  hmac-plus:
-    algo: hmac-plus
-    tuned: hmac-unseen-slip.hmac-plus
-    require: {optimal: 0.95}
-    search:
-      learning_rate: {choices: [0.2, 0.3, 0.4, 0.5]}
-      epsilon: {choices: [0.003, 0.01, 0.03]}
-      q_init: {choices: [-25, -20, -15]}
-      replays: {choices: [1, 2, 4]}
-      replay_episodes: {choices: [20, 50, 100, 1000]}
+  hmac-plus: {algo: hmac-plus, tuned: hmac-unseen-slip.hmac-plus, require: {optimal: 0.95}}
   hmac-plus-no-macros: {algo: hmac-plus, tuned: hmac-unseen-slip.hmac-plus, params: {capacity: 0}, note: its replay alone}
 metrics: [regret, optimal, macros, decisions_final]
 claims:

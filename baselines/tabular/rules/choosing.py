@@ -1,11 +1,11 @@
 """What every rule works with: experience, masks, random numbers, and choosing among values."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from compose_envs.mdp.jit import inline
+from compose_envs.mdp.jit import inline, jit_methods
 
 NONE = -1
 
@@ -23,12 +23,26 @@ class Experience(NamedTuple):
     rewards: np.ndarray
 
 
+@jit_methods
 class Masks(NamedTuple):
     """The mask last seen at each row. No action from `width[0]` on has been allowed yet, so none needs a look."""
 
     allowed: np.ndarray
     width: np.ndarray
     n_primitives: int
+
+    def at(self, row: int) -> tuple[Any, int]:
+        return self.allowed[np.uintp(row)], self.width[0]
+
+
+@jit_methods
+class FourMoves(NamedTuple):
+    """The masks of a plain grid, as constants. A rule that is compiled with them runs a third faster."""
+
+    n_primitives: int = 4
+
+    def at(self, row: int) -> tuple[Any, int]:
+        return (True, True, True, True), 4
 
 
 @inline

@@ -76,6 +76,14 @@ class Path(NamedTuple):
     kept: np.ndarray
 
 
+class Recall(NamedTuple):
+    """The latest few outcomes of each row and primitive, as rings. The next row of a termination is NONE."""
+
+    next_rows: np.ndarray  # [row, action, k]
+    rewards: np.ndarray
+    visits: np.ndarray
+
+
 @jit_methods
 class ReplayChainRule(NamedTuple):
     """Replays each episode backwards, chains without loops, and evicts the macro that has been idle longest."""
@@ -83,10 +91,10 @@ class ReplayChainRule(NamedTuple):
     base: QRule
     macros: MacroSet
     path: Path
+    recall: Recall
     last_used: np.ndarray
     floor: float
     replays: int
-    replay_episodes: int
 
     def greedy(self, row: int) -> int:
         """Ties go to the longest action, which saves decisions."""
@@ -110,21 +118,43 @@ class ReplayChainRule(NamedTuple):
             slot = (length + k) % len(path.rows)
             path.rows[slot], path.actions[slot] = experience.rows[k], experience.actions[k]
             path.rewards[slot] = experience.rewards[k]
+            self.remember(experience, k)
         length = base.memory[PATH_LENGTH] = length + experience.duration
         self.last_used[experience.action] = base.memory[EPISODES]
         base.learn(experience)
         if experience.terminated or experience.truncated:
-            for _ in range(self.replays if base.memory[EPISODES] <= self.replay_episodes else 0):
-                self.replay(length, experience.rows[experience.duration], experience.terminated)
+            for _ in range(self.replays):
+                for k in range(length - 1, max(length - len(path.rows), 0) - 1, -1):
+                    self.replay(path.rows[k % len(path.rows)])
         if experience.success and first != NONE and length - began <= len(path.kept):
             self.chain_path(began, length, first, experience.action)
 
-    def replay(self, length: int, after: int, terminated: bool) -> None:
-        path = self.path
-        for k in range(length - 1, max(length - len(path.rows), 0) - 1, -1):
-            slot = k % len(path.rows)
-            self.base.learn_step(path.rows[slot], path.actions[slot], path.rewards[slot], after, terminated)
-            after, terminated = path.rows[slot], False
+    def remember(self, experience: Experience, k: int) -> None:
+        recall, row, action = self.recall, experience.rows[k], experience.actions[k]
+        slot = recall.visits[row, action] % recall.next_rows.shape[2]
+        recall.next_rows[row, action, slot] = NONE if choosing.ends_at(experience, k) else experience.rows[k + 1]
+        recall.rewards[row, action, slot] = experience.rewards[k]
+        recall.visits[row, action] += 1
+
+    def primitive_value(self, row: int) -> float:
+        return choosing.best_value(self.base.q[row], self.base.masks.allowed[row], self.macros.n_primitives)
+
+    def replay(self, row: int) -> None:
+        """Set each primitive that has been tried to its mean backup. No macro can be worth more than the best."""
+        base, recall = self.base, self.recall
+        for action in range(self.macros.n_primitives):
+            count, mean = min(recall.visits[row, action], recall.next_rows.shape[2]), 0.0
+            for slot in range(count):
+                after = recall.next_rows[row, action, slot]
+                target = recall.rewards[row, action, slot] + (
+                    0.0 if after == NONE else base.gamma * self.primitive_value(after)
+                )
+                mean += (target - mean) / (slot + 1)  # exact where every outcome is the same
+            if count:
+                base.q[row, action] = mean
+        best = self.primitive_value(row)
+        for macro in range(self.macros.n_primitives, self.macros.filled[0]):
+            base.q[row, macro] = min(base.q[row, macro], best)
 
     def erase_loops(self, began: int, length: int) -> int:
         """Put the slots of a loop-free path into `kept`, and return how many there are."""

@@ -34,17 +34,19 @@ class QRule(NamedTuple):
     explores_primitives: bool
 
     def greedy(self, row: int) -> int:
-        return choosing.first_best(self.q[row], self.masks.allowed[row], self.masks.width[0])
+        allowed, width = self.masks.at(row)
+        return choosing.first_best(self.q[row], allowed, width)
 
     def value(self, row: int) -> float:
-        return choosing.best_value(self.q[np.uintp(row)], self.masks.allowed[np.uintp(row)], self.masks.width[0])
+        allowed, width = self.masks.at(row)
+        return choosing.best_value(self.q[np.uintp(row)], allowed, width)
 
     def beta(self) -> float:
         """Singh's schedule: 1, and 1 more every `beta_period` episodes."""
         return (1 + self.memory[EPISODES] // self.beta_period) / self.temperature
 
     def sample(self, row: int) -> int:
-        values, allowed, width = self.q[np.uintp(row)], self.masks.allowed[np.uintp(row)], self.masks.width[0]
+        values, (allowed, width) = self.q[np.uintp(row)], self.masks.at(row)
         if self.boltzmann:
             return choosing.gibbs(values, allowed, width, self.beta(), self.random)
         if self.persistent and self.memory[REPEATS] > 0 and allowed[self.memory[LAST_ACTION]]:
@@ -82,7 +84,7 @@ class QRule(NamedTuple):
             after, target = experience.rows[k + 1], experience.rewards[k]
             if not choosing.ends_at(experience, k):
                 future = self.value(after)
-                if choosing.best_value(self.q[after], self.masks.allowed[after], self.masks.n_primitives) == -np.inf:
+                if choosing.best_value(self.q[after], self.masks.at(after)[0], self.masks.n_primitives) == -np.inf:
                     future = self.q[after, 0]
                     for action in range(self.masks.n_primitives):
                         future = max(future, self.q[after, action])
