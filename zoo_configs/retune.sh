@@ -33,6 +33,9 @@ tune options-four-rooms "--seeds 12 $undiscounted" q-learning-tuned options-tune
 tune macros-motifs "--seeds 6 $undiscounted" q-learning-tuned hmac-intra action-repeat hmac-plus
 tune macros-transfer "--seeds 1 $undiscounted" q-learning-tuned hmac-carried hmac-fresh
 tune lovr-unseen-slip "--seeds 1 --setting tasks=10 $undiscounted" q-learning-tuned lovr-plus all-goals dyna-q
+for experiment in lovr1-grid lovr1-grid-slip lovr-unseen lovr-unseen-slip; do
+    tune $experiment "--seeds 2 --setting tasks=20 --metric train_regret $undiscounted" q-learning-tuned-train
+done
 tune cql-scale "--trials 20 --seeds 1 --setting budget=2e6 $undiscounted" one-for-one-tuned cq-l-plus counterfactual
 tune lovr2-pixels "--trials 3 --seeds 1 --setting tasks=2 --setting episodes=150" dqn uvfa uvfa-reset lovr2
 cp tuning/*.yaml "$(dirname "$0")/tuned"

@@ -143,6 +143,7 @@ def tune(
     env: Env = None,
     experiment: Annotated[str | None, typer.Option(help="Tune --arm of this experiment or suite instead.")] = None,
     arm: str | None = None,
+    metric: Annotated[str | None, typer.Option(help="What to tune for. By default the first metric.")] = None,
     trials: Annotated[int, typer.Option(help="Trials in all. A stored study goes on from where it was.")] = 40,
     seeds: Annotated[int, typer.Option(help="Seeds for each trial. No report uses them.")] = 4,
     steps: Steps = None,
@@ -157,6 +158,7 @@ def tune(
 
     chosen = tuning.experiment_for(algo, env, experiment, arm, _pairs(param), _pairs(env_arg))
     chosen.settings |= _pairs(setting) | ({} if steps is None else {"steps": steps})
+    chosen.metrics = chosen.metrics if metric is None else [metric]
     print(f"Config: {tuning.tune(chosen, trials, seeds, api.n_workers(jobs), out)}")
 
 

@@ -14,7 +14,10 @@ from baselines.zoo.schema import Experiment, Range
 from compose_envs import _checks
 
 FIRST_SEED = 1_000_000  # above every seed that a report can use
-_MAXIMISED = ("return", "success_late", "reward_late")
+_MAXIMISED = (
+    *("return", "reward_late", "success_late", "success_first", "final_success", "solved", "decomposed", "optimal"),
+    *("optimal_starts", "new_module_optimal", "first_module_dip", "first_module_final"),
+)
 
 
 def experiment_for(

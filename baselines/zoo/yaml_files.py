@@ -71,6 +71,7 @@ def parse(text: str) -> Any:
         mark = error.problem_mark
         place = f"Line {mark.line + 1}, column {mark.column + 1}: " if mark else ""
         hint = " Indent with spaces, not tabs." if "'\\t'" in str(error.problem) else ""
+        hint += " The text has a no-break space, which YAML does not take for a space." * ("\xa0" in text)
         raise ValueError(f"{place}{error.problem}.{hint}") from None
     except yaml.YAMLError as error:
         raise ValueError(" ".join(str(error).split())) from None

@@ -127,14 +127,17 @@ def _separators(lines: list[str], first_line: int, meanings: Iterable[str]) -> s
     """The characters that are no cells. A gap in a map whose cells touch could be floor, so it is refused."""
     separators = "".join(symbol for symbol in _SEPARATORS if symbol not in meanings)
     blanks = "".join(filter(str.isspace, separators))
-    if not separators or not any(re.search(f"[^{separators}]{{2}}", line) for line in lines):
+    pairs = ((number, re.search(f"[^{separators}]{{2}}", line)) for number, line in enumerate(lines, first_line))
+    touching = separators and next((f"{pair[0]!r} touch on line {number}" for number, pair in pairs if pair), "")
+    if not touching:
         return separators
     for number, line in enumerate(lines):
         if gap := re.search(f"[{separators}]", line.strip(blanks)):
             column = len(line) - len(line.lstrip(blanks)) + gap.start() + 1
             raise ValueError(
-                f"Unknown symbol {gap[0]!r} at line {first_line + number}, column {column}. Separate all cells or "
-                f"none, or give its meaning, as in legend={{{gap[0]!r}: 'floor'}}."
+                f"Unknown symbol {gap[0]!r} at line {first_line + number}, column {column}. If it separates cells, each "
+                f"must be one character, but {touching}. If it is a cell, give its meaning, as in "
+                f"legend={{{gap[0]!r}: 'floor'}}."
             )
     return separators
 

@@ -112,6 +112,17 @@ def test_hmac_chains_what_ran_and_seeds_its_value():
     assert model.q_table[1, 5] == -1.75
 
 
+def test_hmac_plus_replays_mean_outcomes_backwards_and_erases_loops():
+    env = gym.make("Compose/Grid-v0", layout=["S..G"])
+    model = b.HMACPlus("TablePolicy", env, learning_rate=0, q_init=-9, replays=1)
+    for row, after in [(0, 1), (1, 2), (2, 2), (2, 3)]:  # one of the two tries from 2 slips into the wall
+        kernel.learn(model._rule(), experience(1, [row, after], [-1], success=after == 3))
+    first = (-1 - 9 - 1) / 2
+    second = (-1 + first - 1) / 2
+    assert model.q_table[:3, 1].tolist() == [second - 2, second - 1, second]
+    assert model.macros == []  # without their loop, the last two decisions are one step
+
+
 def test_proposition_1_bounds_lifelong_regret():
     env = RecordRegret(gym.make("Compose/GoalGrid-v0", max_episode_steps=10**6))
     model = b.LOVR(

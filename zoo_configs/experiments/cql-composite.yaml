@@ -36,4 +36,4 @@ claims:
       - {metric: optimal_starts, arm: one-for-one, above: 0.95, published: optimal}
 figures:
   - {kind: curves, title: "Figure 4(i): learning curves", of: [train_steps], log: true}
-  - {kind: gate-in-trial, title: "Figure 4(ii) to (iv): the gate's outputs within one greedy trial"}
+  - {kind: gate-in-trial, title: "Figure 4(ii) to (iv): the gate's outputs within the longest greedy trial that finishes"}

@@ -9,6 +9,7 @@ seeds: 30
 minutes_per_run: 0.006
 arms:
   q-learning-tuned: {algo: q-learning, tuned: lovr-unseen.q-learning-tuned}
+  q-learning-tuned-train: {algo: q-learning, tuned: lovr-unseen.q-learning-tuned-train, note: tuned for train_regret}
   lovr-plus: {algo: lovr-plus, tuned: lovr-unseen.lovr-plus, params: {phase_one_steps: 2e5}}
   all-goals: {algo: all-goals, tuned: lovr-unseen.all-goals}
   dyna-q: {algo: dyna-q, tuned: lovr-unseen.dyna-q}
@@ -18,7 +19,7 @@ claims:
     source: our target
     checks:
       - {metric: total_regret, arm: lovr-plus, against: q-learning-tuned, above: 30}
-      - {metric: train_regret, arm: lovr-plus, against: q-learning-tuned, above: 3}
+      - {metric: train_regret, arm: lovr-plus, against: q-learning-tuned-train, above: 3}
 figures:
   - {kind: means, title: Regret, of: [total_regret, train_regret, charged_regret], log: true}
   - {kind: landmarks, title: The cover that LOVR+ picks}

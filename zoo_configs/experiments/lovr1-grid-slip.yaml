@@ -31,6 +31,7 @@ arms:
   q-learning-zero: {algo: q-learning, params: {<<: *thesis, q_init: 0}, note: from zero}
   q-learning-fast: {algo: q-learning, params: {<<: *thesis, learning_rate: 0.5}, note: "α = 0.5"}
   q-learning-tuned: {algo: q-learning, tuned: lovr1-grid-slip.q-learning-tuned}
+  q-learning-tuned-train: {algo: q-learning, tuned: lovr1-grid-slip.q-learning-tuned-train, note: tuned for train_regret}
   lovr-plus: {algo: lovr-plus, tuned: lovr1-grid-slip.lovr-plus}
 metrics: [total_regret, train_regret, eval_regret, phase_one_steps, landmarks]
 claims:
@@ -67,15 +68,14 @@ claims:
   - text: LOVR1 beats a tuned flat learner in training alone, with Phase I charged
     source: our test
     checks:
-      - {metric: charged_regret, arm: lovr1-9, against: q-learning-tuned, above: 1}
-      - {metric: charged_regret, arm: lovr1-25, against: q-learning-tuned, above: 1}
-      - {metric: charged_regret, arm: lovr1-225, against: q-learning-tuned, above: 1}
+      - {metric: charged_regret, arm: lovr1-9, against: q-learning-tuned-train, above: 1}
+      - {metric: charged_regret, arm: lovr1-25, against: q-learning-tuned-train, above: 1}
+      - {metric: charged_regret, arm: lovr1-225, against: q-learning-tuned-train, above: 1}
   - text: With at most 13 landmarks, LOVR+ has 10 times less regret than a tuned flat learner, and 3 times less in training
     source: our target
     checks:
       - {metric: total_regret, arm: lovr-plus, against: q-learning-tuned, above: 10}
-      - {metric: train_regret, arm: lovr-plus, against: q-learning-tuned, above: 3}
-      - {metric: train_regret, arm: lovr-plus, against: q-learning-fast, above: 3}
+      - {metric: train_regret, arm: lovr-plus, against: q-learning-tuned-train, above: 3}
       - {metric: landmarks, arm: lovr-plus, below: 13}
 figures:
   - {kind: curves, title: "Chapter 3, Figure 2: lifelong regret", of: [lifetime_regret, lifetime_train_regret], log: true}

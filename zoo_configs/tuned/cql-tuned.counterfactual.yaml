@@ -3,7 +3,7 @@ protocol: mastery
 env:
   id: Compose/Room-v0
 settings:
-  budget: 60000
+  budget: 100000
 seeds: 30
 minutes_per_run: 0.01
 arms:
@@ -13,13 +13,13 @@ arms:
       gamma: 1
       learning_rate: 1.0
       epsilon: 0.1
-      q_init: -30
+      q_init: -5
     note: is told the tasks' structure
 metrics:
 - steps_to_solve
 - solved
 tuning:
   metric: steps_to_solve
-  best: 4155.0
+  best: 4408.25
   trials: 40
-  seeds: 3
+  seeds: 12

@@ -3,7 +3,7 @@ protocol: mastery
 env:
   id: Compose/Room-v0
 settings:
-  budget: 60000
+  budget: 100000
 seeds: 30
 minutes_per_run: 0.01
 arms:
@@ -19,6 +19,6 @@ metrics:
 - solved
 tuning:
   metric: steps_to_solve
-  best: 13424.666666666666
+  best: 12601.5
   trials: 40
-  seeds: 3
+  seeds: 12

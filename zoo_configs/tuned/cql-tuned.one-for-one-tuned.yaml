@@ -3,7 +3,7 @@ protocol: mastery
 env:
   id: Compose/Room-v0
 settings:
-  budget: 60000
+  budget: 100000
 seeds: 30
 minutes_per_run: 0.01
 arms:
@@ -11,14 +11,14 @@ arms:
     algo: q-learning
     params:
       gamma: 1
-      learning_rate: 0.7
+      learning_rate: 1.0
       epsilon: 0.01
-      q_init: -30
+      q_init: -1
 metrics:
 - steps_to_solve
 - solved
 tuning:
   metric: steps_to_solve
-  best: 36995.333333333336
+  best: 40168.666666666664
   trials: 40
-  seeds: 3
+  seeds: 12

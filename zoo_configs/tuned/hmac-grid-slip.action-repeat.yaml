@@ -10,9 +10,9 @@ arms:
     algo: action-repeat
     params:
       gamma: 1
-      learning_rate: 0.7
-      epsilon: 0.0
-      q_init: -20
+      learning_rate: 0.5
+      epsilon: 0.003
+      q_init: -60
       repeat: 4
 metrics:
 - regret
@@ -23,6 +23,6 @@ metrics:
 - optimal
 tuning:
   metric: regret
-  best: 6464.541493684533
+  best: 6769.228993684566
   trials: 40
-  seeds: 8
+  seeds: 16

@@ -10,39 +10,10 @@ arms:
     algo: hmac-plus
     params:
       gamma: 1
-      learning_rate: 0.5
-      epsilon: 0.01
-      q_init: -20
-      replays: 4
-      replay_episodes: 100
-    search:
-      learning_rate:
-        choices:
-        - 0.2
-        - 0.3
-        - 0.4
-        - 0.5
-      epsilon:
-        choices:
-        - 0.003
-        - 0.01
-        - 0.03
-      q_init:
-        choices:
-        - -25
-        - -20
-        - -15
-      replays:
-        choices:
-        - 1
-        - 2
-        - 4
-      replay_episodes:
-        choices:
-        - 20
-        - 50
-        - 100
-        - 1000
+      learning_rate: 0.7
+      epsilon: 0.0
+      q_init: -10
+      replays: 1
     require:
       optimal: 0.95
 metrics:
@@ -54,6 +25,6 @@ metrics:
 - optimal
 tuning:
   metric: regret
-  best: 5345.541493684748
+  best: 3689.1664936849465
   trials: 40
-  seeds: 8
+  seeds: 16

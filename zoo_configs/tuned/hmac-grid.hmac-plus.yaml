@@ -9,11 +9,11 @@ arms:
   hmac-plus:
     algo: hmac-plus
     params:
-      learning_rate: 0.7
+      gamma: 1
+      learning_rate: 1.0
       epsilon: 0.03
-      gamma: 0.99
       q_init: -5
-      replays: 2
+      replays: 4
     require:
       optimal: 0.95
 metrics:
@@ -25,6 +25,6 @@ metrics:
 - optimal
 tuning:
   metric: regret
-  best: 4500.9375
+  best: 2341.0
   trials: 40
   seeds: 16

@@ -13,39 +13,10 @@ arms:
     algo: hmac-plus
     params:
       gamma: 1
-      learning_rate: 0.5
+      learning_rate: 0.3
       epsilon: 0.003
-      q_init: -15
-      replays: 2
-      replay_episodes: 50
-    search:
-      learning_rate:
-        choices:
-        - 0.2
-        - 0.3
-        - 0.4
-        - 0.5
-      epsilon:
-        choices:
-        - 0.003
-        - 0.01
-        - 0.03
-      q_init:
-        choices:
-        - -25
-        - -20
-        - -15
-      replays:
-        choices:
-        - 1
-        - 2
-        - 4
-      replay_episodes:
-        choices:
-        - 20
-        - 50
-        - 100
-        - 1000
+      q_init: -20
+      replays: 4
     require:
       optimal: 0.95
 metrics:
@@ -55,6 +26,6 @@ metrics:
 - decisions_final
 tuning:
   metric: regret
-  best: 4895.894089308504
+  best: 2831.242679068955
   trials: 40
-  seeds: 8
+  seeds: 16

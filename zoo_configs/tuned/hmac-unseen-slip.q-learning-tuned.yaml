@@ -14,8 +14,8 @@ arms:
     params:
       gamma: 1
       learning_rate: 0.7
-      epsilon: 0.003
-      q_init: -20
+      epsilon: 0.0
+      q_init: -30
 metrics:
 - regret
 - optimal
@@ -23,6 +23,6 @@ metrics:
 - decisions_final
 tuning:
   metric: regret
-  best: 9906.394089308507
+  best: 9584.242679068975
   trials: 40
-  seeds: 8
+  seeds: 16

@@ -12,11 +12,11 @@ arms:
   hmac-plus:
     algo: hmac-plus
     params:
+      gamma: 1
       learning_rate: 1.0
-      epsilon: 0.03
-      gamma: 1.0
-      q_init: -10
-      replays: 1
+      epsilon: 0.0
+      q_init: -5
+      replays: 2
     require:
       optimal: 0.95
 metrics:
@@ -26,6 +26,6 @@ metrics:
 - decisions_final
 tuning:
   metric: regret
-  best: 1909.8125
+  best: 1912.4375
   trials: 40
   seeds: 16

@@ -21,10 +21,10 @@ arms:
       gamma: 1
       learning_rate: 0.7
       epsilon: 0.01
-      q_init: -20
-      replays: 2
+      q_init: -15
+      replays: 1
 tuning:
   metric: regret
-  best: 20696.621294756755
+  best: 13733.019590898926
   trials: 40
   seeds: 2

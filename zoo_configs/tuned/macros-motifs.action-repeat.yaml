@@ -14,9 +14,9 @@ arms:
     algo: action-repeat
     params:
       gamma: 1
-      learning_rate: 1.0
+      learning_rate: 0.7
       epsilon: 0.0
-      q_init: -30
+      q_init: -60
       repeat: 2
 metrics:
 - regret
@@ -25,6 +25,6 @@ metrics:
 - optimal
 tuning:
   metric: regret
-  best: 14017.0
+  best: 12786.5
   trials: 40
-  seeds: 3
+  seeds: 6

@@ -16,7 +16,7 @@ arms:
       variant: intra
       gamma: 1
       learning_rate: 0.5
-      epsilon: 0.003
+      epsilon: 0.0
       q_init: -60
 metrics:
 - regret
@@ -25,6 +25,6 @@ metrics:
 - optimal
 tuning:
   metric: regret
-  best: 6251.666666666667
+  best: 8654.0
   trials: 40
-  seeds: 3
+  seeds: 6

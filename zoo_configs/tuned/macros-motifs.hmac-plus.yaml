@@ -14,10 +14,10 @@ arms:
     algo: hmac-plus
     params:
       gamma: 1
-      learning_rate: 1.0
+      learning_rate: 0.7
       epsilon: 0.0
       q_init: -60
-      replays: 1
+      replays: 2
 metrics:
 - regret
 - cost
@@ -25,6 +25,6 @@ metrics:
 - optimal
 tuning:
   metric: regret
-  best: 536.6666666666666
+  best: 1450.8333333333333
   trials: 40
-  seeds: 3
+  seeds: 6

@@ -24,6 +24,6 @@ metrics:
 - optimal
 tuning:
   metric: regret
-  best: 11475.333333333334
+  best: 11329.166666666666
   trials: 40
-  seeds: 3
+  seeds: 6

@@ -25,6 +25,6 @@ metrics:
 - optimal
 tuning:
   metric: regret
-  best: 4554.395960978746
+  best: 4993.145960978746
   trials: 40
-  seeds: 3
+  seeds: 12

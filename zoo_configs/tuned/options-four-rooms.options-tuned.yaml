@@ -11,8 +11,8 @@ arms:
     algo: q-learning
     params:
       gamma: 1
-      learning_rate: 0.02
-      epsilon: 0.003
+      learning_rate: 0.05
+      epsilon: 0.0
       q_init: -60
     wrappers:
     - name: OptionActions
@@ -24,6 +24,6 @@ metrics:
 - optimal
 tuning:
   metric: regret
-  best: 2095.395960978746
+  best: 2414.8959609787466
   trials: 40
-  seeds: 3
+  seeds: 12

@@ -12,7 +12,7 @@ arms:
     params:
       gamma: 1
       learning_rate: 0.5
-      epsilon: 0.003
+      epsilon: 0.0
       q_init: -15
 metrics:
 - regret
@@ -20,6 +20,6 @@ metrics:
 - optimal
 tuning:
   metric: regret
-  best: 7656.062627645413
+  best: 8620.062627645413
   trials: 40
-  seeds: 3
+  seeds: 12

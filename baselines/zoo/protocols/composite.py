@@ -42,6 +42,7 @@ def run(run: Run, seed: int) -> Result:
         metrics["decomposed"] = judge.decomposed(model, policy)
     extras = {"gates": np.array(gates, np.float32), "tasks": np.array(room.tasks)} if draws else {}
     for task, beginning in enumerate(beginnings if draws else ()):
-        states = judge.path(policy, beginning + room._usual_start.nonzero()[0][-1])
+        starts = beginning + room._usual_start.nonzero()[0]
+        states = judge.path(policy, starts[np.nan_to_num(judge.lengths(policy)[starts], posinf=0).argmax()])
         extras[f"trial/{task}"] = model._gates_at(model._rows_of(room)[states])
     return Result(metrics, {"train_steps": building.binned(steps, 50)}, extras)

@@ -1,0 +1,28 @@
+name: hmac-grid-tuned
+protocol: episodes
+env:
+  id: Compose/Grid-v0
+  kwargs:
+    max_episode_steps: 20000
+minutes_per_run: 0.002
+arms:
+  dyna-q:
+    algo: dyna-q
+    params:
+      gamma: 1
+      learning_rate: 1.0
+      epsilon: 0.0
+      q_init: -10
+      planning_steps: 20
+metrics:
+- regret
+- greedy_steps_100
+- greedy_steps_final
+- macros
+- decisions_final
+- optimal
+tuning:
+  metric: regret
+  best: 1627.0625
+  trials: 40
+  seeds: 16
