@@ -1,6 +1,7 @@
 """Write the pages that come from the code: one for each env and, given a result folder, docs/results.md."""
 
 import inspect
+import re
 import sys
 from pathlib import Path
 
@@ -97,11 +98,14 @@ def results_section(data):
 
 
 def write_results(folder):
-    order = {name: place for place, name in enumerate(PAPER_EXPERIMENTS)}
-    found = sorted(Results.all_in(folder), key=lambda results: order.get(results.experiment.name, len(order)))
+    """Replaces the sections of the experiments in `folder`, and keeps the others."""
     path = DOCS / "results.md"
-    introduction = path.read_text(encoding="utf-8").partition("\n## ")[0].strip()
-    path.write_text("\n\n".join([introduction, *map(results_section, map(Data, found))]) + "\n", encoding="utf-8")
+    introduction, *old = re.split(r"\n\n(?=## )", path.read_text(encoding="utf-8").strip())
+    new = [results_section(Data(results)) for results in Results.all_in(folder)]
+    sections = {section.split()[1]: section for section in old + new}
+    order = dict.fromkeys([*PAPER_EXPERIMENTS, "hmac-doom", "lovr2-pixels", *sorted(sections)])
+    parts = [introduction, *(sections[name] for name in order if name in sections)]
+    path.write_text("\n\n".join(parts) + "\n", encoding="utf-8")
 
 
 if __name__ == "__main__":

@@ -112,9 +112,9 @@ def _carry_out(
 
 
 def _forecast(pending: list[Experiment], workers: int | None) -> str:
-    text = f"{len(pending):,} runs to do."
+    text = f"Runs to do: {len(pending):,}."
     minutes = sum(experiment.minutes_per_run or 0 for experiment in pending) / (min(workers or 1, len(pending)) or 1)
-    if minutes < 1:
+    if minutes < 1.5:
         return text
     length = f"{minutes:.0f} minutes" if minutes < 120 else f"{minutes / 60:,.0f} hours"
     cores = f"on {workers} cores of 2 GHz" if workers and workers > 1 else "of one core's time"

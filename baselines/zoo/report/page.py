@@ -96,8 +96,11 @@ def _table(one: dict[str, Any]) -> Table:
     else:
         header = ["arm", *list(one["metrics"])[:3]]
         rows = [[arm, *(mean for mean, _ in cells[:3])] for arm, cells in one["rows"].items()]
-    title = Text(f"{one['experiment'].name}, {max(one['seeds'].values())} seeds", "bold")
-    table = Table(box=box.SIMPLE_HEAD, title=title, title_justify="left", show_edge=False, padding=0)
+    seeds = max(one["seeds"].values())
+    title = Text(f"{one['experiment'].name}, {seeds} seed{'s' * (seeds != 1)}", "bold")
+    table = Table(
+        box=box.SIMPLE_HEAD, title=title, title_justify="left", min_width=len(title), show_edge=False, padding=0
+    )
     for column, name in enumerate(header):
         table.add_column(Text(name), no_wrap=column > 0)
     for row in rows:
