@@ -116,5 +116,5 @@ def test_landmark_networks_fit_pixels_and_guide_reflection():
     model = LOVRDQN("CnnPolicy", env, landmarks=[(0, 0), (2, 3)], phase_one_epochs=1200, policy_kwargs=CNN, **QUICK)
     assert model.phase_one_error < 0.1
     assert model.eta == pytest.approx(2, abs=0.2)
-    assert model.predict(env.reset()[0])[0] == 4
     assert model.learn(4).replay_buffer.actions[:4, 0, 0].tolist() in ([1, 1, 1, 4], [2, 2, 1, 4])
+    assert model.predict(env.reset()[0])[0] == 4
