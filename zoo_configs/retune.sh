@@ -8,7 +8,7 @@ tune() {  # experiment, flags, arms...
     done
 }
 
-tune hmac-grid "--seeds 16" q-learning-tuned ez-greedy action-repeat
+tune hmac-grid "--seeds 48" q-learning-tuned ez-greedy action-repeat
 tune hmac-grid-slip "--seeds 16" q-learning-tuned ez-greedy
 tune hmac-unseen "--seeds 16" q-learning-tuned
 tune lovr1-grid "--seeds 2 --setting tasks=20" q-learning-tuned lovr-plus
@@ -18,7 +18,7 @@ tune hmac-chain "--seeds 4" q-learning-tuned
 
 # Discounted, a pessimistic table can stay stuck for whole episodes, and such trials take minutes.
 undiscounted="-p gamma=1"
-tune hmac-grid "--seeds 16 $undiscounted" dyna-q hmac-plus
+tune hmac-grid "--seeds 48 $undiscounted" dyna-q hmac-plus
 tune hmac-grid-slip "--seeds 16 $undiscounted" action-repeat dyna-q hmac-plus
 tune hmac-unseen "--seeds 16 $undiscounted" hmac-plus
 tune hmac-unseen-slip "--seeds 16 $undiscounted" q-learning-tuned hmac-plus
@@ -36,6 +36,6 @@ tune lovr-unseen-slip "--seeds 1 --setting tasks=10 $undiscounted" q-learning-tu
 for experiment in lovr1-grid lovr1-grid-slip lovr-unseen lovr-unseen-slip; do
     tune $experiment "--seeds 2 --setting tasks=20 --metric train_regret $undiscounted" q-learning-tuned-train
 done
-tune cql-scale "--trials 20 --seeds 1 --setting budget=2e6 $undiscounted" one-for-one-tuned cq-l-plus counterfactual
+tune cql-scale "--trials 20 --seeds 4 --setting budget=2e6 $undiscounted" one-for-one-tuned cq-l-plus counterfactual
 tune lovr2-pixels "--trials 3 --seeds 1 --setting tasks=2 --setting episodes=150" dqn uvfa uvfa-reset lovr2
 cp tuning/*.yaml "$(dirname "$0")/tuned"

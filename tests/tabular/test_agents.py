@@ -159,6 +159,15 @@ def test_transfer_methods_reach_the_exact_optimum(cls, env_id, kwargs, steps):
     np.testing.assert_allclose(evaluate(env, model.greedy_policy())[starts], solve(env).v[starts])
 
 
+def test_the_gate_drops_a_module_whose_goal_lies_beyond_the_right_one():
+    # After C, the way to A crosses B, so A's module walks a shortest path and is never seen to be wrong.
+    env = gym.make("Compose/Room-v0", layout=["C..B.A"], tasks=["A", "B", "C > B > C"])
+    model = b.CQLearningPlus("TablePolicy", env, learning_rate=1, seed=0).learn(5000)
+    env.reset(options={"task": 2, "start": (0, 1)})
+    after_c = env.step(3)[0]
+    assert model.module(after_c) == model.module(env.reset(options={"task": 1, "start": (0, 1)})[0])
+
+
 def test_landmark_bounds_never_prune_an_optimal_action():
     env = gym.make("Compose/FourRooms-v0", slip=0)
     model = b.LOVRPlus(

@@ -15,7 +15,7 @@ arms:
   ez-greedy: {algo: ez-greedy, tuned: hmac-grid.ez-greedy}
   action-repeat: {algo: action-repeat, tuned: hmac-grid.action-repeat}
   dyna-q: {algo: dyna-q, tuned: hmac-grid.dyna-q}
-  hmac-plus: {algo: hmac-plus, tuned: hmac-grid.hmac-plus, require: {optimal: 0.95}}
+  hmac-plus: {algo: hmac-plus, tuned: hmac-grid.hmac-plus, require: {optimal: 0.97}}
   hmac-plus-no-macros: {algo: hmac-plus, tuned: hmac-grid.hmac-plus, params: {capacity: 0}, note: its replay alone}
 metrics: [regret, greedy_steps_100, greedy_steps_final, macros, decisions_final, optimal]
 claims:

@@ -75,6 +75,7 @@ claims:
     source: our target
     checks:
       - {metric: total_regret, arm: lovr-plus, against: q-learning-tuned, above: 10}
+      - {metric: total_regret, arm: lovr-plus, against: q-learning-fast, above: 10}
       - {metric: train_regret, arm: lovr-plus, against: q-learning-tuned-train, above: 3}
       - {metric: landmarks, arm: lovr-plus, below: 13}
 figures:

@@ -151,6 +151,7 @@ class ExitRule(NamedTuple):
         reward = experience.rewards[experience.duration - 1]
         if not (exited or experience.terminated):
             self.step_reward[0] = reward
+        followed = self.module(experience.rows[0]) if exited else NONE
         owner = self.owner(y, exited)
         for j in range(len(q)):
             if self.exits[j] != NONE:
@@ -160,7 +161,16 @@ class ExitRule(NamedTuple):
                 q[j, x, experience.action] += base.rate * (future - experience.duration - q[j, x, experience.action])
         if owner != NONE:
             self.judge(context, owner, exited, reward - self.step_reward[0], NONE if experience.terminated else after)
+            if followed not in (NONE, owner):
+                self.overtake(context, owner, followed, after)
         base.learn(experience)
+
+    def overtake(self, context: int, owner: int, followed: int, row: int) -> None:
+        """A module whose exit lies beyond the context's end is never refuted. Make it lose where that is on its way."""
+        masks, y = self.base.masks, row % self.modules.shape[1]
+        steps = -choosing.best_value(self.modules[followed, y], masks.allowed[row], masks.width[0])
+        losing = self.bias[context, owner] - (steps - 0.5) * min(self.step_reward[0], -1e-9)
+        self.bias[context, followed] = min(self.bias[context, followed], losing)
 
     def owner(self, y: int, may_claim: bool) -> int:
         for j in range(len(self.exits)):
