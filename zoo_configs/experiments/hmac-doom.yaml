@@ -46,6 +46,13 @@ claims:
       - {metric: macros, arm: hmac-dqn, above: 6, below: 24, published: "12"}
       - {metric: macros, arm: hmac-dqn-per-decision, above: 6, below: 24, published: "12"}
 figures:
-  - {kind: curves, title: "Chapter 2, Figure 2: greedy tests", of: [test_reward, test_success]}
+  - kind: curves
+    title: "Chapter 2, Figure 2: greedy tests"
+    of: [test_reward, test_success]
+    arms: [dqn, hmac-dqn, hmac-dqn-per-decision]
+  - kind: curves
+    title: The same on the native reward, and where death has a cost
+    of: [test_reward, test_success]
+    arms: [dqn-native, hmac-dqn-native, dqn-death-cost, hmac-dqn-death-cost]
   - {kind: curves, title: "Figure A.2: macros learnt", of: [macros]}
   - {kind: macro-tree, title: "A.1.3: the first action of the final policy", arms: [hmac-dqn, hmac-dqn-per-decision]}
