@@ -41,6 +41,6 @@ arms:
       q_init: -20
 tuning:
   metric: regret
-  best: 640.17210367448
+  best: 639.2640358808385
   trials: 40
   seeds: 1

@@ -16,14 +16,14 @@ arms:
     params:
       gamma: 1
       learning_rate: 1.0
-      epsilon: 0.003
-      q_init: -30
+      epsilon: 0.1
+      q_init: -15
     note: is told the tasks' structure
 metrics:
 - steps_to_solve
 - solved
 tuning:
   metric: steps_to_solve
-  best: 8642.0
+  best: 10266.75
   trials: 20
-  seeds: 1
+  seeds: 4

@@ -15,14 +15,14 @@ arms:
     algo: cq-l-plus
     params:
       gamma: 1
-      learning_rate: 0.7
+      learning_rate: 1.0
       epsilon: 0.2
-      q_init: 0.5
+      q_init: -15
 metrics:
 - steps_to_solve
 - solved
 tuning:
   metric: steps_to_solve
-  best: 33239.0
+  best: 48010.0
   trials: 20
-  seeds: 1
+  seeds: 4

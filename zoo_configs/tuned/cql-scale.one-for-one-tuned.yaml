@@ -16,13 +16,13 @@ arms:
     params:
       gamma: 1
       learning_rate: 1.0
-      epsilon: 0.1
-      q_init: -15
+      epsilon: 0.0
+      q_init: -30
 metrics:
 - steps_to_solve
 - solved
 tuning:
   metric: steps_to_solve
-  best: 1338966.0
+  best: 1595623.0
   trials: 20
-  seeds: 1
+  seeds: 4

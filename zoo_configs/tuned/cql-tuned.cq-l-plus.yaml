@@ -11,14 +11,14 @@ arms:
     algo: cq-l-plus
     params:
       gamma: 1
-      learning_rate: 1.0
+      learning_rate: 0.7
       epsilon: 0.2
-      q_init: -15
+      q_init: 0.5
 metrics:
 - steps_to_solve
 - solved
 tuning:
   metric: steps_to_solve
-  best: 12601.5
+  best: 11264.25
   trials: 40
   seeds: 12

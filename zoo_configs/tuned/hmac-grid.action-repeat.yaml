@@ -9,10 +9,10 @@ arms:
   action-repeat:
     algo: action-repeat
     params:
-      learning_rate: 0.7
-      epsilon: 0.0
-      gamma: 0.99
-      q_init: -15
+      learning_rate: 1.0
+      epsilon: 0.01
+      gamma: 1.0
+      q_init: -20
       repeat: 4
 metrics:
 - regret
@@ -23,6 +23,6 @@ metrics:
 - optimal
 tuning:
   metric: regret
-  best: 4077.25
+  best: 4255.854166666667
   trials: 40
-  seeds: 16
+  seeds: 48

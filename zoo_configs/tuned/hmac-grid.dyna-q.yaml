@@ -10,7 +10,7 @@ arms:
     algo: dyna-q
     params:
       gamma: 1
-      learning_rate: 1.0
+      learning_rate: 0.5
       epsilon: 0.0
       q_init: -10
       planning_steps: 20
@@ -23,6 +23,6 @@ metrics:
 - optimal
 tuning:
   metric: regret
-  best: 1627.0625
+  best: 1894.0208333333333
   trials: 40
-  seeds: 16
+  seeds: 48

@@ -11,8 +11,8 @@ arms:
     params:
       learning_rate: 1.0
       epsilon: 0.0
-      gamma: 0.99
-      q_init: -5
+      gamma: 1.0
+      q_init: -60
 metrics:
 - regret
 - greedy_steps_100
@@ -22,6 +22,6 @@ metrics:
 - optimal
 tuning:
   metric: regret
-  best: 6100.6875
+  best: 6028.541666666667
   trials: 40
-  seeds: 16
+  seeds: 48

@@ -11,11 +11,11 @@ arms:
     params:
       gamma: 1
       learning_rate: 1.0
-      epsilon: 0.03
-      q_init: -5
-      replays: 4
+      epsilon: 0.003
+      q_init: -1
+      replays: 2
     require:
-      optimal: 0.95
+      optimal: 0.97
 metrics:
 - regret
 - greedy_steps_100
@@ -25,6 +25,6 @@ metrics:
 - optimal
 tuning:
   metric: regret
-  best: 2341.0
+  best: 3158.75
   trials: 40
-  seeds: 16
+  seeds: 48

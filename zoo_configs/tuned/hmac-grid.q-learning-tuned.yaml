@@ -10,7 +10,7 @@ arms:
     algo: q-learning
     params:
       learning_rate: 1.0
-      epsilon: 0.01
+      epsilon: 0.003
       gamma: 1.0
       q_init: -60
 metrics:
@@ -22,6 +22,6 @@ metrics:
 - optimal
 tuning:
   metric: regret
-  best: 6061.8125
+  best: 5910.354166666667
   trials: 40
-  seeds: 16
+  seeds: 48
