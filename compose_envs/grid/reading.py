@@ -135,8 +135,8 @@ def _separators(lines: list[str], first_line: int, meanings: Iterable[str]) -> s
         if gap := re.search(f"[{separators}]", line.strip(blanks)):
             column = len(line) - len(line.lstrip(blanks)) + gap.start() + 1
             raise ValueError(
-                f"Unknown symbol {gap[0]!r} at line {first_line + number}, column {column}. If it separates cells, each "
-                f"must be one character, but {touching}. If it is a cell, give its meaning, as in "
+                f"Unknown symbol {gap[0]!r} at line {first_line + number}, column {column}. If it separates cells, "
+                f"each must be one character, but {touching}. If it is a cell, give its meaning, as in "
                 f"legend={{{gap[0]!r}: 'floor'}}."
             )
     return separators
