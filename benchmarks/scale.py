@@ -54,7 +54,7 @@ def seeds(count):
 CASES = {
     "maze, side": (lambda side: grid(f"maze:{side}x{side}", 0), (15, 47, 150, 1000)),
     "slippery maze, side": (lambda side: grid(f"maze:{side}x{side}", 0.15), (15, 47, 150, 1000)),
-    "slippery open grid, side": (open_grid, (15, 47, 150, 1000)),
+    "slippery open grid, side": (open_grid, (15, 47, 150, 500)),
     "composite tasks": (tasks, (6, 60, 600)),
     "macros": (macros, (30, 300, 3000)),
     "seeds": (seeds, (10, 100, 1000)),

@@ -70,10 +70,10 @@ def loops(name, env_id, **kwargs):
     return learning(compiled, 500_000), learning(stepped, 1000)
 
 
-def doom(cls):
+def doom(cls, **options):
     network = {"features_extractor_class": baselines.FrameCNN, "net_arch": []}
     kwargs = {"buffer_size": 10_000, "train_freq": 1, "target_update_interval": 180, "policy_kwargs": network}
-    model = cls("CnnPolicy", gym.make("Compose/DoomCorridor-v0"), device="cpu", seed=0, **kwargs)
+    model = cls("CnnPolicy", gym.make("Compose/DoomCorridor-v0"), device="cpu", seed=0, **kwargs, **options)
     model.learning_starts = 5000  # a half-full buffer, so that cached targets are not flattered
     model.learn(5000)
     return lambda: (model.learn(180, reset_num_timesteps=False), 180)[-1]
@@ -110,6 +110,7 @@ BENCHMARKS = {  # name: (target, rounds, ours and the peer)
     "LOVR compiled / stepped": (50, 3, lambda: loops("LOVR", "Compose/GoalGrid-v0")),
     "import compose_envs / gymnasium": (1 / 1.5, 9, lambda: (importing("compose_envs"), importing("gymnasium"))),
     "SMDPDQN / DQN, Doom": (1.5, 3, lambda: (doom(baselines.SMDPDQN), doom(DQN))),
+    "SMDPDQN with bf16 / DQN, Doom": (1.5, 3, lambda: (doom(baselines.SMDPDQN, bf16=True), doom(DQN))),
     "reproduce, two cores / one": (1.8, 0, lambda: (reproducing(2), reproducing(1))),
 }
 
