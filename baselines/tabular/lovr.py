@@ -119,6 +119,8 @@ class LOVRPlus(_LandmarkOwner):
     `QLearning`'s arguments; `q_init` matters only while it searches for the goal.
 
     :param landmarks: as in `LOVR`. A cover stops short of this count once its η is `eta` or less.
+    :param candidates: the size of a larger cover, at most 500. Of it, the agent keeps as many as `landmarks` counts,
+        those with the tightest bounds. That pays among walls, but gives up the cover's η.
     :param kappa: a bound on κ, the world's irreversibility. Too low a bound can prune optimal actions.
     """
 
@@ -135,13 +137,18 @@ class LOVRPlus(_LandmarkOwner):
         *,
         landmarks: Any = 13,
         eta: float | None = None,
+        candidates: int | None = None,
         kappa: float = 1.5,
         prune: bool = True,
         phase_one_steps: int = 1_000_000,
         **kwargs: Any,
     ) -> None:
         self.kappa, self.prune = kappa, prune
-        env = self._phase_one(env, landmarks, phase_one_steps, None, eta, kwargs.get("seed"))
+        if candidates is not None:
+            candidates = _checks.count("candidates", candidates, _checks.count("landmarks", landmarks), 500)
+        env = self._phase_one(env, candidates or landmarks, phase_one_steps, None, eta, kwargs.get("seed"))
+        if candidates and env is not None:
+            self.landmarks = self.landmarks._tightest(int(landmarks))
         super().__init__(policy, env, learning_rate, gamma, epsilon, **kwargs)
 
     def _check_env(self) -> None:

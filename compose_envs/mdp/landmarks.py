@@ -115,6 +115,20 @@ class Landmarks:
         nearest = -self.values.max(axis=0)
         return float(nearest[np.isfinite(nearest)].max()) + 0.0
 
+    def _tightest(self, count: int) -> Landmarks:
+        """The `count` of these that, added one by one, best bound the steps between all of them from below."""
+        between = self.values[:, self.states]
+        between[np.isinf(between)] = np.nan  # which fmax skips
+        best, kept = np.zeros_like(between), list[int]()
+
+        def bounds_with(k: int) -> np.ndarray:
+            return np.fmax(best, abs(between[k] - between[k, :, None]))
+
+        for _ in range(min(count, len(self))):
+            kept.append(max((k for k in range(len(self)) if k not in kept), key=lambda k: bounds_with(k).sum()))
+            best = bounds_with(kept[-1])
+        return Landmarks(self.states[kept], self.q[kept], self.steps, self.fingerprint)
+
     def _check_fits(self, env: gym.Env) -> None:
         try:
             world = world_of(env)

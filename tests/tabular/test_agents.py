@@ -268,3 +268,15 @@ def test_bad_files_and_observations_are_refused(tmp_path):
     path.write_bytes(path.read_bytes()[:-200])
     with pytest.raises(ValueError, match="not a whole model"):
         b.HMAC.load(path)
+
+
+def test_lovr_plus_keeps_the_candidates_with_the_tightest_bounds():
+    """Two corners of one side give every Manhattan distance. A cover takes opposite ones, which say the same twice."""
+    env = gym.make("Compose/GoalGrid-v0", layout=["....."] * 5, goal=(2, 2), slip=0)
+    options = {"landmarks": 2, "phase_one_steps": 5000, "seed": 0}
+    for candidates, apart in [(25, 4), (2, 8)]:
+        model = b.LOVRPlus("TablePolicy", env, candidates=candidates, **options)
+        assert set(model.landmarks.states) <= {0, 4, 20, 24}
+        assert model.landmarks.values[0, model.landmarks.states[1]] == pytest.approx(-apart)
+    with pytest.raises(ValueError, match="candidates must be a whole number"):
+        b.LOVRPlus("TablePolicy", env, candidates=1, **options)

@@ -10,7 +10,7 @@ minutes_per_run: 0.006
 arms:
   q-learning-tuned: {algo: q-learning, tuned: lovr-unseen.q-learning-tuned}
   q-learning-tuned-train: {algo: q-learning, tuned: lovr-unseen.q-learning-tuned-train, note: tuned for train_regret}
-  lovr-plus: {algo: lovr-plus, tuned: lovr-unseen.lovr-plus, params: {phase_one_steps: 2e5}}
+  lovr-plus: {algo: lovr-plus, tuned: lovr-unseen.lovr-plus, params: {phase_one_steps: 2e5, candidates: 52}}
   all-goals: {algo: all-goals, tuned: lovr-unseen.all-goals}
   dyna-q: {algo: dyna-q, tuned: lovr-unseen.dyna-q}
 metrics: [total_regret, train_regret, charged_regret, landmarks]
