@@ -1,6 +1,7 @@
 """Carrying out runs: in this process, on this machine's cores, or on a Dask cluster."""
 
 import contextlib
+import gc
 import random
 import sys
 import threading
@@ -33,6 +34,7 @@ def execute(run: Run, seed: int) -> Result | str:
         random.seed(seed)
         np.random.seed(seed)
         torch.manual_seed(seed)
+        gc.freeze()  # so that the collection below looks only at this run's objects
         started = time.process_time()
         try:
             result = protocols.get(run.protocol).run(run, seed)
@@ -42,6 +44,8 @@ def execute(run: Run, seed: int) -> Result | str:
         finally:
             torch.set_num_threads(threads)
             torch.set_flush_denormal(False)
+            gc.collect()  # agents hold their tables in cycles, which would pile up between Python's rare full passes
+            gc.unfreeze()
 
 
 def _numbered(number: int, job: Job, path: list[str]) -> tuple[int, Result | str]:
