@@ -6,7 +6,7 @@ protocol: doom
 env: {id: Compose/DoomCorridor-v0, kwargs: {death_cost: 0}}
 settings: {tests: 10}
 seeds: 5
-minutes_per_run: 2
+minutes_per_run: 3
 arms:
   dqn:
     algo: smdp-dqn

@@ -6,7 +6,7 @@ protocol: pixels
 env: {id: Compose/PixelRooms-v0, kwargs: {cell_pixels: 1}}
 settings: {tasks: 3, episodes: 250}
 seeds: 3
-minutes_per_run: 3
+minutes_per_run: 4
 arms:
   dqn:
     algo: smdp-dqn
