@@ -67,9 +67,11 @@ def curves(data: Data, spec: schema.Figure) -> Figure | None:
             axes.plot(x, mean, color=_colour(data, arm), label=plain(arm), linewidth=1.4)
             floor = np.maximum(mean - half, mean / 3) if spec.log else mean - half
             axes.fill_between(x, floor, mean + half, color=_colour(data, arm), alpha=0.13, linewidth=0)
-        seen = [run.curves[name][1] for arm in found for run in data.runs[arm].values() if name in run.curves]
-        if seen and not spec.log:  # with few seeds, a band can reach far past anything that a run can score
-            low, high, (bottom, top) = min(map(np.min, seen)), max(map(np.max, seen)), axes.get_ylim()
+        runs = [run for arm in found for run in data.runs[arm].values() if name in run.curves]
+        seen = np.concatenate([[], *(run.curves[name][1] for run in runs)])
+        seen = seen[np.isfinite(seen)]
+        if seen.size and not spec.log:  # with few seeds, a band can reach far past anything that a run can score
+            low, high, (bottom, top) = seen.min(), seen.max(), axes.get_ylim()
             margin = 0.05 * (high - low) or 1
             axes.set_ylim(max(bottom, low - margin), min(top, high + margin))
         labels = data.protocol.CURVES.get(name, ("steps", "cumulative regret"))
