@@ -5,7 +5,7 @@ import heapq
 import numpy as np
 
 from compose_envs.mdp.jit import inline, jit, jit_allocating
-from compose_envs.mdp.table import CONTINUES, Outcomes
+from compose_envs.mdp.table import CONTINUES, ROUNDING, Outcomes
 
 REST = -1  # in a policy: stay for ever among states that pay nothing
 DOOMED = -2  # in a policy: no choice is sure to end the episode, or to come to rest
@@ -27,17 +27,37 @@ def fill_q(table: Outcomes, v: np.ndarray, gamma: float, q: np.ndarray) -> None:
             q[state, action] = backup(table, state * table.n_actions + action, v, gamma)
 
 
+@inline
+def _beats(table: Outcomes, row: int, value: float, other: float) -> bool:
+    """Whether a row's `value` is above `other` by more than rounding. Its reward counts, as the two may cancel."""
+    return value > other + ROUNDING * (abs(value) + abs(table.reward[table.indptr[row]]))
+
+
+@jit
+def mark_best(table: Outcomes, q: np.ndarray, is_best: np.ndarray) -> None:
+    """Mark the actions that no other beats."""
+    for state in range(len(q)):
+        top = 0
+        for action in range(table.n_actions):
+            top = action if q[state, action] > q[state, top] else top
+        for action in range(table.n_actions):
+            is_best[state, action] = not _beats(table, state * table.n_actions + top, q[state, top], q[state, action])
+
+
 @jit
 def induct(table: Outcomes, v: np.ndarray, spare: np.ndarray, gamma: float, policy: np.ndarray) -> int:
     """Backward induction, one step for each row of `policy`. Returns the steps that it took for `v` to settle."""
     for step in range(len(policy)):
         settled = True
         for state in range(len(v)):
-            best = -np.inf
+            best = chosen = -np.inf
             for action in range(table.n_actions):
-                value = backup(table, state * table.n_actions + action, v, gamma)
+                row = state * table.n_actions + action
+                value = backup(table, row, v, gamma)
                 if value > best:
-                    best, policy[step, state] = value, action
+                    best = value
+                    if _beats(table, row, value, chosen):
+                        chosen, policy[step, state] = value, action
             settled &= abs(best - v[state]) <= 1e-15 * abs(best)
             spare[state] = best
         for state in range(len(v)):

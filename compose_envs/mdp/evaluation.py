@@ -8,7 +8,7 @@ from scipy import sparse
 from scipy.sparse import csgraph, linalg
 
 from compose_envs import _checks
-from compose_envs.mdp.table import CONTINUES, TabularMDP, as_table, mask_of
+from compose_envs.mdp.table import CONTINUES, ROUNDING, TabularMDP, as_table, mask_of
 
 
 def evaluate(
@@ -44,6 +44,18 @@ def _weights(mdp: TabularMDP, policy: np.ndarray) -> np.ndarray:
     )
 
 
+def _cancelled(sums: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """Rewards that cancel but for rounding give exactly 0, or an endless loop would multiply the error."""
+    return np.where(np.abs(sums) <= ROUNDING * sizes, 0.0, sums)
+
+
+def mean_rewards(mdp: TabularMDP) -> np.ndarray:
+    """The expected reward of each row."""
+    weighted = mdp.probability * mdp.reward
+    means = np.add.reduceat(weighted, mdp.indptr[:-1])
+    return _cancelled(means, np.add.reduceat(np.abs(weighted, out=weighted), mdp.indptr[:-1]))
+
+
 def markov_chain(mdp: TabularMDP, weights: np.ndarray) -> tuple[sparse.csr_matrix, np.ndarray, np.ndarray]:
     """Under action probabilities `weights`: the moves that go on, the mean rewards, and which states can end."""
     sizes = np.diff(mdp.indptr)
@@ -53,7 +65,9 @@ def markov_chain(mdp: TabularMDP, weights: np.ndarray) -> tuple[sparse.csr_matri
     source, probability = rows // mdp.n_actions, mdp.probability[taken] * weights.ravel()[rows]
     on, n = mdp.ending[taken] == CONTINUES, mdp.n_states
     moves = sparse.csr_matrix((probability[on], (source[on], mdp.next_state[taken][on])), shape=(n, n))
-    return moves, np.bincount(source, probability * mdp.reward[taken], n), mask_of(n, source[~on])
+    weighted = probability * mdp.reward[taken]
+    reward = _cancelled(np.bincount(source, weighted, n), np.bincount(source, np.abs(weighted), n))
+    return moves, reward, mask_of(n, source[~on])
 
 
 def can_reach(moves: sparse.csr_matrix, targets: np.ndarray) -> np.ndarray:

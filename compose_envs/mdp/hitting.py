@@ -7,7 +7,7 @@ import gymnasium as gym
 import numpy as np
 
 from compose_envs import _checks
-from compose_envs.mdp.solver import optimal
+from compose_envs.mdp.solver import optimal_values
 from compose_envs.mdp.table import CONTINUES, FAILURE, SUCCESS, TabularMDP, mask_of
 from compose_envs.mdp.unwrap import world_of
 
@@ -43,7 +43,7 @@ def toward(world: TabularMDP, goal: int, failure_cost: float | None = None) -> T
 
 
 def _times(world: TabularMDP, goal: int) -> np.ndarray:
-    return np.abs(optimal(toward(world, goal))[0][: world.n_states])
+    return np.abs(optimal_values(toward(world, goal))[: world.n_states])
 
 
 def hitting_times(env_or_mdp: gym.Env | TabularMDP, goal: Any) -> np.ndarray:

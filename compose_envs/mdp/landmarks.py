@@ -16,8 +16,8 @@ import numpy as np
 from compose_envs import _checks
 from compose_envs.mdp import exploration
 from compose_envs.mdp.hitting import state_at, toward
-from compose_envs.mdp.solver import action_values, optimal
-from compose_envs.mdp.table import CONTINUES, TabularMDP, freeze, mask_of
+from compose_envs.mdp.solver import action_values, optimal_values
+from compose_envs.mdp.table import CONTINUES, ROUNDING, TabularMDP, freeze, mask_of
 from compose_envs.mdp.unwrap import NoTableError, world_of
 
 FORMAT_VERSION = 1
@@ -32,7 +32,7 @@ class Landmarks:
     """
 
     def __init__(self, states: Iterable[int], q: Any, steps: int = 0, fingerprint: str = "") -> None:
-        self.q = freeze(np.array(q, np.float64))
+        self.q = freeze(np.array(q, np.float64, order="C"))  # NumPy before 2.3 cannot unpickle other orders
         states = list(states)
         if self.q.ndim != 3 or not self.q.size or len(self.q) != len(states) or not (self.q < np.inf).all():
             raise ValueError("q must have the shape (landmarks, states, actions), and hold no NaN or +inf.")
@@ -47,7 +47,7 @@ class Landmarks:
         The cover stops early once every state is within `eta` of a landmark.
         """
         world = world_of(env_or_mdp)
-        states, q = _plan(world, _places(env_or_mdp, landmarks, world.n_states, world.n_actions), eta)
+        states, q = _plan(world, _places(env_or_mdp, landmarks, eta, world.n_states, world.n_actions), eta)
         return cls(states, q, 0, world._fingerprint)
 
     @classmethod
@@ -69,7 +69,7 @@ class Landmarks:
             n_states, n_actions, fingerprint = world.n_states, world.n_actions, world._fingerprint
         except NoTableError:
             (n_states, n_actions), fingerprint = exploration.discrete_sizes(env), ""
-        places, steps = _places(env, landmarks, n_states, n_actions), _checks.count("steps", steps)
+        places, steps = _places(env, landmarks, eta, n_states, n_actions), _checks.count("steps", steps)
         walk = exploration.random_walk(env, steps, seed)
         if learning_rate is None or isinstance(places, int):
             return cls(
@@ -107,7 +107,9 @@ class Landmarks:
 
     @cached_property
     def policy(self) -> np.ndarray:
-        return freeze(self.q.argmax(axis=2))
+        """Of actions whose values differ only by rounding, the first."""
+        best = self.q.max(axis=2, keepdims=True)
+        return freeze((self.q >= best - ROUNDING * np.abs(best)).argmax(axis=2))
 
     @cached_property
     def eta(self) -> float:
@@ -169,7 +171,7 @@ class Landmarks:
             raise ValueError(f"Cannot read landmarks from {path}: {error}") from None
 
 
-def _places(env_or_mdp: Any, landmarks: Any, n_states: int, n_actions: int) -> int | list[int]:
+def _places(env_or_mdp: Any, landmarks: Any, eta: float | None, n_states: int, n_actions: int) -> int | list[int]:
     places: int | list[int]
     if isinstance(landmarks, str) and landmarks == "all":
         landmarks = range(n_states)
@@ -178,6 +180,8 @@ def _places(env_or_mdp: Any, landmarks: Any, n_states: int, n_actions: int) -> i
     elif isinstance(landmarks, Iterable) and not isinstance(landmarks, str):
         places = [state_at(env_or_mdp, place, n_states) for place in landmarks]
         size = _checks.count("The number of landmarks", len(places))
+        if eta is not None:
+            _checks.no_effect("eta", "it stops a cover early, and these landmarks are listed")
     else:
         raise ValueError(f'landmarks must be a count, "all", or a list of states or cells, not {landmarks!r}.')
     _checks.within_limit("landmark values (landmarks × states × actions)", size * n_states * n_actions, MAX_ENTRIES)
@@ -187,7 +191,7 @@ def _places(env_or_mdp: Any, landmarks: Any, n_states: int, n_actions: int) -> i
 def _exact_q(world: TabularMDP, landmark: int) -> np.ndarray:
     """Any ending short of the landmark costs as many steps as there are states."""
     task = toward(world, landmark, failure_cost=world.n_states)
-    v = optimal(task)[0]
+    v = optimal_values(task)
     q = action_values(task, v, 1.0)
     # With slip an option can arrive early, and then needs the best way to stay near.
     q[landmark] = [sum(p * v[to] for p, to, _, _ in world._row(landmark, a)) - 1 for a in range(world.n_actions)]

@@ -19,8 +19,9 @@ class MacroSet(NamedTuple):
     parents: np.ndarray  # the two actions that a macro was chained from, or -1
     filled: np.ndarray  # one number: the actions before the first empty slot
 
-    def unrolled(self) -> list[list[int]]:
-        return [self.steps[a, : self.lengths[a]].tolist() for a in range(self.n_primitives, self.filled[0])]
+    def unrolled(self, first_action: int) -> list[list[int]]:
+        slots = range(self.n_primitives, self.filled[0])
+        return [(first_action + self.steps[slot, : self.lengths[slot]]).tolist() for slot in slots]
 
 
 def empty_macros(n_primitives: int, capacity: int, max_length: int) -> MacroSet:

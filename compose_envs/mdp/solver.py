@@ -7,10 +7,10 @@ import gymnasium as gym
 import numpy as np
 
 from compose_envs import _checks
-from compose_envs.mdp import backups
+from compose_envs.mdp import backups, loops
 from compose_envs.mdp.backups import DOOMED, REST
 from compose_envs.mdp.evaluation import can_reach, chain_values, markov_chain
-from compose_envs.mdp.table import CONTINUES, SUCCESS, TabularMDP, as_table, mask_of
+from compose_envs.mdp.table import CONTINUES, FAILURE, SUCCESS, TabularMDP, as_table, mask_of
 
 MAX_TIMED_POLICY = 500_000_000
 _SWEEPS = 200  # between exact evaluations, which cost far more
@@ -29,13 +29,18 @@ class Solution:
 def solve(env_or_mdp: gym.Env | TabularMDP, gamma: float = 1.0, horizon: int | None = None) -> Solution:
     """Solve a finite env exactly, in primitive steps. Its time limit counts only if passed as `horizon`.
 
-    Undiscounted and without a horizon, ties go toward termination, a state that is not sure to end is worth -inf, and
-    a start in such a state, or an unbounded return, is a `ValueError`.
+    Values that differ only by rounding are ties. The policy takes the first of the best actions, unless it would then
+    circle where another leads to the end.
+
+    Undiscounted and without a horizon, a state may have no finite value, and a start in one is a `ValueError`. It is
+    -inf if no policy is sure to end the episode or to reach a loop without rewards, +inf if a loop that pays can be
+    reached, and NaN if staying in a loop whose rewards average zero could beat leaving it.
     """
     mdp, gamma = as_table(env_or_mdp), _checks.number("gamma", gamma, 0, 1)
     if horizon is None:
-        v, policy = optimal(mdp, gamma)
+        v = optimal_values(mdp, gamma)
         q = action_values(mdp, v, gamma)
+        policy = _stationary_policy(mdp, q, v, gamma)
     else:
         horizon = _checks.count("horizon", horizon)
         _checks.within_limit("entries in the policy (horizon × states)", horizon * mdp.n_states, MAX_TIMED_POLICY)
@@ -43,16 +48,44 @@ def solve(env_or_mdp: gym.Env | TabularMDP, gamma: float = 1.0, horizon: int | N
         late = list(_induction(mdp, v, gamma, horizon - 1))
         q = action_values(mdp, v, gamma)
         v, policy = q.max(axis=1), np.empty((horizon, mdp.n_states), np.min_scalar_type(-mdp.n_actions))
-        policy[:] = q.argmax(axis=1)
+        policy[:] = _best_actions(mdp, q).argmax(axis=1)
         if late:
             policy[::-1][: sum(map(len, late))] = np.concatenate(late)
     starts = mdp._starts.states
-    if np.isinf(v[starts]).any():
-        raise ValueError(
-            f"The goal is unreachable: from start state {starts[v[starts].argmin()]}, no policy is sure to end the "
-            "episode. Pass a horizon, or a gamma below 1."
-        )
+    for start in starts[~np.isfinite(v[starts])][:1]:
+        raise ValueError(f"{_why_no_value(start, v[start])} Pass a horizon, or a gamma below 1.")
     return Solution(q, v, policy, float(mdp.start[starts] @ v[starts]))
+
+
+def _why_no_value(start: int, value: float) -> str:
+    if value < 0:
+        return f"The goal is unreachable: from start state {start}, no policy is sure to end the episode."
+    if value > 0:
+        return f"The return is unbounded: start state {start} can reach a loop that pays for ever."
+    return f"The return has no limit: start state {start} can reach a loop whose rewards average zero, and stay there."
+
+
+def _best_actions(mdp: TabularMDP, q: np.ndarray) -> np.ndarray:
+    is_best = np.empty(q.shape, bool)
+    backups.mark_best(mdp._outcomes, q, is_best)
+    return is_best
+
+
+def _stationary_policy(mdp: TabularMDP, q: np.ndarray, v: np.ndarray, gamma: float) -> np.ndarray:
+    is_best = _best_actions(mdp, q)
+    policy = is_best.argmax(axis=1)
+    if gamma == 0:
+        return policy
+    moves, _, can_end = markov_chain(mdp, policy[:, None] == np.arange(mdp.n_actions))
+    circles = can_reach(moves, ~can_reach(moves, can_end)) & np.isfinite(v)
+    if gamma < 1:  # far from a goal, the discount rounds away the difference between walking there and circling
+        circles &= v < 0
+    if circles.any():
+        resting = loops.resting_rows(mdp) & is_best & (np.abs(v) < 1e-12)[:, None]
+        onward, _ = backups.shortest_paths(mdp._outcomes, is_best.ravel(), resting.any(axis=1), _top_reward(mdp))
+        onward = np.select([onward == REST, onward == DOOMED], [resting.argmax(axis=1), policy], onward)
+        policy[circles] = onward[circles]
+    return policy
 
 
 def action_values(mdp: TabularMDP, v: np.ndarray, gamma: float) -> np.ndarray:
@@ -82,41 +115,27 @@ def values_under_limit(mdp: TabularMDP, horizon: int | None) -> np.ndarray:
     return v
 
 
-def _rows_within(mdp: TabularMDP, states: np.ndarray) -> np.ndarray:
-    """Which rows belong to `states`, and either stay among them or end the episode."""
-    stays = states[mdp.next_state] | (mdp.ending != CONTINUES)
-    return np.logical_and.reduceat(stays, mdp.indptr[:-1]) & np.repeat(states, mdp.n_actions)
-
-
-def _resting_rows(mdp: TabularMDP) -> np.ndarray:
-    """The actions with which an agent can go on for ever without any reward, as (states, actions)."""
-    rows = np.logical_and.reduceat((mdp.reward == 0) & (mdp.ending == CONTINUES), mdp.indptr[:-1])
-    while rows.any():
-        kept = rows & _rows_within(mdp, mask_of(mdp.n_states, np.flatnonzero(rows) // mdp.n_actions))
-        if np.array_equal(kept, rows):
-            break
-        rows = kept
-    return rows.reshape(-1, mdp.n_actions)
+def _top_reward(mdp: TabularMDP) -> float:
+    return float(mdp.reward[mdp.ending != CONTINUES].max(initial=0.0))
 
 
 def _first_policy(mdp: TabularMDP, can_rest: np.ndarray, sure: bool) -> tuple[np.ndarray, np.ndarray]:
     """Head for the nearest ending. If `sure`, use no action that risks a state without one."""
-    top = float(mdp.reward[mdp.ending != CONTINUES].max(initial=0.0))
-    alive = np.ones(mdp.n_states, bool)
+    top, alive = _top_reward(mdp), np.ones(mdp.n_states, bool)
     while True:
-        policy, order = backups.shortest_paths(mdp._outcomes, _rows_within(mdp, alive), can_rest, top)
+        policy, order = backups.shortest_paths(mdp._outcomes, loops.rows_within(mdp, alive), can_rest, top)
         if not sure or len(order) == alive.sum():
             return policy, order
         alive = policy != DOOMED
 
 
 def _iterate(mdp: TabularMDP, gamma: float, policy: np.ndarray, order: np.ndarray, can_rest: np.ndarray) -> np.ndarray:
-    """Policy iteration, in place. Returns the values."""
+    """Policy iteration, in place. Returns the values, which are not finite once it has found a loop that pays."""
     seen = set()
     while True:
         v = chain_values(*markov_chain(mdp, policy[:, None] == np.arange(mdp.n_actions)), gamma)
         if not np.isfinite(v).all():  # a strict gain can only close a loop that pays
-            raise ValueError("The return is unbounded: a loop pays for ever. Pass a horizon, or a gamma below 1.")
+            return v
         v[policy == DOOMED] = -np.inf
         if (key := hash(policy.tobytes())) in seen:  # rounding can make equal policies take turns
             return v
@@ -130,22 +149,45 @@ def _iterate(mdp: TabularMDP, gamma: float, policy: np.ndarray, order: np.ndarra
                 break
 
 
-def optimal(mdp: TabularMDP, gamma: float = 1.0) -> tuple[np.ndarray, np.ndarray]:
-    """Optimal values and a stationary policy, by policy iteration from shortest paths."""
-    nowhere = np.zeros(mdp.n_states, bool)
+def optimal_values(mdp: TabularMDP, gamma: float = 1.0) -> np.ndarray:
+    """By policy iteration from shortest paths."""
     if gamma < 1:
+        nowhere = np.zeros(mdp.n_states, bool)
         policy, order = _first_policy(mdp, nowhere, sure=False)
         order = np.concatenate([order, np.flatnonzero(policy == DOOMED)])
-        policy = np.maximum(policy, 0)
-        return _iterate(mdp, gamma, policy, order, nowhere), policy
-    if (mdp.reward[mdp.ending == CONTINUES] > 0).any():
-        # An agent that may stop anywhere finds every paying loop, also those from which no ending can be reached.
-        _iterate(mdp, gamma, np.full(mdp.n_states, REST), np.arange(mdp.n_states), ~nowhere)
-    resting = _resting_rows(mdp)
-    can_rest = np.asarray(resting.any(axis=1))
+        return _iterate(mdp, gamma, np.maximum(policy, 0), order, nowhere)
+    if not (mdp.reward[mdp.ending == CONTINUES] > 0).any():
+        return _ending_or_resting(mdp)
+    bounded, unbounded, stopping_values = _without_paying_loops(mdp)
+    v = _ending_or_resting(bounded)
+    tolerance = 1e-9 * max(np.abs(bounded.reward[bounded.ending == CONTINUES]).max(initial=0), stopping_values.max())
+    is_best = action_values(bounded, stopping_values, 1.0) >= stopping_values[:, None] - tolerance
+    # Staying in such a loop earns v(start) - v(now), which never beats leaving unless v is negative somewhere in it.
+    tempting = loops.swinging_states(bounded, is_best.ravel()) & (v < -tolerance)
+    v[loops.leading_to(bounded, tempting)] = np.nan
+    v[unbounded] = np.inf
+    return v
+
+
+def _ending_or_resting(mdp: TabularMDP) -> np.ndarray:
+    """The best undiscounted values among the policies that are sure to end the episode, or to come to rest."""
+    can_rest = np.asarray(loops.resting_rows(mdp).any(axis=1))
     policy, order = _first_policy(mdp, can_rest, sure=True)
-    v = _iterate(mdp, gamma, policy, order, can_rest)
-    return v, np.where(policy < 0, resting.argmax(axis=1), policy)
+    return _iterate(mdp, 1.0, policy, order, can_rest)
+
+
+def _without_paying_loops(mdp: TabularMDP) -> tuple[TabularMDP, np.ndarray, np.ndarray]:
+    """The table with the states that can reach such a loop made terminal, those states, and the stopping values.
+
+    These are the values of an agent that may stop anywhere. It finds every paying loop, also where no ending follows.
+    """
+    unbounded, everywhere = np.zeros(mdp.n_states, bool), np.ones(mdp.n_states, bool)
+    while True:
+        v = _iterate(mdp, 1.0, np.full(mdp.n_states, REST), np.arange(mdp.n_states), everywhere)
+        if np.isfinite(v).all():
+            return mdp, unbounded, v
+        found = loops.leading_to(mdp, ~np.isfinite(v))
+        mdp, unbounded = mdp._ending_at(found, FAILURE), unbounded | found
 
 
 def deterrent(build: Callable[[float], TabularMDP], penalty: float) -> float:
@@ -154,9 +196,8 @@ def deterrent(build: Callable[[float], TabularMDP], penalty: float) -> float:
         mdp = build(penalty)
         if mdp.deterministic:
             break
-        moves, _, _ = markov_chain(mdp, np.ones((mdp.n_states, mdp.n_actions)))
-        hopeful = can_reach(moves, mask_of(mdp.n_states, mdp._source[mdp.ending == SUCCESS]))
-        if (optimal(mdp)[0][hopeful] > penalty).all():
+        hopeful = loops.leading_to(mdp, mask_of(mdp.n_states, mdp._source[mdp.ending == SUCCESS]))
+        if (optimal_values(mdp)[hopeful] > penalty).all():
             break
         penalty *= 4
     return penalty

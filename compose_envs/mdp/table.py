@@ -14,6 +14,7 @@ from compose_envs import _checks
 
 CONTINUES, SUCCESS, FAILURE = 0, 1, 2
 MAX_OUTCOMES = 100_000_000
+ROUNDING = 1e-13  # values that differ by less than this share of their size are equal
 
 
 class Outcomes(NamedTuple):
@@ -46,7 +47,7 @@ _DTYPES = {
 
 @dataclasses.dataclass(frozen=True, eq=False, repr=False)
 class TabularMDP:
-    """An immutable, sparse, finite MDP. `from_env` and `from_transitions` are the usual ways to get one.
+    """An immutable, sparse, finite MDP. Get one with `from_env`, `from_transitions` or `from_arrays`.
 
     The outcomes of action `a` in state `s` are entries `indptr[s * n_actions + a]` up to the next pointer of
     `probability`, `next_state`, `reward` and `ending` (0 goes on, 1 success, 2 failure). `start` is the probability
@@ -111,7 +112,33 @@ class TabularMDP:
             raise ValueError(f"Every state must have the same {n_actions} actions.")
         rows = [[o for o in transitions[s][a] if o[0] != 0] for s in range(n_states) for a in range(n_actions)]
         probability, next_state, reward, ends = map(np.array, zip(*(o for row in rows for o in row), strict=True))
-        indptr, ends = np.cumsum([0, *map(len, rows)]), ends.astype(bool)
+        indptr = np.cumsum([0, *map(len, rows)])
+        return cls._from_outcomes(n_actions, indptr, probability, next_state, reward, ends.astype(bool), start)
+
+    @classmethod
+    def from_arrays(cls, P: Any, R: Any, start: Any = 0) -> TabularMDP:
+        """Read pymdptoolbox's form: `P[action][state, next]`, dense or sparse.
+
+        `R` is `[state, action]`, `[state]` or `[action][state, next]`. A state that stays put and pays nothing under
+        every action ends the episode. `start` is a state or a distribution.
+        """
+        from compose_envs.mdp.arrays import read_outcomes
+
+        outcomes = read_outcomes(P, R)
+        return cls._from_outcomes(len(P), *outcomes, start)
+
+    @classmethod
+    def _from_outcomes(
+        cls,
+        n_actions: int,
+        indptr: np.ndarray,
+        probability: np.ndarray,
+        next_state: np.ndarray,
+        reward: np.ndarray,
+        ends: np.ndarray,
+        start: Any,
+    ) -> TabularMDP:
+        n_states = (len(indptr) - 1) // n_actions
         moves = next_state != np.repeat(np.arange(n_states), np.diff(indptr[::n_actions]))
         best = reward[ends & moves].max() if (ends & moves).any() else -np.inf
         ending = np.where(ends, np.where(reward >= best, SUCCESS, FAILURE), CONTINUES)

@@ -7,7 +7,7 @@ import ast
 import math
 import warnings
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -34,6 +34,11 @@ class TaskSet:
     """Parsed tasks over the same goals. Progress is an integer whose bits `bit_names` names."""
 
     def __init__(self, tasks: Iterable[str] | str, goals: Sequence[str]) -> None:
+        if isinstance(tasks, Mapping):
+            raise ValueError(
+                "tasks is a list, not a dict: tasks have no weights, and each is drawn equally often. To favour one, "
+                'pick it with reset(options={"task": ...}).'
+            )
         self.texts = [tasks] if isinstance(tasks, str) else list(tasks)
         if not self.texts:
             raise ValueError('Give at least one task, such as "A > B".')

@@ -1,5 +1,6 @@
 """What lies under a stack of wrappers: the table, the current state and the time limit."""
 
+import numbers
 from collections.abc import Iterator
 from typing import Any
 
@@ -62,6 +63,9 @@ def _inner_table(env: Any) -> TabularMDP:
         )
     if getattr(env, "fickle_passenger", False):
         raise NoTableError("Taxi with fickle_passenger departs from its own `P`, so there is no exact table.")
+    for space in (env.observation_space, env.action_space):
+        if isinstance(space, gym.spaces.Discrete) and space.start != 0:
+            raise NoTableError(f"A table numbers its states and actions from 0, so it cannot stand for {space}.")
     return TabularMDP.from_transitions(env.P, env.initial_state_distrib)
 
 
@@ -95,3 +99,10 @@ def state_of(env: gym.Env) -> int:
 
 def time_limit_of(env: gym.Env) -> int | None:
     return min((w._max_episode_steps for w in wrappers_of(env) if hasattr(w, "_max_episode_steps")), default=None)
+
+
+def longest_episode(env: gym.Env) -> int | None:
+    """The least of the time limits that wrappers set and that the env keeps itself, as Minigrid's and Doom's do."""
+    own = (getattr(env.unwrapped, name, None) for name in ("max_steps", "max_episode_steps", "_max_episode_steps"))
+    limits = [time_limit_of(env), *own]
+    return min((int(limit) for limit in limits if isinstance(limit, numbers.Integral) and int(limit) > 0), default=None)
