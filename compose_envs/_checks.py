@@ -4,6 +4,7 @@ import difflib
 import math
 import numbers
 import operator
+import warnings
 from collections.abc import Iterable
 from importlib import import_module
 from typing import Any
@@ -52,19 +53,24 @@ def flag(name: str, value: Any) -> bool:
     return bool(value)
 
 
-def index(name: str, value: Any, size: int) -> int:
-    """An action or a state, given as any kind of integer."""
+def index(name: str, value: Any, size: int, first: int = 0) -> int:
+    """The position of an action or a state, given as any kind of integer, among those that count from `first`."""
     try:
-        if 0 <= (position := operator.index(value)) < size:
+        if 0 <= (position := operator.index(value) - first) < size:
             return position
     except TypeError:
         pass
-    raise ValueError(f"{name} must be an integer from 0 to {size - 1}, not {value!r}.")
+    raise ValueError(f"{name} must be an integer from {first} to {first + size - 1}, not {value!r}.")
 
 
 def within_limit(what: str, size: float, limit: int) -> None:
     if size > limit:
         raise ValueError(f"Too many {what}: {size:,.0f}, and the limit is {limit:,}.")
+
+
+def no_effect(name: str, reason: str) -> None:
+    """For an argument that does not apply, where the result is still the one that was asked for."""
+    warnings.warn(f"{name} has no effect: {reason}.", stacklevel=3)
 
 
 def require(module: str, extra: str) -> Any:

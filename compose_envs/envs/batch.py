@@ -1,5 +1,6 @@
 """Many episodes on one table, stepped together. Gymnasium's and SB3's vector envs are both built on this."""
 
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -63,6 +64,10 @@ class Batch:
     def states(self) -> np.ndarray:
         return self._episodes[:, 0].copy()
 
+    @property
+    def any_ended(self) -> bool:
+        return bool(self._table) and self._episodes[:, 1].min() < 0
+
     def pick(self, options: dict[str, Any] | None) -> None:
         """Reset options hold for every env, until the next call."""
         self.env._pick(options or {})
@@ -87,9 +92,15 @@ class Batch:
     def observe(self, states: np.ndarray) -> Any:
         return states if self.env._observer is None else self.env._observer.many(states)
 
+    def observe_one(self, state: int) -> Any:
+        """What a single env would return."""
+        return state if self.env._observe is None else self.env._observe(state)
+
+    def each(self, envs: Iterable[int]) -> Iterator[TabularEnv]:
+        """The one env behind the batch, put into the state of each of `envs` in turn."""
+        for env in envs:
+            self.env.state = int(self._episodes[env, 0])
+            yield self.env
+
     def render(self) -> list[Any]:
-        frames = []
-        for state in self.states.tolist():
-            self.env.state = state
-            frames.append(self.env.render())
-        return frames
+        return [env.render() for env in self.each(range(self.size))]

@@ -18,7 +18,7 @@ class ChainEnv(TabularEnv):
     Going left pays for ever, so `solve` needs a horizon or a gamma below 1.
 
     ## Arguments
-    `n_states` (6), `slip` (0.1) and `goal_reward` (1e8; with 10, always going left is optimal).
+    `n_states` (6), `slip` (0.1) and `goal_reward` (1e8; with 10 and γ = 0.95, always going left is optimal).
 
     ## Reset options
     `start`, a state, for one episode or, with `"keep": True`, from now on.

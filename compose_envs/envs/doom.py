@@ -14,7 +14,6 @@ _BUTTONS = {
     "my_way_home": ("TURN_LEFT", "TURN_RIGHT", "MOVE_FORWARD", "ATTACK"),
 }
 _WIDTH, _HEIGHT = 60, 45
-_VEST_REWARD = 1000.0
 
 
 def _shut_down(game: Any, folder: str, owner: int) -> None:
@@ -28,13 +27,15 @@ class DoomEnv(gym.Env, gym.utils.EzPickle):
 
     `info` has `is_success`, `death` and `timeout`, the `tics` that the step took, and its `native_reward`. A timeout is
     a truncation, with a real frame. The engine shows nothing after an ending, so the last frame is repeated there.
+    After a macro, `tics` and `native_reward` are those of its last primitive step.
 
     ## Actions
     Deadly Corridor: 0 strafe left, 1 strafe right, 2 forward, 3 shoot. In My Way Home, 0 and 1 turn.
 
     ## Rewards
-    With `reward="penalty"`, -1 a step. With `"native"`, the scenario's own, and 1000 for the vest. Death takes
-    `death_cost` off either. `native_reward` always has the scenario's own cost of death.
+    With `reward="penalty"`, -1 a step. With `"native"`, the scenario's own, which pays 1000 for the vest in Deadly
+    Corridor and 1 in My Way Home. Death takes `death_cost` off either. `native_reward` always has the scenario's own
+    cost of death.
 
     ## Arguments
     - `skill`: 1 to 5. At 5, which the scenario ships with, walking forward never reaches the vest.
@@ -72,6 +73,19 @@ class DoomEnv(gym.Env, gym.utils.EzPickle):
         self._screen = np.zeros((120, 160, 3), np.uint8)
         self._tics = 0
 
+    @property
+    def max_steps(self) -> int:
+        """The steps in an episode that times out."""
+        return -(-self.timeout // self.frame_skip)
+
+    def __getstate__(self) -> dict[str, Any]:
+        if self._game is not None:
+            raise TypeError(
+                "A running Doom env cannot be copied or pickled: its state is in the engine's own process. Make "
+                "another with gym.make(env.spec), or close this one first."
+            )
+        return super().__getstate__()
+
     def _start_engine(self) -> None:
         vizdoom, folder = self._vizdoom, tempfile.mkdtemp(prefix="compose-doom-")
         game = vizdoom.DoomGame()
@@ -102,6 +116,8 @@ class DoomEnv(gym.Env, gym.utils.EzPickle):
         return np.array(Image.fromarray(self._screen).resize((_WIDTH, _HEIGHT), Image.Resampling.BOX))
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
+        if unknown := [name for name in options or () if name != "keep"]:  # a wrapper's options may be kept
+            raise ValueError(f"A Doom env has no reset options, but got {', '.join(map(repr, unknown))}.")
         super().reset(seed=seed)
         if self._game is None:
             self._start_engine()
@@ -120,7 +136,6 @@ class DoomEnv(gym.Env, gym.utils.EzPickle):
         death = bool(self._game.is_player_dead())
         success = bool(self._game.is_episode_finished()) and not death
         timeout = self._tics >= self.timeout and not (death or success)
-        native += _VEST_REWARD * success
         reward = -1.0 if self.reward == "penalty" else native + self._native_death_cost * death
         info = {"is_success": success, "death": death, "timeout": timeout, "tics": tics, "native_reward": native}
         return self._look(), reward - self.death_cost * death, death or success, timeout, info

@@ -58,11 +58,13 @@ class GridEnv(LayoutEnv):
             "goal_reward", float(obs_type == "goal") if goal_reward is None else goal_reward
         )
         self.layout = load_layout(layout, legend)
-        self._cell_pixels = cell_pixels
+        self._cell_pixels = self._checked_cell_pixels(cell_pixels)
         self._usual_starts = self.layout._marked("S") if start is None else self.layout._select("start", start)
         self._goals = self._usual_goals = self._marked_goals() if goal is None else self.layout._select("goal", goal)
+        self.layout._refuse_stray_labels([goal] if isinstance(goal, str) else [], advice="")
         begin = self._start_distribution(self._goals, None if start is None else self._usual_starts)
         self._walk = self.layout._walk_table(self.slip, begin)
+        self._warn_of_idle_hazard_reward(hazard_reward)
         if hazard_reward is None:
             hazard_reward = self._default_hazard_reward(
                 lambda penalty: self._with_goals(self._with_hazards(penalty), self._goals),

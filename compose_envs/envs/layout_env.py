@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from compose_envs import _checks
 from compose_envs.envs.tabular import TabularEnv
 from compose_envs.grid import drawing
 from compose_envs.grid.layout import MOVE_NAMES, Cell, Layout
@@ -39,6 +40,15 @@ class LayoutEnv(TabularEnv):
 
     def _goal_reward(self, achieved_goal: np.ndarray, desired_goal: np.ndarray, info: Any) -> Any:
         raise NotImplementedError
+
+    def _checked_cell_pixels(self, cell_pixels: int | None) -> int | None:
+        if cell_pixels is not None and self.obs_type != "pixels":
+            _checks.no_effect("cell_pixels", f'obs_type is {self.obs_type!r}, not "pixels"')
+        return cell_pixels
+
+    def _warn_of_idle_hazard_reward(self, hazard_reward: float | None) -> None:
+        if hazard_reward is not None and not len(self.layout._marked("!")):
+            _checks.no_effect("hazard_reward", "the map has no hazard, which is marked !")
 
     def _default_hazard_reward(self, build: Callable[[float], TabularMDP], longest_path_cost: float) -> float:
         if not len(self.layout._marked("!")):

@@ -2,6 +2,8 @@ from typing import Any
 
 from compose_envs.envs.goal_grid import GoalGridEnv
 
+_CELL_PIXELS = 5
+
 
 class PixelRoomsEnv(GoalGridEnv):
     """LOVR2's walled 20×20 grid, seen as a 100×100 image (20×20 with `cell_pixels=1`), with slip 0.15.
@@ -16,7 +18,9 @@ class PixelRoomsEnv(GoalGridEnv):
         *,
         slip: float = 0.15,
         obs_type: str = "pixels",
-        cell_pixels: int = 5,
+        cell_pixels: int | None = _CELL_PIXELS,
         **kwargs: Any,
     ) -> None:
+        if obs_type != "pixels" and cell_pixels == _CELL_PIXELS:
+            cell_pixels = None
         super().__init__(layout, slip=slip, obs_type=obs_type, cell_pixels=cell_pixels, **kwargs)

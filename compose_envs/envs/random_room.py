@@ -1,9 +1,12 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from compose_envs import _checks
 from compose_envs.envs.room import RoomEnv
 from compose_envs.grid.generate import random_room, random_tasks
 from compose_envs.grid.reading import load_layout
+
+_SIZE, _N_GOALS, _N_COMPOSITE = 10, 4, 6
 
 
 class RandomRoomEnv(RoomEnv):
@@ -21,14 +24,20 @@ class RandomRoomEnv(RoomEnv):
     def __init__(
         self,
         layout_seed: int = 0,
-        size: int = 10,
-        n_goals: int = 4,
-        n_composite: int = 6,
+        size: int = _SIZE,
+        n_goals: int = _N_GOALS,
+        n_composite: int = _N_COMPOSITE,
         layout: Any = None,
         legend: Mapping[str, str] | None = None,
         tasks: Iterable[str] | None = None,
         **kwargs: Any,
     ) -> None:
+        if layout is not None and (size, n_goals) != (_SIZE, _N_GOALS):
+            _checks.no_effect("size or n_goals", "layout replaces the generated room")
+        if tasks is not None and n_composite != _N_COMPOSITE:
+            _checks.no_effect("n_composite", "tasks replaces the generated ones")
+        if layout is not None and tasks is not None and layout_seed:
+            _checks.no_effect("layout_seed", "layout and tasks leave nothing to generate")
         layout = load_layout(random_room(size, n_goals, layout_seed) if layout is None else layout, legend)
         if tasks is None:
             tasks = random_tasks(list(layout.labels), n_composite, layout_seed)

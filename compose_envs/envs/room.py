@@ -65,11 +65,15 @@ class RoomEnv(LayoutEnv):
         self.step_reward = _checks.number("step_reward", step_reward)
         self.success_reward = _checks.number("success_reward", success_reward)
         self.layout = load_layout(layout, legend)
+        cell_pixels = self._checked_cell_pixels(cell_pixels)
         self._places = self._goal_states(goal)
         if tasks is None:
             tasks = SINGH_TASKS if list(self._places) == ["A", "B", "C"] else list(self._places)
         self._task_set = TaskSet(tasks, list(self._places))
         self._refuse_lowercase_start()
+        self.layout._refuse_stray_labels(
+            [*self._task_set.goals_used(), *(goal or ())], advice=", or keep it as a goal by naming it in goal"
+        )
         self._stages = Stages(self._task_set, self._places, len(self.layout.cells))
         self._usual_start = self._start_distribution(start)
         world = self.layout._walk_table(self.slip, self._usual_start)._ending_at(self.layout._kinds == "!", FAILURE)
@@ -77,6 +81,7 @@ class RoomEnv(LayoutEnv):
         def build(penalty: float) -> TabularMDP:
             return self._stages.product(world, self.step_reward, self.success_reward, penalty)
 
+        self._warn_of_idle_hazard_reward(hazard_reward)
         if hazard_reward is None:
             longest = np.bincount(self._stages.task).max() * world.n_states
             hazard_reward = self._default_hazard_reward(build, longest * abs(step_reward) + abs(success_reward))

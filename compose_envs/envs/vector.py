@@ -3,9 +3,11 @@
 from typing import Any
 
 import numpy as np
+from gymnasium.error import ResetNeeded
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
+from compose_envs import _checks
 from compose_envs.envs.batch import Batch
 from compose_envs.envs.chain import ChainEnv
 from compose_envs.envs.four_rooms import FourRoomsEnv
@@ -17,12 +19,25 @@ from compose_envs.envs.room import RoomEnv
 
 
 class TableVectorEnv(VectorEnv):
-    """Copies of one env, with one generator between them. Reset options apply to all, until the next `reset`."""
+    """Copies of one env, with one generator between them. Reset options apply to all, until the next `reset`.
+
+    `autoreset_mode` is as in Gymnasium's `SyncVectorEnv`.
+    """
 
     metadata = {"render_modes": ["rgb_array", "ansi"], "render_fps": 8, "autoreset_mode": AutoresetMode.NEXT_STEP}
     env_class: type
 
-    def __init__(self, num_envs: int = 1, max_episode_steps: int | None = None, **kwargs: Any) -> None:
+    def __init__(
+        self,
+        num_envs: int = 1,
+        max_episode_steps: int | None = None,
+        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        **kwargs: Any,
+    ) -> None:
+        if not isinstance(autoreset_mode, AutoresetMode):
+            _checks.choice("autoreset_mode", autoreset_mode, [mode.value for mode in AutoresetMode])
+        self.autoreset_mode = AutoresetMode(autoreset_mode)
+        self.metadata = self.metadata | {"autoreset_mode": self.autoreset_mode}
         env = self.env_class(**kwargs)
         self._batch = Batch(env, num_envs, max_episode_steps)
         self.num_envs, self.render_mode = self._batch.size, env.render_mode
@@ -46,9 +61,29 @@ class TableVectorEnv(VectorEnv):
         return self._batch.observe(self._batch.states), {}
 
     def step(self, actions: Any) -> tuple[Any, np.ndarray, np.ndarray, np.ndarray, dict[str, Any]]:
+        if self.autoreset_mode is AutoresetMode.DISABLED and self._batch.any_ended:
+            raise ResetNeeded('An episode has ended, and autoreset is disabled. Call reset with a "reset_mask" option.')
         states, rewards, terminated, truncated, success = self._batch.step(actions, self.np_random)
         info = {"is_success": success, "_is_success": self._everywhere.copy()}
+        if self.autoreset_mode is AutoresetMode.SAME_STEP and (ended := terminated | truncated).any():
+            info = self._final_info(states, success, ended)
+            self._batch.restart(self.np_random, np.flatnonzero(ended))
+            states = self._batch.states
         return self._batch.observe(states), rewards, terminated, truncated, info
+
+    def _final_info(self, states: np.ndarray, success: np.ndarray, ended: np.ndarray) -> dict[str, Any]:
+        """An env that has ended gives its last step's info under `final_info`, since it has been reset by now."""
+        final_observations = np.full(self.num_envs, None, object)
+        for env in np.flatnonzero(ended):
+            final_observations[env] = self._batch.observe_one(int(states[env]))
+        return {
+            "is_success": np.zeros(self.num_envs, bool),
+            "_is_success": ~ended,
+            "final_obs": final_observations,
+            "_final_obs": ended.copy(),
+            "final_info": {"is_success": success, "_is_success": ended.copy()},
+            "_final_info": ended.copy(),
+        }
 
     def render(self) -> Any:
         return tuple(self._batch.render()) if self.render_mode else None

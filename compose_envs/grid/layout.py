@@ -1,7 +1,7 @@
 """A grid's geometry, and the table of moving about in it."""
 
 import dataclasses
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 from typing import Any
 
@@ -15,6 +15,11 @@ MOVES = np.array([(-1, 0), (0, 1), (1, 0), (0, -1)])
 MOVE_NAMES = ("up", "right", "down", "left")
 
 Cell = tuple[int, int]
+
+
+def _letter_number(label: str) -> int:
+    """A label's place in an alphabet without G and S, which mean a plain grid's goal and a start."""
+    return ord(label) - (label > "G") - (label > "S")
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -72,6 +77,8 @@ class Layout:
         """The states of a label, a cell or a list of cells."""
         if isinstance(place, str):
             return self.labels[_checks.choice(f"{name} label", place, self.labels)]
+        if isinstance(place, Mapping):
+            raise ValueError(f"{name} takes a list of cells, not a dict: its cells cannot have weights or rewards.")
         if not isinstance(place, Iterable) or not (items := list(place)):
             raise ValueError(f"{name} must be a (row, column), a list of them or a label, not {place!r}.")
         states = np.array(sorted(set(map(self.index_of, items if isinstance(items[0], Iterable) else [items]))))
@@ -82,6 +89,23 @@ class Layout:
     def _describe(self, state: int) -> str:
         cell = self.cell_of(state)
         return f"{self._locate(*cell)}, cell {cell}," if self._locate else f"cell {cell}"
+
+    def _refuse_stray_labels(self, used: Iterable[str], advice: str) -> None:
+        """A letter that plays no part is most often a wall, a hole or a start in another convention.
+
+        It passes for a spare goal only if it marks one cell, in an unbroken run of letters from A or from one in use.
+        """
+        used = set(used)
+        spare = {label for label, states in self.labels.items() if len(states) == 1 and label != "G"}
+        family = {_letter_number(label) for label in used - {"G"} if len(label) == 1} | {_letter_number("A") - 1}
+        while joining := {one for one in spare if {_letter_number(one) - 1, _letter_number(one) + 1} & family}:
+            family |= set(map(_letter_number, joining))
+            used, spare = used | joining, spare - joining
+        for label in sorted(set(self.labels) - used - {"G"})[:1]:
+            raise ValueError(
+                f"The label {label!r} at {self._describe(self.labels[label][0])} plays no part. Give its meaning, as "
+                f"in legend={{{label!r}: 'wall'}} or 'floor'{advice}."
+            )
 
     @cached_property
     def _neighbours(self) -> np.ndarray:
@@ -122,6 +146,10 @@ class Layout:
         next_state.reshape(-1, 4, len(turns))[:] = self._neighbours[:, (np.arange(4)[:, None] + turns) % 4]
         arrays = np.arange(0, size + 1, len(turns)), probability, next_state, np.full(size, -1.0), np.zeros(size, "i1")
         return TabularMDP(4, *map(freeze, arrays), start)  # type: ignore[call-arg, arg-type]
+
+    def __str__(self) -> str:
+        """The map as text, which `load_layout` reads back. A single row needs its line end, or it would be a name."""
+        return "\n".join(map("".join, self.symbols)) + "\n" * (len(self.symbols) == 1)
 
     def __deepcopy__(self, memo: dict) -> "Layout":
         return self

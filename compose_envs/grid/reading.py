@@ -43,7 +43,7 @@ def load_layout(layout: Any, legend: Mapping[str, str] | None = None) -> Layout:
     `legend` maps symbols to "wall", "floor", "start", "goal" or "hazard".
     """
     if isinstance(layout, Layout):
-        return layout
+        return layout if legend is None else _parse(str(layout), legend)
     if isinstance(layout, str) and layout in LAYOUTS:
         return Layout(_parse(LAYOUTS[layout], legend).symbols, None, LANDMARKS.get(layout, ()))
     if isinstance(layout, str) and (match := re.fullmatch(r"(\w+):(\d+)x(\d+)(?::(\d+))?", layout)):
@@ -72,9 +72,15 @@ def text_of(layout: Any) -> str:
         names = [*LAYOUTS, *(f"{name}:HEIGHTxWIDTH:SEED" for name in GENERATORS)]
         raise ValueError(f"There is no such file. {_checks.unknown('layout', layout[:200], names)}")
     try:
-        return "\n".join("".join(row).rstrip("\r\n") for row in layout)
+        return "\n".join(_row_text(row).rstrip("\r\n") for row in layout)
     except TypeError:
         raise ValueError("A layout is a name, a path, a multi-line string or a list of rows of symbols.") from None
+
+
+def _row_text(row: Any) -> str:
+    """FrozenLake's `desc` holds bytes."""
+    symbols = [row] if isinstance(row, str | bytes) else row
+    return "".join(symbol.decode() if isinstance(symbol, bytes) else symbol for symbol in symbols)
 
 
 def _read_legend(legend: Mapping[str, str] | None) -> dict[str, str]:

@@ -11,20 +11,15 @@ from compose_envs.grid import drawing
 from compose_envs.mdp.product import Stages
 from compose_envs.mdp.table import CONTINUES, TabularMDP
 from compose_envs.mdp.tasks import TaskSet
-from compose_envs.mdp.unwrap import NoTableError, table_of, time_limit_of
+from compose_envs.mdp.unwrap import NoTableError, longest_episode, table_of
+from compose_envs.wrappers.actor import plain_action
+from compose_envs.wrappers.base import Wrapper, checked_observations, hashable
 from compose_envs.wrappers.extended import find_extended
 
 _STEPS_WITHOUT_LIMIT = 10_000
 
 
-def _key(observation: Any) -> Any:
-    """An observation in a form that a set can hold."""
-    if isinstance(observation, np.ndarray | np.generic):
-        observation = observation.tolist()
-    return tuple(map(_key, observation)) if isinstance(observation, list | tuple) else observation
-
-
-class CompositeTask(gym.Wrapper, gym.utils.RecordConstructorArgs):
+class CompositeTask(Wrapper, gym.utils.RecordConstructorArgs):
     """Replace an env's task with composite ones, one drawn for each episode.
 
     `goals` maps names to a set of observations, or to a test of one. `tasks` are strings over those names. The
@@ -44,7 +39,7 @@ class CompositeTask(gym.Wrapper, gym.utils.RecordConstructorArgs):
         success_reward: float = 1.0,
         failure_reward: float | None = None,
     ) -> None:
-        gym.Wrapper.__init__(self, env)
+        Wrapper.__init__(self, env)
         if extended := find_extended(env):
             raise ValueError(
                 f"CompositeTask cannot wrap {type(extended).__name__}: it would miss goals that are crossed in the "
@@ -56,8 +51,10 @@ class CompositeTask(gym.Wrapper, gym.utils.RecordConstructorArgs):
         self._task_set = TaskSet(tasks, list(goals))
         self.step_reward = _checks.number("step_reward", step_reward)
         self.success_reward = _checks.number("success_reward", success_reward)
+        self._penalties: dict[int, float] = {}
+        self._given_failure_reward: float | None = None
         if failure_reward is not None:
-            self.failure_reward = _checks.number("failure_reward", failure_reward)
+            self.failure_reward = failure_reward
         gym.utils.RecordConstructorArgs.__init__(
             self,
             goals={name: goal if callable(goal) else sorted(goal) for name, goal in self._goals.items()},
@@ -80,23 +77,32 @@ class CompositeTask(gym.Wrapper, gym.utils.RecordConstructorArgs):
     def _checked_goal(self, name: str, goal: Any) -> Any:
         if callable(goal):
             return goal
-        space = self.env.observation_space
-        members = frozenset(map(_key, goal)) if isinstance(goal, Iterable) else frozenset([_key(goal)])
-        if isinstance(space, spaces.Dict) or not members:
-            raise ValueError(f"Goal {name} must be a test of an observation or, without a Dict, a set of observations.")
-        for member in members:
-            if not space.contains(np.array(member, space.dtype) if space.shape else member):
-                raise ValueError(f"Goal {name} has {member!r}, which is not an observation of {space}.")
+        members = goal if np.iterable(goal) and not isinstance(goal, Mapping) else [goal]
+        if not (members := checked_observations(f"Goal {name}", members, self.env.observation_space)):
+            raise ValueError(f"Goal {name} must be a test of an observation, or a set of at least one.")
         return members
 
     @property
     def tasks(self) -> list[str]:
         return list(self._task_set.texts)
 
-    @cached_property
+    @property
     def failure_reward(self) -> float:
         """By default, more than the cost of a whole episode, and more still if the table shows that slip needs it."""
-        steps = time_limit_of(self.env) or _STEPS_WITHOUT_LIMIT
+        if self._given_failure_reward is not None:
+            return self._given_failure_reward
+        steps = longest_episode(self.env) or _STEPS_WITHOUT_LIMIT  # some envs set their limit anew at each reset
+        if steps not in self._penalties:
+            self._penalties[steps] = self._default_failure_reward(steps)
+        return self._penalties[steps]
+
+    @failure_reward.setter
+    def failure_reward(self, reward: float) -> None:
+        self._given_failure_reward = _checks.number("failure_reward", reward)
+        if "failure_reward" in getattr(self, "_saved_kwargs", ()):  # what `spec` makes the wrapper from
+            self._saved_kwargs["failure_reward"] = reward
+
+    def _default_failure_reward(self, steps: int) -> float:
         penalty = -(abs(self.step_reward) * steps + abs(self.success_reward))
         try:
             world, stages = table_of(self.env), self._stages
@@ -114,7 +120,7 @@ class CompositeTask(gym.Wrapper, gym.utils.RecordConstructorArgs):
 
     def _reached(self, name: str, observation: Any) -> bool:
         goal = self._goals[name]
-        return bool(goal(observation)) if callable(goal) else _key(observation) in goal
+        return bool(goal(observation)) if callable(goal) else hashable(observation) in goal
 
     def _augment(self, observation: Any) -> dict[str, Any]:
         inner = observation if self._is_dict else {"observation": observation}
@@ -134,7 +140,7 @@ class CompositeTask(gym.Wrapper, gym.utils.RecordConstructorArgs):
         return self._augment(observation), info
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
-        observation, _, ended, truncated, info = self.env.step(action)
+        observation, _, ended, truncated, info = self.env.step(plain_action(action, self.action_space))
         for node in self._task_set.waiting(self._task, self._progress):
             if self._reached(node.symbol, observation):
                 self._progress |= node.bit
@@ -153,7 +159,7 @@ class CompositeTask(gym.Wrapper, gym.utils.RecordConstructorArgs):
     def _places(self) -> dict[str, np.ndarray]:
         space = self.env.observation_space
         if not isinstance(space, spaces.Discrete) or space.start != 0:
-            raise NoTableError(f"CompositeTask has a table only over Discrete observations, not {space}.")
+            raise NoTableError(f"CompositeTask has a table only over Discrete observations from 0, not {space}.")
         return {name: np.flatnonzero([self._reached(name, s) for s in range(space.n)]) for name in self._goals}
 
     @cached_property

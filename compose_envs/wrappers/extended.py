@@ -9,11 +9,13 @@ import numpy as np
 
 from compose_envs import _checks
 from compose_envs.mdp.unwrap import wrappers_of
+from compose_envs.wrappers.actor import allowed_actions
+from compose_envs.wrappers.base import Wrapper
 
 MAX_DURATION = 100_000  # ends an option that never would, on an env without a time limit
 
 SuccessTest = Callable[[Any, float, dict[str, Any]], bool]
-Plan = Generator[int, Any, None]  # yields inner actions, and is sent each observation that follows
+Plan = Generator[int, Any, None]  # yields the positions of inner actions, and is sent each observation that follows
 
 
 def succeeded(test: SuccessTest | None, observation: Any, reward: float, terminated: bool, info: dict) -> bool:
@@ -31,12 +33,18 @@ def find_extended(env: gym.Env) -> "ExtendedActions | None":
 
 def count_actions(env: gym.Env) -> int:
     space = env.action_space
-    if not isinstance(space, gym.spaces.Discrete) or space.start != 0:
-        raise ValueError(f"This needs a Discrete action space that starts at 0, not {space}.")
+    if not isinstance(space, gym.spaces.Discrete):
+        raise ValueError(f"This needs a Discrete action space, not {space}.")
     return int(space.n)
 
 
-class ExtendedActions(gym.Wrapper):
+def first_action(space: gym.Space) -> int:
+    """Where a Discrete space starts. Users see the env's own numbers, and our arrays count positions from 0."""
+    assert isinstance(space, gym.spaces.Discrete)
+    return int(space.start)
+
+
+class ExtendedActions(Wrapper):
     """The inner env's actions, then some that run several of them.
 
     A step returns the plain sum of its rewards, and stops where the episode ends. `info` is the last primitive step's,
@@ -50,9 +58,10 @@ class ExtendedActions(gym.Wrapper):
         inner = find_extended(env)
         self.n_primitives: int = inner.n_primitives if inner else self._n_inner
         self._n_actions = self._n_inner + n_extended
-        self.action_space = gym.spaces.Discrete(self._n_actions)
-        self._inner_masks = env.has_wrapper_attr("action_masks")
+        self._first = first_action(env.action_space)
+        self.action_space = gym.spaces.Discrete(self._n_actions, start=self._first)
         self._observation: Any = None
+        self._inner_info: dict[str, Any] = {}
         self._allowed = np.ones(self._n_actions, bool)
         self._inner_mask: Any = None
         self._overlay = getattr(env.unwrapped, "_overlay", None) if env.render_mode else None
@@ -78,12 +87,8 @@ class ExtendedActions(gym.Wrapper):
         return mask
 
     def _arrive(self, observation: Any, info: dict[str, Any]) -> dict[str, Any]:
-        self._observation = observation
-        masks = [info["action_mask"]] if "action_mask" in info else []
-        if self._inner_masks:
-            masks.append(self.env.get_wrapper_attr("action_masks")())
-        masks = [mask for mask in masks if len(mask) == self._n_inner]
-        self._inner_mask = np.logical_and.reduce(masks) if masks else None
+        self._observation, self._inner_info = observation, info
+        self._inner_mask = allowed_actions(self.env, info)
         return {**info, "action_mask": self.action_masks().astype(np.int8)}
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
@@ -97,7 +102,7 @@ class ExtendedActions(gym.Wrapper):
         """Called after the inner env's reset, before masks are computed."""
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
-        action = _checks.index("An action", action, self._n_actions)
+        action = _checks.index("An action", action, self._n_actions, self._first)
         if self._observation is None:
             raise gym.error.ResetNeeded("Call reset before step.")
         allowed = self._allows(self._observation)
@@ -113,14 +118,15 @@ class ExtendedActions(gym.Wrapper):
         while True:
             if self._overlay and plan:
                 self._leave_trail()
-            observation, reward, terminated, truncated, info = self.env.step(inner_action)
+            observation, reward, terminated, truncated, info = self.env.step(self._first + inner_action)
+            self._inner_info = info
             if self.n_primitives < self._n_inner:
                 check_rewards(info, float(reward))
                 rewards, actions = rewards + info["rewards"], actions + info["actions"]
                 observations += info["observations"]
             else:
                 rewards.append(float(reward))
-                actions.append(inner_action)
+                actions.append(self._first + inner_action)
                 observations.append(copy.deepcopy(observation))  # some envs reuse their arrays
             if terminated or truncated:
                 self._on_end(observation, rewards[-1], terminated, info)

@@ -1,4 +1,4 @@
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from itertools import groupby
 from typing import Any
 
@@ -7,7 +7,7 @@ import numpy as np
 
 from compose_envs import _checks
 from compose_envs.mdp.macros import MAX_LENGTH, MacroSet, empty_macros
-from compose_envs.wrappers.extended import ExtendedActions, Plan, count_actions
+from compose_envs.wrappers.extended import ExtendedActions, Plan, count_actions, first_action
 
 
 class MacroActions(ExtendedActions, gym.utils.RecordConstructorArgs):
@@ -17,32 +17,45 @@ class MacroActions(ExtendedActions, gym.utils.RecordConstructorArgs):
     slot, and empty slots are masked, so the action space never changes.
     """
 
+    _subclass_kwargs: dict[str, Any] | None = None
+
     def __init__(
         self, env: gym.Env, macros: Iterable[Iterable[int]] | MacroSet = (), capacity: int | None = None
     ) -> None:
         n_inner = count_actions(env)
+        self._first = first_action(env.action_space)
         if isinstance(macros, MacroSet):  # an agent's, which it goes on filling
             if macros.n_primitives != n_inner:
                 raise ValueError(f"These macros are over {macros.n_primitives} actions, but the env has {n_inner}.")
             self._macros = macros
+        elif isinstance(macros, Mapping):
+            raise ValueError("macros takes a list of action sequences, not a dict: macros have no names or weights.")
         else:
             given = list(macros)
             slots = len(given) if capacity is None else _checks.count("capacity", capacity, len(given))
             self._macros = empty_macros(n_inner, slots, 1)
             for macro in given:
                 self.add_macro(macro)
-        slots = len(self._macros.lengths) - n_inner
-        gym.utils.RecordConstructorArgs.__init__(
-            self, macros=self.macros, capacity=slots if slots > len(self.macros) else None
-        )
-        ExtendedActions.__init__(self, env, slots)
+        ExtendedActions.__init__(self, env, len(self._macros.lengths) - n_inner)
         self._shared = isinstance(macros, MacroSet)
         self._allowed = self._allows(None)
 
     @property
+    def _saved_kwargs(self) -> dict[str, Any]:  # type: ignore[override]
+        """What `RecordConstructorArgs` gives to `spec`. It has the macros that have been added since."""
+        if self._subclass_kwargs is not None:
+            return self._subclass_kwargs
+        slots, macros = self._n_actions - self._n_inner, self.macros
+        return {"macros": macros, "capacity": slots if slots > len(macros) else None}
+
+    @_saved_kwargs.setter
+    def _saved_kwargs(self, kwargs: dict[str, Any]) -> None:
+        self._subclass_kwargs = kwargs
+
+    @property
     def macros(self) -> list[list[int]]:
         """The filled slots, unrolled."""
-        return self._macros.unrolled()
+        return self._macros.unrolled(self._first)
 
     def add_macro(self, macro: Iterable[int]) -> int:
         """Fill the next slot, and return its action."""
@@ -51,7 +64,7 @@ class MacroActions(ExtendedActions, gym.utils.RecordConstructorArgs):
             raise ValueError(f"A macro is a list of at least one action, such as [1, 1], not {macro!r}.")
         if slot == len(macros.lengths):
             raise ValueError(f"All {slot - macros.n_primitives} macro slots are full. Pass a larger capacity.")
-        parts = [_checks.index("An action in this macro", part, slot) for part in parts]
+        parts = [_checks.index("An action in this macro", part, slot, self._first) for part in parts]
         length, room = int(macros.lengths[parts].sum()), macros.steps.shape[1]
         _checks.within_limit("steps in a macro", length, room if getattr(self, "_shared", False) else MAX_LENGTH)
         if length > room:
@@ -61,7 +74,7 @@ class MacroActions(ExtendedActions, gym.utils.RecordConstructorArgs):
         macros.steps[slot, :length] = np.concatenate([macros.steps[part, : macros.lengths[part]] for part in parts])
         macros.lengths[slot], macros.parents[slot] = length, parts if len(parts) == 2 else -1
         macros.filled[0] += 1
-        return slot
+        return self._first + slot
 
     def _allows(self, observation: Any) -> np.ndarray:
         return self._macros.lengths > 0
@@ -72,7 +85,7 @@ class MacroActions(ExtendedActions, gym.utils.RecordConstructorArgs):
 
     def _name(self, action: int) -> str:
         steps = self._macros.steps[action, : self._macros.lengths[action]]
-        return f"macro {action}: {spell(steps, getattr(self.unwrapped, '_action_names', ()))}"
+        return f"macro {self._first + action}: {spell(steps, getattr(self.unwrapped, '_action_names', ()))}"
 
 
 def spell(steps: Iterable[int], names: Any) -> str:

@@ -7,14 +7,17 @@ import numpy as np
 
 from compose_envs import _checks
 from compose_envs.grid.hallways import hallway_options
-from compose_envs.wrappers.extended import ExtendedActions, Plan, count_actions
+from compose_envs.wrappers.actor import Actor
+from compose_envs.wrappers.base import checked_observations, hashable
+from compose_envs.wrappers.extended import ExtendedActions, Plan, count_actions, first_action
 
 
 class Option(NamedTuple):
     """An option of Sutton, Precup and Singh (1999). Each part is a function of the observation, or a table over it.
 
     - `initiation`: also a set of observations, or `None` for everywhere.
-    - `policy`: also one action, or a model with `predict`, which is asked for its deterministic action.
+    - `policy`: also one action, or a model with `predict`, which is asked for its deterministic action. A recurrent
+      model starts each run of the option with a new state, and a maskable one gets the inner env's masks.
     - `termination`: the probability of ending after a step. Also one number, or the set of observations where it ends.
     """
 
@@ -33,7 +36,10 @@ class OptionActions(ExtendedActions, gym.utils.RecordConstructorArgs):
 
     def __init__(self, env: gym.Env, options: Iterable[Any] | str) -> None:
         n_inner, space = count_actions(env), env.observation_space
-        self._n_states = int(space.n) if isinstance(space, gym.spaces.Discrete) and space.start == 0 else None
+        self._first = first_action(env.action_space)
+        self._n_states, self._first_state = None, 0
+        if isinstance(space, gym.spaces.Discrete):
+            self._n_states, self._first_state = int(space.n), int(space.start)
         self._by_cell = isinstance(options, str)
         if isinstance(options, str):
             _checks.choice("options", options, ["hallways"])
@@ -42,39 +48,45 @@ class OptionActions(ExtendedActions, gym.utils.RecordConstructorArgs):
             recorded: Any = options
             layout = env.unwrapped.layout
             options, self._n_states = hallway_options(layout), len(layout.cells)
-        self.options = [self._checked(option, n_inner) for option in options]
+        self.options = [self._checked(option, n_inner, space) for option in options]
         if not self._by_cell:
             recorded = [[part.tolist() if isinstance(part, np.ndarray) else part for part in o] for o in self.options]
         gym.utils.RecordConstructorArgs.__init__(self, options=recorded, _disable_deepcopy=True)
         ExtendedActions.__init__(self, env, len(self.options))
 
-    def _checked(self, option: Any, n_inner: int) -> Option:
+    def _checked(self, option: Any, n_inner: int, space: gym.Space) -> Option:
         try:
             option = Option(**option) if isinstance(option, Mapping) else Option(*option)
         except TypeError:
             raise ValueError("An option is (initiation, policy, termination), with an optional name.") from None
-        initiation = self._table("initiation", True if option.initiation is None else option.initiation, 1, True)
-        policy = self._table("policy", option.policy, n_inner - 1, True)
-        return Option(initiation, policy, self._table("termination", option.termination, 1, False), option.name)
+        actions = self._first, self._first + n_inner - 1
+        return Option(
+            self._table("initiation", True if option.initiation is None else option.initiation, space, 0, 1),
+            self._table("policy", option.policy, space, *actions),
+            self._table("termination", option.termination, space, 0, 1),
+            option.name,
+        )
 
-    def _table(self, name: str, part: Any, high: int, whole: bool) -> Any:
+    def _table(self, name: str, part: Any, space: gym.Space, low: int, high: int) -> Any:
         """A part as an array over observations, where it can be one."""
         if callable(part) or hasattr(part, "predict"):
             return part
-        size = self._n_states
+        size, whole = self._n_states, name != "termination"
         if isinstance(part, Set | range) and name != "policy":
             if size is None:
-                return frozenset(part)
-            part = np.isin(np.arange(size), [_checks.index(f"An observation in {name}", o, size) for o in part])
+                return checked_observations(f"An option's {name}", part, space)
+            members = [_checks.index(f"An observation in {name}", one, size, self._first_state) for one in part]
+            part = np.isin(np.arange(size), members)
         if isinstance(part, Mapping):
+            checked_observations(f"An option's {name}", part, space)
             return dict(part)
         if size is None and not isinstance(part, numbers.Real):
             raise ValueError(f"An option's {name} can be a table only with Discrete observations. Pass a function.")
         table = np.asarray(part, float)
         if table.shape not in ((), (size,)):
             raise ValueError(f"An option's {name} table needs {size} entries, one for each observation, or be a set.")
-        if not ((table >= 0) & (table <= high) & ((table % 1 == 0) | (not whole))).all():
-            raise ValueError(f"An option's {name} must hold {'integers' if whole else 'numbers'} from 0 to {high}.")
+        if not ((table >= low) & (table <= high) & ((table % 1 == 0) | (not whole))).all():
+            raise ValueError(f"An option's {name} must hold {'integers' if whole else 'numbers'} from {low} to {high}.")
         table = table.astype(np.int64 if whole else float)
         return table.item() if size is None else np.broadcast_to(table, size).copy()
 
@@ -82,13 +94,13 @@ class OptionActions(ExtendedActions, gym.utils.RecordConstructorArgs):
         if isinstance(part, np.ndarray):
             if self._by_cell:
                 return part[self.unwrapped.state % len(part)]  # type: ignore[attr-defined]
-            return part[_checks.index("An observation", observation, len(part))]
+            return part[_checks.index("An observation", observation, len(part), self._first_state)]
         if hasattr(part, "predict"):
             return part.predict(observation, deterministic=True)[0]
         if callable(part):
             return part(observation)
         if isinstance(part, frozenset | dict):
-            key = tuple(observation.tolist()) if isinstance(observation, np.ndarray) else observation
+            key = hashable(observation)
             return key in part if isinstance(part, frozenset) else part.get(key, missing)
         return part
 
@@ -98,20 +110,21 @@ class OptionActions(ExtendedActions, gym.utils.RecordConstructorArgs):
 
     def _plan(self, action: int, observation: Any) -> Plan:
         option = self.options[action - self._n_inner]
+        actor = Actor(option.policy, self.env) if hasattr(option.policy, "predict") else None
         while True:
-            choice = self._read(option.policy, observation, missing=None)
-            observation = yield _checks.index("An option's action", choice, self._n_inner)
+            choice = actor.act(observation, self._inner_info) if actor else self._read(option.policy, observation, None)
+            observation = yield _checks.index("An option's action", choice, self._n_inner, self._first)
             ends = _checks.number("An option's termination", float(self._read(option.termination, observation)), 0, 1)
             if ends == 1 or (ends > 0 and self.np_random.random() < ends):
                 return
 
     def _name(self, action: int) -> str:
-        return f"option {action}: {self.options[action - self._n_inner].name}".removesuffix(": ")
+        return f"option {self._first + action}: {self.options[action - self._n_inner].name}".removesuffix(": ")
 
     def _tables(self) -> tuple[np.ndarray, np.ndarray, np.ndarray] | None:
-        """Initiation, policy and termination as (options, observations) arrays, if all are tables."""
+        """Initiation, policy and termination as (options, observations) arrays that count from 0, if all are tables."""
         size = getattr(self.observation_space, "n", None)
         parts = [part for option in self.options for part in option[:3]]
         if not parts or not all(isinstance(part, np.ndarray) and len(part) == size for part in parts):
             return None
-        return np.array(parts[0::3], bool), np.array(parts[1::3]), np.array(parts[2::3])
+        return np.array(parts[0::3], bool), np.array(parts[1::3]) - self._first, np.array(parts[2::3])

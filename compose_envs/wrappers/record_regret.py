@@ -4,10 +4,12 @@ import gymnasium as gym
 import numpy as np
 
 from compose_envs.mdp.unwrap import state_of, table_of, time_limit_of, wrappers_of
+from compose_envs.wrappers.actor import plain_action
+from compose_envs.wrappers.base import Wrapper
 from compose_envs.wrappers.extended import find_extended
 
 
-class RecordRegret(gym.Wrapper, gym.utils.RecordConstructorArgs):
+class RecordRegret(Wrapper, gym.utils.RecordConstructorArgs):
     """Put `info["regret"]` on each episode's last step: the best expected return from its start, less the one earned.
 
     The optimum is undiscounted, over primitive actions and under the inner time limit. Luck can make one episode's
@@ -16,7 +18,7 @@ class RecordRegret(gym.Wrapper, gym.utils.RecordConstructorArgs):
 
     def __init__(self, env: gym.Env) -> None:
         gym.utils.RecordConstructorArgs.__init__(self)
-        gym.Wrapper.__init__(self, env)
+        Wrapper.__init__(self, env)
         if any(hasattr(wrapper, "_max_episode_steps") and find_extended(wrapper) for wrapper in wrappers_of(env)):
             raise ValueError("This time limit counts decisions. Put TimeLimit inside the wrapper that extends actions.")
         self.regrets: list[float] = []
@@ -34,17 +36,33 @@ class RecordRegret(gym.Wrapper, gym.utils.RecordConstructorArgs):
             self._values, self._solved = values_under_limit(table_of(self.env), time_limit_of(self.env)), rewards
         return self._values
 
+    def optimal_return(self) -> float:
+        """The best expected return of an episode that starts in the current state."""
+        return float(self._optimum()[state_of(self.env)])
+
+    def regret_so_far(self) -> float:
+        """The regret of the episode that is going on, if the rest of it were played optimally. 0 if there is none."""
+        if not self._length:
+            return 0.0
+        from compose_envs.mdp.solver import values_under_limit
+
+        limit = time_limit_of(self.env)
+        steps_left = None if limit is None else limit - self._length
+        rest = values_under_limit(table_of(self.env), steps_left)[state_of(self.env)]
+        return float(self._optimum()[self._start] - self._return - rest)
+
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
         observation, info = self.env.reset(seed=seed, options=options)
         self._start, self._return, self._length = state_of(self.env), 0.0, 0
         return observation, info
 
     def step(self, action: Any) -> tuple[Any, Any, bool, bool, dict[str, Any]]:
-        observation, reward, terminated, truncated, info = self.env.step(action)
+        observation, reward, terminated, truncated, info = self.env.step(plain_action(action, self.action_space))
         self._return += float(reward)
         self._length += info.get("duration", 1)
         if terminated or truncated:
             self._record(np.array([self._start]), np.array([self._return]), np.array([self._length]))
+            self._return, self._length = 0.0, 0
             info = {**info, "regret": self.regrets[-1]}
         return observation, reward, terminated, truncated, info
 

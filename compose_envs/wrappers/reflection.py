@@ -88,6 +88,11 @@ class Reflection(ExtendedActions, gym.utils.RecordConstructorArgs):
             self._chosen[0] = chosen
         self._show()
 
+    def replace_landmarks(self, landmarks: "Landmarks", eta: float) -> None:
+        """Head for other landmarks from now on."""
+        self.landmarks, self.eta = landmarks, eta
+        self._saved_kwargs.update(landmarks=landmarks, eta=eta)
+
     def _refuse_circling(self, landmarks: "Landmarks", chosen: int, goal: int) -> None:
         """Proposition 2 fails on directed worlds, where every way to the goal may leave the ball."""
         from compose_envs.mdp.evaluation import can_reach, markov_chain

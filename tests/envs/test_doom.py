@@ -1,3 +1,5 @@
+import copy
+import pickle
 import signal
 import subprocess
 import sys
@@ -5,6 +7,8 @@ import sys
 import gymnasium as gym
 import psutil
 import pytest
+
+from baselines.zoo import experiments, runner
 
 
 def finish(env, action, seed=0):
@@ -26,7 +30,7 @@ def test_the_three_endings_are_told_apart(tmp_path, monkeypatch):
             r for r in (finish(env, 2, seed) for seed in range(9)) if r[4]["is_success"]
         )
         assert (reward, terminated, info["death"]) == (-1, True, False)
-        assert info["native_reward"] >= 1000
+        assert 1000 <= info["native_reward"] < 1300  # the vest, and one step's progress
         _, reward, terminated, _, info = finish(env, 0)
         assert (reward, terminated, info["death"], info["is_success"]) == (-8, True, True, False)
     with gym.make("Compose/DoomMyWayHome-v0", timeout=30, reward="native") as env:
@@ -35,6 +39,23 @@ def test_the_three_endings_are_told_apart(tmp_path, monkeypatch):
         assert frame.std() > 1
     assert engines(psutil.Process()) == before
     assert not list(tmp_path.iterdir())
+
+
+def test_a_running_env_refuses_to_be_copied():
+    with gym.make("Compose/DoomCorridor-v0") as env:
+        assert copy.deepcopy(env).unwrapped.scenario == "deadly_corridor"
+        env.reset(seed=0)
+        for duplicate in (copy.deepcopy, pickle.dumps):
+            with pytest.raises(TypeError, match="running Doom env"):
+                duplicate(env)
+
+
+def test_a_run_leaves_no_engine():
+    before = engines(psutil.Process())
+    run = experiments.runs_of(experiments.load("hmac-doom"))["hmac-dqn"]
+    run.settings |= {"tics": 280, "epoch": 280, "tests": 1}
+    assert "success_late" in runner.execute(run, 0).metrics
+    assert engines(psutil.Process()) == before
 
 
 @pytest.mark.parametrize("interrupted", [False, True])

@@ -1,0 +1,63 @@
+"""The native vector envs, against Gymnasium's and SB3's own."""
+
+import gymnasium as gym
+import numpy as np
+import pytest
+from gymnasium.vector import AutoresetMode
+from stable_baselines3.common.env_util import make_vec_env
+from stable_baselines3.common.monitor import Monitor
+from stable_baselines3.common.vec_env import VecEnv
+
+from baselines import TableVecEnv
+
+ROOM = {"layout": ["S.A"], "tasks": ["A"], "max_episode_steps": 4}
+ACTIONS = np.random.default_rng(0).choice([1, 1, 3], (30, 3))
+
+
+@pytest.mark.parametrize("mode", list(AutoresetMode))
+def test_each_autoreset_mode_is_gymnasiums(mode):
+    ours = gym.make_vec("Compose/Room-v0", 3, autoreset_mode=mode, **ROOM)
+    theirs = gym.make_vec("Compose/Room-v0", 3, "sync", {"autoreset_mode": mode}, **ROOM)
+    assert ours.metadata["autoreset_mode"] is mode
+    ours.reset(seed=0), theirs.reset(seed=0)
+    for actions in ACTIONS:
+        (*step, info), (*expected, expected_info) = ours.step(actions), theirs.step(actions)
+        np.testing.assert_equal(step, expected)
+        if mode is AutoresetMode.SAME_STEP:
+            np.testing.assert_equal(info.get("final_info"), expected_info.get("final_info"))
+            np.testing.assert_equal(list(info.get("final_obs", ())), list(expected_info.get("final_obs", ())))
+        if mode is AutoresetMode.DISABLED and (ended := step[2] | step[3]).any():
+            with pytest.raises(gym.error.ResetNeeded):
+                ours.step(actions)
+            np.testing.assert_equal(*(envs.reset(options={"reset_mask": ended})[0] for envs in (ours, theirs)))
+
+
+def test_every_method_of_a_vec_env_is_sb3s_or_refused():
+    kwargs = ROOM | {"render_mode": "rgb_array"}
+    calls = {
+        "seed": (3,),
+        "set_options": ({"start": (0, 1)},),
+        "reset": (),
+        "step": (np.array([3, 0]),),
+        "get_attr": ("state",),
+        "has_attr": ("no_such_thing",),
+        "env_method": ("action_masks",),
+        "set_attr": ("note", 1),
+        "get_images": (),
+        "render": (),
+        "env_is_wrapped": (gym.wrappers.ClipReward,),
+        "close": (),
+    }
+    inherited = {"step_async", "step_wait", "unwrapped", "getattr_depth_check"}
+    assert {name for name in vars(VecEnv) if not name.startswith("_")} <= calls.keys() | inherited
+    ours, theirs = TableVecEnv("Compose/Room-v0", 2, **kwargs), make_vec_env("Compose/Room-v0", 2, env_kwargs=kwargs)
+    for name, arguments in calls.items():
+        np.testing.assert_equal(getattr(ours, name)(*arguments), getattr(theirs, name)(*arguments), name)
+    assert ours.env_is_wrapped(Monitor) == [False, False]
+    for refused in (
+        lambda: ours.set_options([{"task": 0}, {}]),
+        lambda: ours.set_attr("note", 2, indices=[0]),
+        lambda: ours.env_method("reset"),
+    ):
+        with pytest.raises(ValueError, match="share one table"):
+            refused()
