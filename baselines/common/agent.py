@@ -1,22 +1,28 @@
 """What every agent adds to SB3's base class: an env that it may wrap itself, tasks, and versioned files."""
 
-import json
+import contextlib
+import copy
+import random
 import weakref
-import zipfile
-import zlib
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import gymnasium as gym
+import numpy as np
+import torch
 from stable_baselines3.common.base_class import BaseAlgorithm
-from stable_baselines3.common.callbacks import BaseCallback, CallbackList, EvalCallback, ProgressBarCallback
-from stable_baselines3.common.save_util import open_path
+from stable_baselines3.common.callbacks import BaseCallback, EvalCallback
 from stable_baselines3.common.vec_env import DummyVecEnv, VecEnv, VecTransposeImage
 
+from baselines.common import model_files
+from baselines.common.callbacks import StepsProgressBar, callbacks_in
 from compose_envs import _checks
 from compose_envs.mdp.unwrap import wrappers_of
 
-FORMAT_VERSION = 1
 A = TypeVar("A", bound="Agent")
+Structure = dict[str, np.ndarray]
+# These are saved, but the tables and wrappers have been built from them.
+_FIXED_SETTINGS = ("variant", "n_modules", "landmarks")
 
 
 def make_env(env: Any) -> Any:
@@ -38,29 +44,41 @@ def gym_envs(env: Any, who: str) -> list[gym.Env]:
     return env.envs
 
 
-def callbacks_in(callback: BaseCallback) -> list[BaseCallback]:
-    """A callback, and every one that lists hold below it."""
-    children = callback.callbacks if type(callback) is CallbackList else []
-    return [callback, *(found for child in children for found in callbacks_in(child))]
+def _move_pending(source: VecEnv, target: VecEnv) -> None:
+    """Hand over the seeds and options that wait for the next reset. SB3 has no public way to read them."""
+    for k, (seed, options) in enumerate(zip(source._seeds, source._options, strict=True)):
+        if seed is not None:
+            target._seeds[k] = seed
+        if options:
+            target._options[k] = options
+    source._reset_seeds()
+    source._reset_options()
 
 
-class StepsProgressBar(ProgressBarCallback):
-    """SB3's bar counts calls, and this one primitive steps."""
+def _still_pending(pending: dict[str, Any], applied: dict[str, Any]) -> dict[str, Any]:
+    """The reset options that `applied` does not replace, with their own `keep`."""
+    rest = {name: value for name, value in pending.items() if name not in applied}
+    return rest | {"keep": True} if rest and pending.get("keep") else rest
 
-    def _on_training_start(self) -> None:
-        super()._on_training_start()
-        self._shown = self.model.num_timesteps
 
-    def _on_step(self) -> bool:
-        self.pbar.update(self.model.num_timesteps - self._shown)
-        self._shown = self.model.num_timesteps
-        return True
+@contextlib.contextmanager
+def _global_generators_kept() -> Iterator[None]:
+    """SB3's `load` seeds the global generators, from which deep agents explore and sample."""
+    python_state, numpy_state = random.getstate(), np.random.get_state()
+    try:
+        with torch.random.fork_rng():
+            yield
+    finally:
+        random.setstate(python_state)
+        np.random.set_state(numpy_state)
 
 
 class Agent(BaseAlgorithm if TYPE_CHECKING else object):  # type: ignore[misc]
     """A mixin that goes before the SB3 class."""
 
     _wraps_env = False
+    _users_env: VecEnv | None = None  # the user's VecEnv, where the agent steps its envs through another
+    _is_at_file = False  # while saving or loading
 
     def _wrapped(self, env: gym.Env) -> gym.Env:
         """The env with the agent's own wrapper."""
@@ -71,8 +89,22 @@ class Agent(BaseAlgorithm if TYPE_CHECKING else object):  # type: ignore[misc]
         env = make_env(env)
         if env is None or not self._wraps_env:
             return env
-        wrapped = [self._wrap_once(one) for one in gym_envs(env, type(self).__name__)]
-        return DummyVecEnv([lambda one=one: one for one in wrapped]) if isinstance(env, VecEnv) else wrapped[0]  # type: ignore[misc]
+        given = gym_envs(env, type(self).__name__)
+        wrapped = [self._wrap_once(one) for one in given]
+        if env is not self.__dict__.get("env"):
+            self._users_env = None
+        if wrapped == given:
+            return env
+        if not isinstance(env, VecEnv):
+            return wrapped[0]
+        own = DummyVecEnv([lambda one=one: one for one in wrapped])  # type: ignore[misc]
+        self._users_env = env.unwrapped
+        _move_pending(self._users_env, own)
+        return own
+
+    def _take_pending(self) -> None:
+        if self._users_env is not None and self.env is not None:
+            _move_pending(self._users_env, self.env.unwrapped)
 
     def _wrap_once(self, env: gym.Env) -> gym.Env:
         own = self.__dict__.setdefault("_own_envs", weakref.WeakSet())
@@ -102,13 +134,36 @@ class Agent(BaseAlgorithm if TYPE_CHECKING else object):  # type: ignore[misc]
         training = {wrapper for env in getattr(self.env.unwrapped, "envs", ()) for wrapper in wrappers_of(env)}
         for env in set(self.__dict__.get("_own_envs", ())) - training:
             env.reset(options=options)
+        self._take_pending()
+        pending = [_still_pending(one, options) for one in self.env.unwrapped._options]
         self.env.set_options(options)
         self._last_obs = self.env.reset()
+        if any(pending):  # in a reset of their own, since they need not be kept
+            self.env.set_options(pending)
+            self._last_obs = self.env.reset()
+        if (normalizer := self.get_vec_normalize_env()) is not None:
+            self._last_original_obs = normalizer.get_original_obs()
         self._task_options = self.__dict__.get("_task_options", {}) | options
-        self._on_new_task("goal" in options)
+        self._on_new_task(any("goal" in one for one in [options, *pending]))
 
     def _on_new_task(self, new_goal: bool) -> None:
         raise NotImplementedError
+
+    def set_random_seed(self, seed: int | None = None) -> None:
+        self._take_pending()
+        super().set_random_seed(seed)
+
+    def _setup_learn(self, *args: Any, **kwargs: Any) -> Any:
+        self._take_pending()
+        return super()._setup_learn(*args, **kwargs)
+
+    def dump_logs(self) -> None:
+        if self.ep_info_buffer is None:
+            raise ValueError("There is nothing to log yet. Call learn first.")
+        self._write_logs()
+
+    def _write_logs(self) -> None:
+        super().dump_logs()
 
     def _init_callback(self, callback: Any, progress_bar: bool = False) -> BaseCallback:
         callback = super()._init_callback(callback)
@@ -119,13 +174,72 @@ class Agent(BaseAlgorithm if TYPE_CHECKING else object):  # type: ignore[misc]
                 )
         return super()._init_callback([callback, StepsProgressBar()]) if progress_bar else callback
 
+    def _get_structure(self) -> Structure:
+        """What gives the weights their meaning, such as the macros that the actions stand for."""
+        return {}
+
+    def _set_structure(self, structure: Structure) -> None:
+        """Take over another agent's, or raise RuntimeError, as torch does for weights that do not fit."""
+
+    def _on_new_parameters(self, new_structure: bool) -> None:
+        """Called after `set_parameters`."""
+
+    def get_parameters(self) -> dict[str, dict]:
+        """As in SB3. An entry `structure` holds the macros, landmarks, contexts and masks, where there are any."""
+        parameters = super().get_parameters()
+        if not self._is_at_file and (structure := self._get_structure()):  # a file has it among the attributes
+            parameters["structure"] = {name: torch.from_numpy(np.array(part)) for name, part in structure.items()}
+        return parameters
+
+    def set_parameters(self, load_path_or_dict: Any, exact_match: bool = True, device: Any = "auto") -> None:
+        """As in SB3. A file of this agent's is read as `load` reads it, so it must be one that you trust."""
+        given = load_path_or_dict
+        saved_by = None if isinstance(given, dict) else model_files.read_attributes(given).get("agent_class")
+        if saved_by == model_files.shipped_name(type(self)):
+            with _global_generators_kept():
+                given = model_files.loadable(type(self)).load(given, device=device).get_parameters()
+        if isinstance(given, dict) and "structure" in given:
+            before = copy.deepcopy(self.get_parameters())
+            try:
+                changed = self._set_all(given, exact_match, device)
+            except (RuntimeError, ValueError):
+                self._set_all(before, True, device)
+                raise
+        else:
+            super().set_parameters(given, exact_match, device)
+            changed = False
+        if not self._is_at_file:
+            self._on_new_parameters(changed)
+
+    def _set_all(self, parameters: dict[str, Any], exact_match: bool, device: Any) -> bool:
+        """Returns whether the structure has changed."""
+        weights, own = dict(parameters), self._get_structure()
+        structure = {name: part.cpu().numpy().copy() for name, part in weights.pop("structure", {}).items()}
+        same = own.keys() == structure.keys() and all(np.array_equal(own[name], structure[name]) for name in own)
+        try:
+            if not same:
+                self._set_structure(structure)
+        except KeyError as error:
+            raise RuntimeError(f"The structure does not fit this agent: it has no {error}.") from None
+        super().set_parameters(weights, exact_match, device)
+        return not same
+
     def _excluded_save_params(self) -> list[str]:
-        return [*super()._excluded_save_params(), "_own_envs", "_reader"]
+        return [*super()._excluded_save_params(), "_own_envs", "_users_env", "_reader", "_is_at_file"]
 
     def save(self, path: Any, exclude: Any = None, include: Any = None) -> None:
-        self.format_version = FORMAT_VERSION
-        self.agent_class = next(c.__name__ for c in type(self).__mro__ if c.__module__.startswith("baselines."))
-        super().save(path, exclude, include)
+        self.format_version, self.agent_class = model_files.FORMAT_VERSION, model_files.shipped_name(type(self))
+        self._is_at_file = True
+        try:
+            super().save(path, exclude, include)
+        finally:
+            self._is_at_file = False
+
+    def _check_n_envs(self, n_envs: int) -> None:
+        """Refuse a number of envs that the agent cannot learn on."""
+
+    def _seed_after_load(self, is_new_seed: bool) -> None:
+        self.set_random_seed(self.seed)
 
     @classmethod
     def load(
@@ -139,30 +253,21 @@ class Agent(BaseAlgorithm if TYPE_CHECKING else object):  # type: ignore[misc]
         **kwargs: Any,
     ) -> A:
         """As in SB3, whose files hold pickles: load only those that you trust."""
-        cls._check_file(path)
+        attributes, replaced = model_files.checked_attributes(path, cls), custom_objects or {}
+        if cls.__name__ == model_files.shipped_name(cls):  # a subclass may read attributes of its own
+            changeable = [name for name in attributes if name not in _FIXED_SETTINGS]
+            for name, value in kwargs.items():
+                is_as_saved = isinstance(value, str | int) and value == attributes.get(name)
+                if not is_as_saved:
+                    _checks.choice("setting that load can change", name, changeable)
+        kept = {name: value for name, value in attributes.items() if name not in replaced}
+        objects = model_files.unpickle_arrays(kept) | replaced
         if env is not None:
             kwargs["n_envs"] = getattr(env, "num_envs", 1)
-        model = super().load(path, None, device, custom_objects, print_system_info, **kwargs)
+        model = super().load(path, None, device, objects, print_system_info, _is_at_file=True, **kwargs)
+        model._is_at_file = False
         if env is not None:
+            model._check_n_envs(model.n_envs)
             model.set_env(env, force_reset)
-            model.set_random_seed(model.seed)
+        model._seed_after_load("seed" in kwargs or "seed" in replaced)
         return model
-
-    @classmethod
-    def _check_file(cls, path: Any) -> None:
-        file = open_path(path, "r", suffix="zip")
-        try:
-            archive = zipfile.ZipFile(file)
-            data = json.loads(archive.read("data"))
-            version, saved = data["format_version"], data["agent_class"]
-            if archive.testzip() is not None:
-                raise zipfile.BadZipFile
-        except (zipfile.BadZipFile, zlib.error, KeyError, ValueError):
-            raise ValueError(f"{path} is not a whole model file of a compose-envs agent.") from None
-        finally:
-            if file is not path:
-                file.close()
-        if version > FORMAT_VERSION:
-            raise ValueError(f"{path} has format_version {version}, so it needs a newer compose-envs.")
-        if saved != next(c.__name__ for c in cls.__mro__ if c.__module__.startswith("baselines.")):
-            raise ValueError(f"{path} holds a {saved}, not a {cls.__name__}. Use {saved}.load.")

@@ -1,12 +1,16 @@
 from typing import Any
 
 import gymnasium as gym
+import numpy as np
 
-from baselines.common.agent import Agent, gym_envs, make_env
+from baselines.common.agent import Agent, Structure, gym_envs, make_env
+from baselines.common.chaining import NONE
 from compose_envs import _checks
-from compose_envs.mdp.macros import MacroSet, empty_macros
+from compose_envs.mdp.macros import MacroSet, check_macros, empty_macros
 from compose_envs.wrappers import MacroActions
-from compose_envs.wrappers.extended import count_actions, find_extended
+from compose_envs.wrappers.extended import count_actions, find_extended, first_action
+
+_ARRAYS = ("steps", "lengths", "parents", "filled")
 
 
 class MacroOwner(Agent):
@@ -27,13 +31,28 @@ class MacroOwner(Agent):
             raise ValueError(f"{type(self).__name__} adds its own macros. Pass the env without {type(found).__name__}.")
         return MacroActions(env, self._macros)
 
+    def _get_structure(self) -> Structure:
+        return super()._get_structure() | {f"macro_{name}": getattr(self._macros, name) for name in _ARRAYS}
+
+    def _set_structure(self, structure: Structure) -> None:
+        """In place, since the agent's envs share the arrays."""
+        arrays: dict[str, Any] = {name: structure[f"macro_{name}"] for name in _ARRAYS}
+        if arrays["steps"].shape != self._macros.steps.shape:
+            raise RuntimeError("The set of macros does not fit this agent: capacity or max_length differs.")
+        check_macros(self._macros._replace(**arrays))
+        super()._set_structure(structure)
+        for name, array in arrays.items():
+            getattr(self._macros, name)[...] = array
+
     @property
     def macros(self) -> list[list[int]]:
         """Each macro as primitive actions. The first is the action after the last primitive."""
-        return self._macros.unrolled()
+        return self._macros.unrolled(first_action(self.action_space))
 
     @property
     def macro_parents(self) -> list[tuple[int, int]]:
         """The two actions that each macro was chained from, or (-1, -1). Of the second it may hold only a part."""
         macros = self._macros
-        return [(first, second) for first, second in macros.parents[macros.n_primitives : macros.filled[0]].tolist()]
+        parents = macros.parents[macros.n_primitives : macros.filled[0]]
+        actions = np.where(parents == NONE, NONE, parents + first_action(self.action_space))
+        return [(first, second) for first, second in actions.tolist()]

@@ -10,12 +10,14 @@ from compose_envs.envs import TabularEnv
 from compose_envs.envs.batch import Batch
 from compose_envs.mdp.unwrap import time_limit_of, wrappers_of
 
+_SHARED = "The envs of a TableVecEnv share one table, so"
+
 
 class TableVecEnv(VecEnv):
     """An SB3 `VecEnv` over the code of the native vector envs. `kwargs` go to `gym.make`.
 
-    The envs share one table and one generator, so seeds and reset options are those of the first. Add `VecMonitor`
-    for episode statistics.
+    The envs share one table and one generator, so they all take the same reset options and attributes. Add
+    `VecMonitor` for episode statistics.
     """
 
     def __init__(self, env_id: str, n_envs: int = 1, **kwargs: Any) -> None:
@@ -36,19 +38,24 @@ class TableVecEnv(VecEnv):
         self._reset_options()
         return self._batch.observe(self._batch.states)
 
+    def set_options(self, options: list[dict] | dict | None = None) -> None:
+        if isinstance(options, list) and any(one != options[0] for one in options):
+            raise ValueError(f"{_SHARED} they cannot have different options. Use SB3's make_vec_env.")
+        super().set_options(options)
+
     def step_async(self, actions: np.ndarray) -> None:
         self._actions = actions
 
     def step_wait(self) -> Any:
         states, rewards, terminated, truncated, success = self._batch.step(self._actions, self._rng)
-        dones, observe = terminated | truncated, self._batch.env._observe
+        dones = terminated | truncated
         infos: list[dict[str, Any]] = [
             {"is_success": won, "TimeLimit.truncated": cut}
             for won, cut in zip(success.tolist(), (truncated & ~terminated).tolist(), strict=True)
         ]
         ended = np.flatnonzero(dones)
         for env, state in zip(ended, states[ended].tolist(), strict=True):
-            infos[env]["terminal_observation"] = state if observe is None else observe(state)
+            infos[env]["terminal_observation"] = self._batch.observe_one(state)
         self._batch.restart(self._rng, ended)
         return self._batch.observe(self._batch.states), rewards.astype(np.float32), dones, infos
 
@@ -56,13 +63,17 @@ class TableVecEnv(VecEnv):
         return self._batch.render()
 
     def get_attr(self, attr_name: str, indices: Any = None) -> list[Any]:
-        return [getattr(self._batch.env, attr_name) for _ in self._get_indices(indices)]
+        return [getattr(env, attr_name) for env in self._batch.each(self._get_indices(indices))]
 
     def set_attr(self, attr_name: str, value: Any, indices: Any = None) -> None:
+        if attr_name == "state" or len(set(self._get_indices(indices))) < self.num_envs:
+            raise ValueError(f"{_SHARED} {attr_name} cannot be set for each. Use SB3's make_vec_env.")
         setattr(self._batch.env, attr_name, value)
 
     def env_method(self, method_name: str, *args: Any, indices: Any = None, **kwargs: Any) -> list[Any]:
-        return [method(*args, **kwargs) for method in self.get_attr(method_name, indices)]
+        if method_name in ("reset", "step"):
+            raise ValueError(f"{_SHARED} they {method_name} together. Call {method_name} on the TableVecEnv.")
+        return [getattr(env, method_name)(*args, **kwargs) for env in self._batch.each(self._get_indices(indices))]
 
     def env_is_wrapped(self, wrapper_class: type[gym.Wrapper], indices: Any = None) -> list[bool]:
         return [False for _ in self._get_indices(indices)]

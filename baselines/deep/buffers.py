@@ -11,6 +11,9 @@ Slots = tuple[np.ndarray, np.ndarray]  # positions and envs
 class SMDPBuffer(ReplayBuffer):
     """Also keeps each transition's discount, the next action mask and, once computed, the target network's value."""
 
+    gamma = 1.0  # the agent's, for the transitions that are added without `annotate`
+    _is_annotated = False
+
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.discounts = np.zeros_like(self.rewards)
@@ -20,6 +23,14 @@ class SMDPBuffer(ReplayBuffer):
     def annotate(self, discounts: Any, next_masks: np.ndarray) -> None:
         """Complete the transitions that the next `add` brings."""
         self.discounts[self.pos], self.next_masks[self.pos], self.next_values[self.pos] = discounts, next_masks, np.nan
+        self._is_annotated = True
+
+    def add(self, *args: Any, **kwargs: Any) -> None:
+        """A transition that comes alone, such as a demonstration, is one step after which every action is allowed."""
+        if not self._is_annotated:
+            self.annotate(self.gamma, np.array(True))
+        super().add(*args, **kwargs)
+        self._is_annotated = False
 
     def forget_values(self) -> None:
         self.next_values[: self.size()] = np.nan

@@ -5,6 +5,7 @@ from typing import Any
 import gymnasium as gym
 import numpy as np
 
+from baselines.common.agent import Structure
 from baselines.common.chaining import NONE, chain
 from baselines.common.macro_owner import MacroOwner
 from baselines.deep.smdp_dqn import SMDPDQN
@@ -47,6 +48,20 @@ class HMACDQN(MacroOwner, SMDPDQN):
     def _on_reset(self) -> None:
         super()._on_reset()
         self._previous, self._greedy = np.full(self.n_envs, NONE), np.zeros(self.n_envs, bool)
+
+    def _set_structure(self, structure: Structure) -> None:
+        old = self.macros
+        super()._set_structure(structure)
+        self._keeps_old_macros = self.macros[: len(old)] == old
+
+    def _on_new_parameters(self, new_structure: bool) -> None:
+        """Stored transitions name macros by their slots, which may now hold others."""
+        super()._on_new_parameters(new_structure)
+        if new_structure and not self._keeps_old_macros:
+            self.replay_buffer.reset()
+        if new_structure and self._last_obs is not None and self.env is not None:
+            self._last_obs = self.env.reset()  # type: ignore[assignment]
+            self._on_reset()
 
     def _chain(self, first: int, second: int, observation: Any, terminated: bool, info: dict[str, Any]) -> None:
         won = succeeded(self.is_success, observation, info["rewards"][-1], terminated, info)

@@ -8,6 +8,8 @@ import numpy as np
 import torch
 from stable_baselines3.common.preprocessing import maybe_transpose
 
+from baselines.common.agent import Structure
+from baselines.common.landmarks import landmark_structure, landmarks_from
 from baselines.deep.phase_one import Pretrained
 from compose_envs.envs.grid import GridEnv
 from compose_envs.wrappers import Reflection
@@ -52,6 +54,25 @@ class LOVRDQN(Pretrained):
                 batch = self.policy.obs_to_tensor(observation)[0]
                 self._landmark_memo[key] = torch.cat([net(batch)[:, :-1] for net in self.landmark_nets]).cpu().numpy()
         return self._landmark_memo[key]
+
+    def _get_structure(self) -> Structure:
+        return super()._get_structure() | landmark_structure(self.landmarks) | {"eta": np.array(self.eta)}
+
+    def _set_structure(self, structure: Structure) -> None:
+        super()._set_structure(structure)
+        self.landmarks, self.eta = landmarks_from(structure, self.landmarks), float(structure["eta"])
+
+    def _on_new_parameters(self, new_structure: bool) -> None:
+        """The landmark networks may have changed, and with them the landmark that is nearest the goal."""
+        super()._on_new_parameters(new_structure)
+        self._landmark_memo.clear()
+        for reflection in self.__dict__.get("_own_envs", ()):
+            grid = reflection.unwrapped
+            reflection.eta = self.eta
+            reflection.set_goal(grid.observation_at(grid.goal))
+        if self._last_obs is not None and self.env is not None:
+            self._last_obs = self.env.reset()  # type: ignore[assignment]
+            self._on_reset()
 
     def _on_reset(self) -> None:
         super()._on_reset()

@@ -54,6 +54,10 @@ class Pretrained(SMDPDQN):
             assert isinstance(grid, GridEnv)
             self.phase_one_error = self._phase_one(grid, np.array([grid.observation_at(c) for c in grid.layout.cells]))
 
+    def _check_n_envs(self, n_envs: int) -> None:
+        if n_envs > 1:
+            raise ValueError(f"{type(self).__name__} needs one plain Compose grid, not {n_envs}.")
+
     def _phase_one(self, grid: GridEnv, observations: np.ndarray) -> float:
         raise NotImplementedError
 

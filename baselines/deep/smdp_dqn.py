@@ -1,6 +1,5 @@
 """DQN for a semi-Markov decision process (Bradtke and Duff 1995; Sutton, Precup and Singh 1999)."""
 
-import hashlib
 from typing import Any
 
 import numpy as np
@@ -11,12 +10,11 @@ from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.type_aliases import RolloutReturn, TrainFreq, TrainFrequencyUnit
 from stable_baselines3.common.utils import polyak_update
 
-from baselines.common.agent import Agent
+from baselines.common.agent import Agent, Structure
 from baselines.common.feedback import MaskReader, checked_mask, primitive_rewards
 from baselines.deep.buffers import DictSMDPBuffer, Slots, SMDPBuffer
+from baselines.deep.mask_memory import REMEMBERED_MASKS, observation_keys, pack_masks, unpack_masks
 from compose_envs import _checks
-
-_REMEMBERED_MASKS = 50_000
 
 
 class SMDPDQN(Agent, DQN):
@@ -62,19 +60,25 @@ class SMDPDQN(Agent, DQN):
         self._since_sync = self._since_training = self._last_steps = 0
         self._rounds = 1
         self._schedule_length: int | None = None
-        self._seen_masks: dict[bytes, np.ndarray] = {}
+        self._seen_masks: dict[str, np.ndarray] = {}
         self._ever_allowed: Any = None
         self._masks: np.ndarray | None = None
         if _init_setup_model:
             self._setup_model()
 
     def _setup_model(self) -> None:
+        for space in (self.action_space, self.observation_space):
+            if isinstance(space, spaces.Discrete) and space.start != 0:
+                raise ValueError(
+                    f"SB3's networks need Discrete spaces that start at 0, not {space}. Shift it with Gymnasium's "
+                    "TransformAction or TransformObservation."
+                )
         self.replay_buffer_class = DictSMDPBuffer if isinstance(self.observation_space, spaces.Dict) else SMDPBuffer
         given = self.policy_kwargs
         if self.fast and "optimizer_class" not in given:
             self.policy_kwargs = given | {"optimizer_kwargs": {"fused": True} | (given.get("optimizer_kwargs") or {})}
         super()._setup_model()
-        self.policy_kwargs = given
+        self.policy_kwargs, self.replay_buffer.gamma = given, self.gamma
 
     def _setup_learn(
         self, total_timesteps: int, callback: Any = None, reset_num_timesteps: bool = True, *args: Any
@@ -90,6 +94,26 @@ class SMDPDQN(Agent, DQN):
             self._schedule_length, self._since_training = total, 0
         self.replay_buffer.forget_values()
         return total, callback
+
+    def _get_structure(self) -> Structure:
+        masks = pack_masks(self._seen_masks, self._ever_allowed) if self._seen_masks else {}
+        return super()._get_structure() | masks
+
+    def _set_structure(self, structure: Structure) -> None:
+        super()._set_structure(structure)
+        self._seen_masks, self._ever_allowed = unpack_masks(structure) if "masks" in structure else ({}, None)
+
+    def _on_new_parameters(self, new_structure: bool) -> None:
+        self.replay_buffer.forget_values()
+
+    def load_replay_buffer(self, path: Any, truncate_last_traj: bool = True) -> None:
+        own = self.replay_buffer
+        super().load_replay_buffer(path, truncate_last_traj)
+        if not isinstance(self.replay_buffer, SMDPBuffer):
+            self.replay_buffer = own
+            raise ValueError(f"{path} has no durations or masks. {type(self).__name__} needs a buffer that it saved.")
+        self.replay_buffer.gamma = self.gamma
+        self.replay_buffer.forget_values()
 
     def _on_reset(self) -> None:
         self._masks = MaskReader(self.env).current()  # type: ignore[arg-type]
@@ -126,6 +150,7 @@ class SMDPDQN(Agent, DQN):
             self._last_steps = sum(info.get("duration", 1) for info in infos)
             self.num_timesteps += self._last_steps
             self._since_training += self._last_steps
+            ends_rollout = by_steps and self._since_training >= period  # for callbacks
             callback.update_locals(locals())
             goes_on = callback.on_step()
             self._update_info_buffer(infos, dones)
@@ -223,21 +248,16 @@ class SMDPDQN(Agent, DQN):
     def _random_actions(self, masks: np.ndarray) -> np.ndarray:
         return np.array([self.action_space.sample(None if mask.all() else mask.astype(np.int8)) for mask in masks])
 
-    @staticmethod
-    def _keys(batch: Any) -> list[bytes]:
-        parts = [batch[key] for key in sorted(batch)] if isinstance(batch, dict) else [batch]
-        flat = torch.cat([part.reshape(len(part), -1).float() for part in parts], 1).cpu().numpy()
-        return [hashlib.blake2b(row.tobytes(), digest_size=12).digest() for row in flat]
-
     def _remember(self, masks: np.ndarray) -> None:
         """Keep masks for `predict`, since SB3's `evaluate_policy` passes none."""
         self._ever_allowed = masks.any(axis=0) | (False if self._ever_allowed is None else self._ever_allowed)
-        if (self._seen_masks or not masks.all()) and len(self._seen_masks) < _REMEMBERED_MASKS:
-            self._seen_masks.update(zip(self._keys(self.policy.obs_to_tensor(self._last_obs)[0]), masks, strict=True))  # type: ignore[arg-type]
+        if (self._seen_masks or not masks.all()) and len(self._seen_masks) < REMEMBERED_MASKS:
+            batch, _ = self.policy.obs_to_tensor(self._last_obs)  # type: ignore[arg-type]
+            self._seen_masks.update(zip(observation_keys(batch), masks, strict=True))
 
     def _known_masks(self, batch: Any, size: int) -> np.ndarray:
         usual = np.ones(self.action_space.n, np.bool_) if self._ever_allowed is None else self._ever_allowed  # type: ignore[attr-defined]
-        keys = self._keys(batch) if self._seen_masks else [b""] * size
+        keys = observation_keys(batch) if self._seen_masks else [""] * size
         return np.array([self._seen_masks.get(key, usual) for key in keys])
 
     def predict(

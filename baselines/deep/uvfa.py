@@ -17,11 +17,12 @@ def _pair(observation: Any, goal: Any) -> np.ndarray:
     return np.concatenate([np.atleast_1d(observation), np.atleast_1d(goal)], axis=-1)
 
 
-class _WithGoal(gym.ObservationWrapper):
+class _WithGoal(gym.ObservationWrapper, gym.utils.RecordConstructorArgs):
     """Appends what the agent would observe at the goal: as more channels of an image, or more entries."""
 
     def __init__(self, env: gym.Env) -> None:
-        super().__init__(env)
+        gym.utils.RecordConstructorArgs.__init__(self)
+        gym.ObservationWrapper.__init__(self, env)
         space: Any = env.observation_space
         if isinstance(space, spaces.Box):
             self.observation_space = spaces.Box(0, 255, (*space.shape[:2], 2 * space.shape[2]), np.uint8)

@@ -1,6 +1,7 @@
 """The base of the Q-table agents: SB3's interface over a rule and the two loops."""
 
 import time
+import warnings
 from typing import Any, TypeVar
 
 import numpy as np
@@ -15,7 +16,7 @@ from baselines.tabular.compiled_loop import CompiledLoop, obstacle, unknown_call
 from baselines.tabular.episodes import NEVER, Episodes, Session
 from baselines.tabular.policy import TablePolicy
 from baselines.tabular.stepped_loop import SteppedLoop
-from baselines.tabular.tables import Tables
+from baselines.tabular.tables import GENERATORS, Tables
 from compose_envs import _checks
 from compose_envs.mdp.unwrap import time_limit_of
 
@@ -60,24 +61,22 @@ class TabularAgent(Tables, Agent, BaseAlgorithm):
             _checks.choice("policy", policy, self.policy_aliases)
         self.compiled, self.is_success = _checks.flag("compiled", compiled), is_success
         seed = None if seed is None else _checks.count("seed", seed, 0, 2**32 - 1)
-        if getattr(env, "num_envs", 1) > 1:
-            raise ValueError(
-                f"{type(self).__name__} learns on one env, not {env.num_envs}. Run seeds in parallel instead."
-            )
+        self._check_n_envs(getattr(env, "num_envs", 1))
+        if _init_setup_model and str(device) not in ("cpu", "auto"):
+            _checks.no_effect("device", "a table is always on the CPU")
         window = _checks.count("stats_window_size", stats_window_size)
         BaseAlgorithm.__init__(
             self, policy, self._own(env), learning_rate, None, window, tensorboard_log, verbose, "cpu", seed=seed
         )
         self.loop: Loop | None = None
-        self._entropy = np.random.SeedSequence(seed).entropy
-        self._test_rng = np.random.default_rng([self._entropy, 3])  # type: ignore[list-item]
+        self._seed_streams(seed)
         self._ongoing = np.zeros(5)
         self._chunk = 4096
         if _init_setup_model:
             if env is None:
                 raise ValueError("env must be a Gymnasium env, a VecEnv or an id.")
-            if not isinstance(self.action_space, spaces.Discrete) or self.action_space.start != 0:
-                raise ValueError(f"A table needs Discrete actions that start at 0, not {self.action_space}.")
+            if not isinstance(self.action_space, spaces.Discrete):
+                raise ValueError(f"A table needs Discrete actions, not {self.action_space}.")
             self._describe_env()
             self._setup_model()
 
@@ -85,10 +84,46 @@ class TabularAgent(Tables, Agent, BaseAlgorithm):
         if not callable(self.learning_rate):
             _checks.number("learning_rate", self.learning_rate, 0, 1)
         self._setup_lr_schedule()
-        self.set_random_seed(self.seed)
+        super().set_random_seed(self.seed)
         self.policy = TablePolicy(self.observation_space, self.action_space, self.predict)
         self._allocate()
         self._rule()
+
+    def _check_n_envs(self, n_envs: int) -> None:
+        if n_envs > 1:
+            raise ValueError(f"{type(self).__name__} learns on one env, not {n_envs}. Run seeds in parallel instead.")
+
+    def _seed_streams(self, seed: int | None) -> None:
+        self._entropy = np.random.SeedSequence(seed).entropy
+        self._test_rng = np.random.default_rng([self._entropy, 3])  # type: ignore[list-item]
+
+    def set_random_seed(self, seed: int | None = None) -> None:
+        """As in SB3, and also for the agent's own exploration, its tests and the initial values still to be drawn."""
+        if seed is not None:
+            super().set_random_seed(_checks.count("seed", seed, 0, 2**32 - 1))
+            self._seed_streams(seed)
+            self._reseed_generators()
+
+    def _seed_after_load(self, is_new_seed: bool) -> None:
+        """Without a new seed, exploration goes on with the random numbers that it would have had."""
+        if is_new_seed:
+            self.set_random_seed(self.seed)
+        else:
+            super().set_random_seed(self.seed)
+
+    def set_parameters(self, load_path_or_dict: Any, exact_match: bool = True, device: Any = "auto") -> None:
+        """Copies what has been learnt. The agent keeps its own random numbers, so copies explore apart."""
+        lacks_structure = isinstance(load_path_or_dict, dict) and "structure" not in load_path_or_dict
+        if lacks_structure and exact_match and not self._is_at_file and (needed := self._get_structure()):
+            warnings.warn(
+                f"These parameters have no `structure` ({', '.join(needed)}), so the agent reads the tables by its "
+                "own. To copy another agent, pass all of its get_parameters().",
+                stacklevel=2,
+            )
+        own = {} if self._is_at_file else {name: self.policy.arrays[name].copy() for name in GENERATORS}
+        super().set_parameters(load_path_or_dict, exact_match, device)
+        for name, state in own.items():
+            self.policy.arrays[name][:] = state
 
     def set_env(self, env: Any, force_reset: bool = True) -> None:
         super().set_env(env, force_reset or env is not self.env)
@@ -166,6 +201,8 @@ class TabularAgent(Tables, Agent, BaseAlgorithm):
         self, n_episodes: int, test_every: int | None = None, test_limit: int | None = None, callback: Any = None
     ) -> Episodes:
         """Go on for `n_episodes`, with a greedy test after every `test_every` of them, cut at `test_limit` steps."""
+        if callable(self.learning_rate):
+            _checks.no_effect("The learning rate's schedule", "it runs over the steps that you give to learn")
         every = NEVER if test_every is None else _checks.count("test_every", test_every)
         session = Session(
             NEVER, _checks.count("n_episodes", n_episodes, 0, NEVER - 1), every, self._test_limit(test_limit)
@@ -184,7 +221,7 @@ class TabularAgent(Tables, Agent, BaseAlgorithm):
         if log_interval and self._episode_num % log_interval < count:
             self.dump_logs()
 
-    def dump_logs(self) -> None:
+    def _write_logs(self) -> None:
         seconds = max((time.time_ns() - self.start_time) / 1e9, 1e-9)
         if self.ep_info_buffer:
             self.logger.record("rollout/ep_rew_mean", safe_mean([info["r"] for info in self.ep_info_buffer]))

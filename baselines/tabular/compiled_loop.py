@@ -16,7 +16,7 @@ from stable_baselines3.common.callbacks import (
 from stable_baselines3.common.monitor import Monitor
 from stable_baselines3.common.vec_env import DummyVecEnv
 
-from baselines.common.agent import StepsProgressBar, callbacks_in
+from baselines.common.callbacks import StepsCheckpoint, StepsProgressBar, callbacks_in
 from baselines.tabular import kernel, layers
 from baselines.tabular.episodes import NEVER, Session
 from baselines.tabular.kernel import DECISIONS, RETURN, START, STEPS, SUCCEEDED
@@ -30,6 +30,7 @@ from compose_envs.wrappers.extended import MAX_DURATION, ExtendedActions, find_e
 if TYPE_CHECKING:
     from baselines.tabular.agent import TabularAgent
 
+_KNOWN_CALLBACKS = (CallbackList, CheckpointCallback, EvalCallback, StepsCheckpoint, StepsProgressBar)
 _EPISODES_IN_A_CHUNK = 20_000
 _STEPS_IN_A_BATCH_OF_TESTS = 500_000
 _CHUNK_SECONDS = 0.1  # what Ctrl-C and the progress bar may have to wait
@@ -38,7 +39,7 @@ _CHUNK_SECONDS = 0.1  # what Ctrl-C and the progress bar may have to wait
 def unknown_callback(callback: BaseCallback) -> str | None:
     for found in callbacks_in(callback):
         is_empty = type(found) is ConvertCallback and found.callback is None
-        if not is_empty and type(found) not in (CallbackList, CheckpointCallback, EvalCallback, StepsProgressBar):
+        if not is_empty and type(found) not in _KNOWN_CALLBACKS:
             return f"the callback {type(found).__name__} must see every step"
     return None
 
@@ -123,8 +124,9 @@ class CompiledLoop:
         model, callbacks = self.model, callbacks_in(callback)
         while model.num_timesteps < session.last_step and session.episodes_done < session.n_episodes:
             periods = [(getattr(c, "eval_freq", 0) or getattr(c, "save_freq", 0), c.n_calls) for c in callbacks]
+            stop = min([session.last_step, *(c.due for c in callbacks if type(c) is StepsCheckpoint)])
             budget = kernel.Budget(
-                min(session.last_step - model.num_timesteps, model._chunk),
+                min(stop - model.num_timesteps, model._chunk),
                 min((int(period - calls % period) for period, calls in periods if period > 0), default=NEVER),
                 min(session.n_episodes - session.episodes_done, _EPISODES_IN_A_CHUNK),
             )

@@ -56,6 +56,8 @@ class CQLearning(_Modular):
     :param gate_sees_position: give the gate logits for each observation in a context.
     """
 
+    _always_boltzmann = True
+
     def __init__(
         self,
         policy: Any,

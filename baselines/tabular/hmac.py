@@ -128,6 +128,10 @@ class HMACPlus(_Chaining):
         path |= {"path_rewards": np.zeros(_REMEMBERED_STEPS), "path_kept": np.zeros(2_000, np.int64)}
         return super()._fixed_arrays(rng) | path | {"last_used": np.zeros(self._n_actions, np.int64)}
 
+    def _forget_task(self) -> None:
+        super()._forget_task()
+        self.policy.arrays["last_used"][:] = 0  # episodes are counted from 0 again
+
     def _rule(self) -> ReplayChainRule:
         arrays, replays = self.policy.arrays, _checks.count("replays", self.replays, 0, 20)
         path = Path(*(arrays[f"path_{name}"] for name in Path._fields))

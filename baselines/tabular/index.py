@@ -74,6 +74,18 @@ class RowIndex:
         offsets = np.ravel_multi_index(flat[:, self.in_block].T, self.size[self.in_block]) if self.in_block.any() else 0
         return np.where(contexts == NONE, NONE, contexts * self.block + offsets)
 
+    def listed(self) -> np.ndarray:
+        """The integers of each context, in the order of their numbers."""
+        integers = np.frombuffer(b"".join(self.contexts), np.int64)
+        return integers.reshape(len(self.contexts), (~self.in_block).sum())
+
+    def renumber(self, listed: np.ndarray) -> None:
+        """Take over another index's `listed` contexts."""
+        sizes = self.size[~self.in_block]
+        if listed.shape[1:] != sizes.shape or (listed >= sizes).any():
+            raise RuntimeError("The list of contexts does not fit this agent's observation space.")
+        self.contexts = {context.tobytes(): number for number, context in enumerate(listed)}
+
     def add(self, observation: Any) -> int:
         """The row of one observation, or of a batch of one."""
         if self.is_discrete and np.ndim(observation) <= 1 and np.asarray(observation).dtype.kind in "iu":

@@ -1,12 +1,14 @@
 """Landmark options via reflection (Denis 2019, Chapter 3). docs/lovr.md says where it departs from the text."""
 
 import math
+import numbers
 from typing import Any
 
 import gymnasium as gym
 import numpy as np
 
-from baselines.common.agent import gym_envs, make_env
+from baselines.common.agent import Structure, gym_envs, make_env
+from baselines.common.landmarks import landmark_structure, landmarks_from
 from baselines.tabular import kernel
 from baselines.tabular.layers import Reflect
 from baselines.tabular.q_learning import Initial, QLearning
@@ -32,15 +34,26 @@ class _LandmarkOwner(QLearning):
                 raise ValueError(f"{type(self).__name__} needs a plain env. Pass it without {type(found).__name__}.")
             if not isinstance(landmarks, Landmarks):
                 places = ready_landmarks(first) if landmarks is None else landmarks
-                landmarks = Landmarks.explore(first, places, steps, rate, eta, seed)
+                landmarks = Landmarks.explore(first, places, steps, rate, self._cover_eta(places, eta), seed)
             landmarks._check_fits(first)
             self.landmarks = landmarks
         return env
+
+    def _cover_eta(self, places: Any, eta: float | None) -> float | None:
+        """The η at which Phase I stops adding to a cover."""
+        return eta
 
     def _setup_model(self) -> None:
         if self.landmarks.q.shape[1:] != (self._index.block, self._n_primitives):
             raise ValueError("The saved landmarks do not fit the saved table.")
         super()._setup_model()
+
+    def _get_structure(self) -> Structure:
+        return super()._get_structure() | landmark_structure(self.landmarks)
+
+    def _set_structure(self, structure: Structure) -> None:
+        super()._set_structure(structure)
+        self.landmarks = landmarks_from(structure, self.landmarks)
 
     @property
     def phase_one_steps(self) -> int:
@@ -91,6 +104,10 @@ class LOVR(_LandmarkOwner):
         kwargs.setdefault("intra", variant == "lovr2")
         super().__init__(policy, env, learning_rate, gamma, epsilon, **kwargs)
 
+    def _cover_eta(self, places: Any, eta: float | None) -> float | None:
+        """With listed landmarks, `eta` is only the radius of LOVR2's ball."""
+        return eta if isinstance(places, numbers.Integral) else None
+
     def _setup_model(self) -> None:
         _checks.index("The saved landmark", self._chosen[0] + 1, len(self.landmarks) + 1)
         super()._setup_model()
@@ -99,6 +116,15 @@ class LOVR(_LandmarkOwner):
         reflection = Reflection(env, self.landmarks, self.variant, self.is_success, self.eta)
         reflection._chosen = self._chosen
         return reflection
+
+    def _get_structure(self) -> Structure:
+        return super()._get_structure() | {"chosen": self._chosen, "eta": np.array(self.eta)}
+
+    def _set_structure(self, structure: Structure) -> None:
+        super()._set_structure(structure)
+        self._chosen[:], self.eta = structure["chosen"], float(structure["eta"])
+        for reflection in self.__dict__.get("_own_envs", ()):
+            reflection.replace_landmarks(self.landmarks, self.eta)
 
     def _refresh_mask(self, row: int) -> None:
         landmarks, allowed = self.landmarks, self.policy.arrays["allowed"]

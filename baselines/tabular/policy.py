@@ -5,6 +5,8 @@ import torch
 from gymnasium import spaces
 from stable_baselines3.common.policies import BasePolicy
 
+_NEEDS_AGENT = "A table cannot act without its agent. Save and load the whole model."
+
 
 class TablePolicy(BasePolicy):
     """Holds a tabular agent's arrays, as its state dict, so that SB3 saves and loads them like weights."""
@@ -20,8 +22,15 @@ class TablePolicy(BasePolicy):
     def _predict(self, observation: Any, deterministic: bool = False) -> torch.Tensor:
         return torch.as_tensor(self.predict(observation, deterministic=deterministic)[0])
 
+    def save(self, path: str) -> None:
+        raise NotImplementedError(_NEEDS_AGENT)
+
+    @classmethod
+    def load(cls, path: str, device: Any = "auto") -> "TablePolicy":
+        raise NotImplementedError(_NEEDS_AGENT)
+
     def get_extra_state(self) -> dict[str, torch.Tensor]:
-        return {name: torch.from_numpy(array) for name, array in self.arrays.items()}
+        return {name: torch.from_numpy(array.copy()) for name, array in self.arrays.items()}
 
     def set_extra_state(self, state: dict[str, torch.Tensor]) -> None:
         arrays = {name: tensor.cpu().numpy() for name, tensor in state.items()}

@@ -37,6 +37,8 @@ class QLearning(TabularAgent):
     :param intra: also learn from each primitive step inside an extended action.
     """
 
+    _always_boltzmann = False
+
     def __init__(
         self,
         policy: Any,
@@ -60,6 +62,8 @@ class QLearning(TabularAgent):
         self.temperature, self.beta_period, self.target = temperature, beta_period, target
         self.q_init, self.option_init = q_init, option_init
         self.ties, self.discount, self.intra = ties, discount, intra
+        if exploration != "boltzmann" and not self._always_boltzmann and (temperature != 1 or beta_period is not None):
+            _checks.no_effect("temperature or beta_period", 'they are for exploration="boltzmann"')
         super().__init__(policy, env, learning_rate, **kwargs)
 
     @property

@@ -15,9 +15,13 @@ from compose_envs import _checks
 from compose_envs.mdp.table import TabularMDP
 from compose_envs.mdp.unwrap import NoTableError
 from compose_envs.wrappers import MacroActions, Option, OptionActions
-from compose_envs.wrappers.extended import count_actions, find_extended
+from compose_envs.wrappers.extended import count_actions, find_extended, first_action
 
 _OUTCOMES_KEPT = 16
+
+
+def _actions_of(env: gym.Env) -> list[int]:
+    return [first_action(env.action_space) + position for position in range(count_actions(env))]
 
 
 class ActionRepeat(QLearning):
@@ -31,7 +35,7 @@ class ActionRepeat(QLearning):
         super().__init__(policy, env, *args, **kwargs)
 
     def _wrapped(self, env: gym.Env) -> gym.Env:
-        return MacroActions(env, [[action] * self.repeat for action in range(count_actions(env))])
+        return MacroActions(env, [[action] * self.repeat for action in _actions_of(env)])
 
 
 class IntraOptionQLearning(QLearning):
@@ -51,7 +55,7 @@ class IntraOptionQLearning(QLearning):
     def _wrapped(self, env: gym.Env) -> gym.Env:
         if find_extended(env):
             return env
-        return OptionActions(env, [Option(None, action, 1 / self.repeat) for action in range(count_actions(env))])
+        return OptionActions(env, [Option(None, action, 1 / self.repeat) for action in _actions_of(env)])
 
     def _check_env(self) -> None:
         super()._check_env()
@@ -167,10 +171,18 @@ class DynaQ(_GoalFinder):
         return super()._fixed_arrays(rng) | model._asdict()
 
     def _forget_task(self) -> None:
+        """The moves into the old goal are taken to pay what an ordinary move pays, until one is tried again."""
         super()._forget_task()
-        self.policy.arrays["is_goal"][:] = False
+        model = self._model()
+        stored = np.arange(_OUTCOMES_KEPT) < model.visits[:, :, None]
+        into_goal = stored & model.is_goal[model.next_rows]
+        ordinary = model.rewards[stored & ~into_goal & ~model.is_failure[model.next_rows]]
+        model.rewards[into_goal] = np.median(ordinary) if len(ordinary) else 0.0
+        model.is_goal[:] = False
+
+    def _model(self) -> SampleModel:
+        return SampleModel(*(self.policy.arrays[name] for name in SampleModel._fields))
 
     def _rule(self) -> DynaRule:
-        arrays, steps = self.policy.arrays, _checks.count("planning_steps", self.planning_steps, 0, 10_000)
-        model = SampleModel(*(arrays[name] for name in SampleModel._fields))
-        return DynaRule(self._plain_rule(), model, arrays["goal"], steps)
+        steps = _checks.count("planning_steps", self.planning_steps, 0, 10_000)
+        return DynaRule(self._plain_rule(), self._model(), self.policy.arrays["goal"], steps)

@@ -17,7 +17,7 @@ from baselines.tabular.rules.choosing import Experience
 from compose_envs import _checks
 from compose_envs.mdp.unwrap import wrappers_of
 from compose_envs.wrappers import RecordRegret
-from compose_envs.wrappers.extended import succeeded
+from compose_envs.wrappers.extended import first_action, succeeded
 from compose_envs.wrappers.video import wrap_primitive_steps
 
 if TYPE_CHECKING:
@@ -28,16 +28,18 @@ class SteppedLoop:
     def __init__(self, model: "TabularAgent") -> None:
         assert model.env is not None
         self.model, self.env, self.reader = model, model.env, MaskReader(model.env)
+        self.first_action = first_action(model.action_space)
 
     def train(self, session: Session, callback: BaseCallback) -> None:
         model = self.model
         may_change = callable(model.learning_rate) or unknown_callback(callback) is not None
         row, rule = model._row(model._last_obs), model._rule()
         while model.num_timesteps < session.last_step and session.episodes_done < session.n_episodes:
-            actions = np.array([kernel.act(rule, row)])
+            action = kernel.act(rule, row)
+            actions = np.array([self.first_action + action])
             new_obs, rewards, dones, infos = self.env.step(actions)
             model._last_obs, arrays = new_obs, model.policy.arrays
-            experience = self._experience(row, int(actions[0]), new_obs, float(rewards[0]), bool(dones[0]), infos[0])
+            experience = self._experience(row, action, new_obs, float(rewards[0]), bool(dones[0]), infos[0])
             if not experience.terminated:
                 mask = self.reader.final(infos[0]) if dones[0] else self.reader.current(infos, dones)[0]
                 model._note_mask(experience.rows[-1], mask)
@@ -55,6 +57,8 @@ class SteppedLoop:
             if not callback.on_step():
                 return
             if may_change:  # a callback may have started a new task, or changed a parameter
+                if model._last_obs is None:
+                    model._restart_episode()
                 row, rule = model._row(model._last_obs), model._rule()
 
     def _experience(self, row: int, action: int, new_obs: Any, reward: float, done: bool, info: dict) -> Experience:
@@ -90,7 +94,10 @@ class SteppedLoop:
                     "wrapper outside it that changes observations."
                 )
             return [row] * duration, [0] * duration
-        actions = [_checks.index("A primitive action", action, model._n_primitives) for action in info["actions"]]
+        actions = [
+            _checks.index("A primitive action", action, model._n_primitives, self.first_action)
+            for action in info["actions"]
+        ]
         if not len(actions) == len(info["observations"]) == duration:
             raise ValueError('info["actions"] and info["observations"] must have one entry for each primitive step.')
         return [row, *map(model._row, info["observations"][:-1])], actions
@@ -128,7 +135,8 @@ class SteppedLoop:
                 row = model._row(observation)
                 method = env.get_wrapper_attr("action_masks")() if env.has_wrapper_attr("action_masks") else None
                 model._note_mask(row, self.reader.join(info.get("action_mask"), method))
-                observation, reward, terminated, truncated, info = env.step(model._greedy(np.array([row]))[0])
+                action = self.first_action + model._greedy(np.array([row]))[0]
+                observation, reward, terminated, truncated, info = env.step(action)
                 rewards = primitive_rewards(info, float(reward))
                 won = succeeded(model.is_success, observation, rewards[-1], terminated, info)
                 record[1:] += sum(rewards), len(rewards), 1, won

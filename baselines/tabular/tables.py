@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 import gymnasium as gym
 import numpy as np
 
-from baselines.common.agent import Agent
+from baselines.common.agent import Agent, Structure
 from baselines.common.feedback import checked_mask
 from baselines.tabular import kernel
 from baselines.tabular.index import RowIndex
@@ -13,9 +13,10 @@ from baselines.tabular.rules.choosing import NONE, Masks
 from baselines.tabular.rules.q_rule import EPISODES, MEMORY_SIZE
 from compose_envs import _checks
 from compose_envs.mdp.unwrap import wrappers_of
-from compose_envs.wrappers.extended import find_extended
+from compose_envs.wrappers.extended import find_extended, first_action
 
 MAX_ENTRIES = 500_000_000
+GENERATORS = ("random", "predict_random")  # the arrays that hold the state of a random stream
 
 
 class Tables(Agent if TYPE_CHECKING else object):  # type: ignore[misc]
@@ -23,6 +24,7 @@ class Tables(Agent if TYPE_CHECKING else object):  # type: ignore[misc]
 
     policy: Any
     _entropy: Any
+    _last_obs: Any
     _known_rows: tuple[Any, Any] = (None, None)
     _primitives_only = False
     _needs_inner_steps = False
@@ -98,6 +100,30 @@ class Tables(Agent if TYPE_CHECKING else object):  # type: ignore[misc]
         fresh = self._blocks(0, self._capacity) | Tables._fixed_arrays(self, self._rng(0))
         self.policy.arrays = self.policy.arrays | {name: fresh[name] for name in self._per_task}
 
+    def _reseed_generators(self) -> None:
+        fresh = Tables._fixed_arrays(self, self._rng(0))
+        for name in GENERATORS:
+            self.policy.arrays[name][:] = fresh[name]
+
+    def _get_structure(self) -> Structure:
+        if self._index.in_block.all():
+            return super()._get_structure()
+        return super()._get_structure() | {"contexts": self._index.listed(), "capacity": np.array(self._capacity)}
+
+    def _set_structure(self, structure: Structure) -> None:
+        super()._set_structure(structure)
+        if not self._index.in_block.all():
+            self._index.renumber(structure["contexts"])
+            self._capacity = max(int(structure["capacity"]), len(self._index.contexts))
+            self._known_rows = None, None
+            self.policy.arrays = self.policy.arrays | self._blocks(0, self._capacity)
+
+    def _on_new_parameters(self, new_structure: bool) -> None:
+        super()._on_new_parameters(new_structure)
+        self._forget_episode()
+        if new_structure:
+            self._last_obs = None  # its row and its mask may no longer hold
+
     def _forget_episode(self) -> None:
         self.policy.arrays["memory"][EPISODES + 1 :] = NONE
 
@@ -160,6 +186,7 @@ class Tables(Agent if TYPE_CHECKING else object):  # type: ignore[misc]
         if action_masks is not None:
             masks = np.broadcast_to(checked_mask(action_masks, self._n_actions), (len(rows), self._n_actions))
         actions = np.array([self._predict_row(row, mask, deterministic) for row, mask in zip(rows, masks, strict=True)])
+        actions += first_action(self.action_space)
         return (actions if is_batch else actions.squeeze(0)), state
 
     def _predict_row(self, row: int, mask: np.ndarray | None, deterministic: bool) -> int:
@@ -201,5 +228,5 @@ class Tables(Agent if TYPE_CHECKING else object):  # type: ignore[misc]
         if not hasattr(inner, "mdp") or inner.observation_space != self.observation_space:
             if not self._index.is_discrete:
                 raise ValueError("greedy_policy needs Discrete observations, or one of our finite envs.")
-            return self._greedy(np.arange(self._index.block))
+            return first_action(self.action_space) + self._greedy(np.arange(self._index.block))
         return self._greedy(self._rows_of(inner))

@@ -140,12 +140,23 @@ class DynaRule(NamedTuple):
         slot = model.visits[row, action] % model.next_rows.shape[2]
         model.next_rows[row, action, slot], model.rewards[row, action, slot] = after, experience.rewards[0]
         model.visits[row, action] += 1
+        if model.is_goal[after] != experience.success:
+            self.relabel(after, experience.rewards[0])
         model.is_goal[after] = experience.success
         model.is_failure[after] = experience.terminated and not experience.success
         if experience.success:
             self.goal[0] = after
         for _ in range(self.planning_steps if self.goal[0] != NONE else 0):
             self.plan()
+
+    def relabel(self, state: int, reward: float) -> None:
+        """A state has become the goal, or has ceased to be. Every way into it now pays what this one paid."""
+        model = self.model
+        for pair in model.tried[: model.n_tried[0]]:
+            row, action = divmod(pair, model.visits.shape[1])
+            for slot in range(min(model.visits[row, action], model.next_rows.shape[2])):
+                if model.next_rows[row, action, slot] == state:
+                    model.rewards[row, action, slot] = reward
 
     def plan(self) -> None:
         model, random = self.model, self.base.random

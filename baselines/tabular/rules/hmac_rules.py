@@ -182,13 +182,13 @@ class ReplayChainRule(NamedTuple):
         macro = self.find(size)
         if macro == NONE:
             macro = self.free_slot()
-            for k in range(size):
-                macros.steps[macro, k] = path.actions[path.kept[k]]
+            for k in range(max(size, macros.lengths[macro])):
+                macros.steps[macro, k] = path.actions[path.kept[k]] if k < size else 0
             whole = size == length - began and macro != first and macro != second
             macros.lengths[macro], self.last_used[macro] = size, base.memory[EPISODES]
             macros.parents[macro, 0], macros.parents[macro, 1] = (first, second) if whole else (NONE, NONE)
             _open_column(base, macro, self.floor, True)
-            base.q[row, macro] = best
+            base.q[row, macro] = base.value(row)  # `best` may have been the value of the macro that has just left
         elif base.q[row, macro] <= self.floor:  # not yet tried from here
             base.q[row, macro] = best
 

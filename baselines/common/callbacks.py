@@ -1,0 +1,62 @@
+"""Callbacks that count primitive steps, where SB3's count decisions."""
+
+from pathlib import Path
+from typing import Any
+
+from stable_baselines3.common.callbacks import BaseCallback, CallbackList, ProgressBarCallback
+
+
+def callbacks_in(callback: BaseCallback) -> list[BaseCallback]:
+    """A callback, and every one that lists hold below it."""
+    children = callback.callbacks if type(callback) is CallbackList else []
+    return [callback, *(found for child in children for found in callbacks_in(child))]
+
+
+class StepsProgressBar(ProgressBarCallback):
+    """SB3's bar counts calls, and this one primitive steps."""
+
+    def _on_training_start(self) -> None:
+        super()._on_training_start()
+        self._shown = self.model.num_timesteps
+
+    def _on_step(self) -> bool:
+        self.pbar.update(self.model.num_timesteps - self._shown)
+        self._shown = self.model.num_timesteps
+        return True
+
+
+class StepsCheckpoint(BaseCallback):
+    """Saves the model at the first decision that ends on or after each multiple of `every` primitive steps."""
+
+    def __init__(self, every: int, folder: Path) -> None:
+        super().__init__()
+        self.every, self.folder = every, folder
+
+    def _on_training_start(self) -> None:
+        self._plan_next()
+
+    def _plan_next(self) -> None:
+        self.due = (self.model.num_timesteps // self.every + 1) * self.every
+
+    def _on_step(self) -> bool:
+        if self.model.num_timesteps >= self.due:
+            save_whole(self.model, self.folder / f"model_{self.model.num_timesteps}_steps.zip")
+            self._plan_next()
+        return True
+
+
+def save_whole(model: Any, path: Path) -> None:
+    """The file is written whole or not at all. The statistics of a `VecNormalize` go beside it."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    if normalizer := model.get_vec_normalize_env():
+        normalizer.save(str(statistics_beside(path)))
+    partial = path.with_name(path.name + ".partial")
+    try:
+        model.save(partial)
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def statistics_beside(model: Path) -> Path:
+    return model.with_suffix(".vecnormalize.pkl")

@@ -1,0 +1,79 @@
+"""Reading what an agent's file says of itself, before SB3 loads it."""
+
+import base64
+import io
+import json
+import pickle
+import zipfile
+import zlib
+from typing import Any
+
+import numpy as np
+from stable_baselines3.common.save_util import open_path
+
+FORMAT_VERSION = 1
+
+
+def _shipped_class(cls: type) -> Any:
+    return next(base for base in cls.__mro__ if base.__module__.startswith("baselines."))
+
+
+def loadable(cls: type) -> Any:
+    """`cls` with our agent's constructor. SB3's `load` passes arguments that a user's constructor may not take."""
+    shipped = _shipped_class(cls)
+    return type(shipped.__name__, (cls,), {"__init__": shipped.__init__})
+
+
+def shipped_name(cls: type) -> str:
+    """The name by which a file knows a class: its own or, for a user's subclass, that of our agent."""
+    return _shipped_class(cls).__name__
+
+
+def read_attributes(path: Any) -> dict[str, Any]:
+    """The saved attributes, with pickles still as text. It is empty if the file is damaged."""
+    file = open_path(path, "r", suffix="zip")
+    try:
+        archive = zipfile.ZipFile(file)
+        attributes = json.loads(archive.read("data"))
+        return attributes if archive.testzip() is None else {}
+    except (zipfile.BadZipFile, zlib.error, KeyError, ValueError):
+        return {}
+    finally:
+        if file is not path:
+            file.close()
+
+
+def checked_attributes(path: Any, cls: type) -> dict[str, Any]:
+    attributes = read_attributes(path)
+    if "format_version" not in attributes or "agent_class" not in attributes:
+        raise ValueError(f"{path} is not a whole model file of a compose-envs agent.")
+    version, saved = attributes["format_version"], attributes["agent_class"]
+    if version > FORMAT_VERSION:
+        raise ValueError(f"{path} has format_version {version}, so it needs a newer compose-envs.")
+    if saved != shipped_name(cls):
+        raise ValueError(f"{path} holds a {saved}, not a {cls.__name__}. Use {saved}.load.")
+    return attributes
+
+
+def _array_from_buffer(buffer: Any, dtype: Any, shape: Any, order: Any, axes: Any = None) -> np.ndarray:
+    array = np.frombuffer(buffer, dtype)
+    return array.reshape(shape, order=order) if axes is None else array.reshape(shape).transpose(axes)
+
+
+class _AnyNumPyUnpickler(pickle.Unpickler):
+    """Since 2.3, NumPy pickles an array with permuted axes through an argument that earlier versions lack."""
+
+    def find_class(self, module: str, name: str) -> Any:
+        if (module, name) == ("numpy._core.numeric", "_frombuffer"):
+            return _array_from_buffer
+        return super().find_class(module, name)
+
+
+def unpickle_arrays(attributes: dict[str, Any]) -> dict[str, Any]:
+    """The attributes that hold arrays, read in a way that every supported NumPy allows."""
+    pickles = {
+        name: base64.b64decode(value[":serialized:"])
+        for name, value in attributes.items()
+        if isinstance(value, dict) and ":serialized:" in value
+    }
+    return {name: _AnyNumPyUnpickler(io.BytesIO(raw)).load() for name, raw in pickles.items() if b"_frombuffer" in raw}
