@@ -6,6 +6,7 @@ import importlib
 import inspect
 import linecache
 import os
+import re
 import sys
 import types
 from pathlib import Path
@@ -14,6 +15,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from gymnasium import spaces
 
+from baselines.zoo import python_text, user_code
 from baselines.zoo.schema import Run
 from compose_envs import _checks
 
@@ -48,6 +50,8 @@ ALGORITHMS = {
     "qrdqn": Algorithm("sb3_contrib:QRDQN", "sb3-contrib's QR-DQN"),
     "maskable-ppo": Algorithm("sb3_contrib:MaskablePPO", "sb3-contrib's MaskablePPO"),
 }
+_DOTTED_NAME = re.compile(r"[A-Za-z_]\w*(?:[.:][A-Za-z_]\w*)+")
+_SMALLEST_FOR_CNN = 36  # pixels, in SB3's NatureCNN
 _OURS_TO_SET = ("self", "policy", "env", "seed", "_init_setup_model")
 
 
@@ -66,6 +70,12 @@ def file_of(algo: str, folder: Path) -> Path | None:
     return None if algo in ALGORITHMS else next(found, None)
 
 
+def folders_of(algo: str, folder: Path) -> list[Path]:
+    """Where the user's modules may be: beside the algorithm, beside the config, or in the working directory."""
+    path = file_of(algo, folder)
+    return [place.resolve() for place in (*([path.parent] if path else []), folder, Path())]
+
+
 def source_of(algo: str, folder: Path) -> str | None:
     """The text of a user's file. It travels with each run, since workers may not share a disk."""
     if (path := file_of(algo, folder)) is None:
@@ -73,6 +83,21 @@ def source_of(algo: str, folder: Path) -> str | None:
     if (beside := str(path.parent.resolve())) not in sys.path:  # for what it imports, on this machine
         sys.path.append(beside)
     return path.read_text(encoding="utf-8-sig")
+
+
+def _package_of(module: str) -> str:
+    """Where the relative imports of the user's file start."""
+    return "" if module.endswith(".py") else module.rpartition(".")[0]
+
+
+def modules_named_by(run: Run) -> set[str]:
+    """The modules that a run's config names, or that its algorithm's own file imports."""
+    names = {env.id.partition(":")[0] for env in run.envs if ":" in env.id}
+    names |= {python_text.module_in(name) for name in _DOTTED_NAME.findall(repr(run.params))}
+    if run.given is None:
+        module = _split(run.algo)[0]
+        names |= {module} if run.source is None else user_code.imports_in(run.source, _package_of(module))
+    return names
 
 
 def describe(algorithm: Any) -> tuple[str, str | None]:
@@ -107,9 +132,10 @@ def resolve(algo: str, source: str | None = None) -> Any:
 
 def _import_source(module_name: str, source: str) -> types.ModuleType:
     """Import the Python file that the user named, from its text."""
-    key = "user_algorithm_" + hashlib.sha256(source.encode()).hexdigest()[:12]
+    key = user_code.ALGORITHM_PREFIX + hashlib.sha256(source.encode()).hexdigest()[:12]
     if key not in sys.modules:
         module = sys.modules[key] = types.ModuleType(key)
+        module.__package__ = _package_of(module_name)
         module.__file__ = filename = module_name.removesuffix(".py") + ".py"
         linecache.cache[filename] = (len(source), None, source.splitlines(keepends=True), filename)
         try:
@@ -132,8 +158,21 @@ def parameters(cls: type) -> list[str]:
     return [name for name in dict.fromkeys(names) if name not in _OURS_TO_SET]
 
 
-def _policy_for(cls: Any, space: spaces.Space) -> str:
-    kind = "MultiInput" if isinstance(space, spaces.Dict) else "Cnn" if len(space.shape or ()) == 3 else "Mlp"
+def _check_observations(space: spaces.Space) -> None:
+    readable = spaces.Box | spaces.Discrete | spaces.MultiDiscrete | spaces.MultiBinary
+    for part in space.values() if isinstance(space, spaces.Dict) else [space]:
+        if not isinstance(part, readable):
+            raise ValueError(
+                f"SB3's networks cannot read a {type(part).__name__} observation. Give an env_wrapper that changes "
+                "it, such as minigrid.wrappers.FlatObsWrapper or gymnasium.wrappers.FlattenObservation."
+            )
+
+
+def _policy_for(cls: Any, space: spaces.Space, params: dict[str, Any]) -> str:
+    shape = space.shape or ()
+    has_own_network = "features_extractor_class" in (params.get("policy_kwargs") or {})
+    is_image = len(shape) == 3 and (has_own_network or sorted(shape)[1] >= _SMALLEST_FOR_CNN)
+    kind = "MultiInput" if isinstance(space, spaces.Dict) else "Cnn" if is_image else "Mlp"
     return next((name for name in cls.policy_aliases if name.startswith((kind, "Table"))), f"{kind}Policy")
 
 
@@ -145,7 +184,7 @@ def _network(network: dict[str, Any], env: Any) -> dict[str, Any]:
         _checks.choice("key of network", key, ["convs", "features_dim", "background"]): v for key, v in network.items()
     }
     if network.pop("background", False):
-        grid = env.unwrapped
+        grid = getattr(env.unwrapped, "envs", [env])[0].unwrapped
         frames = [grid.observation_at(cell) for cell in grid.layout.cells[:3]]
         network["background"] = np.median(frames, axis=0)
     return {"features_extractor_class": FrameCNN, "features_extractor_kwargs": network, "net_arch": []}
@@ -161,15 +200,23 @@ def algorithm_of(run: Run) -> Any:
 
 def build(run: Run, env: Any, seed: int, **overrides: Any) -> Any:
     """An SB3 model, on the CPU unless the parameters name a device."""
+    from baselines.zoo import rl_zoo
+
     if not is_sb3_class(cls := algorithm_of(run)):
         raise ValueError(f"{run.algo} must be an SB3 algorithm class here. A plain function works in `bench`.")
     valid = parameters(cls)
     params = (ALGORITHMS[run.algo].params if run.algo in ALGORITHMS else {}) | run.params
-    params = copy.deepcopy(params) | {name: value for name, value in overrides.items() if name in valid}
+    params = rl_zoo.model_arguments(copy.deepcopy(params), env.action_space)
+    if callable(params.get("learning_rate")) and run.protocol not in ("train", "suite"):
+        raise ValueError(f"A schedule needs one budget of steps, which the protocol {run.protocol} does not have.")
+    params |= {name: value for name, value in overrides.items() if name in valid}
     for name in params:
         _checks.choice("parameter", name, [*valid, "policy", "network"])
     if "network" in params:
         params["policy_kwargs"] = params.get("policy_kwargs", {}) | _network(params.pop("network"), env)
     if "device" in valid:
         params.setdefault("device", "cpu")
-    return cls(params.pop("policy", None) or _policy_for(cls, env.observation_space), env, seed=seed, **params)
+    policy = params.pop("policy", None) or _policy_for(cls, env.observation_space, params)
+    if "TablePolicy" not in cls.policy_aliases:
+        _check_observations(env.observation_space)
+    return cls(policy, env, seed=seed, **params)

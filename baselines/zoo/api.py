@@ -11,8 +11,8 @@ import pandas as pd
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress, TimeElapsedColumn
 
-from baselines.zoo import experiments, folders, runner
-from baselines.zoo.algorithms import describe, source_of
+from baselines.zoo import experiments, folders, provenance, runner
+from baselines.zoo.algorithms import describe, folders_of, source_of
 from baselines.zoo.folders import Results
 from baselines.zoo.report.data import Data
 from baselines.zoo.schema import MAX_SEEDS, Arm, Experiment, Run
@@ -34,12 +34,12 @@ def reproduce(
     out: str | os.PathLike = "results",
     scheduler: str | None = None,
 ) -> pd.DataFrame:
-    """Run shipped experiments or YAML files (by default the papers' eight tabular ones), and write the report.
+    """Run shipped experiments, suites or YAML files (by default the papers' tabular eight), and write the report.
 
     Runs that `out` already has are not repeated. Returns their rows of `load_metrics(out)`.
     """
     names = [names] if isinstance(names, str | os.PathLike) else list(names)
-    chosen = [experiments.load(name) for name in dict.fromkeys(names or experiments.PAPER_EXPERIMENTS)]
+    chosen = list(map(experiments.load_experiment_or_suite, dict.fromkeys(names or experiments.PAPER_EXPERIMENTS)))
     return _carry_out(chosen, seeds, jobs, Path(out), scheduler)
 
 
@@ -57,7 +57,7 @@ def bench(
     """Rank an algorithm against ours on a suite, and write the report. Returns the metrics, as `reproduce` does.
 
     `algorithm` is an SB3 class or a function `f(env, seed, total_steps)`, or names one as "MODULE:NAME". `params` go to
-    it as keyword arguments. The default `out` depends on its source, so that an edit gets a new folder.
+    it as keyword arguments. The default `out` depends on its code, so that an edit gets a new folder.
     """
     experiment = experiments.load(experiments.newest_suite(suite), "suites")
     algo, source = (algorithm, source_of(algorithm, Path())) if isinstance(algorithm, str) else describe(algorithm)
@@ -67,12 +67,21 @@ def bench(
     if name in [*experiment.arms, "optimum"]:
         raise ValueError(f"The suite already has an arm {name!r}. Pass another --name.")
     arm = Arm(algo=algo, params=params or {}, source=source, settings={"obs_type": obs_type}, note="the newcomer")
+    arm.folders = folders_of(algo, Path())
     experiment = Experiment.read(experiment.model_dump() | {"arms": {name: arm, **experiment.arms}})
-    if out is None:
-        digest = hashlib.sha256(arm.model_dump_json().encode()).hexdigest()[:6]
-        out = Path("results", "bench", f"{experiment.name}-{folders.safe_name(name).partition('.')[0]}-{digest}")
     given = {} if isinstance(algorithm, str) else {name: algorithm}
+    if out is None:
+        code = provenance.code_digest(_runs_of(experiment, given)[name])
+        digest = hashlib.sha256((arm.model_dump_json() + code).encode()).hexdigest()[:6]
+        out = Path("results", "bench", f"{experiment.name}-{folders.safe_name(name).partition('.')[0]}-{digest}")
     return _carry_out([experiment], seeds, jobs, Path(out), scheduler, given)
+
+
+def _runs_of(experiment: Experiment, given: dict[str, Any]) -> dict[str, Run]:
+    runs = experiments.runs_of(experiment)
+    for arm, algorithm in given.items():
+        runs[arm].given, runs[arm].modules = algorithm, {}  # the object brings the modules that it has imported
+    return runs
 
 
 def _carry_out(
@@ -90,9 +99,7 @@ def _carry_out(
     workers, console = n_workers(jobs), Console(markup=False, highlight=False, emoji=False)
     if len({experiment.name for experiment in chosen}) < len(chosen):
         raise ValueError("Two of these experiments have the same name.")
-    runs = [experiments.runs_of(experiment) for experiment in chosen]
-    for arm, algorithm in (given or {}).items():
-        runs[0][arm].given = algorithm
+    runs = [_runs_of(experiment, given or {}) for experiment in chosen]
     for experiment, arms in zip(chosen, runs, strict=True):
         experiments.check(experiment, arms)
     with folders.locked(out):
@@ -100,6 +107,8 @@ def _carry_out(
         pending: list[tuple[Results, str, int, Run]] = []
         for experiment, arms in zip(chosen, runs, strict=True):
             results = Results.claim(out, experiment, arms)
+            if results.superseded:
+                console.print(f"Runs that other code made are run again. The old ones are in {results.superseded}.")
             done = {arm: set(results.seeds(arm)) for arm in arms}
             wanted = range(seeds or experiment.seeds)
             pending += [(results, arm, seed, arms[arm]) for seed in wanted for arm in arms if seed not in done[arm]]

@@ -24,7 +24,7 @@ Jobs = Annotated[int | None, typer.Option(help="Runs at a time. By default one f
 Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Send the runs to this Dask scheduler.")]
 Algo = Annotated[str | None, typer.Option(help="A name from `list`, or MODULE:NAME of an SB3 class.")]
 Env = Annotated[str | None, typer.Option(metavar="ID", help="An env id, such as Compose/Grid-v0.")]
-Steps = Annotated[float | None, typer.Option(metavar="N", help="Steps of training, such as 1e6.")]
+Steps = Annotated[float | None, typer.Option(metavar="N", help="Primitive steps of training, such as 1e6.")]
 Params = Annotated[list[str] | None, typer.Option("--param", "-p", metavar="KEY=VALUE", help="A hyperparameter.")]
 EnvArgs = Annotated[list[str] | None, typer.Option("--env-arg", metavar="KEY=VALUE", help="An argument of the env.")]
 
@@ -108,33 +108,50 @@ def train(
     algo: Algo = None,
     env: Env = None,
     steps: Steps = None,
-    seed: int = 0,
+    seed: Annotated[int | None, typer.Option(help="By default 0.")] = None,
     config: Annotated[Path | None, typer.Option(help="Hyperparameters keyed by env id, or a file from `tune`.")] = None,
     param: Params = None,
     env_arg: EnvArgs = None,
-    checkpoint_every: Annotated[float | None, typer.Option(metavar="N", help="Decisions between checkpoints.")] = None,
+    checkpoint_every: Annotated[float | None, typer.Option(metavar="N", help="Steps between checkpoints.")] = None,
     out: Annotated[Path, typer.Option(help="Where the run's own folder goes.")] = Path("runs"),
+    resume: Annotated[
+        Path | None,
+        typer.Option("--resume", "--trained-agent", "-i", help="Go on from a run or a checkpoint, to --steps in all."),
+    ] = None,
+    gym_packages: Annotated[list[str] | None, typer.Option(metavar="MODULE", help="It registers the env.")] = None,
 ) -> None:
     """Train one model, with checkpoints and TensorBoard logs."""
     from baselines.zoo import training
+    from baselines.zoo.trained import Trained
 
-    experiment = training.experiment_for(algo, env, config, _pairs(param), _pairs(env_arg))
-    folder = training.train_model(experiment, steps, seed, out, checkpoint_every)
+    if gym_packages and env is None:
+        raise ValueError("--gym-packages needs --env.")
+    env = env and training.qualified_id(env, gym_packages or ())
+    if resume is None:
+        experiment = training.experiment_for(algo, env, config, _pairs(param), _pairs(env_arg))
+        folder = training.train_model(experiment, steps, seed or 0, out, checkpoint_every)
+    elif config or param or env_arg:
+        raise ValueError("--resume goes on with the run's own config. Leave out --config, --param and --env-arg.")
+    else:
+        trained = Trained(resume)
+        trained.check_is(algo, env, seed)
+        folder = training.resume(trained, steps, out, checkpoint_every)
     print(f"Saved. Watch it with: compose-zoo enjoy {folder}")
 
 
 @app.command()
 def enjoy(
-    run: Annotated[Path, typer.Argument(help="A folder that `train` made. Load only those that you trust.")],
+    run: Annotated[Path, typer.Argument(help="A folder that `train` made, or a checkpoint. Only if you trust it.")],
     episodes: int = 3,
     seed: int = 0,
     video: Annotated[Path | None, typer.Option(help="A .gif or .mp4. By default enjoy.gif in the run.")] = None,
 ) -> None:
     """Play a trained model, and record it."""
-    from baselines.zoo import training
+    from baselines.zoo import enjoying
 
-    returns, video = training.enjoy(run, episodes, seed, video)
-    print(f"Returns: {', '.join(f'{total:g}' for total in returns)}\nVideo: {video}")
+    returns, video = enjoying.enjoy(run, episodes, seed, video)
+    print(f"Returns: {', '.join(f'{total:g}' for total in returns)}")
+    print(f"Video: {video}" if video else "No video: the env has no render mode rgb_array.")
 
 
 @app.command()
@@ -145,7 +162,7 @@ def tune(
     arm: str | None = None,
     metric: Annotated[str | None, typer.Option(help="What to tune for. By default the first metric.")] = None,
     trials: Annotated[int, typer.Option(help="Trials in all. A stored study goes on from where it was.")] = 40,
-    seeds: Annotated[int, typer.Option(help="Seeds for each trial. No report uses them.")] = 4,
+    seeds: Annotated[int, typer.Option(help="Seeds for each trial. No report uses them.")] = 5,
     steps: Steps = None,
     param: Params = None,
     env_arg: EnvArgs = None,

@@ -9,8 +9,8 @@ from typing import Any
 
 import gymnasium as gym
 
-from baselines.zoo import algorithms, protocols, yaml_files
-from baselines.zoo.schema import Arm, Experiment, Run
+from baselines.zoo import algorithms, protocols, user_code, yaml_files
+from baselines.zoo.schema import Arm, EnvConfig, Experiment, Run
 from compose_envs import _checks
 from compose_envs.grid.reading import names_file, text_of
 
@@ -60,6 +60,13 @@ def load(name: str | os.PathLike, folder: str = "experiments", untuned: str | No
         raise ValueError(f"{path.name}: {error}") from None
 
 
+def load_experiment_or_suite(name: str | os.PathLike, untuned: str | None = None) -> Experiment:
+    suite = newest_suite(str(name))
+    if suite in yaml_files.shipped("suites") and not os.path.isfile(name):
+        return load(suite, "suites", untuned)
+    return load(name, "experiments", untuned)
+
+
 def resolve(experiment: Experiment, folder: Path) -> Experiment:
     size = sum(math.prod(map(len, arm.sweep.values())) for arm in experiment.arms.values())
     _checks.within_limit("arms", size, MAX_ARMS)
@@ -69,14 +76,26 @@ def resolve(experiment: Experiment, folder: Path) -> Experiment:
             tuned = Experiment.read(yaml_files.read(beside if beside.is_file() else find(arm.tuned, "tuned")))
             arm.params, arm.tuned = next(iter(tuned.arms.values())).params | arm.params, None
         arm.source = arm.source or algorithms.source_of(arm.algo, folder)
-        _inline_map(arm.env_kwargs, folder)
+        arm.folders = algorithms.folders_of(arm.algo, folder)
     if experiment.env:
         _inline_map(experiment.env.kwargs, folder)
+    for kwargs in _problems_kwargs(experiment.settings):
+        _inline_map(kwargs, folder)
     arms = [pair for name, arm in experiment.arms.items() for pair in _swept(name, arm)]
     if len(dict(arms)) < len(arms) or not arms:
         raise ValueError("A sweep must have values, and give every arm a name of its own.")
     experiment.arms = dict(arms)
+    for arm in experiment.arms.values():
+        _inline_map(arm.env_kwargs, folder)
     return experiment
+
+
+def _problems_kwargs(settings: dict[str, Any]) -> list[dict[str, Any]]:
+    """The env arguments of a suite's problems. What is malformed is left for the protocol to refuse."""
+    found = list(settings["problems"].values()) if isinstance(settings.get("problems"), dict) else []
+    for key in ("env", "kwargs"):
+        found = [entry.get(key) for entry in found if isinstance(entry, dict)]
+    return [kwargs for kwargs in found if isinstance(kwargs, dict)]
 
 
 def _inline_map(kwargs: dict[str, Any], folder: Path) -> None:
@@ -96,27 +115,28 @@ def _swept(name: str, arm: Arm) -> Iterator[tuple[str, Arm]]:
         yield " ".join([name, *(f"{key.removeprefix('env.')}={value}" for key, value in point.items())]), swept
 
 
+def _for_arm(env: EnvConfig, arm: Arm) -> EnvConfig:
+    return env.model_copy(update={"kwargs": env.kwargs | arm.env_kwargs, "wrappers": env.wrappers + arm.wrappers})
+
+
 def runs_of(experiment: Experiment) -> dict[str, Run]:
     protocol, runs = protocols.get(experiment.protocol), {}
     for name, arm in experiment.arms.items():
-        env = experiment.env and experiment.env.model_copy(
-            update={
-                "kwargs": experiment.env.kwargs | arm.env_kwargs,
-                "wrappers": experiment.env.wrappers + arm.wrappers,
-            }
-        )
         try:
-            settings = protocol.Settings.read(experiment.settings | arm.settings).model_dump()
+            settings = protocol.Settings.read(experiment.settings | arm.settings)
         except ValueError as error:
             raise ValueError(f"{experiment.name}: settings: {error}") from None
-        runs[name] = Run(
+        for problem in getattr(settings, "problems", {}).values():
+            problem.env = _for_arm(problem.env, arm)
+        run = runs[name] = Run(
             protocol=experiment.protocol,
-            env=env,
+            env=experiment.env and _for_arm(experiment.env, arm),
             algo=arm.algo,
             params=arm.params,
-            settings=settings,
+            settings=settings.model_dump(),
             source=arm.source,
         )
+        run.modules = user_code.collect(algorithms.modules_named_by(run), arm.folders or [Path()])
     return runs
 
 
@@ -130,7 +150,7 @@ def check(experiment: Experiment, runs: dict[str, Run]) -> None:
     try:
         for metric in [*experiment.metrics, *(check.metric for check in checks), *required]:
             _checks.choice("metric", metric.partition("/")[0], protocol.METRICS)
-        for arm in filter(None, [name for check in checks for name in (check.arm, check.against)]):
+        for arm in [name for check in checks for name in (check.arm, *check.rivals)]:
             _checks.choice("arm", arm, experiment.arms)
         for figure in experiment.figures:
             _checks.choice("kind of figure", figure.kind, KINDS)
@@ -142,6 +162,7 @@ def check(experiment: Experiment, runs: dict[str, Run]) -> None:
                 _checks.choice("arm", arm, experiment.arms)
         for name, run in runs.items():
             place = f"{experiment.name}, arm {name}"
-            protocol.check(run)
+            with user_code.importing(run.modules):
+                protocol.check(run)
     except (ValueError, TypeError, AssertionError, gym.error.Error) as error:
         raise ValueError(f"{place}: {error}") from None

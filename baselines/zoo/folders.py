@@ -4,6 +4,7 @@ import contextlib
 import csv
 import hashlib
 import io
+import itertools
 import json
 import os
 import re
@@ -16,12 +17,11 @@ from typing import Any
 import filelock
 import numpy as np
 
-from baselines.zoo import yaml_files
+from baselines.zoo import provenance, yaml_files
 from baselines.zoo.protocols import Result
 from baselines.zoo.schema import Experiment, Run
 
 FORMAT_VERSION = 1
-_PACKAGES = ("compose-envs", "gymnasium", "numpy", "numba", "scipy", "stable-baselines3", "torch")
 
 
 def safe_name(name: str) -> str:
@@ -65,8 +65,18 @@ def locked(folder: Path) -> Iterator[None]:
         yield
 
 
+def new_folder(parent: Path, stem: str) -> Path:
+    """`stem_1`, or the first such name that is free."""
+    parent.mkdir(parents=True, exist_ok=True)
+    for number in itertools.count(1):
+        with contextlib.suppress(FileExistsError):
+            (parent / f"{stem}_{number}").mkdir()
+            break
+    return parent / f"{stem}_{number}"
+
+
 def stamped(**content: Any) -> bytes:
-    versions = {package: metadata.version(package) for package in _PACKAGES}
+    versions = {package: metadata.version(package) for package in ("compose-envs", *provenance.LIBRARIES)}
     return yaml_files.dump({"format_version": FORMAT_VERSION, "versions": versions, **content})
 
 
@@ -84,25 +94,47 @@ class Results:
 
     def __init__(self, path: Path, experiment: Experiment) -> None:
         self.path, self.experiment = path, experiment
+        self.superseded: Path | None = None  # where `claim` has put the runs of other code
 
     @classmethod
     def claim(cls, out: Path, experiment: Experiment, runs: dict[str, Run]) -> "Results":
-        """Make the folder, or take one up whose runs were made in the same way."""
-        path = out / safe_name(experiment.name)
-        config, wanted = path / "config.yaml", json.loads(json.dumps({a: r.model_dump() for a, r in runs.items()}))
+        """Make the folder, or take one up whose runs have the same config. Those of other code are moved aside."""
+        results = cls(out / safe_name(experiment.name), experiment)
+        path, config = results.path, results.path / "config.yaml"
+        wanted = json.loads(json.dumps({arm: run.model_dump() for arm, run in runs.items()}))
+        code = {arm: provenance.code_digest(run) for arm, run in runs.items()}
         if config.exists():
             stored = read_stamped(config, "experiment")
-            if changed := [arm for arm in wanted | stored["runs"] if wanted.get(arm) != stored["runs"].get(arm)]:
+            changed = [arm for arm in wanted | stored["runs"] if wanted.get(arm) != stored["runs"].get(arm)]
+            if changed and results.is_current():  # an upgrade may itself change a shipped config
                 raise ValueError(
                     f"{path} was made with another config (arm {changed[0]!r} differs). Pass another --out."
                 )
-            content = yaml_files.dump(stored | {"experiment": experiment.model_dump(exclude_defaults=True)})
+            stored_code = stored.get("code", {})
+            results._supersede([arm for arm in stored["runs"] if stored_code.get(arm, "") != code.get(arm)])
         elif any(file.suffix != ".partial" for file in path.glob("*")):
             raise ValueError(f"{path} holds files that are not results. Pass another --out.")
-        else:
-            content = stamped(experiment=experiment.model_dump(exclude_defaults=True), runs=wanted)
-        write(config, content)
-        return cls(path, experiment)
+        described = experiment.model_dump(exclude_defaults=True)
+        write(config, stamped(experiment=described, runs=wanted, installed=provenance.installed_digest(), code=code))
+        return results
+
+    def is_current(self) -> bool:
+        """Whether the runs were made by this very package and these libraries."""
+        return read_stamped(self.path / "config.yaml", "experiment").get("installed") == provenance.installed_digest()
+
+    def _supersede(self, arms: list[str]) -> None:
+        """Move these arms' runs into a result folder of their own, which `report` and `load_metrics` open."""
+        if not (stale := [self._folder(arm) for arm in arms if self._folder(arm).exists()]):
+            return
+        self.superseded = new_folder(self.path / "superseded", "results")
+        kept = self.superseded / self.path.name
+        write(kept / "config.yaml", (self.path / "config.yaml").read_bytes())
+        (kept / "runs").mkdir()
+        for folder in stale:
+            folder.rename(kept / "runs" / folder.name)
+        for name in ("metrics.csv", "curves.csv", "figures"):
+            if (self.path / name).exists():
+                (self.path / name).rename(kept / name)
 
     @classmethod
     def all_in(cls, out: Path) -> list["Results"]:

@@ -1,6 +1,5 @@
 """Carrying out runs: in this process, on this machine's cores, or on a Dask cluster."""
 
-import contextlib
 import gc
 import random
 import sys
@@ -13,13 +12,15 @@ from typing import Any
 
 import joblib
 import numpy as np
+from joblib.executor import get_memmapping_executor
 
-from baselines.zoo import protocols
+from baselines.zoo import protocols, provenance, user_code
 from baselines.zoo.protocols import Result
 from baselines.zoo.schema import Run
 from compose_envs import _checks
 
 Job = tuple[Run, int]
+_WORKER_DIED = "The worker died during this run, perhaps for lack of memory."
 _ONE_AT_A_TIME = threading.Lock()  # runs share global generators, and a Dask worker may have several threads
 
 
@@ -37,7 +38,8 @@ def execute(run: Run, seed: int) -> Result | str:
         gc.freeze()  # so that the collection below looks only at this run's objects
         started = time.process_time()
         try:
-            result = protocols.get(run.protocol).run(run, seed)
+            with user_code.importing(run.modules):
+                result = protocols.get(run.protocol).run(run, seed)
             return result._replace(seconds=time.process_time() - started)
         except (Exception, SystemExit):
             return traceback.format_exc()
@@ -53,46 +55,64 @@ def _numbered(number: int, job: Job, path: list[str]) -> tuple[int, Result | str
     return number, execute(*job)
 
 
-@contextlib.contextmanager
-def _backend(scheduler: str | None) -> Iterator[None]:
-    if scheduler is None:
-        yield
-        return
-    distributed = _checks.require("distributed", "dask")
-    with (
-        distributed.Client(scheduler, timeout=20),
-        joblib.parallel_config(backend="dask", wait_for_workers_timeout=3600),
-    ):
-        yield
-
-
 def execute_all(jobs: list[Job], n_jobs: int, scheduler: str | None = None) -> Iterator[tuple[int, Result | str]]:
     """Yields each job's position and outcome, as they finish."""
+    if jobs:
+        yield from _on_this_machine(jobs, n_jobs) if scheduler is None else _on_cluster(jobs, scheduler)
+
+
+def _on_this_machine(jobs: list[Job], n_jobs: int) -> Iterator[tuple[int, Result | str]]:
     pending = dict(enumerate(jobs))
-    path = [] if scheduler else sys.path
+    if n_jobs > 1 and any(run.given for run, _ in jobs):  # workers of an earlier call hold its modules as they were
+        get_memmapping_executor(n_jobs).terminate()
 
     def attempt(numbers: list[int], workers: int) -> Iterator[tuple[int, Any]]:
         parallel = joblib.Parallel(workers, return_as="generator_unordered", batch_size=1)
-        for number, outcome in parallel(joblib.delayed(_numbered)(n, jobs[n], path) for n in numbers):
+        for number, outcome in parallel(joblib.delayed(_numbered)(n, jobs[n], sys.path) for n in numbers):
             del pending[number]
             yield number, outcome
 
-    with _backend(scheduler if jobs else None):
-        for _ in range(2):  # one killed worker takes joblib's whole pool with it
-            try:
-                yield from attempt(list(pending), -1 if scheduler else n_jobs)
-                return
-            except Exception as error:
-                if not _is_dead_worker(error):
-                    raise
-        for number in list(pending):  # alone, a run that kills its worker fails only itself
-            try:
-                yield from attempt([number], 2)
-            except Exception as error:
-                if not _is_dead_worker(error):
-                    raise
-                yield number, f"The worker died during this run, perhaps for lack of memory.\n{error}"
+    for _ in range(2):  # one killed worker takes joblib's whole pool with it
+        try:
+            yield from attempt(list(pending), n_jobs)
+            return
+        except BrokenProcessPool:
+            continue
+    for number in list(pending):  # alone, a run that kills its worker fails only itself
+        try:
+            yield from attempt([number], 2)
+        except BrokenProcessPool as error:
+            yield number, f"{_WORKER_DIED}\n{error}"
 
 
-def _is_dead_worker(error: Exception) -> bool:
-    return isinstance(error, BrokenProcessPool) or type(error).__name__ == "KilledWorker"
+def _on_worker(job: Job, package_digest: str) -> Result | str:
+    if provenance.package_digest() != package_digest:
+        return "This worker has other code of compose-envs than the machine that sent the run. Install the same."
+    return execute(*job)
+
+
+def _on_cluster(jobs: list[Job], scheduler: str) -> Iterator[tuple[int, Result | str]]:
+    """Not through joblib, which runs everything in this process when a cluster has one thread."""
+    distributed = _checks.require("distributed", "dask")
+    with distributed.Client(scheduler, timeout=20) as client:
+        positions, retried = {}, set()
+        finished = distributed.as_completed()
+
+        def submit(number: int) -> None:
+            future = client.submit(_on_worker, jobs[number], provenance.package_digest(), pure=False)
+            positions[future.key] = number
+            finished.add(future)
+
+        client.wait_for_workers(1, timeout=3600)
+        for number in range(len(jobs)):
+            submit(number)
+        for future in finished:
+            number = positions[future.key]
+            try:
+                yield number, future.result()
+            except distributed.KilledWorker as error:
+                if number in retried:
+                    yield number, f"{_WORKER_DIED}\n{error}"
+                else:  # it may only have shared its workers with the run that killed them
+                    retried.add(number)
+                    submit(number)

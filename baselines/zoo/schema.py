@@ -1,5 +1,6 @@
 """What an experiment's YAML may hold."""
 
+from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
 
 import pydantic
@@ -64,6 +65,17 @@ class Range(Model):
     choices: list[Any] = []
 
 
+class Module(Model):
+    """One of the user's own Python files. It travels with each run, since workers may not share a disk."""
+
+    path: str
+    text: str
+
+    @property
+    def is_package(self) -> bool:
+        return self.path.endswith("__init__.py")
+
+
 class Arm(Model):
     algo: str
     params: dict[str, Any] = {}
@@ -76,14 +88,18 @@ class Arm(Model):
     require: dict[str, float] = {}  # least means of metrics, without which `tune` ranks a trial last
     note: str = ""
     source: str | None = None  # the text of the user's file that `algo` names
+    folders: list[Path] = Field(default=[], exclude=True)  # where that file's imports are looked for
 
 
 class Check(Model):
-    """The mean of `metric` in `arm` or, with `against`, how many times larger it is there."""
+    """The mean of `metric` in `arm` or, with `against`, how many times larger it is there.
+
+    With a list of arms, the comparison is with the one in which it is smallest: the strongest rival.
+    """
 
     metric: str
     arm: str
-    against: str | None = None
+    against: str | list[str] | None = None
     above: float | None = None
     below: float | None = None
     published: str = ""
@@ -94,11 +110,20 @@ class Check(Model):
             raise ValueError("A check needs `above`, `below` or both.")
         return self
 
+    @property
+    def rivals(self) -> list[str]:
+        return [self.against] if isinstance(self.against, str) else self.against or []
+
 
 class Claim(Model):
     text: str
+    variant: str = ""  # the one variant of a method that the verdict is about
     source: str = ""
     checks: list[Check] = Field(min_length=1)
+
+    @property
+    def heading(self) -> str:
+        return f"{self.text} [{self.variant}]" if self.variant else self.text
 
 
 class Figure(Model):
@@ -135,3 +160,10 @@ class Run(Model):
     settings: dict[str, Any]
     source: str | None = None
     given: Any = Field(default=None, exclude=True)  # the algorithm itself, when Python code passed one
+    modules: dict[str, Module] = Field(default={}, exclude=True)  # the user's own, which the run imports
+
+    @property
+    def envs(self) -> list[EnvConfig]:
+        """The run's env, or those of its suite's problems."""
+        problems = self.settings.get("problems", {}).values()
+        return [self.env] if self.env else [EnvConfig(**problem["env"]) for problem in problems]

@@ -1,30 +1,43 @@
-"""`train` and `enjoy`: one model, in a folder that is enough to rebuild its env."""
+"""`train`: one model, in a folder that is enough to rebuild its env."""
 
-import io
-import itertools
+import importlib
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 import gymnasium as gym
-import numpy as np
-from PIL import Image
-from stable_baselines3.common.callbacks import CheckpointCallback
 
-from baselines.zoo import algorithms, experiments, folders, yaml_files
-from baselines.zoo.protocols import building, train
+from baselines.common.callbacks import StepsCheckpoint, save_whole
+from baselines.zoo import algorithms, equal_steps, experiments, folders, rl_zoo, user_code, yaml_files
+from baselines.zoo.enjoying import enjoy, save_video
+from baselines.zoo.env_setup import EnvSetup
+from baselines.zoo.protocols import train
 from baselines.zoo.schema import Arm, EnvConfig, Experiment, Run
+from baselines.zoo.trained import Trained
 from compose_envs import _checks
-from compose_envs.wrappers.video import wrap_primitive_steps
 
-_MOST_FRAMES = 600
+__all__ = ["enjoy", "experiment_for", "resume", "save_video", "train_model"]
+_USUAL_WARM_UP = 100  # SB3's default learning_starts
 
 
 def _hyperparameters(path: Path, env_id: str) -> dict[str, Any]:
     """RL Zoo's form: parameters and `n_timesteps` under each env id, or under `default`."""
-    table = yaml_files.read(path)
-    if not isinstance(entry := table.get(env_id, table.get("default")), dict):
+    table, bare_id = yaml_files.read(path), env_id.rpartition(":")[2]
+    is_atari = bare_id.startswith("ALE/") or "NoFrameskip-" in bare_id
+    keys = [env_id, bare_id, *(["atari"] if is_atari else []), "default"]
+    if not isinstance(entry := next((table[key] for key in keys if key in table), None), dict):
         raise ValueError(f"{path} has no parameters under {env_id} or under `default`. It has: {', '.join(table)}.")
     return dict(entry)
+
+
+def qualified_id(env_id: str, packages: Iterable[str]) -> str:
+    """`PACKAGE:ID`, with the one of `packages` that registers the id, so that `enjoy` finds it again."""
+    for package in packages:
+        with user_code.importing(user_code.collect([package], [Path()])):
+            importlib.import_module(package)
+        if env_id in gym.registry and not env_id.startswith("Compose/"):
+            return f"{package}:{env_id}"
+    return env_id
 
 
 def experiment_for(
@@ -45,79 +58,57 @@ def experiment_for(
     else:
         config = config or yaml_files.shipped("hyperparams").get(algo)
         arm = Arm(algo=algo, params={} if config is None else _hyperparameters(config, env_id))
-        settings = {"steps": arm.params.pop("n_timesteps")} if "n_timesteps" in arm.params else {}
-        name = folders.safe_name(env_id.removeprefix("Compose/").lower())
-        experiment = Experiment(name=name, env=EnvConfig(id=env_id), settings=settings, arms={algo: arm})
-    arm.params, arm.env_kwargs = arm.params | params, arm.env_kwargs | env_kwargs
+        name = folders.safe_name(env_id.rpartition(":")[2].removeprefix("Compose/").lower())
+        experiment = Experiment(name=name, env=EnvConfig(id=env_id), arms={algo: arm})
+    arm.params |= params
+    if "n_timesteps" in arm.params:
+        experiment.settings["steps"] = arm.params.pop("n_timesteps")
+    arm.env_kwargs |= rl_zoo.mapping("env_kwargs", arm.params.pop("env_kwargs", None) or {}) | env_kwargs
     return experiments.resolve(experiment, Path())
-
-
-def _new_folder(parent: Path, stem: str) -> Path:
-    parent.mkdir(parents=True, exist_ok=True)
-    for number in itertools.count(1):
-        try:
-            (parent / f"{stem}_{number}").mkdir()
-        except FileExistsError:
-            continue
-        return parent / f"{stem}_{number}"
-    raise AssertionError
 
 
 def train_model(
     experiment: Experiment, steps: float | None, seed: int, out: Path, checkpoint_every: float | None
 ) -> Path:
-    """The model is saved also after Ctrl-C."""
-    (run,) = experiments.runs_of(experiment).values()
+    """Returns the run's new folder."""
+    runs = experiments.runs_of(experiment)
+    if len(runs) > 1:
+        raise ValueError("`train` makes one model, and this arm has a sweep. Use `reproduce`.")
+    (run,) = runs.values()
     steps = _checks.count("steps", run.settings.get("steps", train.Settings().steps) if steps is None else steps)
+    with user_code.importing(run.modules):
+        setup = EnvSetup(run)
+        with setup.training_env(_checks.count("seed", seed, 0, 2**32 - 1)) as env:
+            model = algorithms.build(setup.run, env, seed)
+            stem = out / folders.safe_name(run.algo) / folders.safe_name(experiment.name)
+            return _learn(model, run, seed, steps, stem, checkpoint_every)
+
+
+def resume(trained: Trained, steps: float | None, out: Path, checkpoint_every: float | None) -> Path:
+    """Go on from a checkpoint or a final model, in a new folder, until `steps` have been taken in all."""
+    run, steps = trained.run, _checks.count("steps", trained.steps if steps is None else steps)
+    with user_code.importing(run.modules), EnvSetup(run).training_env(trained.seed, None, trained.statistics) as env:
+        model = trained.load(env, run.params.get("device", "cpu"))
+        if model.num_timesteps >= steps:
+            raise ValueError(f"This model has taken {model.num_timesteps:,} steps already. Pass a larger --steps.")
+        if hasattr(model, "learning_starts"):  # the replay buffer is not saved, and has to fill again
+            model.learning_starts = model.num_timesteps + run.params.get("learning_starts", _USUAL_WARM_UP)
+        stem = out / folders.safe_name(run.algo) / (trained.folder.resolve().name.rpartition("_")[0] or "resumed")
+        return _learn(model, run, trained.seed, steps, stem, checkpoint_every)
+
+
+def _learn(model: Any, run: Run, seed: int, steps: int, stem: Path, checkpoint_every: float | None) -> Path:
+    """The model is saved also after Ctrl-C."""
     every = max(steps // 5, 1) if checkpoint_every is None else _checks.count("checkpoint_every", checkpoint_every)
-    with building.make_env(run.env, _checks.count("seed", seed, 0, 2**32 - 1)) as env:
-        model = algorithms.build(run, env, seed)
-        folder = _new_folder(out / folders.safe_name(run.algo), folders.safe_name(experiment.name))
-        folders.write(folder / "config.yaml", folders.stamped(run=run.model_dump(), seed=seed, steps=steps))
-        model.tensorboard_log = str(folder / "tensorboard")
-        try:
-            model.learn(steps, CheckpointCallback(every, str(folder / "checkpoints"), "model"), progress_bar=True)
-            model.dump_logs()
-        finally:
+    callbacks = EnvSetup(run).callbacks()
+    folder = folders.new_folder(stem.parent, stem.name)
+    folders.write(folder / "config.yaml", folders.stamped(run=run.model_dump(), seed=seed, steps=steps))
+    model.tensorboard_log = str(folder / "tensorboard")
+    try:
+        equal_steps.learn(model, steps, [*callbacks, StepsCheckpoint(every, folder / "checkpoints")], True)
+        model.dump_logs()
+    finally:
+        save_whole(model, folder / "model.zip")
+        if model.start_time:
             model.logger.close()
-            model.save(content := io.BytesIO())
-            folders.write(folder / "model.zip", content.getvalue())
     return folder
-
-
-class _Camera(gym.wrappers.RenderCollection):
-    """Keeps frames across episodes, up to a limit."""
-
-    def step(self, action: Any) -> Any:
-        return super().step(action) if len(self.frame_list) < _MOST_FRAMES else self.env.step(action)
-
-
-def enjoy(folder: Path, episodes: int, seed: int, video: Path | None) -> tuple[list[float], Path]:
-    """Greedy episodes of a trained model, on the env that it was trained on. Returns their returns and the video."""
-    folder = folder.parent if folder.name == "model.zip" else folder
-    if not (folder / "model.zip").is_file():
-        raise ValueError(f"{folder} has no model.zip. Pass a folder that `train` made, such as runs/ppo/grid-v0_1.")
-    video = video or folder / "enjoy.gif"
-    _checks.choice("video format", video.suffix.lower(), [".gif", ".mp4"])
-    config = folders.read_stamped(folder / "config.yaml", "run")
-    run = Run.read(config["run"])
-    model = algorithms.algorithm_of(run).load(folder / "model.zip", device="cpu")
-    with building.make_env(run.env, config["seed"], render_mode="rgb_array") as plain:
-        env = building.env_for(model, plain)
-        env, camera = wrap_primitive_steps(env, lambda inner: _Camera(inner, reset_clean=False))
-        env.reset(seed=seed)
-        camera.frame_list.clear()
-        returns = [building.play(model, env, 10_000)[0] for _ in range(_checks.count("episodes", episodes))]
-    save_video(camera.frame_list, video, env.metadata.get("render_fps", 8))
-    return returns, video
-
-
-def save_video(frames: list[np.ndarray], path: Path, fps: float) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    if path.suffix.lower() == ".gif":
-        first, *rest = map(Image.fromarray, frames)
-        first.save(path, save_all=True, append_images=rest, duration=1000 / fps, loop=0)
-    else:
-        from moviepy import ImageSequenceClip
-
-        ImageSequenceClip(frames, fps=fps).write_videofile(str(path), logger=None)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from rich.console import Console
 
-from baselines.zoo import experiments, folders, protocols, runner, training, yaml_files
+from baselines.zoo import experiments, folders, protocols, provenance, runner, training, user_code, yaml_files
 from baselines.zoo.protocols import building, train
 from baselines.zoo.schema import Experiment, Range
 from compose_envs import _checks
@@ -24,18 +24,23 @@ def experiment_for(
     algo: str | None, env_id: str | None, name: str | None, arm: str | None, params: dict, env_kwargs: dict
 ) -> Experiment:
     """The experiment of one arm to tune. On a bare env, it goes for regret where that is exact, and else for return."""
+    if name is not None and env_id is not None:
+        raise ValueError("An experiment has its own env. Leave out --env, and change it with --env-arg.")
+    if name is not None and None not in (arm, algo):
+        raise ValueError("Give --arm or --algo with --experiment, not both.")
+    if name is None and arm is not None:
+        raise ValueError("--arm needs --experiment.")
     if name is not None:
-        is_suite = experiments.newest_suite(name) in yaml_files.shipped("suites")
-        where = (experiments.newest_suite(name), "suites") if is_suite else (name, "experiments")
-        experiment = experiments.load(*where, untuned=arm or algo or "")
+        experiment = experiments.load_experiment_or_suite(name, untuned=arm or algo or "")
     elif algo is None or env_id is None:
         raise ValueError("Give --algo and --env, or --experiment and --arm.")
     else:
         experiment = training.experiment_for(algo, env_id, None, {}, env_kwargs)
         for tuned in _usual_space(algo):
             experiment.arms[algo].params.pop(tuned, None)
-        with train.with_regret(building.make_env(experiments.runs_of(experiment)[algo].env, 0)) as env:
-            experiment.metrics = ["regret", "return"] if hasattr(env, "regrets") else ["return"]
+        run = experiments.runs_of(experiment)[algo]
+        with user_code.importing(run.modules), building.make_env(run.env, 0) as env:
+            experiment.metrics = ["regret", "return"] if hasattr(train.with_regret(env), "regrets") else ["return"]
     for one in experiment.arms.values():
         one.params, one.env_kwargs = one.params | params, one.env_kwargs | env_kwargs
     return experiment
@@ -83,14 +88,17 @@ def tune(experiment: Experiment, trials: int, seeds: int, workers: int, out: Pat
     experiments.check(experiment, runs)
     metric = (experiment.metrics or list(protocols.get(experiment.protocol).METRICS))[0]
     stem = f"{folders.safe_name(experiment.name)}.{folders.safe_name(name)}"
-    identity = json.dumps([run.model_dump(), {key: where.model_dump() for key, where in space.items()}, metric, seeds])
+    ranges = {key: where.model_dump() for key, where in space.items()}
+    identity = json.dumps([run.model_dump(), ranges, metric, seeds, provenance.code_digest(run)])
     console, sign = Console(markup=False, highlight=False, soft_wrap=True), -1 if metric in _MAXIMISED else 1
     with folders.locked(out / stem):
         study = optuna.create_study(
             storage=f"sqlite:///{out / stem / 'study.db'}", study_name="tune", load_if_exists=True
         )
         if study.user_attrs.get("identity", identity) != identity:
-            raise ValueError(f"{out / stem} holds a study with another config. Pass another --out.")
+            raise ValueError(
+                f"{out / stem} holds a study with another config, or made by other code. Pass another --out."
+            )
         study.set_user_attr("identity", identity)
         for broken in study.get_trials(states=[optuna.trial.TrialState.RUNNING]):
             study.tell(broken.number, state=optuna.trial.TrialState.FAIL)

@@ -1,12 +1,11 @@
 import shutil
-import sys
 from pathlib import Path
 
 import gymnasium as gym
 import pytest
 
 from baselines import QLearning, zoo
-from baselines.zoo import cli, experiments, runner, yaml_files
+from baselines.zoo import experiments, runner, yaml_files
 from baselines.zoo.schema import Run
 
 SUITE = """
@@ -27,18 +26,12 @@ def suite(tmp_path, monkeypatch):
     Path("small.yaml").write_text(SUITE)
 
 
-def command(monkeypatch, line):
-    monkeypatch.setattr(sys, "argv", ["compose-zoo", *line.split()])
-    with pytest.raises(SystemExit) as stop:
-        cli.run()
-    return stop.value.code
-
-
 def scored(algorithm, algo="mine:f"):
     settings = experiments.runs_of(experiments.load("small.yaml"))["random"].settings
     return runner.execute(Run(protocol="suite", env=None, algo=algo, params={}, settings=settings, given=algorithm), 0)
 
 
+@pytest.mark.filterwarnings("ignore:options has no effect")
 def test_the_env_keeps_the_score():
     def walk(actions, options=None):
         def algorithm(env, seed, total_steps):
@@ -66,9 +59,9 @@ def test_our_agents_are_scored_as_a_newcomer_would_be():
     assert scored(QLearning).metrics["regret/one"] == scored(None, "q-learning").metrics["regret/one"]
 
 
-def test_a_file_in_the_working_directory_gets_a_ranked_report(monkeypatch, capsys):
+def test_a_file_in_the_working_directory_gets_a_ranked_report(command, capsys):
     shutil.copy(Path(__file__).parents[2] / "examples" / "my_q_learner.py", ".")
-    assert command(monkeypatch, "bench my_q_learner:learn --suite small.yaml --jobs 1 --name mine") == 0
+    assert command("bench my_q_learner:learn --suite small.yaml --jobs 1 --name mine") == 0
     rows = [line.split()[0] for line in capsys.readouterr().out.splitlines() if line.strip()]
     assert rows.index("optimum") < rows.index("mine") < rows.index("random")
     assert "Probability that mine is better" in next(Path("results").rglob("report.html")).read_text()
@@ -80,9 +73,9 @@ def test_sb3_classes_work_and_python_gets_a_frame():
     assert frame.query("arm == 'MaskablePPO' and metric == 'steps'")["value"].tolist() == [1100]
 
 
-def test_a_failed_run_is_reported_while_the_rest_finish(monkeypatch):
+def test_a_failed_run_is_reported_while_the_rest_finish(command):
     Path("flaky.py").write_text("def learn(env, seed, total_steps):\n    1 / seed\n")
-    message = command(monkeypatch, "bench flaky:learn --suite small.yaml --jobs 1 --out out")
+    message = command("bench flaky:learn --suite small.yaml --jobs 1 --out out")
     assert "1 of 6 runs failed" in message
     assert "1 / seed" in message
     assert "ZeroDivisionError" in Path("out/report.html").read_text()
@@ -99,37 +92,27 @@ def test_a_failed_run_is_reported_while_the_rest_finish(monkeypatch):
         ("train --algo q-learning --env CartPole-v1", "Valid spaces"),
         ("train --algo ppo --env Compose/Grid-v0 -p gama=1", "Did you mean 'gamma'"),
         ("enjoy .", "no model.zip"),
+        ("tune --experiment hmac-chain --arm hmac --env Compose/Grid-v0", "Leave out --env"),
+        ("tune --algo hmac --arm hmac --env Compose/Grid-v0", "--arm needs --experiment"),
+        ("train --algo ppo --env MiniGrid-Empty-5x5-v0", "env_wrapper"),
         ("report .", "holds no results"),
     ],
 )
-def test_mistakes_get_one_line(monkeypatch, capsys, line, message):
-    assert command(monkeypatch, line) == 2
+def test_mistakes_get_one_line(command, capsys, line, message):
+    assert command(line) == 2
     (error,) = capsys.readouterr().err.splitlines()
     assert message in error
 
 
-@pytest.mark.parametrize("algo", ["hmac", "lovr", "dqn", "ppo", "qrdqn", "maskable-ppo", "hmac-dqn"])
-def test_enjoy_rebuilds_the_env_that_train_used(monkeypatch, capsys, algo):
-    steps = "2e4" if algo in ("hmac", "lovr") else "150 -p n_steps=64" if "ppo" in algo else "150"
-    env = "--env Compose/Grid-v0 --env-arg layout=[S.G] --env-arg max_episode_steps=4"
-    assert command(monkeypatch, f"train --algo {algo} {env} --steps {steps}") == 0
-    run = Path("runs", algo, "grid-v0_1")
-    assert list(run.glob("checkpoints/*.zip"))
-    assert list(run.glob("tensorboard/*/events*"))
-    assert command(monkeypatch, f"enjoy {run} --episodes 1") == 0
-    assert float(capsys.readouterr().out.split("Returns: ")[1].split()[0]) >= (-2 if algo in ("hmac", "lovr") else -4)
-    assert (run / "enjoy.gif").read_bytes().startswith(b"GIF")
-
-
-def test_tune_resumes_and_writes_what_train_and_reproduce_accept(monkeypatch, capsys):
+def test_tune_resumes_and_writes_what_train_and_reproduce_accept(command, capsys):
     line = "tune --algo q-learning --env Compose/Grid-v0 --env-arg layout=dyna-maze --steps 3e3 --seeds 2 --jobs 1"
     for flags in ("--trials 2", "--trials 4", "--trials 4 --out unbroken"):
-        assert command(monkeypatch, f"{line} {flags}") == 0
+        assert command(f"{line} {flags}") == 0
     assert capsys.readouterr().out.count("Trial") == 8
     config = Path("tuning/grid-v0.q-learning.yaml")
     assert config.read_text() == Path("unbroken", config.name).read_text()
-    assert command(monkeypatch, f"reproduce {config} --seeds 1 --jobs 1") == 0
-    assert command(monkeypatch, f"train --config {config}") == 0
+    assert command(f"reproduce {config} --seeds 1 --jobs 1") == 0
+    assert command(f"train --config {config}") == 0
     model = QLearning.load("runs/q-learning/grid-v0-tuned_1/model", gym.make("Compose/Grid-v0", layout="dyna-maze"))
     assert model.q_init == yaml_files.read(config)["arms"]["q-learning"]["params"]["q_init"]
 

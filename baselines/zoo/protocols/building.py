@@ -1,7 +1,7 @@
 """What protocols share: building envs, drawing goals, playing episodes, and trying a config out."""
 
 import contextlib
-import inspect
+import importlib
 import math
 from collections.abc import Iterator
 from typing import Any
@@ -12,6 +12,14 @@ import numpy as np
 from baselines.zoo import algorithms
 from baselines.zoo.schema import EnvConfig, Run
 from compose_envs import _checks, wrappers
+from compose_envs.wrappers.actor import Actor
+
+_REGISTERED_BY = {
+    "MiniGrid-": "minigrid",
+    "BabyAI-": "minigrid",
+    "ALE/": "ale_py",
+    "Vizdoom": "vizdoom.gymnasium_wrapper",
+}
 
 
 def _with_seed(value: Any, seed: int) -> Any:
@@ -20,28 +28,54 @@ def _with_seed(value: Any, seed: int) -> Any:
     return seed if value == "{seed}" else value.replace("{seed}", str(seed))
 
 
+def _check_id(env_id: str) -> None:
+    """Imports the well-known package that registers an id."""
+    for prefix, package in _REGISTERED_BY.items():
+        if env_id.startswith(prefix):
+            importlib.import_module(package)
+    if env_id not in gym.registry and ":" not in env_id:
+        ours = [name for name in gym.registry if name.startswith("Compose/")]
+        raise ValueError(
+            f"{_checks.unknown('env id', env_id, ours)} Gymnasium's own ids work too, and another package's as "
+            "PACKAGE:ID."
+        )
+
+
+def arguments_of(env_id: str) -> list[str]:
+    """What one of our envs takes. For any other id, or an unknown one, it is empty."""
+    name = env_id.removeprefix("compose_envs:")
+    if not name.startswith("Compose/") or name not in gym.registry:
+        return []
+    return algorithms.parameters(gym.envs.registration.load_env_creator(gym.spec(name).entry_point))  # type: ignore[arg-type]
+
+
 def make_env(config: EnvConfig | None, seed: int, **kwargs: Any) -> Any:
     if config is None:
         raise ValueError("This protocol needs an `env`.")
-    if config.id not in gym.registry and ":" not in config.id:
-        ours = [name for name in gym.registry if name.startswith("Compose/")]
-        raise ValueError(f"{_checks.unknown('env id', config.id, ours)} Gymnasium's own ids work too.")
+    _check_id(config.id)
     kwargs = {name: _with_seed(value, seed) for name, value in config.kwargs.items()} | kwargs
     if config.id.startswith("Compose/"):
-        valid = algorithms.parameters(gym.envs.registration.load_env_creator(gym.spec(config.id).entry_point))  # type: ignore[arg-type]
         for name in kwargs:
-            _checks.choice("env argument", name, [*valid, "max_episode_steps"])
+            _checks.choice("env argument", name, [*arguments_of(config.id), "max_episode_steps"])
     env = gym.make(config.id, **kwargs)
-    for wrapper in config.wrappers:
-        env = getattr(wrappers, wrapper.name)(env, **wrapper.kwargs)
+    try:
+        for wrapper in config.wrappers:
+            env = getattr(wrappers, wrapper.name)(env, **wrapper.kwargs)
+    except BaseException:
+        env.close()
+        raise
     return env
 
 
-@contextlib.contextmanager
-def tried(run: Run, config: EnvConfig | None = None, **env_kwargs: Any) -> Iterator[Any]:
+def trial_model(run: Run, env: Any) -> Any:
     """The run's model, built with as little pre-training as can be."""
-    with make_env(config or run.env, 0, **env_kwargs) as env:
-        yield algorithms.build(run, env, 0, phase_one_steps=1000, phase_one_epochs=1, buffer_size=100)
+    return algorithms.build(run, env, 0, phase_one_steps=1000, phase_one_epochs=1, buffer_size=100)
+
+
+@contextlib.contextmanager
+def tried(run: Run) -> Iterator[Any]:
+    with make_env(run.env, 0) as env:
+        yield trial_model(run, env)
 
 
 def check_tabular(run: Run, *needs: str) -> None:
@@ -97,12 +131,10 @@ def env_for(model: Any, env: gym.Env) -> gym.Env:
 
 def play(model: Any, env: gym.Env, limit: float = math.inf) -> tuple[float, list[dict[str, Any]]]:
     """One greedy episode of at most `limit` decisions: its return, and each decision's info."""
-    takes_masks = "action_masks" in inspect.signature(model.predict).parameters and env.has_wrapper_attr("action_masks")
-    (observation, _), total, infos, done = env.reset(), 0.0, list[dict[str, Any]](), False
+    actor, (observation, info) = Actor(model, env), env.reset()
+    total, infos, done = 0.0, list[dict[str, Any]](), False
     while not done and len(infos) < limit:
-        masks = {"action_masks": env.get_wrapper_attr("action_masks")()} if takes_masks else {}
-        action, _ = model.predict(observation, deterministic=True, **masks)
-        observation, reward, terminated, truncated, info = env.step(action if action.shape else action.item())
+        observation, reward, terminated, truncated, info = env.step(actor.act(observation, info))
         total, done = total + float(reward), terminated or truncated
         infos.append(info)
     return total, infos

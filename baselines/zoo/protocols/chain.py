@@ -23,6 +23,7 @@ def check(run: Run) -> None:
 
 def run(run: Run, seed: int) -> Result:
     episodes = Settings(**run.settings).episodes
-    success = algorithms.build(run, building.make_env(run.env, seed), seed).learn_episodes(episodes, 1).tests.success
+    with building.make_env(run.env, seed) as env:
+        success = algorithms.build(run, env, seed).learn_episodes(episodes, 1).tests.success
     until = min(np.flatnonzero(~success).max(initial=-1) + 2, episodes)
     return Result({"optimal": success[-1], "episodes_to_optimal": until}, {"optimal": building.binned(success, 10)})

@@ -7,9 +7,11 @@ import numpy as np
 from baselines.zoo import algorithms
 from baselines.zoo.protocols import Result, building, judging
 from baselines.zoo.schema import Count, Model, Run
+from compose_envs.wrappers import RecordRegret
 
 METRICS = {
     "steps": "training steps",
+    "regret": "the optimum's expected return less the return earned, summed over the training trials",
     "decomposed": "share of seeds in which each goal has its own module, which every stage picks",
     "optimal_starts": "share of task and start pairs with a shortest greedy path",
     "path_ratio": "mean length of greedy paths, each cut at 100 steps, over that of the shortest",
@@ -23,7 +25,12 @@ class Settings(Model):
 
 
 def run(run: Run, seed: int) -> Result:
-    trials, env = Settings(**run.settings).trials, building.make_env(run.env, seed)
+    with building.make_env(run.env, seed) as env:
+        return _measure(run, RecordRegret(env), seed)
+
+
+def _measure(run: Run, env: RecordRegret, seed: int) -> Result:
+    trials = Settings(**run.settings).trials
     room: Any = env.unwrapped
     model, judge = algorithms.build(run, env, seed), judging.Judge(room)
     draws, beginnings = seed == 0 and hasattr(model, "gate"), np.arange(len(room.tasks)) * judge.n_cells
@@ -35,6 +42,7 @@ def run(run: Run, seed: int) -> Result:
     policy = model.greedy_policy()
     metrics = {
         "steps": sum(steps),
+        "regret": sum(env.regrets),
         "optimal_starts": judge.share_shortest(policy),
         "path_ratio": judge.path_ratio(policy, cut=100),
     }

@@ -5,7 +5,7 @@ from typing import Any
 import gymnasium as gym
 import numpy as np
 
-from baselines.zoo import algorithms
+from baselines.zoo import algorithms, equal_steps
 from baselines.zoo.protocols import Result, building
 from baselines.zoo.schema import Count, Model, Run
 
@@ -20,6 +20,11 @@ CURVES = {
     "test_success": ("tics of training", "share of tests that reach the vest"),
     "macros": ("tics of training", "macros"),
 }
+_SET_BY_PROTOCOL = {
+    "target_update_interval": "target_update",
+    "exploration_steps": "exploration",
+    "greedy_every": "tests",
+}
 
 
 class Settings(Model):
@@ -33,6 +38,9 @@ class Settings(Model):
 
 
 def check(run: Run) -> None:
+    for name, setting in _SET_BY_PROTOCOL.items():
+        if name in run.params:
+            raise ValueError(f"The protocol doom sets {name} itself, from its setting {setting}.")
     with building.tried(run) as model:
         if not model.env.has_attr("frame_skip"):
             raise ValueError("The protocol doom needs one of the Doom envs.")
@@ -63,7 +71,7 @@ def _test(model: Any, env: Any) -> tuple[float, bool]:
 
 def run(run: Run, seed: int) -> Result:
     settings = Settings(**run.settings)
-    with building.make_env(run.env, seed) as env, _Tally(building.make_env(run.env, seed)) as plain:
+    with building.make_env(run.env, seed) as env, building.make_env(run.env, seed) as plain:
         skip = env.unwrapped.frame_skip
         schedules = {
             "target_update_interval": max(settings.target_update // skip, 1),
@@ -71,11 +79,11 @@ def run(run: Run, seed: int) -> Result:
             "greedy_every": None,
         }
         model = algorithms.build(run, env, seed, **schedules)
-        test_env = building.env_for(model, plain)
+        test_env = building.env_for(model, _Tally(plain))
         test_env.reset(seed=seed + 2**30)
         tics, rows = np.arange(settings.epoch, settings.tics + 1, settings.epoch), []
         for end in tics // skip:
-            model.learn(max(end - model.num_timesteps, 0), reset_num_timesteps=False)
+            equal_steps.learn(model, max(end, model.num_timesteps))
             tests = [_test(model, test_env) for _ in range(settings.tests)]
             rows.append([*np.mean(tests, axis=0), len(getattr(model, "macros", ()))])
         reward, success, macros = np.transpose(rows)

@@ -7,6 +7,7 @@ import numpy as np
 from baselines.zoo import algorithms
 from baselines.zoo.protocols import Result, building
 from baselines.zoo.schema import Count, Model, Run
+from compose_envs.mdp.evaluation import evaluate
 from compose_envs.mdp.solver import solve
 from compose_envs.wrappers import RecordRegret
 
@@ -19,12 +20,14 @@ METRICS = {
     "greedy_steps_final": "steps of the last greedy test",
     "decisions_final": "decisions in the last greedy test",
     "macros": "macros learnt",
-    "optimal": "share of seeds whose final greedy policy is optimal (within 10% over 1,000 tests, with slip)",
+    "optimal": "share of seeds whose final greedy policy is optimal from every start (with slip: within a tenth of "
+    "the optimum's steps, over 1,000 tests)",
 }
 CURVES = {
     "train_steps": ("episode", "steps in a training episode"),
     "test_steps": ("episode", "steps in a greedy test"),
 }
+_TESTS_WITH_SLIP = 1000
 _SNAPSHOTS = (0.05, 0.2, 0.5, 0.7, 1.0)  # of the training, as in Figure A.1
 
 
@@ -41,18 +44,42 @@ def check(run: Run) -> None:
 
 def _decision_points(model: Any, run: Run, limit: int) -> np.ndarray:
     """A greedy path, as rows of (row, column, whether a decision was made there)."""
-    env = model.wrap_env(building.make_env(run.env, 0, max_episode_steps=limit))
-    state, _ = env.reset(seed=0)
+    with building.make_env(run.env, 0, max_episode_steps=limit) as plain:
+        env = model.wrap_env(plain)
+        state, _ = env.reset(seed=0)
+        _, infos = building.play(model, env)
     points, cell_of = [], env.unwrapped.cell_of
-    for info in building.play(model, env)[1]:
+    for info in infos:
         points += [(*cell_of(at), k == 0) for k, at in enumerate([state, *info["observations"][:-1]])]
         state = info["observations"][-1]
     return np.array([*points, (*cell_of(state), False)], np.int16)
 
 
+def _is_optimal(model: Any, grid: Any, limit: int) -> bool:
+    """Without slip, the greedy policy must earn the optimum from every start.
+
+    With slip, it may fall short on average by a tenth of the steps that an optimal policy takes.
+    """
+    mdp, solution = grid.mdp, solve(grid)
+    if not mdp.deterministic:
+        step_costs = mdp._replace(reward=np.ones_like(mdp.reward))
+        starts = mdp.start > 0
+        best_steps = mdp.start[starts] @ evaluate(step_costs, solution.policy)[starts]
+        return model.test(_TESTS_WITH_SLIP, limit).returns.mean() >= solution.start_value - 0.1 * best_steps
+    for start in np.flatnonzero(mdp.start):
+        model.new_task(start=grid.cell_of(start))
+        if model.test(1, limit).returns[0] < solution.v[start] - 1e-6:
+            return False
+    return True
+
+
 def run(run: Run, seed: int) -> Result:
+    with building.make_env(run.env, seed) as env:
+        return _measure(run, RecordRegret(env), seed)
+
+
+def _measure(run: Run, env: RecordRegret, seed: int) -> Result:
     settings = Settings(**run.settings)
-    env = RecordRegret(building.make_env(run.env, seed))
     grid: Any = env.unwrapped
     model, every = algorithms.build(run, env, seed), min(settings.test_every, settings.episodes)
     draws = seed == 0 and hasattr(model, "macros") and grid.obs_type == "index" and len(grid.mdp._starts.states) == 1
@@ -66,7 +93,6 @@ def run(run: Run, seed: int) -> Result:
         if draws:
             extras[f"path/{stop}"] = _decision_points(model, run, settings.test_limit)
     tests = np.concatenate([part.tests.steps for part in parts])
-    final = model.test(1 if grid.mdp.deterministic and len(grid.mdp._starts.states) == 1 else 1000, settings.test_limit)
     metrics = {
         "regret": sum(env.regrets),
         "steps": sum(env.lengths),
@@ -75,7 +101,7 @@ def run(run: Run, seed: int) -> Result:
         "greedy_steps_100": tests[min(max(100 // every, 1), len(tests)) - 1],
         "greedy_steps_final": tests[-1],
         "decisions_final": np.concatenate([part.tests.decisions for part in parts])[-1],
-        "optimal": final.returns.mean() >= solve(grid).start_value * (1 if len(final.steps) == 1 else 1.1) - 1e-6,
+        "optimal": _is_optimal(model, grid, settings.test_limit),
     }
     if hasattr(model, "macros"):
         metrics["macros"] = len(model.macros)

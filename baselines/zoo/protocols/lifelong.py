@@ -13,7 +13,7 @@ METRICS = {
     "total_regret": "train_regret + eval_regret: the thesis's lifelong regret",
     "train_regret": "training steps above the exact optimum, over the lifetime",
     "eval_regret": "the same for the greedy test after each episode",
-    "phase_one_steps": "steps spent before the first task",
+    "phase_one_steps": "steps spent before an agent's first task",
     "charged_regret": "train_regret + phase_one_steps",
     "landmarks": "landmarks used",
     "megabytes": "memory in the agent's tables",
@@ -39,10 +39,15 @@ def check(run: Run) -> None:
 
 
 def run(run: Run, seed: int) -> Result:
+    with building.make_env(run.env, seed) as env:
+        return _measure(run, RecordRegret(env), seed)
+
+
+def _measure(run: Run, env: RecordRegret, seed: int) -> Result:
     settings = Settings(**run.settings)
-    env = RecordRegret(building.make_env(run.env, seed))
     grid: Any = env.unwrapped
     model, train, tests = algorithms.build(run, env, seed), [], []
+    n_agents = 1 if settings.carry else settings.tasks
     for number, task in enumerate(building.draw_tasks(env, settings.tasks, seed)):
         if number and not settings.carry:
             model = algorithms.build(run, env, (seed * settings.tasks + number) % 2**32)
@@ -53,12 +58,13 @@ def run(run: Run, seed: int) -> Result:
     train_regret, eval_regret = np.sum(train, axis=1), np.sum(tests, axis=1)
     landmarks, extras = getattr(model, "landmarks", None), {}
     arrays = [*model.policy.arrays.values(), *([landmarks.q, landmarks.values, landmarks.policy] if landmarks else [])]
+    phase_one_steps = n_agents * landmarks.steps if landmarks else 0
     metrics = {
         "total_regret": train_regret.sum() + eval_regret.sum(),
         "train_regret": train_regret.sum(),
         "eval_regret": eval_regret.sum(),
-        "phase_one_steps": landmarks.steps if landmarks else 0,
-        "charged_regret": train_regret.sum() + (landmarks.steps if landmarks else 0),
+        "phase_one_steps": phase_one_steps,
+        "charged_regret": train_regret.sum() + phase_one_steps,
         "megabytes": sum(array.nbytes for array in arrays) / 1e6,
         "cells": grid.mdp.n_states,
     }

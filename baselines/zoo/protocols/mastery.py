@@ -23,7 +23,12 @@ class Settings(Model):
 
 
 def run(run: Run, seed: int) -> Result:
-    budget, env = Settings(**run.settings).budget, building.make_env(run.env, seed)
+    with building.make_env(run.env, seed) as env:
+        return _measure(run, env, seed)
+
+
+def _measure(run: Run, env: Any, seed: int) -> Result:
+    budget = Settings(**run.settings).budget
     model: Any = algorithms.build(run, env, seed)
     judge, passed = judging.Judge(env.unwrapped), list[int]()
     while len(passed) < _CHECKS and (passed or model.num_timesteps < budget):

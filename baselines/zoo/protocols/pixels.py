@@ -35,8 +35,12 @@ def check(run: Run) -> None:
 
 
 def run(run: Run, seed: int) -> Result:
+    with building.make_env(run.env, seed) as env, building.make_env(run.env, seed) as tested:
+        return _measure(run, RecordRegret(env), RecordRegret(tested), seed)
+
+
+def _measure(run: Run, env: RecordRegret, tested: RecordRegret, seed: int) -> Result:
     settings = Settings(**run.settings)
-    env, tested = (RecordRegret(building.make_env(run.env, seed)) for _ in range(2))
     grid: Any = env.unwrapped
     model = algorithms.build(run, env, seed)
     test_env = model.wrap_env(tested)

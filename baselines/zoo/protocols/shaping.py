@@ -36,7 +36,12 @@ def check(run: Run) -> None:
 
 
 def run(run: Run, seed: int) -> Result:
-    settings, env = Settings(**run.settings), building.make_env(run.env, seed)
+    with building.make_env(run.env, seed) as env:
+        return _measure(run, env, seed)
+
+
+def _measure(run: Run, env: Any, seed: int) -> Result:
+    settings = Settings(**run.settings)
     room: Any = env.unwrapped
     model, judge = algorithms.build(run, env, seed), judging.Judge(room)
     cells, exact = room._usual_start.nonzero()[0], solve(judge.mdp).policy

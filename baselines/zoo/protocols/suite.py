@@ -1,22 +1,24 @@
 """A benchmark suite: each problem for a fixed number of primitive steps, scored on the env's side."""
 
+import contextlib
 import inspect
-from typing import Any
+from typing import Any, NamedTuple
 
-import gymnasium as gym
 import numpy as np
 from pydantic import Field
 
-from baselines.zoo import algorithms
+from baselines.zoo import algorithms, equal_steps
 from baselines.zoo.protocols import Result, building
+from baselines.zoo.protocols.referee import BudgetSpent, Referee, SealedEnv
 from baselines.zoo.schema import Count, EnvConfig, Model, Name, Run
 from compose_envs.wrappers import RecordRegret
 
 METRICS = {
-    "regret": "exact regret of finished episodes, plus the cost of every other step of the budget",
+    "regret": "exact regret of finished episodes, plus the cost of every other step of the budget, plus fines",
     "steps": "primitive steps taken, discovery and pre-training included",
 }
 CURVES: dict[str, tuple[str, str]] = {}
+_ENDLESS = 2**60
 
 
 class Problem(Model):
@@ -30,45 +32,22 @@ class Settings(Model):
     obs_type: str | None = None  # a newcomer's; the zoo's own agents take the env's default
 
 
-class BudgetSpent(BaseException):
-    """Ends an algorithm that goes on past its budget. It is no `Exception`, so that it is not swallowed."""
+class Accounts(NamedTuple):
+    used: int
+    ends: list[int]  # the time at which each finished episode ended
+    fines: list[tuple[int, float]]
 
 
-class Budget(gym.Wrapper):
-    """The env that a newcomer gets. It owns the seeds, the starts and the goals, and keeps the accounts.
-
-    `info["task"]` numbers the current goal. When the goal is about to move, the episode is truncated.
-    """
-
-    def __init__(self, env: RecordRegret, tasks: list[dict[str, Any]], steps: int, seed: int) -> None:
-        super().__init__(env)
-        self._tasks, self._budget, self._seed = tasks, steps, seed
-        self._used, self._task, self._ended = 0, -1, True
-        self._ends: list[int] = []
-
-    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
-        task = min(self._used * len(self._tasks) // self._budget, len(self._tasks) - 1)
-        options = None if task == self._task else self._tasks[task] | {"keep": True}
-        observation, info = self.env.reset(seed=self._seed if self._task < 0 else None, options=options)
-        self._task, self._ended = task, False
-        return observation, info | {"task": task}
-
-    def step(self, action: Any) -> tuple[Any, Any, bool, bool, dict[str, Any]]:
-        if self._used == self._budget:
-            raise BudgetSpent
-        if self._ended:
-            raise gym.error.ResetNeeded("The episode has ended, or has not begun. Call reset.")
-        observation, reward, terminated, truncated, info = self.env.step(action)
-        self._used += 1
-        if info.pop("regret", None) is not None:
-            self._ends.append(self._used)
-        truncated = truncated or self._used * len(self._tasks) // self._budget != self._task
-        self._ended, info["task"] = terminated or truncated, self._task
-        return observation, reward, terminated, truncated, info
+def _make_env(problem: Problem, settings: Settings, seed: int) -> Any:
+    """The usual "index" gives way to a problem's own `obs_type`, and to an env that has none."""
+    can_choose = "obs_type" not in problem.env.kwargs and "obs_type" in building.arguments_of(problem.env.id)
+    if settings.obs_type is None or (settings.obs_type == "index" and not can_choose):
+        return building.make_env(problem.env, seed)
+    return building.make_env(problem.env, seed, obs_type=settings.obs_type)
 
 
-def _env_kwargs(settings: Settings) -> dict[str, Any]:
-    return {} if settings.obs_type is None else {"obs_type": settings.obs_type}
+def _tasks(problem: Problem, env: RecordRegret, seed: int) -> list[dict[str, Any]]:
+    return building.draw_tasks(env, problem.tasks, seed) if problem.tasks else [{}]
 
 
 def _is_newcomer(run: Run) -> bool:
@@ -76,12 +55,16 @@ def _is_newcomer(run: Run) -> bool:
 
 
 def check(run: Run) -> None:
+    if run.env is not None:
+        raise ValueError("A suite has no `env` of its own. Each of its problems has one.")
     settings, algorithm = Settings(**run.settings), algorithms.algorithm_of(run)
     for problem in settings.problems.values():
-        RecordRegret(building.make_env(problem.env, 0, **_env_kwargs(settings)))
-        if algorithms.is_sb3_class(algorithm):
-            with building.tried(run, problem.env, **_env_kwargs(settings)):
-                continue
+        with _make_env(problem, settings, 0) as plain:
+            env = RecordRegret(plain)
+            if algorithms.is_sb3_class(algorithm):
+                sealed = SealedEnv(Referee(env, _tasks(problem, env, 0), _ENDLESS, 0))
+                building.trial_model(run, sealed if _is_newcomer(run) else env)
+    if not algorithms.is_sb3_class(algorithm):
         try:
             inspect.signature(algorithm).bind(None, 0, 0, **run.params)
         except TypeError as error:
@@ -90,20 +73,17 @@ def check(run: Run) -> None:
             ) from None
 
 
-def _run_newcomer(run: Run, env: RecordRegret, tasks: list[dict], steps: int, seed: int) -> tuple[int, list[int]]:
-    """Returns the steps used, and the time at which each finished episode ended."""
-    budget, algorithm = Budget(env, tasks, steps, seed), algorithms.algorithm_of(run)
-    try:
+def _run_newcomer(run: Run, env: RecordRegret, tasks: list[dict], steps: int, seed: int) -> Accounts:
+    referee, algorithm = Referee(env, tasks, steps, seed), algorithms.algorithm_of(run)
+    with contextlib.suppress(BudgetSpent):
         if algorithms.is_sb3_class(algorithm):
-            algorithms.build(run, budget, seed).learn(steps)
+            equal_steps.learn(algorithms.build(run, SealedEnv(referee), seed), steps)
         else:
-            algorithm(budget, seed, steps, **run.params)
-    except BudgetSpent:
-        pass
-    return budget._used, budget._ends
+            algorithm(SealedEnv(referee), seed, steps, **run.params)
+    return Accounts(referee.used, referee.ends, referee.fines)
 
 
-def _run_ours(run: Run, env: RecordRegret, tasks: list[dict], steps: int, seed: int) -> tuple[int, list[int]]:
+def _run_ours(run: Run, env: RecordRegret, tasks: list[dict], steps: int, seed: int) -> Accounts:
     """The same timetable, without a wrapper that would stop the compiled loop. Phase I uses up its first steps."""
     model = algorithms.build(run, env, seed)
     clock, ends = getattr(model, "phase_one_steps", 0), list[int]()
@@ -115,20 +95,34 @@ def _run_ours(run: Run, env: RecordRegret, tasks: list[dict], steps: int, seed: 
             times = clock + np.cumsum(env.lengths[len(ends) :], dtype=np.int64)
             ends += np.where(times <= deadline, times, steps + 1).tolist()  # a macro may run past the deadline
             clock = deadline
-    return steps, ends
+    return Accounts(steps, ends, [])
+
+
+def _sum_until(times: np.ndarray, events: Any, amounts: Any) -> np.ndarray:
+    """For each of `times`, the sum of the amounts whose events have come by then."""
+    order = np.argsort(events, kind="stable")
+    totals = np.append(0.0, np.cumsum(np.asarray(amounts, float)[order]))
+    return totals[np.searchsorted(np.sort(events), times, "right")]
+
+
+def _regret_until(times: np.ndarray, env: RecordRegret, accounts: Accounts) -> np.ndarray:
+    """Every step is charged. A finished episode gets back all that it was charged, but for its regret."""
+    step_cost = -env.get_wrapper_attr("step_reward") if env.has_wrapper_attr("step_reward") else 1.0
+    refunds = step_cost * np.array(env.lengths) - env.regrets
+    fines = _sum_until(times, *np.reshape(accounts.fines, (-1, 2)).T)
+    return step_cost * times - _sum_until(times, accounts.ends, refunds) + fines
 
 
 def run(run: Run, seed: int) -> Result:
     settings, metrics, curves = Settings(**run.settings), {"regret": 0.0, "steps": 0.0}, {}
+    play = _run_newcomer if _is_newcomer(run) else _run_ours
     for name, problem in settings.problems.items():
-        env = RecordRegret(building.make_env(problem.env, seed, **_env_kwargs(settings)))
-        tasks = building.draw_tasks(env, problem.tasks, seed) if problem.tasks else [{}]
-        used, ends = (_run_newcomer if _is_newcomer(run) else _run_ours)(run, env, tasks, problem.steps, seed)
-        cost, times = -getattr(env.unwrapped, "step_reward", -1.0), np.linspace(0, problem.steps, 51)
-        gains, order = cost * np.array(env.lengths) - env.regrets, np.argsort(ends, kind="stable")
-        earned = np.append(0.0, np.cumsum(gains[order]))[np.searchsorted(np.sort(ends), times, "right")]
-        curves[f"regret/{name}"] = times, cost * times - earned
-        metrics[f"regret/{name}"] = curves[f"regret/{name}"][1][-1]
-        metrics["regret"] += metrics[f"regret/{name}"]
-        metrics["steps"] += used
+        with _make_env(problem, settings, seed) as plain:
+            env = RecordRegret(plain)
+            accounts = play(run, env, _tasks(problem, env, seed), problem.steps, seed)
+        times = np.linspace(0, problem.steps, 51)
+        regret = _regret_until(times, env, accounts)
+        curves[f"regret/{name}"], metrics[f"regret/{name}"] = (times, regret), regret[-1]
+        metrics["regret"] += regret[-1]
+        metrics["steps"] += accounts.used
     return Result(metrics, curves)

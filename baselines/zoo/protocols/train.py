@@ -5,7 +5,8 @@ from typing import Any
 import gymnasium as gym
 import numpy as np
 
-from baselines.zoo import algorithms
+from baselines.zoo import algorithms, equal_steps
+from baselines.zoo.env_setup import EnvSetup
 from baselines.zoo.protocols import Result, building
 from baselines.zoo.schema import Count, Model, Run
 from compose_envs.mdp.unwrap import NoTableError
@@ -13,8 +14,8 @@ from compose_envs.wrappers import RecordRegret
 
 METRICS = {
     "return": "mean return of the final greedy tests",
-    "regret": "summed regret of the training episodes, on an env with an exact table",
-    "steps": "the model's count of training steps",
+    "regret": "summed regret of the training episodes, unfinished ones too, on an env with an exact table",
+    "steps": "primitive steps of training",
 }
 CURVES = {"regret": ("steps", "cumulative regret")}
 
@@ -26,27 +27,53 @@ class Settings(Model):
 
 
 def check(run: Run) -> None:
-    with building.tried(run):
-        pass
+    setup = EnvSetup(run)
+    with setup.training_env(0) as env:
+        building.trial_model(setup.run, env)
 
 
-def with_regret(env: gym.Env) -> gym.Env:
+class _RecordCutEpisodes(RecordRegret):
+    """Also records an episode that a wrapper further out has ended."""
+
+    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
+        if self._length:
+            self.regrets.append(self.regret_so_far())
+            self.lengths.append(self._length)
+        return super().reset(seed=seed, options=options)
+
+
+def with_regret(env: gym.Env, under_wrappers: bool = False) -> gym.Env:
     try:
-        return RecordRegret(env)
+        return _RecordCutEpisodes(env) if under_wrappers else RecordRegret(env)
     except NoTableError:
         return env
 
 
+def _test(model: Any, setup: EnvSetup, settings: Settings, seed: int) -> list[float]:
+    with building.make_env(setup.run.env, seed) as plain:
+        env = building.env_for(model, setup.wrapped(plain))
+        env = setup.as_trained(env, model.get_vec_normalize_env())
+        env.reset(seed=seed + 2**30)
+        return [building.play(model, env, settings.test_limit)[0] for _ in range(settings.tests)]
+
+
+def _regret_until(steps: np.ndarray, env: RecordRegret) -> np.ndarray:
+    return np.cumsum([0.0, *env.regrets])[np.searchsorted(np.cumsum(env.lengths), steps, "right")]
+
+
 def run(run: Run, seed: int) -> Result:
-    settings = Settings(**run.settings)
-    with with_regret(building.make_env(run.env, seed)) as env, building.make_env(run.env, seed) as plain:
-        model: Any = algorithms.build(run, env, seed).learn(settings.steps)
-        test_env = building.env_for(model, plain)
-        test_env.reset(seed=seed + 2**30)
-        returns = [building.play(model, test_env, settings.test_limit)[0] for _ in range(settings.tests)]
-    metrics, curves = {"return": np.mean(returns), "steps": model.num_timesteps}, {}
-    if isinstance(env, RecordRegret):
-        steps, totals = np.linspace(0, settings.steps, 51), np.cumsum([0.0, *env.regrets])
-        metrics["regret"] = totals[-1]
-        curves["regret"] = steps, totals[np.searchsorted(np.cumsum(env.lengths), steps, "right")]
+    settings, setup, envs = Settings(**run.settings), EnvSetup(run), []
+
+    def record(env: gym.Env) -> gym.Env:
+        envs.append(with_regret(env, under_wrappers="env_wrapper" in run.params))
+        return envs[-1]
+
+    with setup.training_env(seed, record) as env:
+        model = algorithms.build(setup.run, env, seed)
+        equal_steps.learn(model, settings.steps, setup.callbacks())
+    metrics, curves = {"return": np.mean(_test(model, setup, settings, seed)), "steps": model.num_timesteps}, {}
+    if recorded := [env for env in envs if isinstance(env, RecordRegret)]:
+        steps = np.linspace(0, settings.steps, 51)
+        metrics["regret"] = sum(sum(env.regrets) + env.regret_so_far() for env in recorded)
+        curves["regret"] = steps, sum(_regret_until(steps / len(recorded), env) for env in recorded)
     return Result(metrics, curves)

@@ -63,10 +63,10 @@ def curves(data: Data, spec: schema.Figure) -> Figure | None:
         return None
     figure, (row,) = panels(len(names), width=6.4 if len(names) == 1 else 4.4)
     for axes, name in zip(row, names, strict=True):
-        for arm, (x, mean, half) in ((arm, one[name]) for arm, one in found.items() if name in one):
+        for arm, (x, mean, low, high) in ((arm, one[name]) for arm, one in found.items() if name in one):
             axes.plot(x, mean, color=_colour(data, arm), label=plain(arm), linewidth=1.4)
-            floor = np.maximum(mean - half, mean / 3) if spec.log else mean - half
-            axes.fill_between(x, floor, mean + half, color=_colour(data, arm), alpha=0.13, linewidth=0)
+            floor = np.maximum(low, mean / 3) if spec.log else low
+            axes.fill_between(x, floor, high, color=_colour(data, arm), alpha=0.13, linewidth=0)
         runs = [run for arm in found for run in data.runs[arm].values() if name in run.curves]
         seen = np.concatenate([[], *(run.curves[name][1] for run in runs)])
         seen = seen[np.isfinite(seen)]
@@ -121,7 +121,7 @@ def folds(data: Data, spec: schema.Figure) -> Figure:
         for check in checks:
             if check.metric == metric and check.arm in arms and check.published.replace(".", "", 1).isdecimal():
                 axes.plot(float(check.published), arms.index(check.arm), "x", color="black", label="published")
-        ratios = [(arm, statistics.ratio(data.values(baseline, metric), data.values(arm, metric))) for arm in arms]
+        ratios = [(arm, data.ratio(baseline, arm, metric)) for arm in arms]
         axes.axvline(1, color="grey", linewidth=0.8)
         _intervals(axes, data, ratios, True)
         axes.set_xlabel(plain(f"{metric}: times below {baseline}"))

@@ -24,6 +24,15 @@ class Finding(NamedTuple):
     verdict: str
 
 
+class Curve(NamedTuple):
+    """A mean over seeds, with its 95% interval."""
+
+    x: np.ndarray
+    mean: np.ndarray
+    low: np.ndarray
+    high: np.ndarray
+
+
 def verdict_of(verdicts: list[str]) -> str:
     """A claim holds if all its checks do, and in part if some do. Otherwise one that fails decides."""
     if HOLDS in verdicts:
@@ -35,6 +44,7 @@ class Data:
     def __init__(self, results: Results) -> None:
         self.experiment, self.runs = results.experiment, results.load_all()
         self.protocol = protocols.get(self.experiment.protocol)
+        self._curves: dict[str, dict[str, Curve]] = {}
 
     @property
     def frame(self) -> pd.DataFrame:
@@ -58,26 +68,49 @@ class Data:
     def values(self, arm: str, metric: str) -> np.ndarray:
         return np.array([run.metrics[metric] for run in self.runs[arm].values() if metric in run.metrics])
 
+    def paired(self, first: str, second: str, metric: str) -> tuple[np.ndarray, np.ndarray]:
+        """Two arms' values, on the seeds that both have."""
+        pairs = [
+            (run.metrics[metric], other.metrics[metric])
+            for seed, run in self.runs[first].items()
+            if (other := self.runs[second].get(seed)) and metric in run.metrics and metric in other.metrics
+        ]
+        firsts, seconds = np.reshape(pairs, (-1, 2)).T
+        return firsts, seconds
+
+    def ratio(self, above: str, below: str, metric: str) -> Estimate:
+        return statistics.ratio(*self.paired(above, below, metric))
+
     def mean(self, arm: str, metric: str) -> Estimate:
         meaning = self.meaning(metric)
         return statistics.mean(self.values(arm, metric), *map(meaning.startswith, ("share", "share of seeds")))
 
-    def curves(self, arm: str) -> dict[str, tuple[np.ndarray, np.ndarray, np.ndarray]]:
-        """For each curve: x, the mean over seeds, and the half width of its 95% interval."""
+    def curves(self, arm: str) -> dict[str, Curve]:
+        if arm not in self._curves:
+            self._curves[arm] = self._average_curves(arm)
+        return self._curves[arm]
+
+    def _average_curves(self, arm: str) -> dict[str, Curve]:
         runs = list(self.runs[arm].values())
         stacks = {name: np.array([run.curves[name] for run in runs]) for name in (runs[0].curves if runs else ())}
-        return {name: (s[0, 0], s[:, 1].mean(axis=0), statistics.half_width(s[:, 1])) for name, s in stacks.items()}
+        return {name: Curve(s[0, 0], s[:, 1].mean(axis=0), *statistics.interval(s[:, 1])) for name, s in stacks.items()}
 
     def extras(self, arm: str) -> dict[str, np.ndarray]:
         """Always seed 0's, so that no picture is picked for its looks."""
         return self.runs[arm][0].extras if 0 in self.runs[arm] else {}
 
+    def _against_strongest(self, check: Check) -> tuple[str, Estimate]:
+        """The smallest ratio. Each end of its interval is the lowest of any rival's, so no close second is missed."""
+        ratios = np.array([self.ratio(rival, check.arm, check.metric) for rival in check.rivals])
+        return check.rivals[ratios[:, 0].argmin()], Estimate(*ratios.min(axis=0))
+
     def finding(self, check: Check) -> Finding:
         """A check holds if its whole interval is inside its bounds, and fails if it is wholly outside."""
         what, ours = f"{check.metric} of {check.arm}", self.mean(check.arm, check.metric)
-        if check.against is not None:
-            what = f"{check.metric}: {check.against} ÷ {check.arm}"
-            ours = statistics.ratio(self.values(check.against, check.metric), self.values(check.arm, check.metric))
+        if check.rivals:
+            rival, ours = self._against_strongest(check)
+            what = f"{check.metric}: {rival} ÷ {check.arm}"
+            what += f" (the strongest of {len(check.rivals)} rivals)" if len(check.rivals) > 1 else ""
         low, high = -math.inf if check.above is None else check.above, math.inf if check.below is None else check.below
         inside, outside = low <= ours.low and ours.high <= high, ours.high < low or ours.low > high
         bounds = [f"{sign} {bound:g}" for sign, bound in (("≥", low), ("≤", high)) if math.isfinite(bound)]

@@ -37,8 +37,8 @@ def section(results: Results) -> dict[str, Any]:
     curves = [
         (arm, name, *point)
         for arm in data.runs
-        for name, (x, mean, half) in data.curves(arm).items()
-        for point in np.column_stack([x, mean, mean - half, mean + half]).tolist()
+        for name, curve in data.curves(arm).items()
+        for point in np.column_stack(curve).tolist()
     ]
     rows = {
         arm: [(data.mean(arm, m), short(np.median(v)) if len(v := data.values(arm, m)) else "") for m in data.metrics]
@@ -46,6 +46,7 @@ def section(results: Results) -> dict[str, Any]:
     }
     return {
         "experiment": data.experiment,
+        "is_current": results.is_current(),
         "frame": data.frame,
         "curves": curves,
         "metrics": {metric: data.meaning(metric) for metric in data.metrics},
@@ -91,7 +92,7 @@ def _table(one: dict[str, Any]) -> Table:
     elif one["verdicts"]:
         header, rows = ["claim, and its checks", "published", "ours [95%]", "verdict"], []
         for claim, findings, verdict in one["verdicts"]:
-            rows.append([claim.text, "", "", verdict])
+            rows.append([claim.heading, "", "", verdict])
             rows += [[f"  {_SIGNS[f.verdict]} {f.what}", f.published, f.ours, ""] for f in _one_of_each(findings)]
     else:
         header = ["arm", *list(one["metrics"])[:3]]

@@ -20,14 +20,15 @@ def ranking(data: Data) -> list[Rank]:
         return []
     metrics = [f"regret/{name}" for name in data.experiment.settings["problems"]]
     regrets = {arm: np.column_stack([data.values(arm, m) for m in metrics]) for arm, runs in data.runs.items() if runs}
-    scores = {arm: 1 - regret / regrets["random"].mean(axis=0) for arm, regret in regrets.items()}
+    scale = regrets["random"].mean(axis=0)
     newcomer = next(iter(data.runs))
     ranks = [
-        Rank(
-            arm,
-            statistics.interquartile_mean(score),
-            statistics.probability_of_improvement(scores[newcomer], score) if arm != newcomer in scores else None,
-        )
-        for arm, score in scores.items()
+        Rank(arm, statistics.interquartile_mean(1 - regret / scale), _beaten(data, newcomer, arm, metrics))
+        for arm, regret in regrets.items()
     ]
     return [Rank("optimum", Estimate(1.0), None), *sorted(ranks, key=lambda rank: -rank.score.value)]
+
+
+def _beaten(data: Data, newcomer: str, arm: str, metrics: list[str]) -> Estimate | None:
+    own, others = np.transpose([data.paired(newcomer, arm, metric) for metric in metrics], (1, 2, 0))
+    return statistics.probability_of_improvement(-own, -others) if arm != newcomer and len(own) else None

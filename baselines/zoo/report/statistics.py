@@ -1,12 +1,21 @@
-"""Estimates with 95% intervals. An interval that the data cannot give is NaN."""
+"""Estimates with 95% intervals over seeds. An interval that the data cannot give is NaN.
+
+Regret has heavy tails, on which Student's t is far too narrow on the side of the tail. Intervals are therefore by the
+studentised bootstrap (Efron and Tibshirani 1993, Chapter 12), and never narrower than Student's. Arms share their
+seeds, so two arms are resampled in pairs.
+"""
 
 import math
-import warnings
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import stats
+
+RESAMPLES = 2000
+FEWEST_TO_RESAMPLE = 5  # with fewer seeds, too many resamples hold just one of them
+_MOST_DRAWS = 2_000_000  # at a time
+_NO_SPREAD = 1e-9  # a share of the sample's standard error
 
 
 class Estimate(NamedTuple):
@@ -30,62 +39,104 @@ def short(value: float) -> str:
     return f"{round(value, 3) + 0.0:.3g}"
 
 
-def half_width(values: np.ndarray) -> Any:
-    """Of Student's t interval for the mean along the first axis."""
-    n = len(values)
-    return stats.t.ppf(0.975, n - 1) * values.std(axis=0, ddof=1) / math.sqrt(n) if n > 1 else values[0] * math.nan
+def _resampled(statistic: Callable[[np.ndarray], np.ndarray], n_seeds: int, size: int) -> np.ndarray:
+    """`statistic` of each resample. It takes the seeds as [resample, draw], and each seed has `size` numbers."""
+    rng, batch = np.random.default_rng(0), max(_MOST_DRAWS // (n_seeds * size), 1)
+    sizes = np.diff([*range(0, RESAMPLES, batch), RESAMPLES])
+    return np.concatenate([statistic(rng.integers(n_seeds, size=(count, n_seeds))) for count in sizes])
+
+
+def _studentised(sample: np.ndarray, estimate: Callable[[np.ndarray], tuple[Any, Any]]) -> tuple[Any, Any]:
+    """The ends of an interval. `estimate` gives a value and its standard error, from the seeds along the last axis."""
+    n_seeds = sample.shape[-1]
+    value, error = estimate(sample)
+    above = below = stats.t.ppf(0.975, n_seeds - 1)
+
+    def pivots(seeds: np.ndarray) -> np.ndarray:
+        values, errors = estimate(sample[..., seeds])
+        usual = np.asarray(error)[..., None]
+        # If all seeds but one agree, many resamples have no spread, and would stretch the interval without bound.
+        errors = np.where(errors > _NO_SPREAD * usual, errors, usual / math.sqrt(n_seeds))
+        return np.moveaxis((values - np.asarray(value)[..., None]) / errors, -1, 0)
+
+    if n_seeds >= FEWEST_TO_RESAMPLE:
+        with np.errstate(divide="ignore", invalid="ignore"):  # the sample itself may have no spread
+            found = np.nan_to_num(_resampled(pivots, n_seeds, sample.size // n_seeds), posinf=1e100, neginf=-1e100)
+        lowest, highest = np.quantile(found, [0.025, 0.975], axis=0)
+        above, below = np.maximum(above, -lowest), np.maximum(below, highest)
+    return value - below * error, value + above * error
+
+
+def _mean_and_error(values: np.ndarray) -> tuple[Any, Any]:
+    return values.mean(axis=-1), values.std(axis=-1, ddof=1) / math.sqrt(values.shape[-1])
+
+
+def interval(values: np.ndarray) -> tuple[Any, Any]:
+    """For the mean along the first axis. The bootstrap widens Student's interval at most to the extreme seeds."""
+    if len(values) < 2:
+        return values[0] * math.nan, values[0] * math.nan
+    sample = np.moveaxis(values, 0, -1)
+    low, high = _studentised(sample, _mean_and_error)
+    centre, error = _mean_and_error(sample)
+    student = stats.t.ppf(0.975, len(values) - 1) * error
+    least, most = np.minimum(values.min(axis=0), centre - student), np.maximum(values.max(axis=0), centre + student)
+    return np.maximum(low, least), np.minimum(high, most)
 
 
 def mean(values: np.ndarray, is_share: bool = False, of_seeds: bool = False) -> Estimate:
-    """Student's t, or Wilson's interval for a share of seeds, where t would claim certainty from 10 out of 10."""
+    """A share of seeds gets Wilson's interval, since resampling would claim certainty from 10 out of 10."""
     if not len(values):
         return Estimate(math.nan)
     if of_seeds:
         return Estimate(values.mean(), *stats.binomtest(int(values.sum()), len(values)).proportion_ci(method="wilson"))
-    ends = values.mean() + np.array([-1, 1]) * half_width(values)
+    ends = np.array(interval(values))
     return Estimate(values.mean(), *(ends.clip(0, 1) if is_share else ends))
 
 
+def _log_ratio_and_error(pairs: np.ndarray) -> tuple[Any, Any]:
+    """The standard error is the delta method's, for paired samples."""
+    means = pairs.mean(axis=-1, keepdims=True)
+    shares = pairs / means
+    return np.log(means[0, ..., 0] / means[1, ..., 0]), _mean_and_error(shares[0] - shares[1])[1]
+
+
 def ratio(above: np.ndarray, below: np.ndarray) -> Estimate:
-    """The ratio of two independent means: the delta method on its logarithm, with Welch's degrees of freedom."""
-    if not (len(above) and len(below) and above.mean() > 0 and below.mean() > 0):
+    """The ratio of two means over the same seeds. A mean of 0 or less counts as next to nothing."""
+    if not len(above) or max(above.mean(), below.mean()) <= 0:
         return Estimate(math.nan)
-    value, sizes = above.mean() / below.mean(), np.array([len(above), len(below)])
-    if sizes.min() < 2:
+    if min(above.mean(), below.mean()) <= 0:
+        value = 0.0 if above.mean() <= 0 else math.inf
+        difference = mean(above - below)
+        return Estimate(value, value, value) if difference.low > 0 or difference.high < 0 else Estimate(value)
+    value = above.mean() / below.mean()
+    if len(above) < 2:
         return Estimate(value)
-    variances = np.array([values.var(ddof=1) / values.mean() ** 2 for values in (above, below)]) / sizes
-    if not variances.any():
-        return Estimate(value, value, value)
-    freedom = variances.sum() ** 2 / (variances**2 / (sizes - 1)).sum()
-    spread = math.exp(min(stats.t.ppf(0.975, freedom) * math.sqrt(variances.sum()), 700))
-    return Estimate(value, value / spread, value * spread)
+    with np.errstate(over="ignore"):
+        return Estimate(value, *np.exp(_studentised(np.array([above, below]), _log_ratio_and_error)))
 
 
-def _bootstrap(samples: list[np.ndarray], statistic: Callable[..., Any]) -> Estimate:
-    """Each sample is resampled apart: the stratified bootstrap of Agarwal et al. (2021)."""
-    value = float(statistic(*samples, axis=-1))
-    if min(map(len, samples)) < 2:
+def _percentiles(statistic: Callable[[np.ndarray], np.ndarray], n_seeds: int, size: int) -> Estimate:
+    """The plain bootstrap, for statistics that ranks keep from the tails."""
+    value = float(statistic(np.arange(n_seeds)[None])[0])
+    if n_seeds < 2:
         return Estimate(value)
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")
-        result = stats.bootstrap(samples, statistic, n_resamples=2000, batch=200, method="percentile", random_state=0)
-    return Estimate(value, *result.confidence_interval)
+    return Estimate(value, *np.quantile(_resampled(statistic, n_seeds, size), [0.025, 0.975]))
 
 
 def interquartile_mean(scores: np.ndarray) -> Estimate:
-    """`scores` is [seed, problem]."""
-    return _bootstrap(list(scores.T), lambda *parts, axis: stats.trim_mean(np.concatenate(parts, axis), 0.25, axis))
+    """Of `scores[seed, problem]`, as in Agarwal et al. (2021)."""
+    return _percentiles(lambda seeds: stats.trim_mean(scores[seeds].reshape(len(seeds), -1), 0.25, 1), *scores.shape)
 
 
 def probability_of_improvement(scores: np.ndarray, others: np.ndarray) -> Estimate:
-    """The chance that a run beats one of the other's on a problem drawn at random. A tie counts half."""
+    """The chance that a run beats one of the other's on a problem drawn at random. A tie counts half.
 
-    def statistic(*parts: np.ndarray, axis: int) -> Any:
-        n, m, half = len(scores), len(others), len(parts) // 2
-        ranks = [
-            stats.rankdata(np.concatenate(pair, axis), axis=axis)
-            for pair in zip(parts[:half], parts[half:], strict=True)
-        ]
-        return np.mean([(rank[..., :n].sum(axis) - n * (n + 1) / 2) / (n * m) for rank in ranks], axis=0)
+    Both are [seed, problem], over the same seeds.
+    """
+    n = len(scores)
 
-    return _bootstrap([*scores.T, *others.T], statistic)
+    def statistic(seeds: np.ndarray) -> np.ndarray:
+        ranks = stats.rankdata(np.concatenate([scores[seeds], others[seeds]], axis=1), axis=1)
+        return (ranks[:, :n].sum(axis=1) - n * (n + 1) / 2).mean(axis=1) / n**2
+
+    return _percentiles(statistic, n, 2 * scores.shape[1])

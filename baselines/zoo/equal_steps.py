@@ -1,0 +1,71 @@
+"""One budget of primitive steps for every SB3 algorithm.
+
+Our agents count primitive steps. Stock SB3 counts decisions, so with macros or options it would see more of the env.
+"""
+
+import warnings
+from collections.abc import Iterable
+from typing import Any
+
+from stable_baselines3.common.callbacks import BaseCallback
+from stable_baselines3.common.type_aliases import TrainFrequencyUnit
+
+from baselines.common.agent import Agent
+from baselines.common.callbacks import StepsProgressBar
+from baselines.deep.smdp_dqn import SMDPDQN
+
+
+class _CountPrimitiveSteps(BaseCallback):
+    """Makes `num_timesteps`, and so every schedule, count primitive steps, and stops training at `last_step`."""
+
+    def __init__(self, last_step: int) -> None:
+        super().__init__()
+        self.last_step, self.rollouts = last_step, 0
+
+    def _on_training_start(self) -> None:
+        self._steps = self.model.num_timesteps
+
+    def _on_rollout_end(self) -> None:
+        self.rollouts += 1
+
+    def _on_step(self) -> bool:
+        self._steps += sum(info.get("duration", 1) for info in self.locals.get("infos", ()))
+        self.model.num_timesteps = max(self.model.num_timesteps, self._steps)
+        return self.model.num_timesteps < self.last_step or self._ends_rollout()
+
+    def _ends_rollout(self) -> bool:
+        """If so, SB3 learns from the rollout, and then stops by itself."""
+        if "n_rollout_steps" in self.locals:
+            return self.locals["n_steps"] + 1 == self.locals["n_rollout_steps"]
+        period = self.locals.get("train_freq")
+        by_steps = period is not None and period.unit == TrainFrequencyUnit.STEP
+        return by_steps and self.locals["num_collected_steps"] == period.frequency  # type: ignore[union-attr]
+
+
+class _StopWithinRollout(BaseCallback):
+    """Stops one of our deep agents at `last_step`, where it would first finish its `train_freq` steps."""
+
+    def __init__(self, last_step: int) -> None:
+        super().__init__()
+        self.last_step = last_step
+
+    def _on_step(self) -> bool:
+        return self.model.num_timesteps < self.last_step or self.locals["ends_rollout"]
+
+
+def learn(model: Any, last_step: int, callbacks: Iterable[BaseCallback] = (), progress_bar: bool = False) -> None:
+    """Train until the model has taken `last_step` primitive steps in all, or the decision that passes it has ended."""
+    counter = _CountPrimitiveSteps(last_step)
+    chosen = list(callbacks)
+    if isinstance(model, SMDPDQN):
+        chosen.insert(0, _StopWithinRollout(last_step))
+    elif not isinstance(model, Agent):
+        chosen.insert(0, counter)
+    chosen += [StepsProgressBar()] if progress_bar else []
+    model.learn(last_step - model.num_timesteps, callback=chosen, reset_num_timesteps=model.num_timesteps == 0)
+    if counter.n_calls and not counter.rollouts:
+        warnings.warn(
+            f"{type(model).__name__} has learnt nothing: the {last_step:,} primitive steps ended within its first "
+            "rollout. Give it more steps, or a lower n_steps.",
+            stacklevel=2,
+        )
