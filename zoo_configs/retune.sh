@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Makes the files in tuned/ again. Within an experiment, every arm gets the same number of trials.
+# Makes the files in tuned/ again. Within an experiment, every arm gets the same trials, seeds and settings.
 set -euo pipefail
 
 tune() {  # experiment, flags, arms...
@@ -8,34 +8,41 @@ tune() {  # experiment, flags, arms...
     done
 }
 
-tune hmac-grid "--seeds 48" q-learning-tuned ez-greedy action-repeat
-tune hmac-grid-slip "--seeds 16" q-learning-tuned ez-greedy
-tune hmac-unseen "--seeds 16" q-learning-tuned
-tune lovr1-grid "--seeds 2 --setting tasks=20" q-learning-tuned lovr-plus
-tune lovr-unseen "--seeds 2" q-learning-tuned lovr-plus all-goals dyna-q
-tune lovr1-grid-slip "--seeds 1 --setting tasks=10 --env-arg max_episode_steps=3000" q-learning-tuned lovr-plus
-tune hmac-chain "--seeds 4" q-learning-tuned
-
-# Discounted, a pessimistic table can stay stuck for whole episodes, and such trials take minutes.
+# Regret is undiscounted. Discounted, a pessimistic table can also stay stuck for whole episodes, which takes minutes.
 undiscounted="-p gamma=1"
-tune hmac-grid "--seeds 48 $undiscounted" dyna-q hmac-plus
-tune hmac-grid-slip "--seeds 16 $undiscounted" action-repeat dyna-q hmac-plus
-tune hmac-unseen "--seeds 16 $undiscounted" hmac-plus
-tune hmac-unseen-slip "--seeds 16 $undiscounted" q-learning-tuned hmac-plus
-tune lovr1-grid "--seeds 1 --setting tasks=20 $undiscounted" all-goals
-tune cql-elemental "--seeds 2 $undiscounted" one-for-one-tuned
-tune cql-composite "--seeds 2 $undiscounted" one-for-one-tuned
-tune cql-tuned "--seeds 12 --setting budget=1e5 $undiscounted" one-for-one-tuned cq-l-plus counterfactual
-tune composite "--seeds 1 $undiscounted" q-learning cq-l cq-l-plus counterfactual
-tune macro "--seeds 2 $undiscounted" q-learning ez-greedy action-repeat intra-option hmac hmac-plus
-tune lifelong "--seeds 1 $undiscounted" q-learning lovr1 lovr-plus all-goals dyna-q
-tune options-four-rooms "--seeds 12 $undiscounted" q-learning-tuned options-tuned intra-option
-tune macros-motifs "--seeds 6 $undiscounted" q-learning-tuned hmac-intra action-repeat hmac-plus
-tune macros-transfer "--seeds 1 $undiscounted" q-learning-tuned hmac-carried hmac-fresh
-tune lovr-unseen-slip "--seeds 1 --setting tasks=10 $undiscounted" q-learning-tuned lovr-plus all-goals dyna-q
-for experiment in lovr1-grid lovr1-grid-slip lovr-unseen lovr-unseen-slip; do
-    tune $experiment "--seeds 2 --setting tasks=20 --metric train_regret $undiscounted" q-learning-tuned-train
+
+tune composite "--seeds 5 $undiscounted" q-learning cq-l cq-l-plus counterfactual dyna-q
+tune macro "--seeds 5 $undiscounted" q-learning ez-greedy action-repeat intra-option hmac hmac-plus dyna-q
+tune lifelong "--seeds 5 $undiscounted" q-learning lovr1 lovr-plus all-goals dyna-q
+
+tune cql-elemental "--seeds 5 $undiscounted" one-for-one-tuned dyna-q
+tune cql-composite "--seeds 5 $undiscounted" one-for-one-tuned cq-l-plus counterfactual dyna-q
+tune cql-tuned "--seeds 12 --setting budget=1e5 $undiscounted" one-for-one-tuned cq-l-plus counterfactual dyna-q
+tune cql-scale "--trials 20 --seeds 5 --setting budget=2e6 $undiscounted" one-for-one-tuned cq-l-plus counterfactual dyna-q
+
+for experiment in hmac-grid hmac-grid-slip; do
+    tune $experiment "--seeds 16 $undiscounted" q-learning-tuned ez-greedy action-repeat dyna-q hmac-plus
 done
-tune cql-scale "--trials 20 --seeds 4 --setting budget=2e6 $undiscounted" one-for-one-tuned cq-l-plus counterfactual
-tune lovr2-pixels "--trials 3 --seeds 1 --setting tasks=2 --setting episodes=150" dqn uvfa uvfa-reset lovr2
+for experiment in hmac-unseen hmac-unseen-slip; do
+    tune $experiment "--seeds 16 $undiscounted" q-learning-tuned hmac-plus dyna-q
+done
+tune hmac-chain "--seeds 10" q-learning-tuned dyna-q
+tune options-four-rooms "--seeds 12 $undiscounted" q-learning-tuned options-tuned intra-option dyna-q
+tune macros-motifs "--seeds 6 $undiscounted" q-learning-tuned hmac-intra action-repeat hmac-plus dyna-q
+tune macros-transfer "--seeds 5 $undiscounted" q-learning-tuned hmac-carried hmac-fresh dyna-q
+
+# Greedy tests play no part in charged_regret, so they are cut short while tuning for it.
+charged="--seeds 5 --metric charged_regret --setting test_limit=1 $undiscounted"
+for experiment in lovr1-grid lovr1-grid-slip; do
+    tune $experiment "$charged --setting tasks=40" q-learning-tuned-train lovr-plus lovr-plus-short all-goals dyna-q
+done
+for experiment in lovr-unseen lovr-unseen-slip; do
+    tune $experiment "$charged" q-learning-tuned-train lovr-plus lovr-plus-short all-goals dyna-q
+done
+# The one arm that is tuned for the thesis's own accounting, which counts the greedy tests.
+for experiment in lovr1-grid lovr1-grid-slip lovr-unseen lovr-unseen-slip; do
+    tune $experiment "--seeds 5 --metric total_regret --setting tasks=10 $undiscounted" q-learning-tuned
+done
+
+tune lovr2-pixels "--trials 3 --seeds 5 --setting tasks=1 --setting episodes=150" dqn uvfa uvfa-reset lovr2
 cp tuning/*.yaml "$(dirname "$0")/tuned"

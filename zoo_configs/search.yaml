@@ -13,7 +13,7 @@ cq-l-plus: *flat
 hmac-plus: {<<: *flat, replays: {choices: [1, 2, 4]}}
 action-repeat: {<<: *flat, repeat: {choices: [2, 3, 4, 8]}}
 intra-option: {<<: *flat, repeat: {choices: [2, 3, 4, 8]}}
-dyna-q: {<<: *flat, planning_steps: {choices: [5, 10, 20]}}
+dyna-q: {<<: *flat, planning_steps: {choices: [5, 10, 20, 50]}}
 lovr: {<<: *flat, option_init: {choices: [-60, -30, -20, -10, 0]}}
 cq-l:
   learning_rate: {low: 0.01, high: 1.0, log: true}

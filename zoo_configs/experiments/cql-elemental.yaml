@@ -11,20 +11,40 @@ arms:
   one-for-one-tuned: {algo: q-learning, tuned: cql-elemental.one-for-one-tuned, note: ε-greedy Q-learning}
   cq-l: {algo: cq-l, params: &rates {learning_rate: 0.1, gate_rate: 0.3, bias_rate: 0, beta_period: 100}}
   cq-l-literal: {algo: cq-l, params: {<<: *rates, literal: true}, note: Appendix B as printed}
+  dyna-q: {algo: dyna-q, tuned: cql-elemental.dyna-q, env_kwargs: {obs_type: index}}
 metrics: [steps, decomposed, optimal_starts]
 claims:
   - text: The gate gives each elemental task a module of its own
+    variant: as printed
+    source: Section 7.1
+    checks:
+      - {metric: decomposed, arm: cq-l-literal, above: 0.7, published: one each}
+  - text: The gate gives each elemental task a module of its own
+    variant: corrected
     source: Section 7.1
     checks:
       - {metric: decomposed, arm: cq-l, above: 0.7, published: one each}
-      - {metric: decomposed, arm: cq-l-literal, above: 0.7, published: one each}
-  - text: Both architectures learn the tasks optimally
+  - text: CQ-L learns the tasks optimally
+    variant: as printed
+    source: Section 7.1
+    checks:
+      - {metric: optimal_starts, arm: cq-l-literal, above: 0.95, published: optimal}
+  - text: CQ-L learns the tasks optimally
+    variant: corrected
     source: Section 7.1
     checks:
       - {metric: optimal_starts, arm: cq-l, above: 0.95, published: optimal}
-      - {metric: optimal_starts, arm: cq-l-literal, above: 0.95, published: optimal}
+  - text: One-for-one learns the tasks optimally
+    source: Section 7.1
+    checks:
       - {metric: optimal_starts, arm: one-for-one, above: 0.95, published: optimal}
   - text: One-for-one converges faster than CQ-L
+    variant: as printed
+    source: Figure 3(i)
+    checks:
+      - {metric: steps, arm: one-for-one, against: cq-l-literal, above: 1, published: faster}
+  - text: One-for-one converges faster than CQ-L
+    variant: corrected
     source: Figure 3(i)
     checks:
       - {metric: steps, arm: one-for-one, against: cq-l, above: 1, published: faster}

@@ -11,12 +11,20 @@ arms:
   one-for-one-tuned: {algo: q-learning, tuned: cql-scale.one-for-one-tuned}
   cq-l-plus: {algo: cq-l-plus, tuned: cql-scale.cq-l-plus}
   counterfactual: {algo: counterfactual, tuned: cql-scale.counterfactual, note: is told the tasks' structure}
+  dyna-q: {algo: dyna-q, tuned: cql-scale.dyna-q, env_kwargs: {obs_type: index}}
 metrics: [steps_to_solve, solved]
 claims:
-  - text: CQ-L+ needs a fifth of the steps of the best-tuned flat learner, and solves 95% of seeds
+  - text: CQ-L+ needs a fifth of the steps of the rivals that are not told the structure
     source: our target
     checks:
-      - {metric: steps_to_solve, arm: cq-l-plus, against: one-for-one-tuned, above: 5}
+      - {metric: steps_to_solve, arm: cq-l-plus, against: [one-for-one-tuned, dyna-q], above: 5}
+  - text: CQ-L+ needs fewer steps than the rival that is told the structure
+    source: our test
+    checks:
+      - {metric: steps_to_solve, arm: cq-l-plus, against: counterfactual, above: 1}
+  - text: CQ-L+ solves 95% of seeds
+    source: our target
+    checks:
       - {metric: solved, arm: cq-l-plus, above: 0.95}
 figures:
   - {kind: seeds, title: "Steps to solve, seed by seed", of: [steps_to_solve], log: true}

@@ -12,19 +12,32 @@ arms:
 metrics: [steps, decomposed, new_module_optimal, first_module_dip]
 claims:
   - text: The gate learns to decompose the new task
+    variant: as printed
+    source: Section 7.3
+    checks:
+      - {metric: decomposed, arm: frozen-literal, above: 0.7, published: learnt}
+  - text: The gate learns to decompose the new task
+    variant: with a gate rate of 0.1
     source: Section 7.3
     checks:
       - {metric: decomposed, arm: frozen, above: 0.7, published: learnt}
-      - {metric: decomposed, arm: frozen-literal, above: 0.7, published: learnt}
   - text: The new module learns task B without ever being given it
+    variant: as printed
+    source: Section 7.3
+    checks:
+      - {metric: new_module_optimal, arm: frozen-literal, above: 0.8, published: learnt}
+  - text: The new module learns task B without ever being given it
+    variant: with a gate rate of 0.1
     source: Section 7.3
     checks:
       - {metric: new_module_optimal, arm: frozen, above: 0.8, published: learnt}
   - text: Unfrozen, the first module partly unlearns its task
+    variant: with a gate rate of 0.1
     source: Section 7.3
     checks:
       - {metric: first_module_dip, arm: unfrozen, against: frozen, above: 1.1, published: unlearns}
   - text: Freezing the first module is faster
+    variant: with a gate rate of 0.1
     source: Section 7.3
     checks:
       - {metric: steps, arm: frozen, against: unfrozen, above: 1, published: faster}

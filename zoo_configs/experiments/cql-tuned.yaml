@@ -11,11 +11,16 @@ arms:
   cq-l: {algo: cq-l, settings: {budget: 2e6}, note: Simulation 2's rates}
   cq-l-plus: {algo: cq-l-plus, tuned: cql-tuned.cq-l-plus}
   counterfactual: {algo: counterfactual, tuned: cql-tuned.counterfactual, note: is told the tasks' structure}
+  dyna-q: {algo: dyna-q, tuned: cql-tuned.dyna-q, env_kwargs: {obs_type: index}}
 metrics: [steps_to_solve, solved]
 claims:
-  - text: CQ-L+ needs half the steps of the best-tuned flat learner
+  - text: CQ-L+ needs half the steps of the rivals that are not told the structure
     source: our target
     checks:
-      - {metric: steps_to_solve, arm: cq-l-plus, against: one-for-one-tuned, above: 2}
+      - {metric: steps_to_solve, arm: cq-l-plus, against: [one-for-one-tuned, dyna-q], above: 2}
+  - text: CQ-L+ needs fewer steps than the rival that is told the structure
+    source: our test
+    checks:
+      - {metric: steps_to_solve, arm: cq-l-plus, against: counterfactual, above: 1}
 figures:
   - {kind: seeds, title: "Steps to solve, seed by seed", of: [steps_to_solve], log: true}

@@ -15,25 +15,40 @@ arms:
     tuned: hmac-chain.q-learning-tuned
     params: {gamma: 0.95, exploration: boltzmann}
     search: {temperature: {low: 0.1, high: 100, log: true}, learning_rate: {low: 0.01, high: 1, log: true}}
+  dyna-q:
+    algo: dyna-q
+    tuned: hmac-chain.dyna-q
+    params: {gamma: 0.95}
+    search: {q_init: {low: 1, high: 1000, log: true}, learning_rate: {low: 0.01, high: 1, log: true}}
 metrics: [episodes_to_optimal, optimal]
 claims:
-  - text: With ε-greedy, both learn the optimal policy in every trial
+  - text: With ε-greedy, HMAC learns the optimal policy in every trial
+    variant: corrected
     source: Chapter 2
     checks:
       - {metric: optimal, arm: hmac, above: 0.9, published: "1"}
+  - text: With ε-greedy, Q-learning learns it in every trial
+    source: Chapter 2
+    checks:
       - {metric: optimal, arm: q-learning, above: 0.9, published: "1"}
   - text: With ε-greedy, HMAC learns it faster
+    variant: corrected
     source: Chapter 2
     checks:
       - {metric: episodes_to_optimal, arm: hmac, against: q-learning, above: 1, published: faster}
-  - text: With Boltzmann exploration, Q-learning never learns it, and HMAC does
+  - text: With Boltzmann exploration, HMAC learns it
+    variant: corrected
     source: Chapter 2
     checks:
       - {metric: optimal, arm: hmac-boltzmann, above: 0.5, published: learns it}
+  - text: With Boltzmann exploration, Q-learning never learns it
+    source: Chapter 2
+    checks:
       - {metric: optimal, arm: q-learning-boltzmann, below: 0.1, published: "0"}
-  - text: HMAC beats a well-tuned flat learner
+  - text: HMAC learns it faster than the strongest rival
+    variant: corrected
     source: our test
     checks:
-      - {metric: episodes_to_optimal, arm: hmac, against: q-learning-tuned, above: 1}
+      - {metric: episodes_to_optimal, arm: hmac, against: [q-learning-tuned, dyna-q], above: 1}
 figures:
   - {kind: curves, title: Greedy tests that reach the goal, of: [optimal]}

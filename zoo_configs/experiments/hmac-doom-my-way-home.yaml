@@ -20,9 +20,14 @@ arms:
 metrics: [success_late, reward_late, success_first, macros]
 claims:
   - text: Under the action penalty, HMAC learns to reach the vest
+    variant: γ for each step of a macro
     source: Chapter 2, Figure 2
     checks:
       - {metric: success_late, arm: hmac-dqn, above: 0.5, published: solves the task}
+  - text: Under the action penalty, HMAC learns to reach the vest
+    variant: one γ and one penalty for a macro
+    source: Chapter 2, Figure 2
+    checks:
       - {metric: success_late, arm: hmac-dqn-per-decision, above: 0.5, published: solves the task}
   - text: Under the action penalty, DQN makes no progress
     source: Chapter 2, Figure 2

@@ -2,6 +2,7 @@ title: HMAC in Doom
 summary: >-
   Deadly Corridor at skill 1, sized for a CPU: the thesis's network and 100,000 tics, with Adam at 1e-4, an update every
   second step and 10 tests an epoch. Death costs nothing, as in the thesis, except in the last two arms and on the native reward.
+  HMAC also chains after its greedy tests, whose tics are not counted.
 protocol: doom
 env: {id: Compose/DoomCorridor-v0, kwargs: {death_cost: 0}}
 settings: {tests: 10}
@@ -25,25 +26,46 @@ arms:
 metrics: [success_late, reward_late, success_first, macros]
 claims:
   - text: Under the action penalty, HMAC learns to reach the vest
+    variant: γ for each step of a macro
     source: Chapter 2, Figure 2
     checks:
       - {metric: success_late, arm: hmac-dqn, above: 0.5, published: solves the task}
+  - text: Under the action penalty, HMAC learns to reach the vest
+    variant: one γ and one penalty for a macro
+    source: Chapter 2, Figure 2
+    checks:
       - {metric: success_late, arm: hmac-dqn-per-decision, above: 0.5, published: solves the task}
-      - {metric: success_late, arm: hmac-dqn-death-cost, above: 0.5}
   - text: Under the action penalty, DQN makes no progress
     source: Chapter 2, Figure 2
     checks:
       - {metric: success_late, arm: dqn, below: 0.2, published: no progress}
+  - text: Where death has a cost, HMAC learns to reach the vest
+    variant: γ for each step of a macro
+    source: our test
+    checks:
+      - {metric: success_late, arm: hmac-dqn-death-cost, above: 0.5}
+  - text: Where death has a cost, DQN makes no progress
+    source: our test
+    checks:
       - {metric: success_late, arm: dqn-death-cost, below: 0.2}
-  - text: On the native reward, the task is learnt within the first epoch
+  - text: On the native reward, DQN learns the task within the first epoch
     source: Chapter 2
     checks:
       - {metric: success_first, arm: dqn-native, above: 0.5, published: learnt}
+  - text: On the native reward, HMAC learns the task within the first epoch
+    variant: γ for each step of a macro
+    source: Chapter 2
+    checks:
       - {metric: success_first, arm: hmac-dqn-native, above: 0.5, published: learnt}
   - text: HMAC learns about 12 macros (within a factor of two)
+    variant: γ for each step of a macro
     source: Figure A.2
     checks:
       - {metric: macros, arm: hmac-dqn, above: 6, below: 24, published: "12"}
+  - text: HMAC learns about 12 macros (within a factor of two)
+    variant: one γ and one penalty for a macro
+    source: Figure A.2
+    checks:
       - {metric: macros, arm: hmac-dqn-per-decision, above: 6, below: 24, published: "12"}
 figures:
   - kind: curves

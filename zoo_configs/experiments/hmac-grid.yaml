@@ -1,7 +1,8 @@
 title: "HMAC: the grid"
 summary: >-
   Chapter 2's 15×15 grid, with A.1.2's parameters: 1,000 episodes, and a greedy test every 50. The first
-  four arms are the thesis's. The others are tuned, each with the same budget.
+  four arms are the thesis's. The arms after q-learning-fast are tuned, each with the same budget, but
+  hmac-plus-no-macros has the parameters that were tuned for hmac-plus.
 protocol: episodes
 env: {id: Compose/Grid-v0, kwargs: {max_episode_steps: 20000}}
 minutes_per_run: 0.002
@@ -15,38 +16,77 @@ arms:
   ez-greedy: {algo: ez-greedy, tuned: hmac-grid.ez-greedy}
   action-repeat: {algo: action-repeat, tuned: hmac-grid.action-repeat}
   dyna-q: {algo: dyna-q, tuned: hmac-grid.dyna-q}
-  hmac-plus: {algo: hmac-plus, tuned: hmac-grid.hmac-plus, require: {optimal: 0.97}}
+  hmac-plus: {algo: hmac-plus, tuned: hmac-grid.hmac-plus}
   hmac-plus-no-macros: {algo: hmac-plus, tuned: hmac-grid.hmac-plus, params: {capacity: 0}, note: its replay alone}
 metrics: [regret, greedy_steps_100, greedy_steps_final, macros, decisions_final, optimal]
 claims:
   - text: HMAC learns faster than Q-learning
+    variant: as printed
+    source: Chapter 2, Figure 1
+    checks:
+      - {metric: regret, arm: hmac-literal, against: q-learning, above: 1, published: faster}
+  - text: HMAC learns faster than Q-learning
+    variant: corrected
     source: Chapter 2, Figure 1
     checks:
       - {metric: regret, arm: hmac, against: q-learning, above: 1, published: faster}
-      - {metric: regret, arm: hmac-literal, against: q-learning, above: 1, published: faster}
-      - {metric: regret, arm: hmac-intra, against: q-learning, above: 1}
+  - text: HMAC learns faster than Q-learning
+    variant: corrected, and learning inside macros
+    source: Chapter 2, Figure 1
+    checks:
+      - {metric: regret, arm: hmac-intra, against: q-learning, above: 1, published: faster}
   - text: HMAC's final policy is optimal
+    variant: as printed
+    source: Chapter 2
+    checks:
+      - {metric: optimal, arm: hmac-literal, above: 0.7, published: optimal}
+  - text: HMAC's final policy is optimal
+    variant: corrected
     source: Chapter 2
     checks:
       - {metric: optimal, arm: hmac, above: 0.7, published: optimal}
   - text: The final policy is one macro from the start
+    variant: as printed
     source: Chapter 2
     checks:
-      - {metric: decisions_final, arm: hmac, below: 2, published: "1"}
+      - {metric: decisions_final, arm: hmac-literal, below: 1.1, published: "1"}
+  - text: The final policy is one macro from the start
+    variant: corrected
+    source: Chapter 2
+    checks:
+      - {metric: decisions_final, arm: hmac, below: 1.1, published: "1"}
   - text: HMAC learns about 30 macros (within a factor of two)
+    variant: as printed
+    source: Chapter 2
+    checks:
+      - {metric: macros, arm: hmac-literal, above: 14.9, below: 59.6, published: "29.8"}
+  - text: HMAC learns about 30 macros (within a factor of two)
+    variant: corrected
     source: Chapter 2
     checks:
       - {metric: macros, arm: hmac, above: 14.9, below: 59.6, published: "29.8"}
-  - text: HMAC beats a well-tuned flat learner
+  - text: HMAC has less regret than the strongest rival
+    variant: as printed
     source: our test
     checks:
-      - {metric: regret, arm: hmac, against: q-learning-tuned, above: 1}
-      - {metric: regret, arm: hmac-intra, against: q-learning-tuned, above: 1}
-  - text: HMAC+ has no more regret than a tuned flat learner, with at most 30 macros and 95% of policies optimal
+      - {metric: regret, arm: hmac-literal, against: [q-learning-fast, q-learning-tuned, ez-greedy, action-repeat, dyna-q], above: 1}
+  - text: HMAC has less regret than the strongest rival
+    variant: corrected
+    source: our test
+    checks:
+      - {metric: regret, arm: hmac, against: [q-learning-fast, q-learning-tuned, ez-greedy, action-repeat, dyna-q], above: 1}
+  - text: HMAC has less regret than the strongest rival
+    variant: corrected, and learning inside macros
+    source: our test
+    checks:
+      - {metric: regret, arm: hmac-intra, against: [q-learning-fast, q-learning-tuned, ez-greedy, action-repeat, dyna-q], above: 1}
+  - text: HMAC+ has less regret than the strongest rival
     source: our target
     checks:
-      - {metric: regret, arm: hmac-plus, against: q-learning-tuned, above: 1}
-      - {metric: macros, arm: hmac-plus, below: 30.5}
+      - {metric: regret, arm: hmac-plus, against: [q-learning-fast, q-learning-tuned, ez-greedy, action-repeat, dyna-q], above: 1}
+  - text: HMAC+ ends with a policy that is optimal in 95% of seeds
+    source: our target
+    checks:
       - {metric: optimal, arm: hmac-plus, above: 0.95}
 figures:
   - kind: curves

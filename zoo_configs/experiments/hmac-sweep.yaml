@@ -13,6 +13,7 @@ arms:
 metrics: [regret, optimal]
 claims:
   - text: HMAC's gain is consistent across hyperparameters
+    variant: corrected
     source: Chapter 2
     checks:
       - {metric: regret, arm: hmac learning_rate=0.1 epsilon=0.01 gamma=0.95, against: q-learning learning_rate=0.1 epsilon=0.01 gamma=0.95, above: 1}

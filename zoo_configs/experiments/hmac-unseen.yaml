@@ -1,17 +1,24 @@
 title: HMAC+ on unseen layouts
-summary: A new 15×15 layout of four rooms for each seed. Every arm is tuned, with the same budget, on other layouts.
+summary: >-
+  A new 15×15 layout of four rooms for each seed.
+  The arms are tuned, with the same budget, on other layouts, but
+  hmac-plus-no-macros has the parameters that were tuned for hmac-plus.
 protocol: episodes
 env: {id: Compose/Grid-v0, kwargs: {layout: "rooms:15x15:{seed}", slip: 0, max_episode_steps: 20000}}
 seeds: 30
 minutes_per_run: 0.002
 arms:
   q-learning-tuned: {algo: q-learning, tuned: hmac-unseen.q-learning-tuned}
-  hmac-plus: {algo: hmac-plus, tuned: hmac-unseen.hmac-plus, require: {optimal: 0.95}}
+  hmac-plus: {algo: hmac-plus, tuned: hmac-unseen.hmac-plus}
   hmac-plus-no-macros: {algo: hmac-plus, tuned: hmac-unseen.hmac-plus, params: {capacity: 0}, note: its replay alone}
+  dyna-q: {algo: dyna-q, tuned: hmac-unseen.dyna-q}
 metrics: [regret, optimal, macros, decisions_final]
 claims:
-  - text: HMAC+ has no more regret than the best-tuned flat learner, with 95% of policies optimal
+  - text: HMAC+ has less regret than the strongest rival
     source: our target
     checks:
-      - {metric: regret, arm: hmac-plus, against: q-learning-tuned, above: 1}
+      - {metric: regret, arm: hmac-plus, against: [q-learning-tuned, dyna-q], above: 1}
+  - text: HMAC+ ends with a policy that is optimal in 95% of seeds
+    source: our target
+    checks:
       - {metric: optimal, arm: hmac-plus, above: 0.95}

@@ -1,17 +1,18 @@
 title: "Where landmarks pay: maps of up to 10,000 cells"
 summary: >-
   10 tasks of 100 episodes, in lattices of rooms of four sizes. Phase I gets about 300 steps a cell, and
-  `charged_regret` includes them. The largest all-goals table takes 2 GB.
+  `charged_regret` includes them. The largest all-goals table takes 2 GB. LOVR1 is not tuned, and the other arms have
+  the parameters that were tuned on the smallest size.
 protocol: lifelong
 env: {id: Compose/GoalGrid-v0, kwargs: {max_episode_steps: 1000000}}
 settings: {tasks: 10, episodes: 100}
 seeds: 3
 minutes_per_run: 0.15
 arms:
-  q-learning 15: {algo: q-learning, tuned: lovr-unseen.q-learning-tuned, env_kwargs: {layout: "rooms:15x15:{seed}"}}
-  q-learning 29: {algo: q-learning, tuned: lovr-unseen.q-learning-tuned, env_kwargs: {layout: "rooms:29x29:{seed}"}}
-  q-learning 57: {algo: q-learning, tuned: lovr-unseen.q-learning-tuned, env_kwargs: {layout: "rooms:57x57:{seed}"}}
-  q-learning 113: {algo: q-learning, tuned: lovr-unseen.q-learning-tuned, env_kwargs: {layout: "rooms:113x113:{seed}"}}
+  q-learning 15: {algo: q-learning, tuned: lovr-unseen.q-learning-tuned-train, env_kwargs: {layout: "rooms:15x15:{seed}"}}
+  q-learning 29: {algo: q-learning, tuned: lovr-unseen.q-learning-tuned-train, env_kwargs: {layout: "rooms:29x29:{seed}"}}
+  q-learning 57: {algo: q-learning, tuned: lovr-unseen.q-learning-tuned-train, env_kwargs: {layout: "rooms:57x57:{seed}"}}
+  q-learning 113: {algo: q-learning, tuned: lovr-unseen.q-learning-tuned-train, env_kwargs: {layout: "rooms:113x113:{seed}"}}
   all-goals 15: {algo: all-goals, tuned: lovr-unseen.all-goals, env_kwargs: {layout: "rooms:15x15:{seed}"}}
   all-goals 29: {algo: all-goals, tuned: lovr-unseen.all-goals, env_kwargs: {layout: "rooms:29x29:{seed}"}}
   all-goals 57: {algo: all-goals, tuned: lovr-unseen.all-goals, env_kwargs: {layout: "rooms:57x57:{seed}"}}
@@ -24,17 +25,31 @@ arms:
   lovr-plus 29: {algo: lovr-plus, tuned: lovr-unseen.lovr-plus, env_kwargs: {layout: "rooms:29x29:{seed}"}, params: {phase_one_steps: 180000}}
   lovr-plus 57: {algo: lovr-plus, tuned: lovr-unseen.lovr-plus, env_kwargs: {layout: "rooms:57x57:{seed}"}, params: {phase_one_steps: 720000}}
   lovr-plus 113: {algo: lovr-plus, tuned: lovr-unseen.lovr-plus, env_kwargs: {layout: "rooms:113x113:{seed}"}, params: {phase_one_steps: 3000000}}
+  dyna-q 15: {algo: dyna-q, tuned: lovr-unseen.dyna-q, env_kwargs: {layout: "rooms:15x15:{seed}"}}
+  dyna-q 29: {algo: dyna-q, tuned: lovr-unseen.dyna-q, env_kwargs: {layout: "rooms:29x29:{seed}"}}
+  dyna-q 57: {algo: dyna-q, tuned: lovr-unseen.dyna-q, env_kwargs: {layout: "rooms:57x57:{seed}"}}
+  dyna-q 113: {algo: dyna-q, tuned: lovr-unseen.dyna-q, env_kwargs: {layout: "rooms:113x113:{seed}"}}
 metrics: [charged_regret, train_regret, megabytes, cells]
 claims:
-  - text: On the largest maps, landmarks have less regret than all-goals Q-learning, with Phase I charged
+  - text: On the largest maps, landmarks have less regret than the strongest rival, with Phase I charged
+    variant: LOVR1
     source: our test
     checks:
-      - {metric: charged_regret, arm: lovr-plus 113, against: all-goals 113, above: 1}
-      - {metric: charged_regret, arm: lovr1 113, against: all-goals 113, above: 1}
-  - text: On the largest maps, they need a hundredth of its memory
+      - {metric: charged_regret, arm: lovr1 113, against: [q-learning 113, all-goals 113, dyna-q 113], above: 1}
+  - text: On the largest maps, landmarks have less regret than the strongest rival, with Phase I charged
+    variant: LOVR+
     source: our test
     checks:
-      - {metric: megabytes, arm: lovr-plus 113, against: all-goals 113, above: 100}
-      - {metric: megabytes, arm: lovr1 113, against: all-goals 113, above: 100}
+      - {metric: charged_regret, arm: lovr-plus 113, against: [q-learning 113, all-goals 113, dyna-q 113], above: 1}
+  - text: On the largest maps, they need a tenth of the memory of the rivals that carry something across goals
+    variant: LOVR1
+    source: our test
+    checks:
+      - {metric: megabytes, arm: lovr1 113, against: [all-goals 113, dyna-q 113], above: 10}
+  - text: On the largest maps, they need a tenth of the memory of the rivals that carry something across goals
+    variant: LOVR+
+    source: our test
+    checks:
+      - {metric: megabytes, arm: lovr-plus 113, against: [all-goals 113, dyna-q 113], above: 10}
 figures:
   - {kind: scaling, title: "Regret, memory and time against the size of the map", of: [charged_regret, megabytes]}

@@ -29,9 +29,14 @@ claims:
       - {metric: regret, arm: lovr2, against: uvfa, above: 1, published: "3.25"}
       - {metric: regret, arm: lovr2, against: uvfa-reset, above: 1, published: "3.25"}
   - text: UVFA has less lifelong regret than DQN
+    variant: weights carried
     source: Chapter 3, Table 2
     checks:
       - {metric: regret, arm: uvfa, against: dqn, above: 1, published: "1.20"}
+  - text: UVFA has less lifelong regret than DQN
+    variant: weights reset
+    source: Chapter 3, Table 2
+    checks:
       - {metric: regret, arm: uvfa-reset, against: dqn, above: 1, published: "1.20"}
   - text: DQN solves each task in the end
     source: Chapter 3

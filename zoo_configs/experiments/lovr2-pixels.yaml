@@ -1,7 +1,8 @@
 title: LOVR2 from pixels
 summary: >-
   Four rooms as a 20×20 image with 8 landmarks, sized for a CPU: 3 tasks of 250 episodes, and one convolution. Every arm
-  has the same search over learning rates. Regret counts training episodes.
+  has the same search over learning rates. Regret counts training episodes. As in the thesis, LOVR2 and UVFA are
+  given the landmarks' exact values for nothing, and DQN is not, so this is no fair contest between them.
 protocol: pixels
 env: {id: Compose/PixelRooms-v0, kwargs: {cell_pixels: 1}}
 settings: {tasks: 3, episodes: 250}
@@ -33,9 +34,14 @@ claims:
       - {metric: regret, arm: lovr2, against: uvfa, above: 1, published: "3.25"}
       - {metric: regret, arm: lovr2, against: uvfa-reset, above: 1, published: "3.25"}
   - text: UVFA has less lifelong regret than DQN
+    variant: weights carried
     source: Chapter 3, Table 2
     checks:
       - {metric: regret, arm: uvfa, against: dqn, above: 1, published: "1.20"}
+  - text: UVFA has less lifelong regret than DQN
+    variant: weights reset
+    source: Chapter 3, Table 2
+    checks:
       - {metric: regret, arm: uvfa-reset, against: dqn, above: 1, published: "1.20"}
   - text: DQN solves each task in the end
     source: Chapter 3

@@ -12,6 +12,7 @@ arms:
   q-learning-tuned: {algo: q-learning, tuned: options-four-rooms.q-learning-tuned}
   options-tuned: {algo: q-learning, tuned: options-four-rooms.options-tuned, wrappers: *hallways}
   intra-option: {algo: intra-option, tuned: options-four-rooms.intra-option, params: {repeat: 1}, wrappers: *hallways}
+  dyna-q: {algo: dyna-q, tuned: options-four-rooms.dyna-q}
 metrics: [regret, early_steps, optimal]
 claims:
   - text: Hallway options speed up learning
@@ -19,10 +20,15 @@ claims:
     checks:
       - {metric: early_steps, arm: options, against: q-learning, above: 1, published: faster}
       - {metric: regret, arm: options, against: q-learning, above: 1}
-  - text: Hallway options beat a well-tuned flat learner
+  - text: Hallway options have less regret than the strongest rival
+    variant: SMDP Q-learning
     source: our test
     checks:
-      - {metric: regret, arm: options-tuned, against: q-learning-tuned, above: 1}
-      - {metric: regret, arm: intra-option, against: q-learning-tuned, above: 1}
+      - {metric: regret, arm: options-tuned, against: [q-learning-tuned, dyna-q], above: 1}
+  - text: Hallway options have less regret than the strongest rival
+    variant: intra-option learning
+    source: our test
+    checks:
+      - {metric: regret, arm: intra-option, against: [q-learning-tuned, dyna-q], above: 1}
 figures:
   - {kind: curves, title: Steps in each episode, of: [train_steps], log: true}

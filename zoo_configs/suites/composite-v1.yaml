@@ -17,6 +17,7 @@ arms:
   cq-l: {algo: cq-l, tuned: composite-v1.cq-l, params: {n_modules: 4}}
   cq-l-plus: {algo: cq-l-plus, tuned: composite-v1.cq-l-plus}
   counterfactual: {algo: counterfactual, tuned: composite-v1.counterfactual, note: is told the tasks' structure}
+  dyna-q: {algo: dyna-q, tuned: composite-v1.dyna-q, settings: {obs_type: index}}
   random: {algo: random}
 figures:
   - {kind: scores, title: Ranking}

@@ -15,6 +15,7 @@ arms:
   intra-option: {algo: intra-option, tuned: macro-v1.intra-option}
   hmac: {algo: hmac, tuned: macro-v1.hmac, params: {capacity: 256}}
   hmac-plus: {algo: hmac-plus, tuned: macro-v1.hmac-plus}
+  dyna-q: {algo: dyna-q, tuned: macro-v1.dyna-q}
   random: {algo: random}
 figures:
   - {kind: scores, title: Ranking}

@@ -42,6 +42,6 @@ arms:
     note: is told the tasks' structure
 tuning:
   metric: regret
-  best: 748.351397613643
+  best: 758.3975085688173
   trials: 40
-  seeds: 1
+  seeds: 5

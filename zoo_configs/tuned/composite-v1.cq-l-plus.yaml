@@ -41,6 +41,6 @@ arms:
       q_init: -20
 tuning:
   metric: regret
-  best: 639.2640358808385
+  best: 651.167253128597
   trials: 40
-  seeds: 1
+  seeds: 5

@@ -37,12 +37,12 @@ arms:
     params:
       n_modules: 4
       gamma: 1
-      learning_rate: 0.89
-      gate_rate: 0.756
+      learning_rate: 0.879
+      gate_rate: 0.825
       beta_period: 10
-      temperature: 0.0117
+      temperature: 0.0138
 tuning:
   metric: regret
-  best: 5766.142016151218
+  best: 5266.082822157301
   trials: 40
-  seeds: 1
+  seeds: 5

@@ -36,11 +36,11 @@ arms:
     algo: q-learning
     params:
       gamma: 1
-      learning_rate: 0.7
+      learning_rate: 1.0
       epsilon: 0.0
-      q_init: -1
+      q_init: 0.5
 tuning:
   metric: regret
-  best: 4644.59580454789
+  best: 4690.647570432882
   trials: 40
-  seeds: 1
+  seeds: 5

@@ -13,15 +13,16 @@ arms:
     params:
       gamma: 1
       learning_rate: 1.0
-      epsilon: 0.01
-      q_init: -15
+      epsilon: 0.0
+      q_init: -1
     note: ε-greedy Q-learning
 metrics:
 - steps
+- regret
 - decomposed
 - optimal_starts
 tuning:
   metric: steps
-  best: 144461.5
+  best: 144535.6
   trials: 40
-  seeds: 2
+  seeds: 5

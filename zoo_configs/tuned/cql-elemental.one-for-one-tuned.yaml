@@ -17,7 +17,7 @@ arms:
     params:
       gamma: 1
       learning_rate: 1.0
-      epsilon: 0.0
+      epsilon: 0.003
       q_init: 0.5
     note: ε-greedy Q-learning
 metrics:
@@ -26,6 +26,6 @@ metrics:
 - optimal_starts
 tuning:
   metric: steps
-  best: 22145.0
+  best: 22262.6
   trials: 40
-  seeds: 2
+  seeds: 5

@@ -16,14 +16,14 @@ arms:
     params:
       gamma: 1
       learning_rate: 1.0
-      epsilon: 0.1
-      q_init: -15
+      epsilon: 0.003
+      q_init: -60
     note: is told the tasks' structure
 metrics:
 - steps_to_solve
 - solved
 tuning:
   metric: steps_to_solve
-  best: 10266.75
+  best: 10373.4
   trials: 20
-  seeds: 4
+  seeds: 5

@@ -17,12 +17,12 @@ arms:
       gamma: 1
       learning_rate: 1.0
       epsilon: 0.2
-      q_init: -15
+      q_init: -30
 metrics:
 - steps_to_solve
 - solved
 tuning:
   metric: steps_to_solve
-  best: 48010.0
+  best: 48204.8
   trials: 20
-  seeds: 4
+  seeds: 5

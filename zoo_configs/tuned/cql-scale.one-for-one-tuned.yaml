@@ -17,12 +17,12 @@ arms:
       gamma: 1
       learning_rate: 1.0
       epsilon: 0.0
-      q_init: -30
+      q_init: -20
 metrics:
 - steps_to_solve
 - solved
 tuning:
   metric: steps_to_solve
-  best: 1595623.0
+  best: 1586156.8
   trials: 20
-  seeds: 4
+  seeds: 5

@@ -9,8 +9,8 @@ arms:
     params:
       gamma: 0.95
       exploration: boltzmann
-      temperature: 8.52
-      learning_rate: 0.152
+      temperature: 48.6
+      learning_rate: 0.734
     search:
       temperature:
         low: 0.1
@@ -24,6 +24,6 @@ metrics:
 - optimal
 tuning:
   metric: episodes_to_optimal
-  best: 4.5
+  best: 5.2
   trials: 40
-  seeds: 4
+  seeds: 10

@@ -10,10 +10,10 @@ arms:
     algo: dyna-q
     params:
       gamma: 1
-      learning_rate: 0.5
+      learning_rate: 0.3
       epsilon: 0.0
       q_init: -5
-      planning_steps: 20
+      planning_steps: 50
 metrics:
 - regret
 - greedy_steps_100
@@ -23,6 +23,6 @@ metrics:
 - optimal
 tuning:
   metric: regret
-  best: 3169.666493684974
+  best: 2638.791493684974
   trials: 40
   seeds: 16

@@ -9,9 +9,9 @@ arms:
   ez-greedy:
     algo: ez-greedy
     params:
+      gamma: 1
       learning_rate: 0.7
       epsilon: 0.0
-      gamma: 1.0
       q_init: -20
 metrics:
 - regret

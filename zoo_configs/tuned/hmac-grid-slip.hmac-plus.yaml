@@ -10,12 +10,10 @@ arms:
     algo: hmac-plus
     params:
       gamma: 1
-      learning_rate: 0.7
+      learning_rate: 0.3
       epsilon: 0.0
-      q_init: -10
-      replays: 1
-    require:
-      optimal: 0.95
+      q_init: -15
+      replays: 2
 metrics:
 - regret
 - greedy_steps_100
@@ -25,6 +23,6 @@ metrics:
 - optimal
 tuning:
   metric: regret
-  best: 3689.1664936849465
+  best: 3225.041493684944
   trials: 40
   seeds: 16

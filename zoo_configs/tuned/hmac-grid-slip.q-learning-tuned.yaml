@@ -9,9 +9,9 @@ arms:
   q-learning-tuned:
     algo: q-learning
     params:
+      gamma: 1
       learning_rate: 0.7
-      epsilon: 0.0
-      gamma: 0.99
+      epsilon: 0.003
       q_init: -30
 metrics:
 - regret
@@ -22,6 +22,6 @@ metrics:
 - optimal
 tuning:
   metric: regret
-  best: 8994.103993684526
+  best: 8995.416493684526
   trials: 40
   seeds: 16

@@ -9,9 +9,9 @@ arms:
   action-repeat:
     algo: action-repeat
     params:
-      learning_rate: 1.0
-      epsilon: 0.01
-      gamma: 1.0
+      gamma: 1
+      learning_rate: 0.5
+      epsilon: 0.0
       q_init: -20
       repeat: 4
 metrics:
@@ -23,6 +23,6 @@ metrics:
 - optimal
 tuning:
   metric: regret
-  best: 4255.854166666667
+  best: 4179.1875
   trials: 40
-  seeds: 48
+  seeds: 16

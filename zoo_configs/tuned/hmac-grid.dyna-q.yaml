@@ -10,10 +10,10 @@ arms:
     algo: dyna-q
     params:
       gamma: 1
-      learning_rate: 0.5
-      epsilon: 0.0
-      q_init: -10
-      planning_steps: 20
+      learning_rate: 1.0
+      epsilon: 0.01
+      q_init: -5
+      planning_steps: 50
 metrics:
 - regret
 - greedy_steps_100
@@ -23,6 +23,6 @@ metrics:
 - optimal
 tuning:
   metric: regret
-  best: 1894.0208333333333
+  best: 1592.1875
   trials: 40
-  seeds: 48
+  seeds: 16

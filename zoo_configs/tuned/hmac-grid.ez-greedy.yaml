@@ -9,10 +9,10 @@ arms:
   ez-greedy:
     algo: ez-greedy
     params:
+      gamma: 1
       learning_rate: 1.0
       epsilon: 0.0
-      gamma: 1.0
-      q_init: -60
+      q_init: -20
 metrics:
 - regret
 - greedy_steps_100
@@ -22,6 +22,6 @@ metrics:
 - optimal
 tuning:
   metric: regret
-  best: 6028.541666666667
+  best: 6282.625
   trials: 40
-  seeds: 48
+  seeds: 16

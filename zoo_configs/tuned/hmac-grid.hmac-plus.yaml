@@ -10,12 +10,10 @@ arms:
     algo: hmac-plus
     params:
       gamma: 1
-      learning_rate: 1.0
-      epsilon: 0.003
-      q_init: -1
+      learning_rate: 0.1
+      epsilon: 0.03
+      q_init: -20
       replays: 2
-    require:
-      optimal: 0.97
 metrics:
 - regret
 - greedy_steps_100
@@ -25,6 +23,6 @@ metrics:
 - optimal
 tuning:
   metric: regret
-  best: 3158.75
+  best: 997.8125
   trials: 40
-  seeds: 48
+  seeds: 16

@@ -9,9 +9,9 @@ arms:
   q-learning-tuned:
     algo: q-learning
     params:
+      gamma: 1
       learning_rate: 1.0
-      epsilon: 0.003
-      gamma: 1.0
+      epsilon: 0.01
       q_init: -60
 metrics:
 - regret
@@ -22,6 +22,6 @@ metrics:
 - optimal
 tuning:
   metric: regret
-  best: 5910.354166666667
+  best: 6061.8125
   trials: 40
-  seeds: 48
+  seeds: 16

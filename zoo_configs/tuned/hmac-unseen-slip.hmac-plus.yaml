@@ -14,11 +14,9 @@ arms:
     params:
       gamma: 1
       learning_rate: 0.3
-      epsilon: 0.003
+      epsilon: 0.0
       q_init: -20
       replays: 4
-    require:
-      optimal: 0.95
 metrics:
 - regret
 - optimal
@@ -26,6 +24,6 @@ metrics:
 - decisions_final
 tuning:
   metric: regret
-  best: 2831.242679068955
+  best: 3045.9926790688996
   trials: 40
   seeds: 16

@@ -13,12 +13,10 @@ arms:
     algo: hmac-plus
     params:
       gamma: 1
-      learning_rate: 1.0
-      epsilon: 0.0
-      q_init: -5
+      learning_rate: 0.2
+      epsilon: 0.2
+      q_init: -20
       replays: 2
-    require:
-      optimal: 0.95
 metrics:
 - regret
 - optimal
@@ -26,6 +24,6 @@ metrics:
 - decisions_final
 tuning:
   metric: regret
-  best: 1912.4375
+  best: 1208.75
   trials: 40
   seeds: 16

@@ -12,9 +12,9 @@ arms:
   q-learning-tuned:
     algo: q-learning
     params:
+      gamma: 1
       learning_rate: 1.0
       epsilon: 0.003
-      gamma: 1.0
       q_init: -60
 metrics:
 - regret

@@ -28,10 +28,10 @@ arms:
     params:
       gamma: 1
       learning_rate: 0.5
-      epsilon: 0.01
-      q_init: -5
+      epsilon: 0.0
+      q_init: -20
 tuning:
   metric: regret
-  best: 94302.20396549767
+  best: 86623.2263740071
   trials: 40
-  seeds: 1
+  seeds: 5

@@ -27,12 +27,12 @@ arms:
     algo: dyna-q
     params:
       gamma: 1
-      learning_rate: 0.5
+      learning_rate: 0.3
       epsilon: 0.003
-      q_init: -30
-      planning_steps: 20
+      q_init: -60
+      planning_steps: 50
 tuning:
   metric: regret
-  best: 48438.50819895974
+  best: 37503.297257197635
   trials: 40
-  seeds: 1
+  seeds: 5

@@ -34,6 +34,6 @@ arms:
       kappa: 1.1
 tuning:
   metric: regret
-  best: 62987.30991273623
+  best: 62164.38670159781
   trials: 40
-  seeds: 1
+  seeds: 5

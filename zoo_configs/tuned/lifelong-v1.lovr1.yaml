@@ -29,12 +29,12 @@ arms:
       landmarks: 9
       phase_one_steps: 15000
       gamma: 1
-      learning_rate: 0.3
+      learning_rate: 0.7
       epsilon: 0.003
-      q_init: -30
-      option_init: -30
+      q_init: -20
+      option_init: -20
 tuning:
   metric: regret
-  best: 123858.41203178081
+  best: 116037.09441976451
   trials: 40
-  seeds: 1
+  seeds: 5

@@ -29,9 +29,9 @@ arms:
       gamma: 1
       learning_rate: 0.7
       epsilon: 0.003
-      q_init: -15
+      q_init: -30
 tuning:
   metric: regret
-  best: 154627.92452582828
+  best: 142644.98557864106
   trials: 40
-  seeds: 1
+  seeds: 5

@@ -7,7 +7,8 @@ env:
     slip: 0.15
     max_episode_steps: 100000
 settings:
-  tasks: 10
+  tasks: 20
+  test_limit: 1
 seeds: 30
 minutes_per_run: 0.006
 arms:
@@ -16,15 +17,12 @@ arms:
     params:
       gamma: 1
       learning_rate: 0.5
-      epsilon: 0.2
-      q_init: -5
+      epsilon: 0.0
+      q_init: -20
 metrics:
-- total_regret
-- train_regret
 - charged_regret
-- landmarks
 tuning:
-  metric: total_regret
-  best: 232197.58449058514
+  metric: charged_regret
+  best: 48090.847139256235
   trials: 40
-  seeds: 1
+  seeds: 5

@@ -7,7 +7,8 @@ env:
     slip: 0.15
     max_episode_steps: 100000
 settings:
-  tasks: 10
+  tasks: 20
+  test_limit: 1
 seeds: 30
 minutes_per_run: 0.006
 arms:
@@ -15,17 +16,14 @@ arms:
     algo: dyna-q
     params:
       gamma: 1
-      learning_rate: 0.3
-      epsilon: 0.01
-      q_init: -60
-      planning_steps: 20
+      learning_rate: 0.2
+      epsilon: 0.003
+      q_init: -20
+      planning_steps: 50
 metrics:
-- total_regret
-- train_regret
 - charged_regret
-- landmarks
 tuning:
-  metric: total_regret
-  best: 96598.58449058513
+  metric: charged_regret
+  best: 22472.44713925623
   trials: 40
-  seeds: 1
+  seeds: 5

@@ -7,7 +7,8 @@ env:
     slip: 0.15
     max_episode_steps: 100000
 settings:
-  tasks: 10
+  tasks: 20
+  test_limit: 1
 seeds: 30
 minutes_per_run: 0.006
 arms:
@@ -15,18 +16,16 @@ arms:
     algo: lovr-plus
     params:
       phase_one_steps: 200000
+      candidates: 52
       gamma: 1
-      learning_rate: 0.02
-      epsilon: 0.003
-      q_init: -30
+      learning_rate: 0.1
+      epsilon: 0.0
+      q_init: 0.5
       kappa: 1.0
 metrics:
-- total_regret
-- train_regret
 - charged_regret
-- landmarks
 tuning:
-  metric: total_regret
-  best: 6264.584490585128
+  metric: charged_regret
+  best: 211418.84713925622
   trials: 40
-  seeds: 1
+  seeds: 5

@@ -8,6 +8,7 @@ env:
     max_episode_steps: 100000
 settings:
   tasks: 20
+  test_limit: 1
 seeds: 30
 minutes_per_run: 0.006
 arms:
@@ -16,13 +17,13 @@ arms:
     params:
       gamma: 1
       learning_rate: 0.7
-      epsilon: 0.0
+      epsilon: 0.003
       q_init: -20
-    note: tuned for train_regret
+    note: tuned for training alone
 metrics:
-- train_regret
+- charged_regret
 tuning:
-  metric: train_regret
-  best: 104978.13513477273
+  metric: charged_regret
+  best: 106353.84713925622
   trials: 40
-  seeds: 2
+  seeds: 5

@@ -16,15 +16,13 @@ arms:
     params:
       gamma: 1
       learning_rate: 0.7
-      epsilon: 0.01
+      epsilon: 0.003
       q_init: -20
+    note: tuned for total_regret
 metrics:
 - total_regret
-- train_regret
-- charged_regret
-- landmarks
 tuning:
   metric: total_regret
-  best: 491306.58449058514
+  best: 483883.67740971234
   trials: 40
-  seeds: 1
+  seeds: 5

@@ -8,23 +8,21 @@ env:
     max_episode_steps: 100000
 settings:
   tasks: 20
+  test_limit: 1
 seeds: 30
 minutes_per_run: 0.006
 arms:
   all-goals:
     algo: all-goals
     params:
+      gamma: 1
       learning_rate: 1.0
       epsilon: 0.0
-      gamma: 1.0
-      q_init: 0.5
+      q_init: -20
 metrics:
-- total_regret
-- train_regret
 - charged_regret
-- landmarks
 tuning:
-  metric: total_regret
-  best: 480119.0
+  metric: charged_regret
+  best: 14408.8
   trials: 40
-  seeds: 2
+  seeds: 5

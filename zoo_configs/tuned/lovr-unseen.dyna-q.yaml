@@ -8,24 +8,22 @@ env:
     max_episode_steps: 100000
 settings:
   tasks: 20
+  test_limit: 1
 seeds: 30
 minutes_per_run: 0.006
 arms:
   dyna-q:
     algo: dyna-q
     params:
+      gamma: 1
       learning_rate: 1.0
       epsilon: 0.0
-      gamma: 1.0
-      q_init: -20
-      planning_steps: 20
+      q_init: -5
+      planning_steps: 50
 metrics:
-- total_regret
-- train_regret
 - charged_regret
-- landmarks
 tuning:
-  metric: total_regret
-  best: 215140.0
+  metric: charged_regret
+  best: 10150.6
   trials: 40
-  seeds: 2
+  seeds: 5

@@ -8,6 +8,7 @@ env:
     max_episode_steps: 100000
 settings:
   tasks: 20
+  test_limit: 1
 seeds: 30
 minutes_per_run: 0.006
 arms:
@@ -15,18 +16,16 @@ arms:
     algo: lovr-plus
     params:
       phase_one_steps: 200000
-      learning_rate: 0.3
-      epsilon: 0.0
-      gamma: 1.0
-      q_init: -20
-      kappa: 1.0
+      candidates: 52
+      gamma: 1
+      learning_rate: 0.7
+      epsilon: 0.003
+      q_init: -1
+      kappa: 1.1
 metrics:
-- total_regret
-- train_regret
 - charged_regret
-- landmarks
 tuning:
-  metric: total_regret
-  best: 26288.0
+  metric: charged_regret
+  best: 207655.4
   trials: 40
-  seeds: 2
+  seeds: 5

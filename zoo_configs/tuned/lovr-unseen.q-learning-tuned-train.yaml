@@ -8,6 +8,7 @@ env:
     max_episode_steps: 100000
 settings:
   tasks: 20
+  test_limit: 1
 seeds: 30
 minutes_per_run: 0.006
 arms:
@@ -16,13 +17,13 @@ arms:
     params:
       gamma: 1
       learning_rate: 1.0
-      epsilon: 0.003
-      q_init: -5
-    note: tuned for train_regret
+      epsilon: 0.0
+      q_init: -20
+    note: tuned for training alone
 metrics:
-- train_regret
+- charged_regret
 tuning:
-  metric: train_regret
-  best: 54448.0
+  metric: charged_regret
+  best: 53636.2
   trials: 40
-  seeds: 2
+  seeds: 5

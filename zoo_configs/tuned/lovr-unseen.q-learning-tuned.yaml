@@ -7,24 +7,22 @@ env:
     slip: 0
     max_episode_steps: 100000
 settings:
-  tasks: 20
+  tasks: 10
 seeds: 30
 minutes_per_run: 0.006
 arms:
   q-learning-tuned:
     algo: q-learning
     params:
+      gamma: 1
       learning_rate: 1.0
-      epsilon: 0.01
-      gamma: 0.99
+      epsilon: 0.003
       q_init: -60
+    note: tuned for total_regret
 metrics:
 - total_regret
-- train_regret
-- charged_regret
-- landmarks
 tuning:
   metric: total_regret
-  best: 2035921.5
+  best: 873759.4
   trials: 40
-  seeds: 2
+  seeds: 5

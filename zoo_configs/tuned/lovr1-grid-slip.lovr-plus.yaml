@@ -6,27 +6,22 @@ env:
     slip: 0.15
     max_episode_steps: 100000
 settings:
-  tasks: 10
+  test_limit: 1
+  tasks: 40
 minutes_per_run: 0.02
 arms:
   lovr-plus:
     algo: lovr-plus
     params:
+      gamma: 1
       learning_rate: 0.05
-      epsilon: 0.003
-      gamma: 1.0
-      q_init: -60
-      kappa: 1.0
-    env_kwargs:
-      max_episode_steps: 3000
+      epsilon: 0.0
+      q_init: -15
+      kappa: 1.5
 metrics:
-- total_regret
-- train_regret
-- eval_regret
-- phase_one_steps
-- landmarks
+- charged_regret
 tuning:
-  metric: total_regret
-  best: 7584.96759220182
+  metric: charged_regret
+  best: 1023912.1618016843
   trials: 40
-  seeds: 1
+  seeds: 5

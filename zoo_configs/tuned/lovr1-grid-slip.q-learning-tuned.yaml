@@ -12,20 +12,15 @@ arms:
   q-learning-tuned:
     algo: q-learning
     params:
-      learning_rate: 0.5
-      epsilon: 0.2
-      gamma: 0.99
-      q_init: -60
-    env_kwargs:
-      max_episode_steps: 3000
+      gamma: 1
+      learning_rate: 0.7
+      epsilon: 0.0
+      q_init: -30
+    note: tuned for total_regret
 metrics:
 - total_regret
-- train_regret
-- eval_regret
-- phase_one_steps
-- landmarks
 tuning:
   metric: total_regret
-  best: 492055.9675922019
+  best: 576428.1126003761
   trials: 40
-  seeds: 1
+  seeds: 5

@@ -6,7 +6,8 @@ env:
     slip: 0
     max_episode_steps: 100000
 settings:
-  tasks: 20
+  test_limit: 1
+  tasks: 40
 minutes_per_run: 0.02
 arms:
   all-goals:
@@ -15,15 +16,11 @@ arms:
       gamma: 1
       learning_rate: 1.0
       epsilon: 0.0
-      q_init: -60
+      q_init: -5
 metrics:
-- total_regret
-- train_regret
-- eval_regret
-- phase_one_steps
-- landmarks
+- charged_regret
 tuning:
-  metric: total_regret
-  best: 863168.0
+  metric: charged_regret
+  best: 26673.4
   trials: 40
-  seeds: 1
+  seeds: 5

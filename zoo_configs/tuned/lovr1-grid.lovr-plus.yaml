@@ -6,25 +6,22 @@ env:
     slip: 0
     max_episode_steps: 100000
 settings:
-  tasks: 20
+  test_limit: 1
+  tasks: 40
 minutes_per_run: 0.02
 arms:
   lovr-plus:
     algo: lovr-plus
     params:
-      learning_rate: 0.2
+      gamma: 1
+      learning_rate: 1.0
       epsilon: 0.0
-      gamma: 1.0
-      q_init: -5
+      q_init: -10
       kappa: 1.1
 metrics:
-- total_regret
-- train_regret
-- eval_regret
-- phase_one_steps
-- landmarks
+- charged_regret
 tuning:
-  metric: total_regret
-  best: 6856.0
+  metric: charged_regret
+  best: 1015452.4
   trials: 40
-  seeds: 2
+  seeds: 5

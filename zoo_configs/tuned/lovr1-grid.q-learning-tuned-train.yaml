@@ -6,7 +6,8 @@ env:
     slip: 0
     max_episode_steps: 100000
 settings:
-  tasks: 20
+  test_limit: 1
+  tasks: 40
 minutes_per_run: 0.02
 arms:
   q-learning-tuned-train:
@@ -16,11 +17,11 @@ arms:
       learning_rate: 1.0
       epsilon: 0.003
       q_init: -60
-    note: tuned for train_regret
+    note: tuned for training alone
 metrics:
-- train_regret
+- charged_regret
 tuning:
-  metric: train_regret
-  best: 61204.5
+  metric: charged_regret
+  best: 138215.0
   trials: 40
-  seeds: 2
+  seeds: 5

@@ -6,24 +6,21 @@ env:
     slip: 0
     max_episode_steps: 100000
 settings:
-  tasks: 20
+  tasks: 10
 minutes_per_run: 0.02
 arms:
   q-learning-tuned:
     algo: q-learning
     params:
-      learning_rate: 0.2
+      gamma: 1
+      learning_rate: 1.0
       epsilon: 0.2
-      gamma: 0.95
-      q_init: -20
+      q_init: -30
+    note: tuned for total_regret
 metrics:
 - total_regret
-- train_regret
-- eval_regret
-- phase_one_steps
-- landmarks
 tuning:
   metric: total_regret
-  best: 2151782.0
+  best: 1208660.2
   trials: 40
-  seeds: 2
+  seeds: 5

@@ -5,10 +5,10 @@ env:
   kwargs:
     cell_pixels: 1
 settings:
-  tasks: 2
+  tasks: 1
   episodes: 150
 seeds: 3
-minutes_per_run: 5.0
+minutes_per_run: 4.0
 arms:
   dqn:
     algo: smdp-dqn
@@ -41,6 +41,6 @@ metrics:
 - final_regret
 tuning:
   metric: regret
-  best: 23647.304015916656
+  best: 15581.0
   trials: 3
-  seeds: 1
+  seeds: 5

@@ -5,10 +5,10 @@ env:
   kwargs:
     cell_pixels: 1
 settings:
-  tasks: 2
+  tasks: 1
   episodes: 150
 seeds: 3
-minutes_per_run: 5.0
+minutes_per_run: 4.0
 arms:
   lovr2:
     algo: lovr-dqn
@@ -26,7 +26,7 @@ arms:
       target_update_interval: 250
       exploration_initial_eps: 0.1
       exploration_final_eps: 0.1
-      learning_rate: 0.001
+      learning_rate: 0.003
     search:
       learning_rate:
         choices:
@@ -41,6 +41,6 @@ metrics:
 - final_regret
 tuning:
   metric: regret
-  best: 3390.2634170568363
+  best: 1669.74
   trials: 3
-  seeds: 1
+  seeds: 5

@@ -5,10 +5,10 @@ env:
   kwargs:
     cell_pixels: 1
 settings:
-  tasks: 2
+  tasks: 1
   episodes: 150
 seeds: 3
-minutes_per_run: 5.0
+minutes_per_run: 4.0
 arms:
   uvfa-reset:
     algo: uvfa
@@ -27,7 +27,7 @@ arms:
       exploration_initial_eps: 0.1
       exploration_final_eps: 0.1
       carry: false
-      learning_rate: 0.003
+      learning_rate: 0.001
     search:
       learning_rate:
         choices:
@@ -43,6 +43,6 @@ metrics:
 - final_regret
 tuning:
   metric: regret
-  best: 11969.473687740192
+  best: 16830.8
   trials: 3
-  seeds: 1
+  seeds: 5

@@ -19,12 +19,12 @@ arms:
     algo: action-repeat
     params:
       gamma: 1
-      learning_rate: 1.0
+      learning_rate: 0.7
       epsilon: 0.0
-      q_init: -20
-      repeat: 4
+      q_init: -60
+      repeat: 3
 tuning:
   metric: regret
-  best: 44477.445972148314
+  best: 48854.95177996678
   trials: 40
-  seeds: 2
+  seeds: 5

@@ -24,6 +24,6 @@ arms:
       q_init: -30
 tuning:
   metric: regret
-  best: 50090.32379864885
+  best: 49670.10706140612
   trials: 40
-  seeds: 2
+  seeds: 5

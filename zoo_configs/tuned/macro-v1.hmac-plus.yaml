@@ -19,12 +19,12 @@ arms:
     algo: hmac-plus
     params:
       gamma: 1
-      learning_rate: 0.7
+      learning_rate: 0.3
       epsilon: 0.01
-      q_init: -15
-      replays: 1
+      q_init: -20
+      replays: 4
 tuning:
   metric: regret
-  best: 13733.019590898926
+  best: 14112.500959001345
   trials: 40
-  seeds: 2
+  seeds: 5

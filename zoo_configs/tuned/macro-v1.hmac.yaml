@@ -21,10 +21,10 @@ arms:
       capacity: 256
       gamma: 1
       learning_rate: 1.0
-      epsilon: 0.0
+      epsilon: 0.1
       q_init: -60
 tuning:
   metric: regret
-  best: 60916.66220895924
+  best: 63046.18108354849
   trials: 40
-  seeds: 2
+  seeds: 5

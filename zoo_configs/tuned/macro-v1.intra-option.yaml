@@ -21,10 +21,10 @@ arms:
       gamma: 1
       learning_rate: 0.7
       epsilon: 0.0
-      q_init: -30
-      repeat: 3
+      q_init: -15
+      repeat: 2
 tuning:
   metric: regret
-  best: 48088.94811451099
+  best: 50479.15165611287
   trials: 40
-  seeds: 2
+  seeds: 5

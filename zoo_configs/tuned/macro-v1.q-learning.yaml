@@ -24,6 +24,6 @@ arms:
       q_init: -20
 tuning:
   metric: regret
-  best: 47945.234614251516
+  best: 48793.10498598656
   trials: 40
-  seeds: 2
+  seeds: 5

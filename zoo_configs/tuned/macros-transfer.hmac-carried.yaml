@@ -19,13 +19,13 @@ arms:
       capacity: 256
       gamma: 1
       learning_rate: 1.0
-      epsilon: 0.0
-      q_init: -30
+      epsilon: 0.003
+      q_init: -1
 metrics:
 - train_regret
 - macros
 tuning:
   metric: train_regret
-  best: 83068.0
+  best: 63971.6
   trials: 40
-  seeds: 1
+  seeds: 5

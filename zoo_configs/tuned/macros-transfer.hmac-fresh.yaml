@@ -18,7 +18,7 @@ arms:
       variant: intra
       capacity: 256
       gamma: 1
-      learning_rate: 0.7
+      learning_rate: 1.0
       epsilon: 0.0
       q_init: -60
     settings:
@@ -28,6 +28,6 @@ metrics:
 - macros
 tuning:
   metric: train_regret
-  best: 70818.0
+  best: 55988.6
   trials: 40
-  seeds: 1
+  seeds: 5

@@ -24,6 +24,6 @@ metrics:
 - macros
 tuning:
   metric: train_regret
-  best: 74848.0
+  best: 55746.8
   trials: 40
-  seeds: 1
+  seeds: 5

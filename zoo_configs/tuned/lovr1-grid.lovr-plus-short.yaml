@@ -1,0 +1,66 @@
+name: lovr1-grid-tuned
+protocol: lifelong
+env:
+  id: Compose/GoalGrid-v0
+  kwargs:
+    slip: 0
+    max_episode_steps: 100000
+settings:
+  test_limit: 1
+  tasks: 40
+minutes_per_run: 0.02
+arms:
+  lovr-plus-short:
+    algo: lovr-plus
+    params:
+      gamma: 1
+      phase_one_steps: 5000
+      learning_rate: 1.0
+      epsilon: 0.003
+      q_init: 0
+      kappa: 1.1
+    search:
+      phase_one_steps:
+        choices:
+        - 2000
+        - 5000
+        - 10000
+        - 20000
+        - 50000
+        - 100000
+      learning_rate:
+        choices:
+        - 0.02
+        - 0.05
+        - 0.1
+        - 0.2
+        - 0.3
+        - 0.5
+        - 0.7
+        - 1.0
+      epsilon:
+        choices:
+        - 0.0
+        - 0.003
+        - 0.01
+        - 0.03
+      q_init:
+        choices:
+        - -60
+        - -30
+        - -20
+        - -10
+        - 0
+      kappa:
+        choices:
+        - 1.0
+        - 1.1
+        - 1.5
+    note: the length of Phase I is tuned too
+metrics:
+- charged_regret
+tuning:
+  metric: charged_regret
+  best: 20420.2
+  trials: 40
+  seeds: 5

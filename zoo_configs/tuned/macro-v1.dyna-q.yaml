@@ -1,0 +1,30 @@
+name: macro-v1-tuned
+protocol: suite
+settings:
+  problems:
+    grid:
+      env: Compose/Grid-v0
+      steps: 20000
+    slip:
+      env: Compose/GridSlip-v0
+      steps: 40000
+    motifs:
+      env:
+        id: Compose/Grid-v0
+        kwargs:
+          layout: motifs:25x25:0
+      steps: 80000
+arms:
+  dyna-q:
+    algo: dyna-q
+    params:
+      gamma: 1
+      learning_rate: 0.7
+      epsilon: 0.0
+      q_init: -1
+      planning_steps: 50
+tuning:
+  metric: regret
+  best: 10706.815682751467
+  trials: 40
+  seeds: 5
