@@ -8,11 +8,11 @@ from pathlib import Path
 import gymnasium as gym
 
 from baselines.zoo.algorithms import parameters
+from baselines.zoo.enjoying import save_video
 from baselines.zoo.experiments import PAPER_EXPERIMENTS
 from baselines.zoo.folders import Results
 from baselines.zoo.report.data import Data
 from baselines.zoo.report.ranking import ranking
-from baselines.zoo.training import save_video
 from compose_envs import solve
 from compose_envs.wrappers.video import wrap_primitive_steps
 
@@ -83,7 +83,7 @@ def results_section(data):
     means = [[arm, *(data.mean(arm, metric) for metric in data.metrics)] for arm in data.runs]
     checks = [
         [
-            f"{claim.text} ({claim.source}): **{verdict}**" * (k == 0),
+            f"{claim.heading} ({claim.source}): **{verdict}**" * (k == 0),
             one.what,
             one.published,
             one.ours,

@@ -46,13 +46,26 @@ def test_env_pages_are_current():
 
 
 @pytest.mark.parametrize("name", ["ppo_room", "dqn_macros", "dqn_her", "maskable_ppo_options", "qrdqn_maze"])
-def test_examples_train_and_stay_below_the_optimum(name, monkeypatch, capsys):
+def test_examples_print_their_models_return_and_the_true_optimum(name, monkeypatch, capsys):
     monkeypatch.setattr(sys, "argv", [name, "300"])
     source = (ROOT / "examples" / f"{name}.py").read_text().replace("n_eval_episodes=100", "n_eval_episodes=3")
     exec(compile(source, name, "exec"), names := {})
-    assert names["model"]._n_updates > 0
-    assert names["mean"] <= names["optimum"] + 1
-    assert "exact optimum" in capsys.readouterr().out
+    model, env = names["model"], names["env"]
+    assert model._n_updates > 0
+    mean = sum(model.get_env().env_method("get_episode_rewards")[0][-3:]) / 3
+    optimum = backward_induction(env.unwrapped, env.spec.max_episode_steps)
+    assert capsys.readouterr().out == f"Mean return {mean:.2f}, against an exact optimum of {optimum:.2f}\n"
+
+
+def backward_induction(env, horizon):
+    """The optimal return, from the env's `P` and without the solver."""
+    table, values = [list(actions.values()) for actions in env.P.values()], [0.0] * len(env.P)
+    for _ in range(horizon):
+        values = [
+            max(sum(p * (reward + (0 if ends else values[to])) for p, to, reward, ends in row) for row in rows)
+            for rows in table
+        ]
+    return env.initial_state_distrib @ values
 
 
 def test_rl_zoo3_trains_on_our_ids_with_our_config(tmp_path):
