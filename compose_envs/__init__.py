@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from compose_envs.mdp.solver import Solution, solve
     from compose_envs.mdp.table import TabularMDP
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["Landmarks", "Solution", "TabularMDP", "diameter", "eta", "evaluate", "hitting_times", "kappa", "solve"]
 
 _MODULES = {
