@@ -15,7 +15,7 @@ from scipy import stats
 RESAMPLES = 2000
 FEWEST_TO_RESAMPLE = 5  # with fewer seeds, too many resamples hold just one of them
 _MOST_DRAWS = 2_000_000  # at a time
-_NO_SPREAD = 1e-9  # a share of the sample's standard error
+_LEAST_ERROR = 0.1  # of a resample, as a share of the sample's standard error
 
 
 class Estimate(NamedTuple):
@@ -54,9 +54,8 @@ def _studentised(sample: np.ndarray, estimate: Callable[[np.ndarray], tuple[Any,
 
     def pivots(seeds: np.ndarray) -> np.ndarray:
         values, errors = estimate(sample[..., seeds])
-        usual = np.asarray(error)[..., None]
-        # If all seeds but one agree, many resamples have no spread, and would stretch the interval without bound.
-        errors = np.where(errors > _NO_SPREAD * usual, errors, usual / math.sqrt(n_seeds))
+        # Resamples that miss a lone outlier have hardly any spread, and would stretch the interval without bound.
+        errors = np.maximum(errors, _LEAST_ERROR * np.asarray(error)[..., None])
         return np.moveaxis((values - np.asarray(value)[..., None]) / errors, -1, 0)
 
     if n_seeds >= FEWEST_TO_RESAMPLE:
