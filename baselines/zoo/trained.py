@@ -43,5 +43,6 @@ class Trained:
 
     def load(self, env: Any = None, device: str = "cpu") -> Any:
         """Without an env, the model is only to act. It then gets a tiny, plain replay buffer: HER's needs the env."""
-        replaced = dict(_PLAIN_BUFFER, replay_buffer_kwargs={}) if env is None else None
+        plain_buffer: dict[str, Any] = _PLAIN_BUFFER | {"replay_buffer_kwargs": {}}
+        replaced = plain_buffer if env is None else None
         return algorithms.algorithm_of(self.run).load(self.file, env, device=device, custom_objects=replaced)
