@@ -149,6 +149,13 @@ class Agent(BaseAlgorithm if TYPE_CHECKING else object):  # type: ignore[misc]
     def _on_new_task(self, new_goal: bool) -> None:
         raise NotImplementedError
 
+    def _restart_episode(self) -> None:
+        self._last_obs = self.env.reset()  # type: ignore[union-attr, assignment]
+        self._on_reset()
+
+    def _on_reset(self) -> None:
+        raise NotImplementedError
+
     def set_random_seed(self, seed: int | None = None) -> None:
         self._take_pending()
         super().set_random_seed(seed)

@@ -60,8 +60,7 @@ class HMACDQN(MacroOwner, SMDPDQN):
         if new_structure and not self._keeps_old_macros:
             self.replay_buffer.reset()
         if new_structure and self._last_obs is not None and self.env is not None:
-            self._last_obs = self.env.reset()  # type: ignore[assignment]
-            self._on_reset()
+            self._restart_episode()
 
     def _chain(self, first: int, second: int, observation: Any, terminated: bool, info: dict[str, Any]) -> None:
         won = succeeded(self.is_success, observation, info["rewards"][-1], terminated, info)

@@ -71,8 +71,7 @@ class LOVRDQN(Pretrained):
             reflection.eta = self.eta
             reflection.set_goal(grid.observation_at(grid.goal))
         if self._last_obs is not None and self.env is not None:
-            self._last_obs = self.env.reset()  # type: ignore[assignment]
-            self._on_reset()
+            self._restart_episode()
 
     def _on_reset(self) -> None:
         super()._on_reset()

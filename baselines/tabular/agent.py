@@ -129,10 +129,6 @@ class TabularAgent(Tables, Agent, BaseAlgorithm):
         super().set_env(env, force_reset or env is not self.env)
         self._check_env()
 
-    def _restart_episode(self) -> None:
-        self._last_obs = self.env.reset()  # type: ignore[union-attr, assignment]
-        self._on_reset()
-
     def _on_reset(self) -> None:
         self._ongoing = np.zeros(5)
         self._forget_episode()

@@ -37,8 +37,8 @@ def _argument(key: str, value: Any) -> Any:
         return python_text.find_class(key, value, _BASE_CLASSES[key])
     if isinstance(value, python_text.Name):
         return python_text.find_class(key, value, torch.nn.Module)
-    if isinstance(value, dict) or (key.endswith("_kwargs") and isinstance(value, str)):
-        return mapping(key, value) if key.endswith("_kwargs") else value
+    if key.endswith("_kwargs") and isinstance(value, dict | str):
+        return mapping(key, value)
     return value
 
 

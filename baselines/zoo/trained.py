@@ -7,8 +7,6 @@ from baselines.common.callbacks import statistics_beside
 from baselines.zoo import algorithms, folders, user_code
 from baselines.zoo.schema import Run
 
-_PLAIN_BUFFER: dict[str, Any] = {"buffer_size": 1, "replay_buffer_class": None, "optimize_memory_usage": False}
-
 
 class Trained:
     """`path` is a run's folder, its `model.zip` or one of its checkpoints."""
@@ -43,6 +41,11 @@ class Trained:
 
     def load(self, env: Any = None, device: str = "cpu") -> Any:
         """Without an env, the model is only to act. It then gets a tiny, plain replay buffer: HER's needs the env."""
-        plain_buffer: dict[str, Any] = _PLAIN_BUFFER | {"replay_buffer_kwargs": {}}
+        plain_buffer: dict[str, Any] = {
+            "buffer_size": 1,
+            "replay_buffer_class": None,
+            "replay_buffer_kwargs": {},
+            "optimize_memory_usage": False,
+        }
         replaced = plain_buffer if env is None else None
         return algorithms.algorithm_of(self.run).load(self.file, env, device=device, custom_objects=replaced)

@@ -55,8 +55,9 @@ def make_env(config: EnvConfig | None, seed: int, **kwargs: Any) -> Any:
     _check_id(config.id)
     kwargs = {name: _with_seed(value, seed) for name, value in config.kwargs.items()} | kwargs
     if config.id.startswith("Compose/"):
+        valid = [*arguments_of(config.id), "max_episode_steps"]
         for name in kwargs:
-            _checks.choice("env argument", name, [*arguments_of(config.id), "max_episode_steps"])
+            _checks.choice("env argument", name, valid)
     env = gym.make(config.id, **kwargs)
     try:
         for wrapper in config.wrappers:
@@ -78,8 +79,8 @@ def tried(run: Run) -> Iterator[Any]:
         yield trial_model(run, env)
 
 
-def check_tabular(run: Run, *needs: str) -> None:
-    """`needs` are attributes that the inner env must have."""
+def check_tabular(run: Run, *needs: str) -> Any:
+    """`needs` are attributes that the inner env must have. Returns the trial model, whose env has been closed."""
     with tried(run) as model:
         if not hasattr(model, "learn_episodes"):
             raise ValueError(f"The protocol {run.protocol} is for tabular agents. For {run.algo}, use `train`.")
@@ -87,6 +88,7 @@ def check_tabular(run: Run, *needs: str) -> None:
         if not all(hasattr(env.unwrapped, name) for name in needs):
             raise ValueError(f"The protocol {run.protocol} does not suit {env.spec.id if env.spec else env}.")
         wrappers.RecordRegret(env)
+    return model
 
 
 def draw_tasks(env: Any, n_tasks: int, seed: int, without: Any = ()) -> list[dict[str, Any]]:
@@ -96,6 +98,13 @@ def draw_tasks(env: Any, n_tasks: int, seed: int, without: Any = ()) -> list[dic
     states = np.setdiff1d(np.flatnonzero(regions == regions[grid.mdp._starts.states[0]]), without)
     pairs = (rng.choice(states, 2, replace=False) for _ in range(n_tasks))
     return [{"start": grid.cell_of(start), "goal": grid.cell_of(goal)} for start, goal in pairs]
+
+
+def sum_until(times: np.ndarray, events: Any, amounts: Any) -> np.ndarray:
+    """For each of `times`, the sum of the amounts whose events have come by then."""
+    order = np.argsort(events, kind="stable")
+    totals = np.append(0.0, np.cumsum(np.asarray(amounts, float)[order]))
+    return totals[np.searchsorted(np.sort(events), times, "right")]
 
 
 def binned(values: Any, width: int) -> tuple[np.ndarray, np.ndarray]:

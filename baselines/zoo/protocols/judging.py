@@ -11,12 +11,11 @@ from compose_envs.mdp.table import CONTINUES, SUCCESS
 
 
 def check(run: Run) -> None:
-    building.check_tabular(run, "_stages")
-    with building.tried(run) as model:
-        room = model.env.envs[0].unwrapped
-        seen = ["augmented"] if hasattr(model, "module") else ["augmented", "index"]
-        if room.slip or room.obs_type not in seen:
-            raise ValueError(f"The protocol {run.protocol} needs no slip, and the obs_type {' or '.join(seen)}.")
+    model = building.check_tabular(run, "_stages")
+    room = model.env.envs[0].unwrapped
+    seen = ["augmented"] if hasattr(model, "module") else ["augmented", "index"]
+    if room.slip or room.obs_type not in seen:
+        raise ValueError(f"The protocol {run.protocol} needs no slip, and the obs_type {' or '.join(seen)}.")
 
 
 class Judge:

@@ -98,19 +98,12 @@ def _run_ours(run: Run, env: RecordRegret, tasks: list[dict], steps: int, seed: 
     return Accounts(steps, ends, [])
 
 
-def _sum_until(times: np.ndarray, events: Any, amounts: Any) -> np.ndarray:
-    """For each of `times`, the sum of the amounts whose events have come by then."""
-    order = np.argsort(events, kind="stable")
-    totals = np.append(0.0, np.cumsum(np.asarray(amounts, float)[order]))
-    return totals[np.searchsorted(np.sort(events), times, "right")]
-
-
 def _regret_until(times: np.ndarray, env: RecordRegret, accounts: Accounts) -> np.ndarray:
     """Every step is charged. A finished episode gets back all that it was charged, but for its regret."""
     step_cost = -env.get_wrapper_attr("step_reward") if env.has_wrapper_attr("step_reward") else 1.0
     refunds = step_cost * np.array(env.lengths) - env.regrets
-    fines = _sum_until(times, *np.reshape(accounts.fines, (-1, 2)).T)
-    return step_cost * times - _sum_until(times, accounts.ends, refunds) + fines
+    fines = building.sum_until(times, *np.reshape(accounts.fines, (-1, 2)).T)
+    return step_cost * times - building.sum_until(times, accounts.ends, refunds) + fines
 
 
 def run(run: Run, seed: int) -> Result:

@@ -58,7 +58,7 @@ def _test(model: Any, setup: EnvSetup, settings: Settings, seed: int) -> list[fl
 
 
 def _regret_until(steps: np.ndarray, env: RecordRegret) -> np.ndarray:
-    return np.cumsum([0.0, *env.regrets])[np.searchsorted(np.cumsum(env.lengths), steps, "right")]
+    return building.sum_until(steps, np.cumsum(env.lengths), env.regrets)
 
 
 def run(run: Run, seed: int) -> Result:
