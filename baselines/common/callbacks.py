@@ -1,9 +1,12 @@
 """Callbacks that count primitive steps, where SB3's count decisions."""
 
+import io
 from pathlib import Path
 from typing import Any
 
 from stable_baselines3.common.callbacks import BaseCallback, CallbackList, ProgressBarCallback
+
+from baselines.common.files import write
 
 
 def callbacks_in(callback: BaseCallback) -> list[BaseCallback]:
@@ -50,12 +53,8 @@ def save_whole(model: Any, path: Path) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     if normalizer := model.get_vec_normalize_env():
         normalizer.save(str(statistics_beside(path)))
-    partial = path.with_name(path.name + ".partial")
-    try:
-        model.save(partial)
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
+    model.save(content := io.BytesIO())
+    write(path, content.getvalue())
 
 
 def statistics_beside(model: Path) -> Path:

@@ -6,7 +6,6 @@ import hashlib
 import io
 import itertools
 import json
-import os
 import re
 import zipfile
 from collections.abc import Iterable, Iterator
@@ -17,6 +16,7 @@ from typing import Any
 import filelock
 import numpy as np
 
+from baselines.common.files import write
 from baselines.zoo import provenance, yaml_files
 from baselines.zoo.protocols import Result
 from baselines.zoo.schema import Experiment, Run
@@ -30,19 +30,6 @@ def safe_name(name: str) -> str:
         return name
     slug = re.sub(r"[^a-z0-9]+", "-", name.lower()).strip("-")[:60]
     return f"{slug or 'name'}.{hashlib.sha256(name.encode(errors='replace')).hexdigest()[:8]}"
-
-
-def write(path: Path, content: bytes) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(path.name + ".partial")
-    try:
-        with open(partial, "wb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        os.replace(partial, path)
-    finally:
-        partial.unlink(missing_ok=True)
 
 
 def write_csv(path: Path, header: Iterable[str], rows: Iterable[Iterable[Any]]) -> None:
