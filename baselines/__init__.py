@@ -1,74 +1,44 @@
-"""Agents for hierarchical RL, derived from Stable-Baselines3. Each loads, with torch, when first used."""
+"""Agents for hierarchical RL, derived from Stable-Baselines3. Each loads, with torch, when first used.
+
+To write a tabular agent of your own, see `baselines.rules`.
+"""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from baselines.catalogue import ALGORITHMS as _ALGORITHMS
 from compose_envs import _checks
 
-if TYPE_CHECKING:
-    from baselines.common.vec_env import TableVecEnv
-    from baselines.deep.hmac_dqn import HMACDQN
-    from baselines.deep.lovr_dqn import LOVRDQN
-    from baselines.deep.networks import FrameCNN
-    from baselines.deep.smdp_dqn import SMDPDQN
-    from baselines.deep.uvfa import UVFA
-    from baselines.tabular.cq_learning import CQLearning, CQLearningPlus
-    from baselines.tabular.hmac import HMAC, HMACPlus
-    from baselines.tabular.lovr import LOVR, LOVRPlus
-    from baselines.tabular.q_learning import QLearning
-    from baselines.tabular.standard import (
-        ActionRepeat,
-        AllGoalsQLearning,
-        CounterfactualQLearning,
-        DynaQ,
-        IntraOptionQLearning,
-    )
+if TYPE_CHECKING:  # for editors and type checkers
+    from baselines.algorithms.action_repeat import ActionRepeat as ActionRepeat
+    from baselines.algorithms.all_goals import AllGoalsQLearning as AllGoalsQLearning
+    from baselines.algorithms.counterfactual import CounterfactualQLearning as CounterfactualQLearning
+    from baselines.algorithms.cq_learning import CQLearning as CQLearning
+    from baselines.algorithms.cq_learning_plus import CQLearningPlus as CQLearningPlus
+    from baselines.algorithms.dyna_q import DynaQ as DynaQ
+    from baselines.algorithms.hmac import HMAC as HMAC
+    from baselines.algorithms.hmac_plus import HMACPlus as HMACPlus
+    from baselines.algorithms.intra_option import IntraOptionQLearning as IntraOptionQLearning
+    from baselines.algorithms.lovr import LOVR as LOVR
+    from baselines.algorithms.lovr_plus import LOVRPlus as LOVRPlus
+    from baselines.algorithms.q_learning import QLearning as QLearning
+    from baselines.common.vec_env import TableVecEnv as TableVecEnv
+    from baselines.deep.hmac_dqn import HMACDQN as HMACDQN
+    from baselines.deep.lovr_dqn import LOVRDQN as LOVRDQN
+    from baselines.deep.networks import FrameCNN as FrameCNN
+    from baselines.deep.smdp_dqn import SMDPDQN as SMDPDQN
+    from baselines.deep.uvfa import UVFA as UVFA
 
-__all__ = [
-    "HMAC",
-    "HMACDQN",
-    "LOVR",
-    "LOVRDQN",
-    "SMDPDQN",
-    "UVFA",
-    "ActionRepeat",
-    "AllGoalsQLearning",
-    "CQLearning",
-    "CQLearningPlus",
-    "CounterfactualQLearning",
-    "DynaQ",
-    "FrameCNN",
-    "HMACPlus",
-    "IntraOptionQLearning",
-    "LOVRPlus",
-    "QLearning",
-    "TableVecEnv",
-]
-
-_NAMES = {
-    "common.vec_env": ["TableVecEnv"],
-    "deep.hmac_dqn": ["HMACDQN"],
-    "deep.lovr_dqn": ["LOVRDQN"],
-    "deep.networks": ["FrameCNN"],
-    "deep.smdp_dqn": ["SMDPDQN"],
-    "deep.uvfa": ["UVFA"],
-    "tabular.cq_learning": ["CQLearning", "CQLearningPlus"],
-    "tabular.hmac": ["HMAC", "HMACPlus"],
-    "tabular.lovr": ["LOVR", "LOVRPlus"],
-    "tabular.q_learning": ["QLearning"],
-    "tabular.standard": [
-        "ActionRepeat",
-        "AllGoalsQLearning",
-        "CounterfactualQLearning",
-        "DynaQ",
-        "IntraOptionQLearning",
-    ],
+_MODULES = {
+    **{algorithm.class_name: algorithm.module for algorithm in _ALGORITHMS.values() if algorithm.is_ours},
+    "FrameCNN": "baselines.deep.networks",
+    "TableVecEnv": "baselines.common.vec_env",
 }
+__all__ = sorted(_MODULES)
 
 
 def __getattr__(name: str) -> Any:
-    for module, names in _NAMES.items():
-        if name in names:
-            _checks.require("stable_baselines3", "zoo")
-            return getattr(import_module(f"baselines.{module}"), name)
-    raise AttributeError(_checks.unknown("name", name, __all__))
+    if name not in _MODULES:
+        raise AttributeError(_checks.unknown("name", name, __all__))
+    _checks.require("stable_baselines3", "zoo")
+    return getattr(import_module(_MODULES[name]), name)

@@ -1,10 +1,13 @@
 """Speed, as ratios to a peer within one run. Arguments pick benchmarks by a part of their name."""
 
+import runpy
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
+from pathlib import Path
 
 import bare
 import gymnasium as gym
@@ -50,14 +53,22 @@ def learning(model, steps):
     return lambda: model.learn(steps, log_interval=None).num_timesteps
 
 
-def from_scratch(env_id, ties, steps=3_000_000):
-    model = baselines.QLearning("TablePolicy", env_id, ties=ties, seed=0)
+def from_scratch(agent, env_id, steps=3_000_000):
+    model = agent("TablePolicy", env_id, seed=0)
     return lambda: (model.q_table.fill(0), model.learn(steps, log_interval=None), steps)[-1]
 
 
 def bare_numba(slip, steps=3_000_000):
     moves = gym.make("Compose/Grid-v0").unwrapped.mdp.next_state.reshape(-1, 4).copy()
     return lambda: (bare.numba_loop(moves, 32, 192, slip, 1000, steps, np.random.default_rng(0)), steps)[-1]
+
+
+def against_numba(name, agent, target):
+    def pair(grid, slip):
+        return from_scratch(agent, f"Compose/{grid}"), bare_numba(slip)
+
+    grids = {"Grid-v0": 0.0, "GridSlip-v0": 0.15}
+    return {f"{name} / numba loop, {grid}": (target, 25, partial(pair, grid, slip)) for grid, slip in grids.items()}
 
 
 def plain_numpy(steps=10_000):
@@ -94,17 +105,16 @@ def reproducing(jobs):
 
 
 LAKE = "FrozenLake8x8-v1"
+FIRST_TIES = partial(baselines.QLearning, ties="first")  # as the bare loops break them
+MY_Q_LEARNING = runpy.run_path(Path(__file__).parents[1] / "examples" / "my_rule.py")["MyQLearning"]
 BENCHMARKS = {  # name: (target, rounds, ours and the peer)
     "Grid-v0 / FrozenLake8x8": (7, 15, lambda: (stepping("Compose/Grid-v0"), stepping(LAKE))),
     "Room-v0 / FrozenLake8x8": (3.5, 15, lambda: (stepping("Compose/Room-v0"), stepping(LAKE))),
     "vector GridSlip-v0 / CartPole": (4.5, 15, lambda: (vector("Compose/GridSlip-v0"), vector("CartPole-v1"))),
-    "QLearning / NumPy loop": (200, 9, lambda: (from_scratch("Compose/GridSlip-v0", "first"), plain_numpy())),
-    "QLearning / numba loop, Grid-v0": (0.7, 9, lambda: (from_scratch("Compose/Grid-v0", "first"), bare_numba(0.0))),
-    "QLearning / numba loop, GridSlip-v0": (
-        0.7,
-        9,
-        lambda: (from_scratch("Compose/GridSlip-v0", "first"), bare_numba(0.15)),
-    ),
+    "QLearning / NumPy loop": (200, 9, lambda: (from_scratch(FIRST_TIES, "Compose/GridSlip-v0"), plain_numpy())),
+    **against_numba("QLearning", FIRST_TIES, 0.85),
+    **against_numba("MyQLearning", MY_Q_LEARNING, 0.85),
+    **against_numba("QLearning with random ties", baselines.QLearning, None),
     "CQLearning compiled / stepped": (50, 3, lambda: loops("CQLearning", "Compose/Room-v0")),
     "HMAC compiled / stepped": (50, 3, lambda: loops("HMAC", "Compose/Grid-v0", q_init=(-20, -19))),
     "LOVR compiled / stepped": (50, 3, lambda: loops("LOVR", "Compose/GoalGrid-v0")),
@@ -130,7 +140,8 @@ def main():
         rates = [[rate(work) for work in pair] for _ in range(rounds + 1)][-rounds:]
         ours, peer = np.median(rates, axis=0)
         ratio = statistics.median(one / other for one, other in rates)
-        print(f"| {name} | {ours:.3g} | {peer:.3g} | {ratio:.3g} | {target:.3g} |", flush=True)
+        goal = f"{target:.3g}" if target else "none"
+        print(f"| {name} | {ours:.3g} | {peer:.3g} | {ratio:.3g} | {goal} |", flush=True)
 
 
 if __name__ == "__main__":

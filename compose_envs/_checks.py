@@ -40,7 +40,7 @@ def number(name: str, value: Any, low: float = -math.inf, high: float = math.inf
     return float(value)
 
 
-def count(name: str, value: Any, low: int = 1, high: float = math.inf) -> int:
+def count(name: str, value: Any, low: float = 1, high: float = math.inf) -> int:
     """A whole number. 1e6 is one."""
     if not (_is_finite(value) and value == int(value) and low <= value <= high):
         raise ValueError(f"{name} must be a whole number{_bounds(low, high)}, not {value!r}.")

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import gymnasium as gym
 
-from baselines.zoo.algorithms import parameters
+from baselines.zoo.arguments import parameters
 from baselines.zoo.enjoying import save_video
 from baselines.zoo.experiments import PAPER_EXPERIMENTS
 from baselines.zoo.folders import Results

@@ -7,7 +7,17 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[1]
-LEVELS = {"mdp": 0, "grid": 1, "envs": 2, "wrappers": 2, "common": 3, "tabular": 4, "deep": 4, "zoo": 5}
+LEVELS = {
+    "mdp": 0,
+    "grid": 1,
+    "envs": 2,
+    "wrappers": 2,
+    "common": 3,
+    "tabular": 4,
+    "deep": 4,
+    "algorithms": 5,
+    "zoo": 6,
+}
 
 
 def imports(path):
@@ -29,6 +39,19 @@ def test_imports_point_one_way(layer):
             assert package == "baselines" or top not in ("baselines", "torch", "stable_baselines3"), path
             if top in ("compose_envs", "baselines") and other in LEVELS and other != layer:
                 assert LEVELS[other] < LEVELS[layer], f"{path} imports {name}"
+
+
+def test_our_algorithms_and_the_examples_use_only_the_public_rule_api():
+    from baselines import rules
+
+    hooks = {name for name in dir(rules.TabularAgent) if name.startswith("_") and not name.startswith("__")}
+    examples = [ROOT / "examples" / "my_rule.py", ROOT / "examples" / "my_planner.py"]
+    for path in [*(ROOT / "baselines" / "algorithms").glob("*.py"), *examples]:
+        for name in imports(path):
+            assert not name.startswith("baselines.tabular"), path
+            assert not name.startswith("baselines.rules.") or name.rpartition(".")[2] in rules.__all__, path
+        nodes = ast.walk(ast.parse(path.read_text()))
+        assert not hooks & {getattr(node, "attr", None) or getattr(node, "name", None) for node in nodes}, path
 
 
 def python(script, **environment):

@@ -1,7 +1,9 @@
 """What a release stored must open in every later one. Never regenerate these files: add a folder for a new format."""
 
+import io
 import json
 import shutil
+import zipfile
 from pathlib import Path
 
 import gymnasium as gym
@@ -11,20 +13,42 @@ import pytest
 
 import baselines
 from baselines import zoo
+from baselines.rules import TabularAgent
 from baselines.zoo import training
 from compose_envs import Landmarks
 
-V1 = Path(__file__).parent / "fixtures" / "v1"
+V1, V2 = (Path(__file__).parent / "fixtures" / version for version in ("v1", "v2"))
 MODELS = json.loads((V1 / "models" / "expected.json").read_text())
+TABULAR = [name for name in MODELS if issubclass(getattr(baselines, name), TabularAgent)]
 
 
+def load(folder, name, **settings):
+    saved = json.loads((folder / "models" / "expected.json").read_text())[name]
+    env = gym.make(saved["env"], **saved["kwargs"])
+    return getattr(baselines, name).load(folder / "models" / name, env, **settings), saved
+
+
+@pytest.mark.parametrize("folder", [V1, V2], ids=["v1", "v2"])
 @pytest.mark.parametrize("name", MODELS)
-def test_a_model_acts_as_it_did_and_trains_on(name):
-    saved = MODELS[name]
-    model = getattr(baselines, name).load(V1 / "models" / name, gym.make(saved["env"], **saved["kwargs"]))
+def test_a_model_acts_as_it_did_and_trains_on(folder, name):
+    model, saved = load(folder, name)
     actions = [model.predict(observation, deterministic=True)[0] for observation in saved["observations"]]
     assert (actions, getattr(model, "macros", None)) == (saved["actions"], saved["macros"])
     assert model.learn(20, reset_num_timesteps=False).num_timesteps >= saved["steps"] + 20
+
+
+@pytest.mark.parametrize("name", TABULAR)
+def test_a_version_1_model_goes_on_as_under_version_1_also_once_saved_again(name):
+    """The sums are those that the first release's code reaches from the same files."""
+    expected = json.loads(Path(__file__).with_name("version_1_goes_on.json").read_text())[name]
+    model, saved = load(V1, name, debug=True)
+    model.save(file := io.BytesIO())
+    stored = json.loads(zipfile.ZipFile(file).read("data"))
+    assert stored["format_version"] == 2
+    assert not {"_index", "_macros", "_entropy"} & set(stored)
+    for one in (model, type(model).load(file, gym.make(saved["env"], **saved["kwargs"]))):
+        one.learn(300, reset_num_timesteps=False)
+        assert np.sqrt(np.abs(one.q_table)).sum() == pytest.approx(expected, rel=1e-12)
 
 
 def test_landmarks_keep_their_values_and_their_map():

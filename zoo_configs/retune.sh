@@ -45,4 +45,4 @@ for experiment in lovr1-grid lovr1-grid-slip lovr-unseen lovr-unseen-slip; do
 done
 
 tune lovr2-pixels "--trials 3 --seeds 5 --setting tasks=1 --setting episodes=150" dqn uvfa uvfa-reset lovr2
-cp tuning/*.yaml "$(dirname "$0")/tuned"
+python -m baselines.zoo.tuned tuning/*.yaml

@@ -14,7 +14,7 @@ from stable_baselines3.common.base_class import BaseAlgorithm
 from stable_baselines3.common.callbacks import BaseCallback, EvalCallback
 from stable_baselines3.common.vec_env import DummyVecEnv, VecEnv, VecTransposeImage
 
-from baselines.common import model_files
+from baselines.common import format_1, model_files
 from baselines.common.callbacks import StepsProgressBar, callbacks_in
 from compose_envs import _checks
 from compose_envs.mdp.unwrap import wrappers_of
@@ -22,7 +22,7 @@ from compose_envs.mdp.unwrap import wrappers_of
 A = TypeVar("A", bound="Agent")
 Structure = dict[str, np.ndarray]
 # These are saved, but the tables and wrappers have been built from them.
-_FIXED_SETTINGS = ("variant", "n_modules", "landmarks")
+_FIXED_SETTINGS = ("variant", "n_modules", "gate_sees_position", "landmarks", "n_actions", "n_primitives")
 
 
 def make_env(env: Any) -> Any:
@@ -44,21 +44,34 @@ def gym_envs(env: Any, who: str) -> list[gym.Env]:
     return env.envs
 
 
+def _pending(env: VecEnv) -> tuple[list[Any], list[Any]]:
+    """The live lists of the seeds and the options for the next reset."""
+    return env._seeds, env._options  # noqa: SLF001 (SB3 has no public way to read them)
+
+
 def _move_pending(source: VecEnv, target: VecEnv) -> None:
-    """Hand over the seeds and options that wait for the next reset. SB3 has no public way to read them."""
-    for k, (seed, options) in enumerate(zip(source._seeds, source._options, strict=True)):
-        if seed is not None:
-            target._seeds[k] = seed
-        if options:
-            target._options[k] = options
-    source._reset_seeds()
-    source._reset_options()
+    """Hand over the seeds and options that wait for the next reset."""
+    seeds, options = _pending(source)
+    target_seeds, target_options = _pending(target)
+    for k in range(source.num_envs):
+        if seeds[k] is not None:
+            target_seeds[k], seeds[k] = seeds[k], None
+        if options[k]:
+            target_options[k], options[k] = options[k], {}
 
 
 def _still_pending(pending: dict[str, Any], applied: dict[str, Any]) -> dict[str, Any]:
     """The reset options that `applied` does not replace, with their own `keep`."""
     rest = {name: value for name, value in pending.items() if name not in applied}
     return rest | {"keep": True} if rest and pending.get("keep") else rest
+
+
+def _refuse_fixed_settings(settings: dict[str, Any], saved: dict[str, Any]) -> None:
+    changeable = [name for name in saved if name not in _FIXED_SETTINGS]
+    for name, value in settings.items():
+        is_as_saved = isinstance(value, str | int) and value == saved.get(name)
+        if not is_as_saved:
+            _checks.choice("setting that load can change", name, changeable)
 
 
 @contextlib.contextmanager
@@ -76,18 +89,23 @@ def _global_generators_kept() -> Iterator[None]:
 class Agent(BaseAlgorithm if TYPE_CHECKING else object):  # type: ignore[misc]
     """A mixin that goes before the SB3 class."""
 
-    _wraps_env = False
+    wraps_env = False
     _users_env: VecEnv | None = None  # the user's VecEnv, where the agent steps its envs through another
     _is_at_file = False  # while saving or loading
 
-    def _wrapped(self, env: gym.Env) -> gym.Env:
-        """The env with the agent's own wrapper."""
+    def add_wrapper(self, env: gym.Env) -> gym.Env:
+        """The env with the agent's own wrapper. An agent that overrides this also sets `wraps_env`."""
         return env
+
+    @property
+    def wrapped_envs(self) -> list[Any]:
+        """Every env that has the agent's own wrapper: those that it trains on, and those from `wrap_env`."""
+        return list(self.__dict__.get("_own_envs", ()))
 
     def _own(self, env: Any) -> Any:
         """The env that SB3 gets."""
         env = make_env(env)
-        if env is None or not self._wraps_env:
+        if env is None or not self.wraps_env:
             return env
         given = gym_envs(env, type(self).__name__)
         wrapped = [self._wrap_once(one) for one in given]
@@ -102,6 +120,15 @@ class Agent(BaseAlgorithm if TYPE_CHECKING else object):  # type: ignore[misc]
         _move_pending(self._users_env, own)
         return own
 
+    @property
+    def steps_in_process(self) -> bool:
+        """Whether the agent has an env whose Gymnasium envs are in `env.envs`."""
+        return self.env is not None and isinstance(self.env.unwrapped, DummyVecEnv)
+
+    def _require_env(self) -> None:
+        if self.env is None:
+            raise ValueError("The model has no env. Call set_env first.")
+
     def _take_pending(self) -> None:
         if self._users_env is not None and self.env is not None:
             _move_pending(self._users_env, self.env.unwrapped)
@@ -112,7 +139,7 @@ class Agent(BaseAlgorithm if TYPE_CHECKING else object):  # type: ignore[misc]
             return env
         if options := self.__dict__.get("_task_options"):
             env.reset(options=options)
-        env = self._wrapped(env)
+        env = self.add_wrapper(env)
         own.add(env)
         return env
 
@@ -128,14 +155,14 @@ class Agent(BaseAlgorithm if TYPE_CHECKING else object):  # type: ignore[misc]
 
         A new goal makes the agent forget what it learnt about the last one.
         """
-        if self.env is None:
-            raise ValueError("The model has no env. Call set_env first.")
+        self._require_env()
+        assert self.env is not None
         options = {**options, "keep": True}
         training = {wrapper for env in getattr(self.env.unwrapped, "envs", ()) for wrapper in wrappers_of(env)}
-        for env in set(self.__dict__.get("_own_envs", ())) - training:
+        for env in set(self.wrapped_envs) - training:
             env.reset(options=options)
         self._take_pending()
-        pending = [_still_pending(one, options) for one in self.env.unwrapped._options]
+        pending = [_still_pending(one, options) for one in _pending(self.env.unwrapped)[1]]
         self.env.set_options(options)
         self._last_obs = self.env.reset()
         if any(pending):  # in a reset of their own, since they need not be kept
@@ -149,7 +176,8 @@ class Agent(BaseAlgorithm if TYPE_CHECKING else object):  # type: ignore[misc]
     def _on_new_task(self, new_goal: bool) -> None:
         raise NotImplementedError
 
-    def _restart_episode(self) -> None:
+    def restart_episode(self) -> None:
+        """Abandon the episode that is going on, and reset the env."""
         self._last_obs = self.env.reset()  # type: ignore[union-attr, assignment]
         self._on_reset()
 
@@ -175,17 +203,17 @@ class Agent(BaseAlgorithm if TYPE_CHECKING else object):  # type: ignore[misc]
     def _init_callback(self, callback: Any, progress_bar: bool = False) -> BaseCallback:
         callback = super()._init_callback(callback)
         for found in callbacks_in(callback):
-            if isinstance(found, EvalCallback) and self._wraps_env and found.eval_env.action_space != self.action_space:
+            if isinstance(found, EvalCallback) and self.wraps_env and found.eval_env.action_space != self.action_space:
                 raise ValueError(
                     "The evaluation env lacks the agent's actions. Pass model.wrap_env(env) to EvalCallback."
                 )
         return super()._init_callback([callback, StepsProgressBar()]) if progress_bar else callback
 
-    def _get_structure(self) -> Structure:
+    def get_structure(self) -> Structure:
         """What gives the weights their meaning, such as the macros that the actions stand for."""
         return {}
 
-    def _set_structure(self, structure: Structure) -> None:
+    def set_structure(self, structure: Structure) -> None:
         """Take over another agent's, or raise RuntimeError, as torch does for weights that do not fit."""
 
     def _on_new_parameters(self, new_structure: bool) -> None:
@@ -194,7 +222,7 @@ class Agent(BaseAlgorithm if TYPE_CHECKING else object):  # type: ignore[misc]
     def get_parameters(self) -> dict[str, dict]:
         """As in SB3. An entry `structure` holds the macros, landmarks, contexts and masks, where there are any."""
         parameters = super().get_parameters()
-        if not self._is_at_file and (structure := self._get_structure()):  # a file has it among the attributes
+        if not self._is_at_file and (structure := self.get_structure()):  # a file has it among the attributes
             parameters["structure"] = {name: torch.from_numpy(np.array(part)) for name, part in structure.items()}
         return parameters
 
@@ -202,7 +230,7 @@ class Agent(BaseAlgorithm if TYPE_CHECKING else object):  # type: ignore[misc]
         """As in SB3. A file of this agent's is read as `load` reads it, so it must be one that you trust."""
         given = load_path_or_dict
         saved_by = None if isinstance(given, dict) else model_files.read_attributes(given).get("agent_class")
-        if saved_by == model_files.shipped_name(type(self)):
+        if saved_by == model_files.stored_name(type(self)):
             with _global_generators_kept():
                 given = model_files.loadable(type(self)).load(given, device=device).get_parameters()
         if isinstance(given, dict) and "structure" in given:
@@ -220,12 +248,12 @@ class Agent(BaseAlgorithm if TYPE_CHECKING else object):  # type: ignore[misc]
 
     def _set_all(self, parameters: dict[str, Any], exact_match: bool, device: Any) -> bool:
         """Returns whether the structure has changed."""
-        weights, own = dict(parameters), self._get_structure()
+        weights, own = dict(parameters), self.get_structure()
         structure = {name: part.cpu().numpy().copy() for name, part in weights.pop("structure", {}).items()}
         same = own.keys() == structure.keys() and all(np.array_equal(own[name], structure[name]) for name in own)
         try:
             if not same:
-                self._set_structure(structure)
+                self.set_structure(structure)
         except KeyError as error:
             raise RuntimeError(f"The structure does not fit this agent: it has no {error}.") from None
         super().set_parameters(weights, exact_match, device)
@@ -235,7 +263,7 @@ class Agent(BaseAlgorithm if TYPE_CHECKING else object):  # type: ignore[misc]
         return [*super()._excluded_save_params(), "_own_envs", "_users_env", "_reader", "_is_at_file"]
 
     def save(self, path: Any, exclude: Any = None, include: Any = None) -> None:
-        self.format_version, self.agent_class = model_files.FORMAT_VERSION, model_files.shipped_name(type(self))
+        self.format_version, self.agent_class = model_files.FORMAT_VERSION, model_files.stored_name(type(self))
         self._is_at_file = True
         try:
             super().save(path, exclude, include)
@@ -261,20 +289,23 @@ class Agent(BaseAlgorithm if TYPE_CHECKING else object):  # type: ignore[misc]
     ) -> A:
         """As in SB3, whose files hold pickles: load only those that you trust."""
         attributes, replaced = model_files.checked_attributes(path, cls), custom_objects or {}
-        if cls.__name__ == model_files.shipped_name(cls):  # a subclass may read attributes of its own
-            changeable = [name for name in attributes if name not in _FIXED_SETTINGS]
-            for name, value in kwargs.items():
-                is_as_saved = isinstance(value, str | int) and value == attributes.get(name)
-                if not is_as_saved:
-                    _checks.choice("setting that load can change", name, changeable)
         kept = {name: value for name, value in attributes.items() if name not in replaced}
         objects = model_files.unpickle_arrays(kept) | replaced
+        is_format_1 = attributes["format_version"] == 1
+        upgraded = format_1.upgraded_attributes(attributes, objects) if is_format_1 else {}
+        if cls.__name__ == model_files.stored_name(cls):  # a subclass may read attributes of its own
+            _refuse_fixed_settings(kwargs, attributes | upgraded)
         if env is not None:
             kwargs["n_envs"] = getattr(env, "num_envs", 1)
-        model = super().load(path, None, device, objects, print_system_info, _is_at_file=True, **kwargs)
-        model._is_at_file = False
+        model = super().load(path, None, device, objects, print_system_info, _is_at_file=True, **upgraded | kwargs)
+        for name in format_1.RETIRED_ATTRIBUTES if is_format_1 else ():
+            vars(model).pop(name, None)
+        return cls._finish_loading(model, env, force_reset, is_new_seed="seed" in kwargs or "seed" in replaced)
+
+    def _finish_loading(self: A, env: Any, force_reset: bool, is_new_seed: bool) -> A:
+        self._is_at_file = False
         if env is not None:
-            model._check_n_envs(model.n_envs)
-            model.set_env(env, force_reset)
-        model._seed_after_load("seed" in kwargs or "seed" in replaced)
-        return model
+            self._check_n_envs(self.n_envs)
+            self.set_env(env, force_reset)
+        self._seed_after_load(is_new_seed)
+        return self

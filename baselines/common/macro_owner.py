@@ -16,43 +16,43 @@ _ARRAYS = ("steps", "lengths", "parents", "filled")
 class MacroOwner(Agent):
     """An agent that adds macros of its own to its env, and saves them."""
 
-    _wraps_env = True
-    _macros: MacroSet
+    wraps_env = True
+    macro_set: MacroSet
 
-    def _reserve_macros(self, env: Any, capacity: int, max_length: int) -> Any:
+    def reserve_macros(self, env: Any, capacity: int, max_length: int) -> Any:
         """Returns the env, made if it was an id."""
         capacity, max_length = _checks.count("capacity", capacity, 0), _checks.count("max_length", max_length, 2)
         if (env := make_env(env)) is not None:
-            self._macros = empty_macros(count_actions(gym_envs(env, type(self).__name__)[0]), capacity, max_length)
+            self.macro_set = empty_macros(count_actions(gym_envs(env, type(self).__name__)[0]), capacity, max_length)
         return env
 
-    def _wrapped(self, env: gym.Env) -> gym.Env:
+    def add_wrapper(self, env: gym.Env) -> gym.Env:
         if found := find_extended(env):
             raise ValueError(f"{type(self).__name__} adds its own macros. Pass the env without {type(found).__name__}.")
-        return MacroActions(env, self._macros)
+        return MacroActions(env, self.macro_set)
 
-    def _get_structure(self) -> Structure:
-        return super()._get_structure() | {f"macro_{name}": getattr(self._macros, name) for name in _ARRAYS}
+    def get_structure(self) -> Structure:
+        return super().get_structure() | {f"macro_{name}": getattr(self.macro_set, name) for name in _ARRAYS}
 
-    def _set_structure(self, structure: Structure) -> None:
+    def set_structure(self, structure: Structure) -> None:
         """In place, since the agent's envs share the arrays."""
         arrays: dict[str, Any] = {name: structure[f"macro_{name}"] for name in _ARRAYS}
-        if arrays["steps"].shape != self._macros.steps.shape:
+        if arrays["steps"].shape != self.macro_set.steps.shape:
             raise RuntimeError("The set of macros does not fit this agent: capacity or max_length differs.")
-        check_macros(self._macros._replace(**arrays))
-        super()._set_structure(structure)
+        check_macros(self.macro_set._replace(**arrays))
+        super().set_structure(structure)
         for name, array in arrays.items():
-            getattr(self._macros, name)[...] = array
+            getattr(self.macro_set, name)[...] = array
 
     @property
     def macros(self) -> list[list[int]]:
         """Each macro as primitive actions. The first is the action after the last primitive."""
-        return self._macros.unrolled(first_action(self.action_space))
+        return self.macro_set.unrolled(first_action(self.action_space))
 
     @property
     def macro_parents(self) -> list[tuple[int, int]]:
         """The two actions that each macro was chained from, or (-1, -1). Of the second it may hold only a part."""
-        macros = self._macros
+        macros = self.macro_set
         parents = macros.parents[macros.n_primitives : macros.filled[0]]
         actions = np.where(parents == NONE, NONE, parents + first_action(self.action_space))
         return [(first, second) for first, second in actions.tolist()]

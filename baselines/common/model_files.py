@@ -9,24 +9,27 @@ import zlib
 from typing import Any
 
 import numpy as np
+from stable_baselines3.common.base_class import BaseAlgorithm
 from stable_baselines3.common.save_util import open_path
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
-def _shipped_class(cls: type) -> Any:
-    return next(base for base in cls.__mro__ if base.__module__.startswith("baselines."))
+def shipped_class(cls: type) -> Any:
+    agents = (base for base in cls.__mro__ if issubclass(base, BaseAlgorithm))
+    return next(base for base in agents if base.__module__.startswith("baselines."))
 
 
 def loadable(cls: type) -> Any:
     """`cls` with our agent's constructor. SB3's `load` passes arguments that a user's constructor may not take."""
-    shipped = _shipped_class(cls)
-    return type(shipped.__name__, (cls,), {"__init__": shipped.__init__})
+    shipped = shipped_class(cls)
+    return type(stored_name(cls), (cls,), {"__init__": shipped.__init__})
 
 
-def shipped_name(cls: type) -> str:
-    """The name by which a file knows a class: its own or, for a user's subclass, that of our agent."""
-    return _shipped_class(cls).__name__
+def stored_name(cls: type) -> str:
+    """The name by which a file knows a class: that of our agent, or of the user's that brings a rule of its own."""
+    shipped = shipped_class(cls)
+    return next(base for base in cls.__mro__ if base is shipped or isinstance(vars(base).get("rule"), type)).__name__
 
 
 def read_attributes(path: Any) -> dict[str, Any]:
@@ -50,7 +53,7 @@ def checked_attributes(path: Any, cls: type) -> dict[str, Any]:
     version, saved = attributes["format_version"], attributes["agent_class"]
     if version > FORMAT_VERSION:
         raise ValueError(f"{path} has format_version {version}, so it needs a newer compose-envs.")
-    if saved != shipped_name(cls):
+    if saved != stored_name(cls):
         raise ValueError(f"{path} holds a {saved}, not a {cls.__name__}. Use {saved}.load.")
     return attributes
 

@@ -39,6 +39,9 @@ class SMDPBuffer(ReplayBuffer):
         """The same random numbers as SB3's `sample`."""
         return np.random.randint(0, self.size(), batch_size), np.random.randint(0, self.n_envs, batch_size)
 
+    def normalized_rewards(self, slots: Slots, env: Any) -> np.ndarray:
+        return self._normalize_reward(self.rewards[slots], env)
+
     def tensors(self, observations: Any, slots: Slots, env: Any) -> Any:
         if isinstance(observations, dict):
             batch: Any = self._normalize_obs({key: part[slots] for key, part in observations.items()}, env)

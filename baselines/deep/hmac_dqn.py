@@ -39,19 +39,19 @@ class HMACDQN(MacroOwner, SMDPDQN):
     ) -> None:
         self.greedy_every = None if greedy_every is None else _checks.count("greedy_every", greedy_every)
         self.is_success = is_success
-        super().__init__(policy, self._reserve_macros(env, capacity, max_length), *args, **kwargs)
+        super().__init__(policy, self.reserve_macros(env, capacity, max_length), *args, **kwargs)
 
     def _setup_model(self) -> None:
-        check_macros(self._macros)
+        check_macros(self.macro_set)
         super()._setup_model()
 
     def _on_reset(self) -> None:
         super()._on_reset()
         self._previous, self._greedy = np.full(self.n_envs, NONE), np.zeros(self.n_envs, bool)
 
-    def _set_structure(self, structure: Structure) -> None:
+    def set_structure(self, structure: Structure) -> None:
         old = self.macros
-        super()._set_structure(structure)
+        super().set_structure(structure)
         self._keeps_old_macros = self.macros[: len(old)] == old
 
     def _on_new_parameters(self, new_structure: bool) -> None:
@@ -60,11 +60,11 @@ class HMACDQN(MacroOwner, SMDPDQN):
         if new_structure and not self._keeps_old_macros:
             self.replay_buffer.reset()
         if new_structure and self._last_obs is not None and self.env is not None:
-            self._restart_episode()
+            self.restart_episode()
 
     def _chain(self, first: int, second: int, observation: Any, terminated: bool, info: dict[str, Any]) -> None:
         won = succeeded(self.is_success, observation, info["rewards"][-1], terminated, info)
-        if won and first != NONE and chain(self._macros, int(first), int(second), info["duration"])[1]:
+        if won and first != NONE and chain(self.macro_set, int(first), int(second), info["duration"])[1]:
             self.replay_buffer.forget_values()
 
     def greedy_episode(self, env: gym.Env, seed: int | None = None) -> list[dict[str, Any]]:
@@ -97,14 +97,14 @@ class HMACDQN(MacroOwner, SMDPDQN):
                 self._chain(self._previous[env], buffer_action[env], info["terminal_observation"], terminated, info)
             self._greedy[env] = self.greedy_every is not None and count % self.greedy_every == 0
         self._previous = np.where(dones, NONE, buffer_action)
-        self.logger.record("rollout/macros", self._macros.filled[0] - self._macros.n_primitives)
+        self.logger.record("rollout/macros", self.macro_set.filled[0] - self.macro_set.n_primitives)
 
     def _target_masks(self, stored: np.ndarray) -> np.ndarray:
         """Old transitions bootstrap from today's macros."""
-        return stored | (self._macros.lengths > 1)
+        return stored | (self.macro_set.lengths > 1)
 
     def _remember(self, masks: np.ndarray) -> None:
-        super()._remember(masks | (np.arange(masks.shape[1]) >= self._macros.n_primitives))
+        super()._remember(masks | (np.arange(masks.shape[1]) >= self.macro_set.n_primitives))
 
     def _known_masks(self, batch: Any, size: int) -> np.ndarray:
-        return super()._known_masks(batch, size) & (self._macros.lengths > 0)
+        return super()._known_masks(batch, size) & (self.macro_set.lengths > 0)

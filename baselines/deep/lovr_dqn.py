@@ -25,14 +25,15 @@ class LOVRDQN(Pretrained):
     """
 
     eta = 0.0
+    _landmark: int | None = None
 
     def _setup_model(self) -> None:
         super()._setup_model()
         self.landmark_nets = torch.nn.ModuleList(self.policy.make_q_net() for _ in self.landmarks.states)
         self._landmark_memo: dict[bytes, np.ndarray] = {}
 
-    def _wrapped(self, env: gym.Env) -> gym.Env:
-        self.landmarks._check_fits(env)
+    def add_wrapper(self, env: gym.Env) -> gym.Env:
+        self.landmarks.check_fits(env)
         model = weakref.proxy(self)  # in a function, so that copying the env's spec does not copy the model
         return Reflection(env, lambda observation: model.landmark_q(observation), "lovr2", eta=self.eta)
 
@@ -40,9 +41,9 @@ class LOVRDQN(Pretrained):
         tables = self.landmarks.q.copy()
         tables[np.arange(len(tables)), self.landmarks.states] = 0.0
         errors = [self._fit(net, observations, q) for net, q in zip(self.landmark_nets, tables, strict=True)]
-        covered = np.isfinite(self.landmarks.values).any(axis=0) & ~grid._world._terminal
+        covered = np.isfinite(self.landmarks.values).any(axis=0) & ~grid.goal_free_mdp.terminal
         self.eta = max(0.0, *(-float(self.landmark_q(observation).max()) for observation in observations[covered]))
-        for env in self._own_envs:  # type: ignore[attr-defined]
+        for env in self.wrapped_envs:
             env.eta = self.eta
         return float(np.mean(errors))
 
@@ -55,23 +56,23 @@ class LOVRDQN(Pretrained):
                 self._landmark_memo[key] = torch.cat([net(batch)[:, :-1] for net in self.landmark_nets]).cpu().numpy()
         return self._landmark_memo[key]
 
-    def _get_structure(self) -> Structure:
-        return super()._get_structure() | landmark_structure(self.landmarks) | {"eta": np.array(self.eta)}
+    def get_structure(self) -> Structure:
+        return super().get_structure() | landmark_structure(self.landmarks) | {"eta": np.array(self.eta)}
 
-    def _set_structure(self, structure: Structure) -> None:
-        super()._set_structure(structure)
+    def set_structure(self, structure: Structure) -> None:
+        super().set_structure(structure)
         self.landmarks, self.eta = landmarks_from(structure, self.landmarks), float(structure["eta"])
 
     def _on_new_parameters(self, new_structure: bool) -> None:
         """The landmark networks may have changed, and with them the landmark that is nearest the goal."""
         super()._on_new_parameters(new_structure)
         self._landmark_memo.clear()
-        for reflection in self.__dict__.get("_own_envs", ()):
+        for reflection in self.wrapped_envs:
             grid = reflection.unwrapped
             reflection.eta = self.eta
             reflection.set_goal(grid.observation_at(grid.goal))
         if self._last_obs is not None and self.env is not None:
-            self._restart_episode()
+            self.restart_episode()
 
     def _on_reset(self) -> None:
         super()._on_reset()
@@ -84,7 +85,7 @@ class LOVRDQN(Pretrained):
         if self.env is not None and (landmark := self.env.get_attr("landmark")[0]) is not None:
             self._landmark = landmark
         masks = np.tile(np.arange(self.landmarks.q.shape[2] + 1) < self.landmarks.q.shape[2], (size, 1))
-        if hasattr(self, "_landmark"):
+        if self._landmark is not None:
             values = np.array([self.landmark_q(one)[self._landmark].max() for one in batch.cpu().numpy()], float)
             masks ^= (-values - ROUNDING > self.eta)[:, None]
         return masks

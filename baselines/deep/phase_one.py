@@ -20,7 +20,7 @@ class Pretrained(SMDPDQN):
     :param phase_one_epochs: passes over all states. `phase_one_error` is the mean error that they leave.
     """
 
-    _wraps_env = True
+    wraps_env = True
 
     def __init__(
         self,
@@ -47,7 +47,7 @@ class Pretrained(SMDPDQN):
                 )
             if not isinstance(landmarks, Landmarks):
                 landmarks = Landmarks.solve(first, ready_landmarks(first) if landmarks is None else landmarks)
-            landmarks._check_fits(first)
+            landmarks.check_fits(first)
             self.landmarks = landmarks
         super().__init__(policy, env, *args, **kwargs)
         if env is not None:

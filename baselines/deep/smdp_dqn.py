@@ -95,12 +95,12 @@ class SMDPDQN(Agent, DQN):
         self.replay_buffer.forget_values()
         return total, callback
 
-    def _get_structure(self) -> Structure:
+    def get_structure(self) -> Structure:
         masks = pack_masks(self._seen_masks, self._ever_allowed) if self._seen_masks else {}
-        return super()._get_structure() | masks
+        return super().get_structure() | masks
 
-    def _set_structure(self, structure: Structure) -> None:
-        super()._set_structure(structure)
+    def set_structure(self, structure: Structure) -> None:
+        super().set_structure(structure)
         self._seen_masks, self._ever_allowed = unpack_masks(structure) if "masks" in structure else ({}, None)
 
     def _on_new_parameters(self, new_structure: bool) -> None:
@@ -232,7 +232,7 @@ class SMDPDQN(Agent, DQN):
             with torch.autocast(self.device.type, torch.bfloat16, self.bf16):
                 future = goes_on * buffer.discounts[slots] * self._next_values(slots)
                 q = self.q_net(buffer.tensors(buffer.observations, slots, normalizer)).float()
-            targets = buffer.to_torch(buffer._normalize_reward(buffer.rewards[slots], normalizer) + future)
+            targets = buffer.to_torch(buffer.normalized_rewards(slots, normalizer) + future)
             taken = q.gather(1, buffer.to_torch(buffer.actions[slots]).long())
             loss = torch.nn.functional.smooth_l1_loss(taken, targets[:, None])
             losses.append(loss.item())

@@ -52,13 +52,13 @@ class UVFA(Pretrained):
         super()._setup_model()
         self.phase_one_net = self.policy.make_q_net()
 
-    def _wrapped(self, env: gym.Env) -> gym.Env:
-        self.landmarks._check_fits(env)
+    def add_wrapper(self, env: gym.Env) -> gym.Env:
+        self.landmarks.check_fits(env)
         return _WithGoal(env)
 
     def _phase_one(self, grid: GridEnv, observations: np.ndarray) -> float:
         """The targets are discounted like Phase II's, unlike the landmarks' own step counts."""
-        goals, world = self.landmarks.states, grid._world
+        goals, world = self.landmarks.states, grid.goal_free_mdp
         pairs = np.array([_pair(observation, observations[goal]) for goal in goals for observation in observations])
         q = np.concatenate([solve(toward(world, goal, world.n_states), self.gamma).q for goal in goals])
         error = self._fit(self.phase_one_net, pairs, q)

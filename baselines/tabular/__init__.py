@@ -1,1 +1,1 @@
-"""Q-table agents, their rules and the two loops. `baselines` exports the public names."""
+"""What turns a learning rule into an SB3 agent. `baselines.rules` exports the public names."""

@@ -1,54 +1,70 @@
-"""The base of the Q-table agents: SB3's interface over a rule and the two loops."""
+"""The SB3 agent around a learning rule."""
 
-import time
-import warnings
-from typing import Any, TypeVar
+from typing import Any
 
+import gymnasium as gym
 import numpy as np
 from gymnasium import spaces
 from stable_baselines3.common.base_class import BaseAlgorithm
-from stable_baselines3.common.logger import Logger
-from stable_baselines3.common.utils import safe_mean
+from stable_baselines3.common.env_util import is_wrapped
+from stable_baselines3.common.monitor import Monitor
 
-from baselines.common.agent import Agent
-from baselines.common.feedback import MaskReader
-from baselines.tabular.compiled_loop import CompiledLoop, obstacle, unknown_callback
-from baselines.tabular.episodes import NEVER, Episodes, Session
+from baselines.common.agent import Agent, gym_envs
+from baselines.tabular import arguments
+from baselines.tabular.acting import Acting
+from baselines.tabular.compiled_loop import Pace
+from baselines.tabular.episodes import new_records
+from baselines.tabular.index import RowIndex
+from baselines.tabular.monitor import CompactMonitor
 from baselines.tabular.policy import TablePolicy
-from baselines.tabular.stepped_loop import SteppedLoop
-from baselines.tabular.tables import GENERATORS, Tables
+from baselines.tabular.rule import Rule
+from baselines.tabular.runner import Runner
+from baselines.tabular.storing import Storing
+from baselines.tabular.tables import RANDOM_STATES, Tables
+from baselines.tabular.training import Training
 from compose_envs import _checks
-from compose_envs.mdp.unwrap import time_limit_of
+from compose_envs.mdp.unwrap import wrappers_of
+from compose_envs.wrappers.extended import find_extended
 
-T = TypeVar("T", bound="TabularAgent")
-MAX_TEST_STEPS = 10_000_000
-_USUAL_TEST_LIMIT = 10_000
-
-
-class Loop(str):
-    """ "compiled" or "stepped", with the `reason`."""
-
-    reason = ""
-
-    def __repr__(self) -> str:
-        return f"{self} ({self.reason})"
+_LARGEST_SEED = 2**32 - 1
+_TAKEN_NAMES = {
+    *("policy", "env", "compiled", "debug", "is_success", "seed", "verbose", "tensorboard_log", "stats_window_size"),
+    *("device", "loop", "tables", "runner", "row_index", "num_timesteps", "n_envs", "n_actions", "n_primitives"),
+}
 
 
-class TabularAgent(Tables, Agent, BaseAlgorithm):
-    """
+class TabularAgent(Training, Acting, Storing, Agent, BaseAlgorithm):
+    """An SB3 agent that learns by the class in its attribute `rule`. docs/rules.md is the tutorial.
+
+    The rule's hyperparameters are arguments of the constructor, and then attributes that you may change.
+
     :param compiled: False forces the stepped loop. After training, `loop` says which ran, and `loop.reason` why.
+    :param debug: run the rule as plain Python, where breakpoints work and an error shows its line.
     :param is_success: as in `Reflection`.
     """
 
+    rule: type[Rule] = Rule
+    search_space: dict[str, Any] = {  # where `compose-zoo tune` looks, for those that the rule has
+        "learning_rate": [0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 1.0],
+        "epsilon": [0.0, 0.003, 0.01, 0.03, 0.1, 0.2],
+        "gamma": [0.95, 0.99, 1.0],
+        "q_init": [-60, -30, -20, -15, -10, -5, -1, 0, 0.5, 1],
+    }
+    needs_one_step_actions = False  # if true, an env with macros or options is refused
+    needs_flat_observations = False  # if true, an env with several contexts is refused
+    needs_inner_steps = False  # if true, wrappers that hide the primitive steps of an action are refused
+
     policy_aliases = {"TablePolicy": TablePolicy}
     policy: TablePolicy
+    __signature__ = arguments.ConstructorSignature()
 
     def __init__(
         self,
         policy: Any,
         env: Any,
-        learning_rate: Any,
+        *args: Any,
         compiled: bool = True,
+        debug: bool = False,
         is_success: Any = None,
         seed: int | None = None,
         verbose: int = 0,
@@ -56,53 +72,135 @@ class TabularAgent(Tables, Agent, BaseAlgorithm):
         stats_window_size: int = 100,
         device: Any = "cpu",
         _init_setup_model: bool = True,
+        **hyperparameters: Any,
     ) -> None:
+        arguments.check_declarations(type(self), _TAKEN_NAMES | set(dir(TabularAgent)))
+        values = {"learning_rate": 0.0} | arguments.bind(type(self), args, hyperparameters)
+        self.__dict__.update(values)
         if policy is not TablePolicy:
             _checks.choice("policy", policy, self.policy_aliases)
-        self.compiled, self.is_success = _checks.flag("compiled", compiled), is_success
-        seed = None if seed is None else _checks.count("seed", seed, 0, 2**32 - 1)
+        self.compiled = _checks.flag("compiled", compiled)
+        self.debug = _checks.flag("debug", debug)
+        self.is_success = is_success
+        seed = None if seed is None else _checks.count("seed", seed, 0, _LARGEST_SEED)
         self._check_n_envs(getattr(env, "num_envs", 1))
         if _init_setup_model and str(device) not in ("cpu", "auto"):
             _checks.no_effect("device", "a table is always on the CPU")
-        window = _checks.count("stats_window_size", stats_window_size)
         BaseAlgorithm.__init__(
-            self, policy, self._own(env), learning_rate, None, window, tensorboard_log, verbose, "cpu", seed=seed
+            self,
+            policy,
+            self._own(env),
+            values["learning_rate"],
+            stats_window_size=_checks.count("stats_window_size", stats_window_size),
+            tensorboard_log=tensorboard_log,
+            verbose=verbose,
+            device="cpu",
+            seed=seed,
         )
-        self.loop: Loop | None = None
-        self._seed_streams(seed)
-        self._ongoing = np.zeros(5)
-        self._chunk = 4096
+        self.loop = None
+        self.episode_record = new_records(1)[0]
+        self._pace = Pace()
         if _init_setup_model:
-            if env is None:
-                raise ValueError("env must be a Gymnasium env, a VecEnv or an id.")
-            if not isinstance(self.action_space, spaces.Discrete):
-                raise ValueError(f"A table needs Discrete actions, not {self.action_space}.")
             self._describe_env()
             self._setup_model()
 
+    @classmethod
+    def hyperparameters(cls) -> dict[str, Any]:
+        """The rule's hyperparameters, with their defaults."""
+        return arguments.defaults_of(cls.rule)
+
+    def read_env(self) -> None:
+        """Override this to check the env, or to note what the rule is `Given`. It is called whenever an env is set."""
+
+    def check_stored(self) -> None:
+        """Override this to refuse a damaged file whose attributes an unchecked rule would index out of bounds."""
+
+    def forget_task(self) -> None:
+        """Called when the goal has moved."""
+        self.tables.forget_task()
+        self.current_rule().new_task()
+
+    def gym_env(self, who: str | None = None) -> gym.Env:
+        """The training env with its wrappers, from inside SB3's `DummyVecEnv`."""
+        return gym_envs(self.env, who or type(self).__name__)[0]
+
+    @staticmethod
+    def _wrap_env(env: Any, verbose: int = 0, monitor_wrapper: bool = True) -> Any:
+        if isinstance(env, gym.Env) and monitor_wrapper and not is_wrapped(env, Monitor):
+            env = CompactMonitor(env)
+        return BaseAlgorithm._wrap_env(env, verbose, monitor_wrapper)  # noqa: SLF001 (the method that this overrides)
+
+    def _describe_env(self) -> None:
+        """Note what must be known of the env when a saved model is loaded without one."""
+        if self.env is None:
+            raise ValueError("env must be a Gymnasium env, a VecEnv or an id.")
+        if not isinstance(self.action_space, spaces.Discrete):
+            raise ValueError(f"A table needs Discrete actions, not {self.action_space}.")
+        self.row_index = RowIndex(self.observation_space)
+        self.n_actions = self.n_primitives = int(self.action_space.n)
+        if self.env.has_attr("n_primitives"):
+            self.n_primitives = min(int(self.env.get_attr("n_primitives")[0]), self.n_actions)
+        self.initial_mask_width = self.n_primitives if self.env.has_attr("add_macro") else self.n_actions
+        self._check_env()
+
+    def _check_env(self) -> None:
+        name = type(self).__name__
+        if self.needs_one_step_actions and self.n_primitives < self.n_actions:
+            raise ValueError(f"{name} needs actions of one step. Pass the env without its action wrapper.")
+        if self.needs_flat_observations and self.row_index.has_contexts:
+            raise ValueError(f'{name} needs a flat observation, not {self.observation_space}. Try obs_type="index".')
+        self.sees_inner_steps = self.steps_in_process and self._inner_steps_are_visible()
+        self.read_env()
+
+    def _inner_steps_are_visible(self) -> bool:
+        """Whether the observations and actions that an action wrapper reports are the agent's own."""
+        vec_env: Any = self.env
+        extended = find_extended(vec_env.envs[0])
+        if extended is None:
+            return False
+        if extended.action_space == self.action_space and extended.n_primitives != self.n_primitives:
+            raise ValueError(
+                f"The agent has {self.n_primitives} primitive actions, but the env {extended.n_primitives}."
+            )
+        outside = [wrapper for wrapper in wrappers_of(vec_env.envs[0]) if find_extended(wrapper.env)]
+        is_changed = any(isinstance(wrapper, gym.ObservationWrapper | gym.ActionWrapper) for wrapper in outside)
+        return vec_env.unwrapped is vec_env and extended.observation_space == self.observation_space and not is_changed
+
     def _setup_model(self) -> None:
-        if not callable(self.learning_rate):
-            _checks.number("learning_rate", self.learning_rate, 0, 1)
-        self._setup_lr_schedule()
         super().set_random_seed(self.seed)
-        self.policy = TablePolicy(self.observation_space, self.action_space, self.predict)
-        self._allocate()
-        self._rule()
+        self._check_hyperparameters()
+        self._setup_lr_schedule()
+        if self._is_at_file:
+            self.tables = self._stored_tables()
+            self.check_stored()
+        else:
+            self.tables = Tables(self, self._new_entropy(self.seed), max(len(self.row_index.contexts), 1))
+        self.policy = TablePolicy(self.observation_space, self.action_space, self.predict, self.tables)
+        self.runner = Runner(self)
+
+    def _check_hyperparameters(self) -> None:
+        """Before the tables, whose sizes may depend on them."""
+        for name, field in arguments.hyperparameters_of(self.rule).items():
+            field.checked(name, self.current_learning_rate if name == "learning_rate" else getattr(self, name))
 
     def _check_n_envs(self, n_envs: int) -> None:
         if n_envs > 1:
             raise ValueError(f"{type(self).__name__} learns on one env, not {n_envs}. Run seeds in parallel instead.")
 
-    def _seed_streams(self, seed: int | None) -> None:
-        self._entropy = np.random.SeedSequence(seed).entropy
-        self._test_rng = np.random.default_rng([self._entropy, 3])  # type: ignore[list-item]
+    def _new_entropy(self, seed: int | None) -> Any:
+        """What the tables draw from. It also seeds the env of the tests."""
+        entropy: Any = np.random.SeedSequence(seed).entropy
+        self.test_rng = np.random.default_rng([entropy, 3])
+        return entropy
 
     def set_random_seed(self, seed: int | None = None) -> None:
         """As in SB3, and also for the agent's own exploration, its tests and the initial values still to be drawn."""
         if seed is not None:
-            super().set_random_seed(_checks.count("seed", seed, 0, 2**32 - 1))
-            self._seed_streams(seed)
-            self._reseed_generators()
+            seed = _checks.count("seed", seed, 0, _LARGEST_SEED)
+            super().set_random_seed(seed)
+            self.tables.entropy = self._new_entropy(seed)
+            for name, state in self.tables.fresh(RANDOM_STATES).items():
+                self.tables.arrays[name][:] = state
 
     def _seed_after_load(self, is_new_seed: bool) -> None:
         """Without a new seed, exploration goes on with the random numbers that it would have had."""
@@ -111,123 +209,18 @@ class TabularAgent(Tables, Agent, BaseAlgorithm):
         else:
             super().set_random_seed(self.seed)
 
-    def set_parameters(self, load_path_or_dict: Any, exact_match: bool = True, device: Any = "auto") -> None:
-        """Copies what has been learnt. The agent keeps its own random numbers, so copies explore apart."""
-        lacks_structure = isinstance(load_path_or_dict, dict) and "structure" not in load_path_or_dict
-        if lacks_structure and exact_match and not self._is_at_file and (needed := self._get_structure()):
-            warnings.warn(
-                f"These parameters have no `structure` ({', '.join(needed)}), so the agent reads the tables by its "
-                "own. To copy another agent, pass all of its get_parameters().",
-                stacklevel=2,
-            )
-        own = {} if self._is_at_file else {name: self.policy.arrays[name].copy() for name in GENERATORS}
-        super().set_parameters(load_path_or_dict, exact_match, device)
-        for name, state in own.items():
-            self.policy.arrays[name][:] = state
-
     def set_env(self, env: Any, force_reset: bool = True) -> None:
         super().set_env(env, force_reset or env is not self.env)
         self._check_env()
 
-    def _on_reset(self) -> None:
-        self._ongoing = np.zeros(5)
-        self._forget_episode()
-        self._note_mask(self._row(self._last_obs), MaskReader(self.env).current()[0])  # type: ignore[arg-type]
-
     def _on_new_task(self, new_goal: bool) -> None:
         if new_goal:
-            self._forget_task()
+            self.forget_task()
         self._on_reset()
 
-    def _pick_loop(self, reason: str | None = None) -> CompiledLoop | SteppedLoop:
-        if self.env is None:
-            raise ValueError("The model has no env. Call set_env first.")
-        reason = obstacle(self) or reason
-        self.loop = Loop("stepped" if reason else "compiled")
-        self.loop.reason = reason or "the env, its wrappers and the callbacks are all known"
-        return SteppedLoop(self) if reason else CompiledLoop(self)
 
-    def _train(self, session: Session, callback: Any, name: str, reset_num_timesteps: bool, progress_bar: bool) -> None:
-        if self.env is None:
-            raise ValueError("The model has no env. Call set_env first.")
-        resets = reset_num_timesteps or self._last_obs is None
-        quiet = not (self._custom_logger or self.verbose or self.tensorboard_log)
-        if quiet:  # SB3 would make a temporary folder at each call
-            self.set_logger(Logger(None, []))
-        total_timesteps, callback = self._setup_learn(
-            session.last_step, callback, reset_num_timesteps, name, progress_bar
-        )
-        self._custom_logger &= not quiet
-        session.last_step = total_timesteps
-        if resets:
-            self._on_reset()
-        callback.on_training_start(locals(), globals())
-        try:
-            callback.on_rollout_start()
-            self._pick_loop(unknown_callback(callback)).train(session, callback)
-            callback.on_rollout_end()
-        except BaseException:
-            self._last_obs = None  # the env may be half a step ahead
-            raise
-        finally:
-            callback.on_training_end()
-        self._check_finite()
-
-    def learn(
-        self: T,
-        total_timesteps: int,
-        callback: Any = None,
-        log_interval: int | None = 100,
-        tb_log_name: str | None = None,
-        reset_num_timesteps: bool = True,
-        progress_bar: bool = False,
-    ) -> T:
-        """As in SB3, in primitive steps. The compiled loop logs at most once for each chunk of steps."""
-        session = Session(_checks.count("total_timesteps", total_timesteps, 0, NEVER), log_interval=log_interval)
-        self._train(session, callback, tb_log_name or type(self).__name__, reset_num_timesteps, progress_bar)
-        return self
-
-    def _test_limit(self, limit: int | None) -> int:
-        if limit is None:
-            env = getattr(self.env, "envs", [None])[0]
-            limit = min(time_limit_of(env) or _USUAL_TEST_LIMIT, MAX_TEST_STEPS)  # type: ignore[arg-type]
-        return _checks.count("A test's limit", limit, 1, MAX_TEST_STEPS)
-
-    def learn_episodes(
-        self, n_episodes: int, test_every: int | None = None, test_limit: int | None = None, callback: Any = None
-    ) -> Episodes:
-        """Go on for `n_episodes`, with a greedy test after every `test_every` of them, cut at `test_limit` steps."""
-        if callable(self.learning_rate):
-            _checks.no_effect("The learning rate's schedule", "it runs over the steps that you give to learn")
-        every = NEVER if test_every is None else _checks.count("test_every", test_every)
-        session = Session(
-            NEVER, _checks.count("n_episodes", n_episodes, 0, NEVER - 1), every, self._test_limit(test_limit)
-        )
-        self._train(session, callback, type(self).__name__, False, False)
-        return Episodes.from_records(session.records)._replace(tests=Episodes.from_records(session.test_records))
-
-    def test(self, n_episodes: int = 1, limit: int | None = None) -> Episodes:
-        """Greedy episodes, which leave the training env as it is."""
-        loop, trained = self.loop, self._pick_loop()
-        self.loop = loop
-        return Episodes.from_records([trained.test(_checks.count("n_episodes", n_episodes), self._test_limit(limit))])
-
-    def _count_episodes(self, count: int, log_interval: int | None) -> None:
-        self._episode_num += count
-        if log_interval and self._episode_num % log_interval < count:
-            self.dump_logs()
-
-    def _write_logs(self) -> None:
-        seconds = max((time.time_ns() - self.start_time) / 1e9, 1e-9)
-        if self.ep_info_buffer:
-            self.logger.record("rollout/ep_rew_mean", safe_mean([info["r"] for info in self.ep_info_buffer]))
-            self.logger.record("rollout/ep_len_mean", safe_mean([info["l"] for info in self.ep_info_buffer]))
-        if self.ep_success_buffer:
-            self.logger.record("rollout/success_rate", safe_mean(self.ep_success_buffer))  # type: ignore[arg-type]
-        self.logger.record("time/episodes", self._episode_num, exclude="tensorboard")
-        self.logger.record("time/fps", int((self.num_timesteps - self._num_timesteps_at_start) / seconds))
-        self.logger.record("time/total_timesteps", self.num_timesteps, exclude="tensorboard")
-        self.logger.dump(self.num_timesteps)
-
-    def _excluded_save_params(self) -> list[str]:
-        return [*super()._excluded_save_params(), "loop", "lr_schedule", "_known_rows"]
+def as_agent_class(algorithm: Any) -> Any:
+    """The plain agent of a `Rule`. Anything else is returned as it is."""
+    if not (isinstance(algorithm, type) and issubclass(algorithm, Rule)):
+        return algorithm
+    return type(algorithm.__name__, (TabularAgent,), {"rule": algorithm, "__module__": algorithm.__module__})

@@ -1,209 +1,157 @@
-"""The compiled loop, from outside: when it may run, and leaving the env as stepping would have."""
+"""The compiled loop, from outside: it runs in chunks, between which Python sees to callbacks and Ctrl-C."""
 
 import math
 import time
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from gymnasium.wrappers import OrderEnforcing, PassiveEnvChecker, TimeLimit
-from stable_baselines3.common.callbacks import (
-    BaseCallback,
-    CallbackList,
-    CheckpointCallback,
-    ConvertCallback,
-    EvalCallback,
-)
-from stable_baselines3.common.monitor import Monitor
-from stable_baselines3.common.vec_env import DummyVecEnv
+from stable_baselines3.common.callbacks import BaseCallback, CheckpointCallback, EvalCallback
 
-from baselines.common.callbacks import StepsCheckpoint, StepsProgressBar, callbacks_in
-from baselines.tabular import kernel, layers
-from baselines.tabular.episodes import NEVER, Session
-from baselines.tabular.kernel import DECISIONS, RETURN, START, STEPS, SUCCEEDED
-from baselines.tabular.rules.choosing import NONE, FourMoves
-from baselines.tabular.rules.q_rule import QRule
-from compose_envs.envs import TabularEnv
-from compose_envs.mdp.unwrap import time_limit_of, wrappers_of
-from compose_envs.wrappers import RecordRegret
-from compose_envs.wrappers.extended import MAX_DURATION, ExtendedActions, find_extended
+from baselines.common.callbacks import StepsCheckpoint, callbacks_in
+from baselines.tabular import kernel
+from baselines.tabular.catching_up import catch_up, is_in_step
+from baselines.tabular.compiled_actions import CompiledActions, FourMoves, Options, compiled_actions
+from baselines.tabular.episodes import NEVER, SUCCEEDED, Session, new_records
+from baselines.tabular.packing import Packed
+from baselines.tabular.runner import call_compiled
+from compose_envs.mdp.unwrap import time_limit_of
+from compose_envs.wrappers.extended import MAX_DURATION, find_extended
 
 if TYPE_CHECKING:
     from baselines.tabular.agent import TabularAgent
 
-_KNOWN_CALLBACKS = (CallbackList, CheckpointCallback, EvalCallback, StepsCheckpoint, StepsProgressBar)
 _EPISODES_IN_A_CHUNK = 20_000
 _STEPS_IN_A_BATCH_OF_TESTS = 500_000
-_CHUNK_SECONDS = 0.1  # what Ctrl-C and the progress bar may have to wait
 
 
-def unknown_callback(callback: BaseCallback) -> str | None:
-    for found in callbacks_in(callback):
-        is_empty = type(found) is ConvertCallback and found.callback is None
-        if not is_empty and type(found) not in _KNOWN_CALLBACKS:
-            return f"the callback {type(found).__name__} must see every step"
-    return None
+class Pace:
+    """The steps in a chunk, which adapt so that Ctrl-C and the progress bar wait about a tenth of a second."""
+
+    _SECONDS, _MOST_STEPS, _LARGEST_CHANGE = 0.1, 2**22, 8
+
+    def __init__(self) -> None:
+        self.steps = 4096
+
+    def adapt(self, steps_allowed: int, seconds: float) -> None:
+        change = self._SECONDS / max(seconds, 1e-9)
+        if change < 1 or steps_allowed == self.steps:
+            change = min(max(change, 1 / self._LARGEST_CHANGE), self._LARGEST_CHANGE)
+            self.steps = min(math.ceil(self.steps * change), self._MOST_STEPS)
 
 
-def _unknown_wrapper(wrapper: Any) -> bool:
-    if "step" in vars(wrapper) or "reset" in vars(wrapper):
-        return True
-    if isinstance(wrapper, ExtendedActions):
-        return layers.layer_of(wrapper) is None or find_extended(wrapper.env) is not None
-    if type(wrapper) is Monitor:
-        return bool(wrapper.info_keywords or wrapper.reset_keywords)
-    if type(wrapper) is TimeLimit:
-        return find_extended(wrapper) is not None  # there it would count decisions
-    return type(wrapper) not in (RecordRegret, OrderEnforcing, PassiveEnvChecker)
-
-
-def obstacle(model: "TabularAgent") -> str | None:
-    """Why the compiled loop cannot stand in for stepping, if it cannot."""
-    if not model.compiled:
-        return "compiled=False"
-    if callable(model.learning_rate) or model.is_success is not None:
-        return "a learning-rate schedule or is_success is Python code"
-    if type(model.env) is not DummyVecEnv:
-        return f"{type(model.env).__name__} is not a plain DummyVecEnv"
-    env: Any = model.env.envs[0]
-    inner = env.unwrapped
-    is_ours = isinstance(inner, TabularEnv) and type(inner).__module__.startswith("compose_envs.")
-    if not is_ours or "step" in vars(inner) or "reset" in vars(inner):
-        return f"{type(inner).__name__} is not one of our finite envs"
-    for wrapper in wrappers_of(env):
-        if _unknown_wrapper(wrapper):
-            return f"the wrapper {type(wrapper).__name__} has to be stepped"
-    obs_type = getattr(inner, "obs_type", "index")
-    if obs_type not in ("index", "augmented"):
-        return f"obs_type is {obs_type!r}"
-    return "reset options hold for this episode only" if inner._passing_picks else None
+def _decisions_until_due(callback: BaseCallback) -> int:
+    period = 0
+    if isinstance(callback, EvalCallback):
+        period = callback.eval_freq
+    elif isinstance(callback, CheckpointCallback):
+        period = callback.save_freq
+    return int(period - callback.n_calls % period) if period > 0 else NEVER
 
 
 class CompiledLoop:
-    def __init__(self, model: "TabularAgent") -> None:
-        self.model = model
-        self.env: Any = model.env.envs[0]  # type: ignore[union-attr]
-        self.inner, self.extended = self.env.unwrapped, find_extended(self.env)
-        self.layer = layers.layer_of(self.extended) or layers.Primitives(model._n_primitives)
-        mdp, limit = self.inner.mdp, time_limit_of(self.env) or NEVER
-        ends = getattr(self.layer, "termination", np.zeros(1))
-        self.world = kernel.World(mdp._outcomes, mdp._starts, limit, mdp.deterministic and not (ends % 1).any())
-        size = min(limit, MAX_DURATION) + 1 if self.extended else 2
-        self.trace = kernel.Trace(np.empty(size, np.int64), np.empty(size, np.int64), np.empty(size))
-        self.rows = self._number_rows()
+    def __init__(self, agent: "TabularAgent", pace: Pace) -> None:
+        self.agent, self.pace, self.runner = agent, pace, agent.runner
+        self.env: Any = agent.gym_env()
+        self.inner: Any = self.env.unwrapped
+        self.limit = time_limit_of(self.env) or NEVER
+        self.actions = self._compiled_actions()
+        self.world = self._world()
 
-    def _number_rows(self) -> kernel.Rows:
-        model, index = self.model, self.model._index
-        of_state = model._rows_of(self.inner)
-        model._reserve(len(index.contexts) + int((of_state[:: index.block] == NONE).sum()))
-        order = np.zeros(len(index.contexts) + len(of_state) // index.block, np.int64)
-        return kernel.Rows(of_state, index.block, order, np.array([len(index.contexts)]))
+    def _compiled_actions(self) -> Any:
+        if extended := find_extended(self.env):
+            return compiled_actions(extended)
+        has_four_moves = self.agent.n_actions == 4 and self.agent.tables.arrays["allowed"].all()
+        return FourMoves() if has_four_moves else CompiledActions()
 
-    def _name_new_contexts(self) -> None:
-        index = self.model._index
-        if len(new := self.rows.contexts[len(index.contexts) : self.rows.n_contexts[0]]):
-            index.rows(self.model._flattened(self.inner, new * index.block), add=True)
+    def _world(self) -> Packed:
+        index, mdp = self.agent.row_index, self.inner.mdp
+        most_steps = min(self.limit, MAX_DURATION) if find_extended(self.env) else 1
+        self.contexts = np.zeros(self.agent.tables.n_contexts, np.int64)
+        self.n_contexts = np.array([len(index.contexts)])
+        world = kernel.World(
+            outcomes=mdp.outcomes,
+            starts=mdp.starts,
+            is_deterministic=mdp.deterministic,
+            actions=self.actions,
+            rows_are_states=index.is_discrete,
+            state_rows=index.rows_of_states(self.inner),
+            rows_per_context=index.block,
+            contexts=self.contexts,
+            n_contexts=self.n_contexts,
+            step_rows=np.zeros(most_steps + 1, np.int64),
+            step_actions=np.zeros(most_steps, np.int64),
+            step_rewards=np.zeros(most_steps),
+        )
+        return Packed(world, "lean")
 
-    def _rule(self) -> Any:
-        rule = self.model._rule()
-        is_plain = type(rule) is QRule and self.extended is None and self.model._n_actions == 4
-        return rule._replace(masks=FourMoves()) if is_plain and rule.masks.allowed.all() else rule
+    def _run(self, function: Any, *arguments: Any) -> Any:
+        """Call a function of the kernel, and then tell the index of the contexts that it met."""
+        self.runner.refresh()
+        index = self.agent.row_index
+        try:
+            with self.runner.four_moves(isinstance(self.actions, FourMoves)):
+                return call_compiled(function, (self.world, self.runner.packed), *arguments)
+        finally:
+            new_contexts = self.contexts[len(index.contexts) : self.n_contexts[0]]
+            if len(new_contexts):
+                index.rows_of(self.inner.observations_of(new_contexts * index.block), add=True)
+
+    def _tests(self, records: np.ndarray, limit: int, every: int = NEVER, first: int = NEVER) -> kernel.Tests:
+        ends_by_chance = isinstance(self.actions, Options) and (self.actions.termination % 1).any()
+        skips_cycles = self.inner.mdp.deterministic and not (ends_by_chance or self.runner.has_memory)
+        return kernel.Tests(records, min(limit, self.limit), bool(skips_cycles), every, first)
 
     def test(self, n_episodes: int, limit: int) -> np.ndarray:
-        model, records = self.model, np.zeros((n_episodes, 5))
-        arguments = self._test_world(limit), self.layer, self._rule(), model._masks(), self.rows, self.trace
+        records = new_records(n_episodes)
         batch = max(_STEPS_IN_A_BATCH_OF_TESTS // limit, 1)
-        for first in range(0, n_episodes, batch):
-            kernel.test(*arguments, records[first : first + batch], model._test_rng)
-        self._name_new_contexts()
+        with self.runner.training_set_aside():
+            for first in range(0, n_episodes, batch):
+                self._run(kernel.test, self._tests(records[first : first + batch], limit), self.agent.test_rng)
         return records
 
-    def _test_world(self, limit: int) -> kernel.World:
-        return self.world._replace(limit=min(limit, self.world.limit))
-
     def train(self, session: Session, callback: BaseCallback) -> None:
-        model, callbacks = self.model, callbacks_in(callback)
-        while model.num_timesteps < session.last_step and session.episodes_done < session.n_episodes:
-            periods = [(getattr(c, "eval_freq", 0) or getattr(c, "save_freq", 0), c.n_calls) for c in callbacks]
-            stop = min([session.last_step, *(c.due for c in callbacks if type(c) is StepsCheckpoint)])
+        agent, callbacks = self.agent, callbacks_in(callback)
+        while session.goes_on(agent.num_timesteps):
+            checkpoints = [found.due for found in callbacks if type(found) is StepsCheckpoint]
+            next_stop = min([session.last_step, *checkpoints])
             budget = kernel.Budget(
-                min(stop - model.num_timesteps, model._chunk),
-                min((int(period - calls % period) for period, calls in periods if period > 0), default=NEVER),
-                min(session.n_episodes - session.episodes_done, _EPISODES_IN_A_CHUNK),
+                steps=min(next_stop - agent.num_timesteps, self.pace.steps),
+                decisions=min(map(_decisions_until_due, callbacks)),
+                episodes=min(session.n_episodes - session.episodes_done, _EPISODES_IN_A_CHUNK),
             )
             started = time.perf_counter()
             steps, decisions = self._run_chunk(session, budget)
-            scale = _CHUNK_SECONDS / (time.perf_counter() - started)
-            if scale < 1 or budget.steps == model._chunk:
-                model._chunk = math.ceil(min(model._chunk * min(max(scale, 1 / 8), 8), 2**22))
-            model.num_timesteps += steps
-            model._update_current_progress_remaining(model.num_timesteps, session.last_step)
+            self.pace.adapt(budget.steps, time.perf_counter() - started)
+            agent.count_steps(steps, session)
             for found in callbacks:
-                found.n_calls += decisions - 1
+                found.n_calls += decisions - 1  # `on_step` adds the last
             if not callback.on_step():
                 return
 
     def _run_chunk(self, session: Session, budget: kernel.Budget) -> tuple[int, int]:
-        model = self.model
-        if any(self._out_of_step(wrapper) for wrapper in wrappers_of(self.env)):
-            model._restart_episode()
-            self.rows = self._number_rows()
-        records, before = np.empty((budget.episodes + 1, 5)), model._ongoing.copy()
-        records[0] = before
+        """Returns the steps and the decisions that it took."""
+        agent, inner = self.agent, self.inner
+        if not is_in_step(self.env, agent.episode_record):
+            agent.restart_episode()
+            self.world = self._world()
+        records = np.empty((budget.episodes + 1, len(agent.episode_record)))
+        records[0] = before = agent.episode_record
+        test_records = new_records(budget.episodes // session.test_every + 1)
         first_test = session.test_every - session.episodes_done % session.test_every
-        tested = np.empty((budget.episodes // session.test_every + 1, 5))
-        tests = kernel.Tests(self._test_world(session.test_limit), session.test_every, first_test, tested)
-        self.inner.state, steps, decisions, n_episodes, n_tests = kernel.train(
-            *(self.world, self.layer, self._rule(), model._masks(), self.rows, self.trace, self.inner.state),
-            *(records, budget, tests, self.inner.np_random, model._test_rng),
+        tests = self._tests(test_records, session.test_limit, session.test_every, first_test)
+
+        inner.state, steps, decisions, n_episodes, n_tests = self._run(
+            kernel.train, inner.state, records, self.limit, budget, tests, inner.np_random, agent.test_rng
         )
-        self._name_new_contexts()
-        finished, model._ongoing = records[:n_episodes], records[n_episodes].copy()
-        model._ongoing[SUCCEEDED] = 0
-        self._write_back(finished, before)
-        session.add(finished)
+
+        records = records[: n_episodes + 1]
+        agent.episode_record = records[-1].copy()
+        agent.last_observation = inner.observations_of(np.array([inner.state]))
+        infos: Any = agent.ep_info_buffer
+        successes: Any = agent.ep_success_buffer
+        infos.extend(catch_up(self.env, records, before, infos.maxlen))
+        successes.extend((records[:-1, SUCCEEDED][-successes.maxlen :] > 0).tolist())
+        agent.count_episodes(records[:-1], session)
         if n_tests:
-            session.test_records.append(tested[:n_tests])
-        model.ep_success_buffer.extend((finished[-model._stats_window_size :, SUCCEEDED] > 0).tolist())  # type: ignore[union-attr]
-        model._count_episodes(n_episodes, session.log_interval)
+            session.test_records.append(test_records[:n_tests])
         return steps, decisions
-
-    def _out_of_step(self, wrapper: Any) -> bool:
-        """Someone else, such as an evaluation, has used the training env."""
-        return self.inner.state < 0 or (
-            type(wrapper) is TimeLimit and wrapper._elapsed_steps != self.model._ongoing[STEPS]
-        )
-
-    def _write_back(self, finished: np.ndarray, before: np.ndarray) -> None:
-        model, inner, ongoing = self.model, self.inner, self.model._ongoing
-        states = np.array([inner.state])
-        model._last_obs = states if inner._observer is None else inner._observer.many(states)
-        for wrapper in reversed(list(wrappers_of(self.env))):
-            if type(wrapper) is TimeLimit:
-                wrapper._elapsed_steps = int(ongoing[STEPS])  # type: ignore[assignment]
-            elif type(wrapper) is Monitor:
-                self._write_monitor(wrapper, finished, before, DECISIONS if find_extended(wrapper) else STEPS)
-            elif type(wrapper) is RecordRegret:
-                if len(finished):
-                    starts = np.append(wrapper._start, finished[1:, START]).astype(int)
-                    wrapper._record(starts, finished[:, RETURN], finished[:, STEPS].astype(int))
-                    wrapper._start = int(ongoing[START])
-                wrapper._return, wrapper._length = float(ongoing[RETURN]), int(ongoing[STEPS])
-            elif isinstance(wrapper, ExtendedActions):
-                wrapper._observation = inner.state if inner._observe is None else inner._observe(inner.state)
-
-    def _write_monitor(self, monitor: Any, finished: np.ndarray, before: np.ndarray, column: int) -> None:
-        ongoing, now = self.model._ongoing, round(time.time() - monitor.t_start, 6)
-        lengths = finished[:, column].astype(int)
-        monitor.episode_returns += finished[:, RETURN].tolist()
-        monitor.episode_lengths += lengths.tolist()
-        monitor.episode_times += [now] * len(lengths)
-        monitor.total_steps += int(lengths.sum() + ongoing[column] - before[column])
-        # Monitor reads only the sum and the length of the rewards so far.
-        monitor.rewards = [float(ongoing[RETURN])][: int(ongoing[column])] + [0.0] * (int(ongoing[column]) - 1)
-        first = 0 if monitor.results_writer else -self.model._stats_window_size
-        pairs = zip(finished[first:, RETURN].round(6).tolist(), lengths[first:].tolist(), strict=True)
-        infos = [{"r": total, "l": length, "t": now} for total, length in pairs]
-        for info in infos if monitor.results_writer else ():
-            monitor.results_writer.write_row(info)
-        if monitor is next(w for w in wrappers_of(self.env) if type(w) is Monitor):
-            self.model.ep_info_buffer.extend(infos)  # type: ignore[union-attr]

@@ -5,9 +5,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from baselines.tabular.kernel import DECISIONS, RETURN, STEPS, SUCCEEDED
-
 NEVER = 2**60
+START, RETURN, STEPS, DECISIONS, SUCCEEDED = range(5)  # the columns of an episode's record
+
+
+def new_records(n_episodes: int) -> np.ndarray:
+    return np.zeros((n_episodes, 5))
+
+
+def add_decision(record: np.ndarray, reward: float, duration: int, success: bool) -> None:
+    record[RETURN] += reward
+    record[STEPS] += duration
+    record[DECISIONS] += 1
+    record[SUCCEEDED] = success
 
 
 class Episodes(NamedTuple):
@@ -21,7 +31,7 @@ class Episodes(NamedTuple):
 
     @classmethod
     def from_records(cls, chunks: list[np.ndarray]) -> "Episodes":
-        records = np.concatenate([np.empty((0, 5)), *chunks])
+        records = np.concatenate([new_records(0), *chunks])
         steps, decisions = records[:, [STEPS, DECISIONS]].astype(np.int64).T
         return cls(records[:, RETURN], steps, decisions, records[:, SUCCEEDED] > 0)
 
@@ -38,6 +48,9 @@ class Session:
     episodes_done: int = 0
     records: list[np.ndarray] = dataclasses.field(default_factory=list)
     test_records: list[np.ndarray] = dataclasses.field(default_factory=list)
+
+    def goes_on(self, step: int) -> bool:
+        return step < self.last_step and self.episodes_done < self.n_episodes
 
     def add(self, records: np.ndarray) -> None:
         self.episodes_done += len(records)

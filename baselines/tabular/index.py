@@ -6,8 +6,10 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from baselines.tabular.rules.choosing import NONE
+from baselines.tabular.choosing import NONE
 from compose_envs import _checks
+from compose_envs.envs import TabularEnv
+from compose_envs.envs.observations import Augmented
 
 _MAX_FACTORED_ROWS = 1_000_000
 
@@ -48,6 +50,11 @@ class RowIndex:
         self.block = math.prod(self.size[self.in_block].tolist())
         self.contexts: dict[bytes, int] = {b"": 0} if self.in_block.all() else {}
         self.is_discrete = isinstance(space, spaces.Discrete)
+        self._state_rows: tuple[Any, Any] = None, None  # what the last answer of `rows_of_states` was for, and was
+
+    @property
+    def has_contexts(self) -> bool:
+        return not self.in_block.all()
 
     def flatten(self, observation: Any) -> tuple[np.ndarray, bool]:
         """A row of integers for each observation, and whether they came as a batch."""
@@ -74,6 +81,23 @@ class RowIndex:
         offsets = np.ravel_multi_index(flat[:, self.in_block].T, self.size[self.in_block]) if self.in_block.any() else 0
         return np.where(contexts == NONE, NONE, contexts * self.block + offsets)
 
+    def rows_of(self, observation: Any, add: bool = False) -> np.ndarray:
+        """For one observation or a batch."""
+        return self.rows(self.flatten(observation)[0], add)
+
+    def rows_of_states(self, env: TabularEnv) -> np.ndarray:
+        """The row of each state of an env with this index's observations, or NONE."""
+        n_states = env.mdp.n_states
+        if self.is_discrete and env.state_observer is None:
+            return np.arange(n_states)
+        if type(env.state_observer) is not Augmented:
+            return self.rows_of(env.observations_of(np.arange(n_states)))
+        known = env.state_observer, len(self.contexts)
+        if self._state_rows[0] != known:
+            first_rows = self.rows_of(env.observations_of(np.arange(0, n_states, self.block)))[:, None]
+            self._state_rows = known, np.where(first_rows == NONE, NONE, first_rows + np.arange(self.block)).ravel()
+        return self._state_rows[1].copy()
+
     def listed(self) -> np.ndarray:
         """The integers of each context, in the order of their numbers."""
         integers = np.frombuffer(b"".join(self.contexts), np.int64)
@@ -85,9 +109,10 @@ class RowIndex:
         if listed.shape[1:] != sizes.shape or (listed >= sizes).any():
             raise RuntimeError("The list of contexts does not fit this agent's observation space.")
         self.contexts = {context.tobytes(): number for number, context in enumerate(listed)}
+        self._state_rows = None, None
 
     def add(self, observation: Any) -> int:
         """The row of one observation, or of a batch of one."""
         if self.is_discrete and np.ndim(observation) <= 1 and np.asarray(observation).dtype.kind in "iu":
             return _checks.index("An observation", np.asarray(observation).item() - self.low[0], self.block)
-        return int(self.rows(self.flatten(observation)[0], add=True)[0])
+        return int(self.rows_of(observation, add=True)[0])

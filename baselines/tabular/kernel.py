@@ -1,197 +1,206 @@
-"""The compiled loop itself: a rule, on a table, under a layer of extended actions."""
+"""The compiled loop itself: a rule, on a table, with the actions of a wrapper."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from baselines.tabular.rules.choosing import NONE, Experience, Masks
-from compose_envs.mdp.jit import inline, jit
+from baselines.tabular import calls
+from baselines.tabular.choosing import NONE
+from baselines.tabular.compiled_actions import CompiledActions
+from baselines.tabular.episodes import DECISIONS, RETURN, START, STEPS, SUCCEEDED
+from baselines.tabular.fields import Given
+from baselines.tabular.part import Part
+from baselines.tabular.rule import Rule
 from compose_envs.mdp.sampling import draw_outcome, draw_start
-from compose_envs.mdp.table import CONTINUES, SUCCESS, Outcomes, Starts
+from compose_envs.mdp.table import CONTINUES, SUCCESS
 from compose_envs.wrappers.extended import MAX_DURATION
 
-START, RETURN, STEPS, DECISIONS, SUCCEEDED = range(5)  # the columns of an episode's record
+Generator = np.random.Generator
 
 
-class World(NamedTuple):
-    table: Outcomes
-    starts: Starts
-    limit: int
-    deterministic: bool
+def _natural(number: int) -> int:
+    """The same number. Now the compiler knows that it is not negative, and need not wrap it around as an index."""
+    return np.intp(np.uint32(number))  # type: ignore[return-value]
 
 
-class Rows(NamedTuple):
-    """The agent's row for each state. A context gets its block of rows on first sight."""
+class World(Part):
+    """An env's table, and the agent's rows for its states."""
 
-    of_state: np.ndarray
-    block: int
-    contexts: np.ndarray  # the env's number for each block
-    n_contexts: np.ndarray
+    outcomes = Given()
+    starts = Given()
+    is_deterministic = Given()
+    actions: CompiledActions
 
+    rows_are_states = Given()
+    state_rows = Given()  # NONE in a context that the agent has not seen
+    rows_per_context = Given()
+    contexts = Given()  # the env's number for each of the agent's contexts
+    n_contexts = Given()  # an array of one number
 
-class Trace(NamedTuple):
-    rows: np.ndarray
-    actions: np.ndarray
-    rewards: np.ndarray
+    step_rows = Given()  # these three record the primitive steps of the latest decision
+    step_actions = Given()
+    step_rewards = Given()
+
+    def row_of(self, state: int) -> int:
+        if self.rows_are_states:
+            return state
+        if self.state_rows[state] == NONE:
+            self.add_context(state // self.rows_per_context)
+        return _natural(self.state_rows[state])
+
+    def add_context(self, context: int) -> None:
+        """Contexts are numbered on first sight, as they are when the env is stepped."""
+        number, size = self.n_contexts[0], self.rows_per_context
+        for offset in range(size):
+            self.state_rows[context * size + offset] = number * size + offset
+        self.contexts[number] = context
+        self.n_contexts[0] += 1
+
+    def outcome(self, state: int, action: int, rng: Generator) -> np.uintp:
+        if self.is_deterministic:
+            return np.uintp(state * self.outcomes.n_actions + action)
+        return draw_outcome(self.outcomes, state, action, rng)
+
+    def perform(
+        self, state: int, action: int, steps_left: int, total: float, rng: Generator
+    ) -> tuple[int, int, int, float]:
+        """Run one action. Returns the state, the duration, the ending, and `total` with the rewards added."""
+        planned_steps = self.actions.planned_steps(action, state)
+        duration = 0
+        while True:
+            primitive = self.actions.primitive(action, duration, state)
+            outcome = self.outcome(state, primitive, rng)
+            state = _natural(self.outcomes.next_state[outcome])
+            reward = self.outcomes.reward[outcome]
+            ending = self.outcomes.ending[outcome]
+            total += reward
+            self.step_actions[duration] = primitive
+            self.step_rewards[duration] = np.float32(reward)  # as DummyVecEnv rounds it
+            duration += 1
+            self.step_rows[duration] = self.row_of(state)
+            must_stop = ending != CONTINUES or duration >= min(steps_left, MAX_DURATION)
+            if must_stop or not self.actions.goes_on(action, planned_steps - duration, state, rng):
+                return state, duration, ending, total
 
 
 class Budget(NamedTuple):
-    """A chunk stops when any of these is spent."""
+    """A chunk of training stops when any of these is spent."""
 
     steps: int
     decisions: int
     episodes: int
 
 
-@inline
-def _row(rows: Rows, state: int) -> int:
-    if rows.of_state[np.uintp(state)] == NONE:
-        context, number = state // rows.block, rows.n_contexts[0]
-        for offset in range(rows.block):
-            rows.of_state[context * rows.block + offset] = number * rows.block + offset
-        rows.contexts[number] = context
-        rows.n_contexts[0] += 1
-    return rows.of_state[np.uintp(state)]
+class Tests(NamedTuple):
+    """Greedy episodes, one for each row of `records`."""
+
+    records: np.ndarray
+    limit: int
+    skips_cycles: bool  # nothing is random, and the policy has no memory
+    every: int  # training episodes between two tests
+    first: int  # training episodes until the first
 
 
-@inline
-def _perform(
-    world: World, layer: Any, rows: Rows, trace: Trace, state: int, action: int, steps_left: int, total: float, rng: Any
-) -> tuple[int, int, int, float]:
-    """Run one action. Returns the state, the duration, the ending, and `total` with the rewards added."""
-    plan, k = layer.begin(action, state), 0
-    while True:
-        primitive = layer.primitive(action, k, state)
-        outcome = draw_outcome(world.table, state, primitive, rng)
-        state, reward, ending = (
-            world.table.next_state[outcome],
-            world.table.reward[outcome],
-            world.table.ending[outcome],
-        )
-        total += reward
-        trace.actions[k], trace.rewards[k] = primitive, np.float32(reward)  # as DummyVecEnv rounds it
-        k += 1
-        trace.rows[k] = _row(rows, state)
-        if ending != CONTINUES or k >= min(steps_left, MAX_DURATION) or not layer.goes_on(action, plan, k, state, rng):
-            return state, k, ending, total
+def _write_record(record: np.ndarray, total: float, steps: int, decisions: int, success: bool) -> None:
+    record[RETURN] = total
+    record[STEPS] = steps
+    record[DECISIONS] = decisions
+    record[SUCCEEDED] = success
 
 
-@jit
-def _test(
-    world: World, layer: Any, rule: Any, masks: Masks, rows: Rows, trace: Trace, record: np.ndarray, rng: Any
-) -> None:
-    """One greedy episode. Where nothing is random, a cycle (found by Brent's method) is charged without being run."""
-    state = start = draw_start(world.starts, rng)
+def _test_episode(world: World, rule: Rule, tests: Tests, record: np.ndarray, rng: Generator) -> None:
+    """A cycle, found by Brent's method, is charged without being played again."""
+    state = record[START] = draw_start(world.starts, rng)
     steps, decisions, total, ending = 0, 0, 0.0, CONTINUES
     mark, mark_steps, mark_decisions, mark_total = NONE, 0, 0, 0.0
-    while ending == CONTINUES and steps < world.limit:
-        if world.deterministic and state == mark:
-            laps = (world.limit - 1 - steps) // (steps - mark_steps)
-            steps, decisions = steps + laps * (steps - mark_steps), decisions + laps * (decisions - mark_decisions)
-            total, mark = total + laps * (total - mark_total), NONE
+    calls.switch_between_training_and_test(rule)
+    while ending == CONTINUES and steps < tests.limit:
+        if tests.skips_cycles and state == mark:
+            laps = (tests.limit - 1 - steps) // (steps - mark_steps)
+            steps += laps * (steps - mark_steps)
+            decisions += laps * (decisions - mark_decisions)
+            total += laps * (total - mark_total)
+            mark = NONE
         elif decisions >= 2 * mark_decisions:
             mark, mark_steps, mark_decisions, mark_total = state, steps, decisions, total
-        row = _row(rows, state)
-        layer.write_mask(masks, row, state)
-        action = rule.greedy(row)
-        state, duration, ending, total = _perform(
-            world, layer, rows, trace, state, action, world.limit - steps, total, rng
-        )
-        steps, decisions = steps + duration, decisions + 1
-    record[START], record[RETURN], record[STEPS], record[DECISIONS] = start, total, steps, decisions
-    record[SUCCEEDED] = ending == SUCCESS
+        row = world.row_of(state)
+        world.actions.write_mask(rule, row, state)
+        action = calls.greedy(rule, row)
+        state, duration, ending, total = world.perform(state, action, tests.limit - steps, total, rng)
+        steps += duration
+        decisions += 1
+    calls.switch_between_training_and_test(rule)
+    _write_record(record, total, steps, decisions, ending == SUCCESS)
 
 
-@jit
-def test(
-    world: World, layer: Any, rule: Any, masks: Masks, rows: Rows, trace: Trace, records: np.ndarray, rng: Any
-) -> None:
-    for record in records:
-        _test(world, layer, rule, masks, rows, trace, record, rng)
+def test(world: World, rule: Rule, tests: Tests, rng: Generator) -> None:
+    world.actions.check(rule, world.outcomes.n_actions)
+    for record in tests.records:
+        _test_episode(world, rule, tests, record, rng)
 
 
-class Tests(NamedTuple):
-    world: World
-    every: int
-    first: int  # the episodes until the first test
-    records: np.ndarray
+def _play(
+    world: World, rule: Rule, state: int, record: np.ndarray, limit: int, budget: Budget, rng: Generator
+) -> tuple[int, int, int, bool]:
+    """Go on with the episode in `record`. Returns the state, the steps and decisions added, and whether it ended."""
+    steps_before = age = int(record[STEPS])
+    total = record[RETURN]
+    decisions = 0
+    last_age = steps_before + budget.steps
+    row = world.row_of(state)
+    while True:
+        state, row = _natural(state), _natural(row)
+        world.step_rows[0] = row
+        action = calls.act(rule, row)
+        state, duration, ending, total = world.perform(state, action, limit - age, total, rng)
+        age += duration
+        decisions += 1
+        terminated = ending != CONTINUES
+        truncated = age >= limit and not terminated
+        success = ending == SUCCESS
+        next_row = _natural(world.step_rows[duration])
+        if success:
+            world.actions.on_success(state)
+        if not terminated:
+            world.actions.write_mask(rule, next_row, state)
+        trace = world.step_rows, world.step_actions, world.step_rewards
+        calls.learn(rule, row, action, next_row, terminated, truncated, success, duration, *trace)
+        row = next_row
+        if terminated or truncated or age >= last_age or decisions >= budget.decisions:
+            _write_record(record, total, age, int(record[DECISIONS]) + decisions, success)
+            return state, age - steps_before, decisions, terminated or truncated
 
 
-@jit
 def train(
     world: World,
-    layer: Any,
-    rule: Any,
-    masks: Masks,
-    rows: Rows,
-    trace: Trace,
+    rule: Rule,
     state: int,
     records: np.ndarray,
+    limit: int,
     budget: Budget,
     tests: Tests,
-    rng: Any,
-    test_rng: Any,
+    rng: Generator,
+    test_rng: Generator,
 ) -> tuple[int, int, int, int, int]:
     """Go on with the episode in `records[0]`. Returns the state and the counts of steps, decisions, episodes and tests.
 
     The record after the last finished episode is the one under way. Tests count against the budget of steps.
     """
+    world.actions.check(rule, world.outcomes.n_actions)
     steps = decisions = episodes = n_tests = tested_steps = 0
-    age, total, began = int(records[0, STEPS]), records[0, RETURN], -int(records[0, DECISIONS])
-    row = _row(rows, state)
     while steps + tested_steps < budget.steps and decisions < budget.decisions and episodes < budget.episodes:
-        trace.rows[0], action = row, rule.act(row)
-        state, duration, ending, total = _perform(
-            world, layer, rows, trace, state, action, world.limit - age, total, rng
-        )
-        steps, decisions, age, row = steps + duration, decisions + 1, age + duration, trace.rows[duration]
-        terminated = ending != CONTINUES
-        truncated = age >= world.limit and not terminated
-        if ending == SUCCESS:
-            layer.on_success(state)
-        if not terminated:
-            layer.write_mask(masks, row, state)
-        success = ending == SUCCESS
-        rule.learn(
-            Experience(action, duration, terminated, truncated, success, trace.rows, trace.actions, trace.rewards)
-        )
-        if terminated or truncated:
-            record = records[episodes]
-            record[RETURN], record[STEPS], record[DECISIONS] = total, age, decisions - began
-            record[SUCCEEDED] = success
-            episodes, age, total, began = episodes + 1, 0, 0.0, decisions
-            records[episodes, START] = state = draw_start(world.starts, rng)
-            row = _row(rows, state)
-            layer.write_mask(masks, row, state)
-            if episodes == tests.first + n_tests * tests.every:
-                _test(tests.world, layer, rule, masks, rows, trace, tests.records[n_tests], test_rng)
-                tested_steps, n_tests = tested_steps + int(tests.records[n_tests, STEPS]), n_tests + 1
-    records[episodes, RETURN], records[episodes, STEPS], records[episodes, DECISIONS] = total, age, decisions - began
+        left = Budget(budget.steps - steps - tested_steps, budget.decisions - decisions, 1)
+        state, more_steps, more_decisions, has_ended = _play(world, rule, state, records[episodes], limit, left, rng)
+        steps += more_steps
+        decisions += more_decisions
+        if not has_ended:
+            break
+        episodes += 1
+        state = records[episodes, START] = draw_start(world.starts, rng)
+        _write_record(records[episodes], 0.0, 0, 0, False)
+        world.actions.write_mask(rule, world.row_of(state), state)
+        if episodes == tests.first + n_tests * tests.every:
+            _test_episode(world, rule, tests, tests.records[n_tests], test_rng)
+            tested_steps += int(tests.records[n_tests, STEPS])
+            n_tests += 1
     return state, steps, decisions, episodes, n_tests
-
-
-@jit
-def act(rule: Any, row: int) -> int:
-    return rule.act(row)
-
-
-@jit
-def learn(rule: Any, experience: Experience) -> None:
-    rule.learn(experience)
-
-
-@jit
-def greedy(rule: Any, rows: np.ndarray, actions: np.ndarray) -> None:
-    for k in range(len(rows)):
-        actions[k] = 0 if rows[k] == NONE else rule.greedy(rows[k])
-
-
-@jit
-def module(rule: Any, rows: np.ndarray, modules: np.ndarray) -> None:
-    for k in range(len(rows)):
-        modules[k] = NONE if rows[k] == NONE else rule.module(rows[k])
-
-
-@jit
-def write_mask(layer: Any, masks: Masks, state: int) -> None:
-    layer.write_mask(masks, state, state)

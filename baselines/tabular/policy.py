@@ -5,16 +5,24 @@ import torch
 from gymnasium import spaces
 from stable_baselines3.common.policies import BasePolicy
 
+from baselines.common import format_1
+from baselines.tabular.tables import Tables
+
 _NEEDS_AGENT = "A table cannot act without its agent. Save and load the whole model."
 
 
 class TablePolicy(BasePolicy):
-    """Holds a tabular agent's arrays, as its state dict, so that SB3 saves and loads them like weights."""
+    """Has a tabular agent's arrays as its state dict, so that SB3 saves and loads them like weights."""
 
-    def __init__(self, observation_space: spaces.Space, action_space: spaces.Space, predict: Any) -> None:
+    def __init__(
+        self, observation_space: spaces.Space, action_space: spaces.Space, predict: Any, tables: Tables
+    ) -> None:
         super().__init__(observation_space, action_space)
-        self.arrays: dict[str, np.ndarray] = {}
-        self._agent_predict = predict
+        self._agent_predict, self._tables = predict, tables
+
+    @property
+    def arrays(self) -> dict[str, np.ndarray]:
+        return self._tables.arrays
 
     def predict(self, *args: Any, **kwargs: Any) -> Any:
         return self._agent_predict(*args, **kwargs)
@@ -34,6 +42,8 @@ class TablePolicy(BasePolicy):
 
     def set_extra_state(self, state: dict[str, torch.Tensor]) -> None:
         arrays = {name: tensor.cpu().numpy() for name, tensor in state.items()}
+        if format_1.has_tables(arrays):
+            arrays = format_1.upgraded_tables(arrays, self.arrays)
         for name, own in self.arrays.items():
             other = arrays.get(name)
             if other is None or (other.shape, other.dtype) != (own.shape, own.dtype) or (other != other).any():

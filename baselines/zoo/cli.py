@@ -9,8 +9,8 @@ import typer
 from rich.console import Console
 from rich.table import Table
 
+from baselines.catalogue import ALGORITHMS
 from baselines.zoo import yaml_files
-from baselines.zoo.algorithms import ALGORITHMS
 
 app = typer.Typer(
     help="Train agents, reproduce the papers, and rank your own algorithm against ours.",
@@ -22,7 +22,7 @@ app = typer.Typer(
 Seeds = Annotated[int | None, typer.Option(help="Run seeds 0 to N-1. By default the experiment's own number.")]
 Jobs = Annotated[int | None, typer.Option(help="Runs at a time. By default one for each core.")]
 Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Send the runs to this Dask scheduler.")]
-Algo = Annotated[str | None, typer.Option(help="A name from `list`, or MODULE:NAME of an SB3 class.")]
+Algo = Annotated[str | None, typer.Option(help="A name from `list`, or MODULE:NAME of a rule's agent or an SB3 class.")]
 Env = Annotated[str | None, typer.Option(metavar="ID", help="An env id, such as Compose/Grid-v0.")]
 Steps = Annotated[float | None, typer.Option(metavar="N", help="Primitive steps of training, such as 1e6.")]
 Params = Annotated[list[str] | None, typer.Option("--param", "-p", metavar="KEY=VALUE", help="A hyperparameter.")]
@@ -74,7 +74,7 @@ def reproduce(
 @app.command()
 def bench(
     algorithm: Annotated[
-        str, typer.Argument(metavar="MODULE:NAME", help="An SB3 class, or f(env, seed, total_steps).")
+        str, typer.Argument(metavar="MODULE:NAME", help="A rule's agent, an SB3 class, or f(env, seed, total_steps).")
     ],
     suite: Annotated[str, typer.Option(help="composite, macro or lifelong; or a version, such as macro-v1.")],
     name: Annotated[str | None, typer.Option(help="What the report calls your algorithm.")] = None,

@@ -7,9 +7,9 @@ import gymnasium as gym
 import numpy as np
 from PIL import Image
 
-from baselines.zoo import user_code
+from baselines.zoo import playing, user_code
 from baselines.zoo.env_setup import EnvSetup
-from baselines.zoo.protocols import building
+from baselines.zoo.envs import make_env
 from baselines.zoo.trained import Trained
 from compose_envs import _checks
 from compose_envs.wrappers.video import wrap_primitive_steps
@@ -26,7 +26,7 @@ class _Camera(gym.wrappers.RenderCollection):
 
 
 def _can_film(trained: Trained) -> bool:
-    with building.make_env(trained.run.env, trained.seed) as env:
+    with make_env(trained.run.env, trained.seed) as env:
         return "rgb_array" in env.metadata.get("render_modes", ())
 
 
@@ -43,15 +43,15 @@ def enjoy(path: Path, episodes: int, seed: int, video: Path | None) -> tuple[lis
         if video and not films:
             raise ValueError("This env has no render mode rgb_array, so there can be no video.")
         setup, model, drawing = EnvSetup(trained.run), trained.load(), {"render_mode": "rgb_array"} if films else {}
-        with building.make_env(trained.run.env, trained.seed, **drawing) as plain:
-            env, frames = building.env_for(model, setup.wrapped(plain)), []
+        with make_env(trained.run.env, trained.seed, **drawing) as plain:
+            env, frames = playing.env_for(model, setup.wrapped(plain)), []
             if films:
                 env, camera = wrap_primitive_steps(env, lambda inner: _Camera(inner, reset_clean=False))
                 frames = camera.frame_list
             env = setup.as_trained(env, trained.statistics)
             env.reset(seed=seed)
             frames.clear()
-            returns = [building.play(model, env, _MOST_DECISIONS)[0] for _ in range(episodes)]
+            returns = [playing.play(model, env, _MOST_DECISIONS)[0] for _ in range(episodes)]
     if not films:
         return returns, None
     save_video(frames, video or usual, env.metadata.get("render_fps", 8))

@@ -12,7 +12,7 @@ from stable_baselines3.common.monitor import Monitor
 from stable_baselines3.common.vec_env import DummyVecEnv, VecEnv, VecEnvWrapper, VecFrameStack, VecNormalize
 
 from baselines.zoo import python_text, rl_zoo
-from baselines.zoo.protocols import building
+from baselines.zoo.envs import make_env
 from baselines.zoo.schema import Run
 from compose_envs import _checks
 
@@ -74,7 +74,7 @@ class EnvSetup:
     ) -> Iterator[Any]:
         """`record` wraps each env below RL Zoo's wrappers. `statistics` is a file that `VecNormalize` saved."""
         with contextlib.ExitStack() as stack:
-            envs = [stack.enter_context(building.make_env(self.run.env, seed)) for _ in range(self._n_envs)]
+            envs = [stack.enter_context(make_env(self.run.env, seed)) for _ in range(self._n_envs)]
             envs = list(map(record, envs)) if record else envs
             if self._n_envs == 1 and not (self._wrappers or self._vec_wrappers or self._monitor):
                 yield envs[0]

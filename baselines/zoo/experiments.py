@@ -9,7 +9,7 @@ from typing import Any
 
 import gymnasium as gym
 
-from baselines.zoo import algorithms, protocols, user_code, yaml_files
+from baselines.zoo import algorithms, protocols, tuned, user_code, yaml_files
 from baselines.zoo.schema import Arm, EnvConfig, Experiment, Run
 from compose_envs import _checks
 from compose_envs.grid.reading import names_file, text_of
@@ -72,9 +72,7 @@ def resolve(experiment: Experiment, folder: Path) -> Experiment:
     _checks.within_limit("arms", size, MAX_ARMS)
     for arm in experiment.arms.values():
         if arm.tuned is not None:
-            beside = folder / arm.tuned
-            tuned = Experiment.read(yaml_files.read(beside if beside.is_file() else find(arm.tuned, "tuned")))
-            arm.params, arm.tuned = next(iter(tuned.arms.values())).params | arm.params, None
+            arm.params, arm.tuned = tuned.parameters(arm.tuned, folder) | arm.params, None
         arm.source = arm.source or algorithms.source_of(arm.algo, folder)
         arm.folders = algorithms.folders_of(arm.algo, folder)
     if experiment.env:

@@ -16,16 +16,14 @@ import numpy as np
 
 import baselines
 import compose_envs
+from baselines.tabular.fields import Field
+from baselines.tabular.references import digest, names_in
 from baselines.zoo import algorithms, user_code
 from baselines.zoo.schema import Run
 
 LIBRARIES = ("gymnasium", "numpy", "numba", "scipy", "stable-baselines3", "torch")
 _ONLY_SHOWS_RESULTS = ("baselines/zoo/report/", "baselines/zoo/cli.py")
 _PLAIN = (type(None), bool, int, float, complex, str, bytes, Path, range, np.generic)
-
-
-def _digest(parts: Iterable[str]) -> str:
-    return hashlib.sha256("\0".join(parts).encode(errors="replace")).hexdigest()[:16]
 
 
 @functools.cache
@@ -36,13 +34,13 @@ def package_digest() -> str:
         folder = Path(package.__path__[0])
         for path in folder.rglob("*.py"):
             texts[path.relative_to(folder.parent).as_posix()] = path.read_text(encoding="utf-8")
-    return _digest(texts[name] for name in sorted(texts) if not name.startswith(_ONLY_SHOWS_RESULTS))
+    return digest(texts[name] for name in sorted(texts) if not name.startswith(_ONLY_SHOWS_RESULTS))
 
 
 @functools.cache
 def installed_digest() -> str:
     """Of this package and the libraries that every run uses."""
-    return _digest([package_digest(), *map(metadata.version, LIBRARIES)])
+    return digest([package_digest(), *map(metadata.version, LIBRARIES)])
 
 
 @functools.cache
@@ -65,7 +63,7 @@ def _describe(thing: Any, seen: dict[int, Any]) -> Iterator[str]:
     elif isinstance(thing, np.ndarray) and not thing.dtype.hasobject:
         yield hashlib.sha256(thing.tobytes()).hexdigest()
     elif isinstance(thing, set | frozenset):
-        yield from sorted(_digest(_describe(member, dict(seen))) for member in thing)
+        yield from sorted(digest(_describe(member, dict(seen))) for member in thing)
     elif id(thing) not in seen:
         seen[id(thing)] = thing  # kept alive, so that no other object gets its id
         yield type(thing).__name__
@@ -78,7 +76,7 @@ def _parts(thing: Any) -> list[Any]:
         return list(thing)
     if isinstance(thing, Mapping):
         return list(thing.items())
-    if isinstance(thing, argparse.Namespace | types.SimpleNamespace):
+    if isinstance(thing, argparse.Namespace | types.SimpleNamespace | Field):
         return [vars(thing)]
     if "torch" in sys.modules and isinstance(thing, sys.modules["torch"].Tensor):  # torch is slow to import
         return [thing.detach().cpu().double().numpy()]
@@ -98,17 +96,12 @@ def _parts(thing: Any) -> list[Any]:
     if not isinstance(module, str) or user_code.is_library(module):
         return [getattr(thing, "__name__", ""), *wrapped]
     if isinstance(thing, types.FunctionType):
-        named = {name: thing.__globals__[name] for name in _names_in(thing.__code__) if name in thing.__globals__}
+        named = {name: thing.__globals__[name] for name in names_in(thing.__code__) if name in thing.__globals__}
         enclosed = [cell.cell_contents for cell in thing.__closure__ or () if cell != types.CellType()]
         return [thing.__code__, thing.__defaults__, thing.__kwdefaults__, named, enclosed]
     is_namespace = isinstance(thing, type | types.ModuleType)
     own = {name: part for name, part in attributes.items() if callable(part) or not name.startswith("__")}
     return [own, getattr(thing, "__bases__", ()) if is_namespace else type(thing)]
-
-
-def _names_in(code: types.CodeType) -> list[str]:
-    inner = [constant for constant in code.co_consts if isinstance(constant, types.CodeType)]
-    return [*code.co_names, *(name for function in inner for name in _names_in(function))]
 
 
 def _imported_beside(thing: Any) -> set[str]:
@@ -147,4 +140,4 @@ def code_digest(run: Run) -> str:
     imported |= {"vizdoom"} if any(env.id.startswith("Compose/Doom") for env in run.envs) else set()
     texts = [modules[name].text for name in sorted(modules)]
     described = _describe([*objects, *_registrations(run)], {})
-    return _digest([installed_digest(), *texts, *_versions(imported), *described])
+    return digest([installed_digest(), *texts, *_versions(imported), *described])

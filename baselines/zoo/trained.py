@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from baselines.common.callbacks import statistics_beside
-from baselines.zoo import algorithms, folders, user_code
+from baselines.zoo import algorithms, folders, models, user_code
 from baselines.zoo.schema import Run
 
 
@@ -48,4 +48,4 @@ class Trained:
             "optimize_memory_usage": False,
         }
         replaced = plain_buffer if env is None else None
-        return algorithms.algorithm_of(self.run).load(self.file, env, device=device, custom_objects=replaced)
+        return models.algorithm_of(self.run).load(self.file, env, device=device, custom_objects=replaced)

@@ -6,9 +6,10 @@ from pathlib import Path
 from typing import Any
 
 import gymnasium as gym
+from stable_baselines3.common.off_policy_algorithm import OffPolicyAlgorithm
 
 from baselines.common.callbacks import StepsCheckpoint, save_whole
-from baselines.zoo import algorithms, equal_steps, experiments, folders, rl_zoo, user_code, yaml_files
+from baselines.zoo import equal_steps, experiments, folders, models, rl_zoo, user_code, yaml_files
 from baselines.zoo.enjoying import enjoy, save_video
 from baselines.zoo.env_setup import EnvSetup
 from baselines.zoo.protocols import train
@@ -79,7 +80,7 @@ def train_model(
     with user_code.importing(run.modules):
         setup = EnvSetup(run)
         with setup.training_env(_checks.count("seed", seed, 0, 2**32 - 1)) as env:
-            model = algorithms.build(setup.run, env, seed)
+            model = models.build(setup.run, env, seed)
             stem = out / folders.safe_name(run.algo) / folders.safe_name(experiment.name)
             return _learn(model, run, seed, steps, stem, checkpoint_every)
 
@@ -91,7 +92,7 @@ def resume(trained: Trained, steps: float | None, out: Path, checkpoint_every: f
         model = trained.load(env, run.params.get("device", "cpu"))
         if model.num_timesteps >= steps:
             raise ValueError(f"This model has taken {model.num_timesteps:,} steps already. Pass a larger --steps.")
-        if hasattr(model, "learning_starts"):  # the replay buffer is not saved, and has to fill again
+        if isinstance(model, OffPolicyAlgorithm):  # the replay buffer is not saved, and has to fill again
             model.learning_starts = model.num_timesteps + run.params.get("learning_starts", _USUAL_WARM_UP)
         stem = out / folders.safe_name(run.algo) / (trained.folder.resolve().name.rpartition("_")[0] or "resumed")
         return _learn(model, run, trained.seed, steps, stem, checkpoint_every)

@@ -8,10 +8,14 @@ from typing import Any
 import numpy as np
 from rich.console import Console
 
-from baselines.zoo import experiments, folders, protocols, provenance, runner, training, user_code, yaml_files
-from baselines.zoo.protocols import building, train
-from baselines.zoo.schema import Experiment, Range
+from baselines.catalogue import ALGORITHMS
+from baselines.tabular.agent import TabularAgent
+from baselines.zoo import experiments, folders, models, protocols, provenance, runner, training, user_code, yaml_files
+from baselines.zoo.envs import make_env
+from baselines.zoo.protocols import train
+from baselines.zoo.schema import Arm, Experiment, Range, Run
 from compose_envs import _checks
+from compose_envs.wrappers import RecordRegret
 
 FIRST_SEED = 1_000_000  # above every seed that a report can use
 _MAXIMISED = (
@@ -36,28 +40,41 @@ def experiment_for(
         raise ValueError("Give --algo and --env, or --experiment and --arm.")
     else:
         experiment = training.experiment_for(algo, env_id, None, {}, env_kwargs)
-        for tuned in _usual_space(algo):
-            experiment.arms[algo].params.pop(tuned, None)
         run = experiments.runs_of(experiment)[algo]
-        with user_code.importing(run.modules), building.make_env(run.env, 0) as env:
-            experiment.metrics = ["regret", "return"] if hasattr(train.with_regret(env), "regrets") else ["return"]
+        for tuned in _usual_space(run):
+            experiment.arms[algo].params.pop(tuned, None)
+        with user_code.importing(run.modules), make_env(run.env, 0) as env:
+            has_table = isinstance(train.with_regret(env), RecordRegret)
+        experiment.metrics = ["regret", "return"] if has_table else ["return"]
     for one in experiment.arms.values():
         one.params, one.env_kwargs = one.params | params, one.env_kwargs | env_kwargs
     return experiment
 
 
-def _usual_space(algo: str) -> dict[str, Range]:
-    usual = yaml_files.read(yaml_files.SHIPPED / "search.yaml").get(algo, {})
-    return {name: Range.read(found) for name, found in usual.items()}
+def _usual_space(run: Run) -> dict[str, Range]:
+    """A tabular agent has its own. The others' are in search.yaml."""
+    with user_code.importing(run.modules):
+        algorithm = models.algorithm_of(run)
+    if not models.is_tabular(algorithm):
+        space = yaml_files.read(yaml_files.SHIPPED / "search.yaml").get(run.algo, {})
+    else:
+        fixed = ALGORITHMS[run.algo].params if run.algo in ALGORITHMS else {}
+        space = {name: where for name, where in algorithm.search_space.items() if name not in fixed}
+        if algorithm.search_space is TabularAgent.search_space:
+            space = {name: where for name, where in space.items() if name in algorithm.hyperparameters()}
+    for name in space:
+        _checks.choice("parameter in the search space", name, models.arguments_of(algorithm))
+    return {name: Range.read(where if isinstance(where, dict) else {"choices": where}) for name, where in space.items()}
 
 
-def _space(experiment: Experiment) -> dict[str, Range]:
+def _space(arm: Arm, run: Run) -> dict[str, Range]:
     """The arm's own `search`, or else the algorithm's usual one without the parameters that the arm fixes."""
-    (arm,) = experiment.arms.values()
-    if arm.search:
-        return arm.search
-    if not (space := {name: where for name, where in _usual_space(arm.algo).items() if name not in arm.params}):
-        raise ValueError(f"There is nothing to tune for {arm.algo}. Give its arm a `search` in an experiment's YAML.")
+    space = arm.search or {name: where for name, where in _usual_space(run).items() if name not in arm.params}
+    if not space:
+        raise ValueError(
+            f"There is nothing to tune for {arm.algo}. Give a rule's agent a `search_space`, or any arm a `search` in "
+            "an experiment's YAML."
+        )
     return space
 
 
@@ -84,7 +101,9 @@ def tune(experiment: Experiment, trials: int, seeds: int, workers: int, out: Pat
     trials, seeds = _checks.count("trials", trials), _checks.count("seeds", seeds, 1, 10_000)
     if len(experiment.arms) != 1:
         raise ValueError("An arm with a sweep cannot be tuned.")
-    ((name, run),), space = (runs := experiments.runs_of(experiment)).items(), _space(experiment)
+    runs = experiments.runs_of(experiment)
+    ((name, run),) = runs.items()
+    space = _space(experiment.arms[name], run)
     experiments.check(experiment, runs)
     metric = (experiment.metrics or list(protocols.get(experiment.protocol).METRICS))[0]
     stem = f"{folders.safe_name(experiment.name)}.{folders.safe_name(name)}"

@@ -90,8 +90,11 @@ def read(path: Path) -> dict[str, Any]:
     return data
 
 
-def dump(data: Any) -> bytes:
-    return yaml.dump(data, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=120).encode()
+def dump(data: Any, compact: bool = False) -> bytes:
+    """If `compact`, a collection of plain values takes one line."""
+    style = None if compact else False
+    text = yaml.dump(data, Dumper=_Dumper, default_flow_style=style, sort_keys=False, allow_unicode=True, width=120)
+    return text.encode()
 
 
 def shipped(folder: str) -> dict[str, Path]:

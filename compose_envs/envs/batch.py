@@ -70,11 +70,11 @@ class Batch:
 
     def pick(self, options: dict[str, Any] | None) -> None:
         """Reset options hold for every env, until the next call."""
-        self.env._pick(options or {})
-        self._table = tuple(self.env.mdp._outcomes), tuple(self.env.mdp._starts)
+        self.env.apply_options(options or {})
+        self._table = tuple(self.env.mdp.outcomes), tuple(self.env.mdp.starts)
 
     def restart(self, rng: np.random.Generator, envs: np.ndarray) -> None:
-        states, thresholds = self.env.mdp._starts
+        states, thresholds = self.env.mdp.starts
         self._episodes[envs, 0] = states[thresholds.searchsorted(rng.random(len(envs)), "right")]
         self._episodes[envs, 1] = 0
 
@@ -90,11 +90,11 @@ class Batch:
         raise ValueError(f"Actions must be {size} integers from 0 to {self.env.mdp.n_actions - 1}, not {actions!r}.")
 
     def observe(self, states: np.ndarray) -> Any:
-        return states if self.env._observer is None else self.env._observer.many(states)
+        return self.env.observations_of(states)
 
     def observe_one(self, state: int) -> Any:
         """What a single env would return."""
-        return state if self.env._observe is None else self.env._observe(state)
+        return self.env.observation_of(state)
 
     def each(self, envs: Iterable[int]) -> Iterator[TabularEnv]:
         """The one env behind the batch, put into the state of each of `envs` in turn."""

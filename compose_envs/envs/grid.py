@@ -59,11 +59,11 @@ class GridEnv(LayoutEnv):
         )
         self.layout = load_layout(layout, legend)
         self._cell_pixels = self._checked_cell_pixels(cell_pixels)
-        self._usual_starts = self.layout._marked("S") if start is None else self.layout._select("start", start)
-        self._goals = self._usual_goals = self._marked_goals() if goal is None else self.layout._select("goal", goal)
-        self.layout._refuse_stray_labels([goal] if isinstance(goal, str) else [], advice="")
+        self._usual_starts = self.layout.marked("S") if start is None else self.layout.select("start", start)
+        self._goals = self._usual_goals = self._marked_goals() if goal is None else self.layout.select("goal", goal)
+        self.layout.refuse_stray_labels([goal] if isinstance(goal, str) else [], advice="")
         begin = self._start_distribution(self._goals, None if start is None else self._usual_starts)
-        self._walk = self.layout._walk_table(self.slip, begin)
+        self._walk = self.layout.walk_table(self.slip, begin)
         self._warn_of_idle_hazard_reward(hazard_reward)
         if hazard_reward is None:
             hazard_reward = self._default_hazard_reward(
@@ -71,7 +71,7 @@ class GridEnv(LayoutEnv):
                 len(self.layout.cells) + max(-self.goal_reward, 0),
             )
         self.hazard_reward = _checks.number("hazard_reward", hazard_reward)
-        super().__init__(self._with_goals(self._world, self._goals), render_mode)
+        super().__init__(self._with_goals(self.goal_free_mdp, self._goals), render_mode)
         self._watch()
 
     def _marked_goals(self) -> np.ndarray:
@@ -79,7 +79,7 @@ class GridEnv(LayoutEnv):
         for label, states in self.layout.labels.items():
             if label != "G":
                 raise ValueError(
-                    f"The label {label!r} at {self.layout._describe(states[0])} plays no part: this grid's goal is G "
+                    f"The label {label!r} at {self.layout.describe(states[0])} plays no part: this grid's goal is G "
                     f"and its start S, in capitals. Pass goal={label!r}, or give its meaning in a legend."
                 )
         if "G" not in self.layout.labels:
@@ -93,30 +93,30 @@ class GridEnv(LayoutEnv):
         starts = self._usual_starts if picked is None else picked
         if picked is not None and is_goal[starts].all():
             raise ValueError(f"The start, {self.layout.cell_of(starts[0])}, is the goal.")
-        return uniform(len(is_goal), self.layout._starts_for([goals], starts[~is_goal[starts]]))
+        return uniform(len(is_goal), self.layout.starts_for([goals], starts[~is_goal[starts]]))
 
     def _with_hazards(self, penalty: float) -> TabularMDP:
-        hazards = self.layout._kinds == "!"
-        return self._walk._ending_at(hazards, FAILURE, penalty) if hazards.any() else self._walk
+        hazards = self.layout.kinds == "!"
+        return self._walk.ending_at(hazards, FAILURE, penalty) if hazards.any() else self._walk
 
     @cached_property
-    def _world(self) -> TabularMDP:
+    def goal_free_mdp(self) -> TabularMDP:
         return self._with_hazards(self.hazard_reward)
 
     def _with_goals(self, world: TabularMDP, goals: np.ndarray) -> TabularMDP:
-        return world._ending_at(mask_of(world.n_states, goals), SUCCESS, self.goal_reward)
+        return world.ending_at(mask_of(world.n_states, goals), SUCCESS, self.goal_reward)
 
     def _table_for(self, picks: dict[str, Any]) -> TabularMDP:
-        goals = self.layout._select("goal", picks["goal"]) if "goal" in picks else self._usual_goals
-        starts = self.layout._select("start", picks["start"]) if "start" in picks else None
+        goals = self.layout.select("goal", picks["goal"]) if "goal" in picks else self._usual_goals
+        starts = self.layout.select("start", picks["start"]) if "start" in picks else None
         start, table = self._start_distribution(goals, starts), self.mdp
         if not np.array_equal(goals, self._goals):
-            table, self._goals = self._with_goals(self._world, goals), goals
+            table, self._goals = self._with_goals(self.goal_free_mdp, goals), goals
             self._watch()
         return table._replace(start=start)
 
     def _watch(self) -> None:
-        space = self.observation_space if self._observer else None
+        space = self.observation_space if self.state_observer else None
         if self.obs_type == "factored":
             self._observe_with(observations.Factored(self.layout))
         elif self.obs_type == "goal":
@@ -134,8 +134,7 @@ class GridEnv(LayoutEnv):
 
     def observation_at(self, cell: Cell) -> Any:
         """What an agent on `cell` would observe."""
-        state = self.index_of(cell)
-        return state if self._observe is None else self._observe(state)
+        return self.observation_of(self.index_of(cell))
 
     def _goal_reward(self, achieved_goal: np.ndarray, desired_goal: np.ndarray, info: Any) -> Any:
         achieved = np.asarray(achieved_goal, int)

@@ -18,7 +18,7 @@ class LayoutEnv(TabularEnv):
     metadata = {"render_modes": ["rgb_array", "ansi"], "render_fps": 8}
     layout: Layout
     obs_type: str
-    _action_names = MOVE_NAMES
+    move_names = MOVE_NAMES
 
     def __init__(self, mdp: TabularMDP, render_mode: str | None) -> None:
         super().__init__(mdp, render_mode)
@@ -47,11 +47,11 @@ class LayoutEnv(TabularEnv):
         return cell_pixels
 
     def _warn_of_idle_hazard_reward(self, hazard_reward: float | None) -> None:
-        if hazard_reward is not None and not len(self.layout._marked("!")):
+        if hazard_reward is not None and not len(self.layout.marked("!")):
             _checks.no_effect("hazard_reward", "the map has no hazard, which is marked !")
 
     def _default_hazard_reward(self, build: Callable[[float], TabularMDP], longest_path_cost: float) -> float:
-        if not len(self.layout._marked("!")):
+        if not len(self.layout.marked("!")):
             return -longest_path_cost
         from compose_envs.mdp.solver import deterrent
 

@@ -76,7 +76,7 @@ class StageGoal:
     """HER's dict on a composite env: goals are stages, as (task, finished, failed, progress bits until then)."""
 
     def __init__(self, layout: Layout, stages: Stages) -> None:
-        self.factored, self.hazard = Factored(layout, stages), layout._kinds == "!"
+        self.factored, self.hazard = Factored(layout, stages), layout.kinds == "!"
         bits = stages.bits * ~stages.finished[:, None]
         self.achieved = np.column_stack([stages.task, stages.finished, 0 * stages.task, bits])
         self.desired = np.column_stack([stages.task, 0 * stages.task + 1, 0 * stages.task, 0 * bits])

@@ -69,61 +69,61 @@ class RoomEnv(LayoutEnv):
         self._places = self._goal_states(goal)
         if tasks is None:
             tasks = SINGH_TASKS if list(self._places) == ["A", "B", "C"] else list(self._places)
-        self._task_set = TaskSet(tasks, list(self._places))
+        self.task_set = TaskSet(tasks, list(self._places))
         self._refuse_lowercase_start()
-        self.layout._refuse_stray_labels(
-            [*self._task_set.goals_used(), *(goal or ())], advice=", or keep it as a goal by naming it in goal"
+        self.layout.refuse_stray_labels(
+            [*self.task_set.goals_used(), *(goal or ())], advice=", or keep it as a goal by naming it in goal"
         )
-        self._stages = Stages(self._task_set, self._places, len(self.layout.cells))
-        self._usual_start = self._start_distribution(start)
-        world = self.layout._walk_table(self.slip, self._usual_start)._ending_at(self.layout._kinds == "!", FAILURE)
+        self.stages = Stages(self.task_set, self._places, len(self.layout.cells))
+        self.usual_start = self._start_distribution(start)
+        world = self.layout.walk_table(self.slip, self.usual_start).ending_at(self.layout.kinds == "!", FAILURE)
 
         def build(penalty: float) -> TabularMDP:
-            return self._stages.product(world, self.step_reward, self.success_reward, penalty)
+            return self.stages.product(world, self.step_reward, self.success_reward, penalty)
 
         self._warn_of_idle_hazard_reward(hazard_reward)
         if hazard_reward is None:
-            longest = np.bincount(self._stages.task).max() * world.n_states
+            longest = np.bincount(self.stages.task).max() * world.n_states
             hazard_reward = self._default_hazard_reward(build, longest * abs(step_reward) + abs(success_reward))
         self.hazard_reward = _checks.number("hazard_reward", hazard_reward)
         super().__init__(build(self.hazard_reward), render_mode)
         if obs_type == "augmented":
-            self._observe_with(observations.Augmented(world.n_states, self._stages))
+            self._observe_with(observations.Augmented(world.n_states, self.stages))
         elif obs_type == "factored":
-            self._observe_with(observations.Factored(self.layout, self._stages))
+            self._observe_with(observations.Factored(self.layout, self.stages))
         elif obs_type == "pixels":
-            self._observe_with(observations.Pixels(self.layout, list(self._places.values()), cell_pixels, self._stages))
+            self._observe_with(observations.Pixels(self.layout, list(self._places.values()), cell_pixels, self.stages))
         elif obs_type == "goal":
-            self._observe_with(observations.StageGoal(self.layout, self._stages))
+            self._observe_with(observations.StageGoal(self.layout, self.stages))
 
     @property
     def tasks(self) -> list[str]:
-        return list(self._task_set.texts)
+        return list(self.task_set.texts)
 
     def _goal_states(self, goal: Mapping[str, Any] | None) -> dict[str, np.ndarray]:
         if goal is not None and not isinstance(goal, Mapping):
             raise ValueError(f"Here goal is a dict from labels to cells, such as {{'A': (0, 0)}}, not {goal!r}.")
-        places = self.layout.labels | {label: self.layout._select("goal", at) for label, at in (goal or {}).items()}
+        places = self.layout.labels | {label: self.layout.select("goal", at) for label, at in (goal or {}).items()}
         if not places:
             raise ValueError("The map has no goal. Mark cells with letters, or pass goal={'A': (row, column)}.")
         return dict(sorted(places.items()))
 
     def _refuse_lowercase_start(self) -> None:
-        if "s" in self._places and not len(self.layout._marked("S")):
+        if "s" in self._places and not len(self.layout.marked("S")):
             raise ValueError(
-                f"The 's' at {self.layout._describe(self._places['s'][0])} could be a start or a goal. Write a start "
+                f"The 's' at {self.layout.describe(self._places['s'][0])} could be a start or a goal. Write a start "
                 "as S, or use another letter."
             )
 
     def _start_distribution(self, start: Any) -> np.ndarray:
-        starts = self.layout._marked("S") if start is None else self.layout._select("start", start)
-        needed = [self._places[label] for label in sorted(self._task_set.goals_used())]
-        return uniform(len(self.layout.cells), self.layout._starts_for(needed, starts))
+        starts = self.layout.marked("S") if start is None else self.layout.select("start", start)
+        needed = [self._places[label] for label in sorted(self.task_set.goals_used())]
+        return uniform(len(self.layout.cells), self.layout.starts_for(needed, starts))
 
     def _table_for(self, picks: dict[str, Any]) -> TabularMDP:
-        task = self._task_set.index(picks["task"]) if "task" in picks else None
-        start = self._start_distribution(picks["start"]) if "start" in picks else self._usual_start
-        return self._usual_mdp._replace(start=self._stages.start(start, task)) if picks else self._usual_mdp
+        task = self.task_set.index(picks["task"]) if "task" in picks else None
+        start = self._start_distribution(picks["start"]) if "start" in picks else self.usual_start
+        return self.usual_mdp._replace(start=self.stages.start(start, task)) if picks else self.usual_mdp
 
     def _goal_reward(self, achieved_goal: np.ndarray, desired_goal: np.ndarray, info: Any) -> Any:
         achieved = np.asarray(achieved_goal)
@@ -131,5 +131,5 @@ class RoomEnv(LayoutEnv):
         return self.step_reward + np.where(achieved[..., 2], self.hazard_reward, arrived * self.success_reward)
 
     def _scene(self) -> tuple[dict[str, tuple[np.ndarray, tuple]], str]:
-        task, progress = self._stages.contexts[self.state // len(self.layout.cells)]
-        return drawing.task_view(self._task_set, task, progress, self._places)
+        task, progress = self.stages.contexts[self.state // len(self.layout.cells)]
+        return drawing.task_view(self.task_set, task, progress, self._places)

@@ -42,11 +42,11 @@ class TabularEnv(gym.Env):
 
     def __init__(self, mdp: TabularMDP, render_mode: str | None = None) -> None:
         self.render_mode = _checks.choice("render_mode", render_mode, [None, *self.metadata["render_modes"]])
-        self.mdp = self._usual_mdp = mdp
+        self.mdp = self.usual_mdp = mdp
         self.state = -1
         self.action_space = gym.spaces.Discrete(mdp.n_actions)
         self.observation_space = gym.spaces.Discrete(mdp.n_states)
-        self._observer: Any = None
+        self.state_observer: Any = None
         self._observe: Callable[[int], Any] | None = None
         self._kept: dict[str, Any] = {}
         self._picked: dict[str, Any] = {}
@@ -64,17 +64,24 @@ class TabularEnv(gym.Env):
     def action_masks(self) -> np.ndarray:
         return np.ones(self.mdp.n_actions, bool)
 
+    def observation_of(self, state: int) -> Any:
+        return state if self._observe is None else self._observe(state)
+
+    def observations_of(self, states: np.ndarray) -> Any:
+        """A batch, in the form of a vector env's."""
+        return states if self.state_observer is None else self.state_observer.many(states)
+
     def _observe_with(self, observer: Any) -> None:
-        self._observer, self._observe, self.observation_space = observer, observer.one, observer.space
+        self.state_observer, self._observe, self.observation_space = observer, observer.one, observer.space
 
     def _table_for(self, picks: dict[str, Any]) -> TabularMDP:
         """The table under the options of a reset. It changes nothing unless it succeeds."""
         if "start" not in picks:
-            return self._usual_mdp
-        size = self._usual_mdp.n_states
-        return self._usual_mdp._replace(start=uniform(size, _checks.index("start", picks["start"], size)))
+            return self.usual_mdp
+        size = self.usual_mdp.n_states
+        return self.usual_mdp._replace(start=uniform(size, _checks.index("start", picks["start"], size)))
 
-    def _pick(self, options: Mapping[str, Any]) -> None:
+    def apply_options(self, options: Mapping[str, Any]) -> None:
         for name in options:
             _checks.choice("reset option", name, [*self._options, "keep"])
         given = {name: value for name, value in options.items() if name != "keep"}
@@ -85,17 +92,17 @@ class TabularEnv(gym.Env):
         self._picked = self._kept if len(lasting) == len(given) else picks
 
     @property
-    def _passing_picks(self) -> bool:
+    def has_passing_options(self) -> bool:
         """Whether the table holds for this episode only."""
         return self._picked is not self._kept and bool(self._picked or self._kept)
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
         super().reset(seed=seed)
-        if options or self._passing_picks:
-            self._pick(options or {})
-        (states, thresholds), rng = self.mdp._starts, self.np_random
+        if options or self.has_passing_options:
+            self.apply_options(options or {})
+        (states, thresholds), rng = self.mdp.starts, self.np_random
         self.state = state = int(states[thresholds.searchsorted(rng.random(), "right") if len(states) > 1 else 0])
-        return (state if self._observe is None else self._observe(state)), {}
+        return self.observation_of(state), {}
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         try:
@@ -123,7 +130,10 @@ class TabularEnv(gym.Env):
             if len(self._rows) >= _CACHED_STATES:
                 self._rows.clear()
             self._rows[self.state] = {
-                a: [(p, to, r, end != CONTINUES, end == SUCCESS) for p, to, r, end in self.mdp._row(self.state, a)]
+                a: [
+                    (p, to, r, end != CONTINUES, end == SUCCESS)
+                    for p, to, r, end in self.mdp.outcomes_of(self.state, a)
+                ]
                 for a in range(self.mdp.n_actions)
             }
         return self._rows[self.state][action]

@@ -18,7 +18,7 @@ def hallway_options(layout: Layout) -> Iterator[tuple[np.ndarray, np.ndarray, np
     from scipy import ndimage, sparse
     from scipy.sparse import csgraph
 
-    neighbours, n_states = layout._neighbours, len(layout.cells)
+    neighbours, n_states = layout.neighbours, len(layout.cells)
     blocked = neighbours == np.arange(n_states)[:, None]
     is_hallway = (blocked == [True, False, True, False]).all(axis=1) | (blocked == [False, True, False, True]).all(1)
     floor = layout.symbols != "#"

@@ -49,16 +49,16 @@ class Layout:
         return states
 
     @cached_property
-    def _kinds(self) -> np.ndarray:
+    def kinds(self) -> np.ndarray:
         return self.symbols[self.symbols != "#"]
 
     @cached_property
     def labels(self) -> dict[str, np.ndarray]:
         """The states of each goal label."""
-        return {str(s): self._marked(s) for s in np.unique(self._kinds[self._kinds != "."]) if s not in "S!"}
+        return {str(s): self.marked(s) for s in np.unique(self.kinds[self.kinds != "."]) if s not in "S!"}
 
-    def _marked(self, symbol: str) -> np.ndarray:
-        return np.flatnonzero(self._kinds == symbol)
+    def marked(self, symbol: str) -> np.ndarray:
+        return np.flatnonzero(self.kinds == symbol)
 
     def index_of(self, cell: Any) -> int:
         """The state of a (row, column)."""
@@ -73,7 +73,7 @@ class Layout:
         row, column = self.cells[_checks.index("A state", state, len(self.cells))].tolist()
         return row, column
 
-    def _select(self, name: str, place: Any) -> np.ndarray:
+    def select(self, name: str, place: Any) -> np.ndarray:
         """The states of a label, a cell or a list of cells."""
         if isinstance(place, str):
             return self.labels[_checks.choice(f"{name} label", place, self.labels)]
@@ -82,15 +82,15 @@ class Layout:
         if not isinstance(place, Iterable) or not (items := list(place)):
             raise ValueError(f"{name} must be a (row, column), a list of them or a label, not {place!r}.")
         states = np.array(sorted(set(map(self.index_of, items if isinstance(items[0], Iterable) else [items]))))
-        if (deadly := states[self._kinds[states] == "!"]).size:
-            raise ValueError(f"The {name} at {self._describe(deadly[0])} is a hazard.")
+        if (deadly := states[self.kinds[states] == "!"]).size:
+            raise ValueError(f"The {name} at {self.describe(deadly[0])} is a hazard.")
         return states
 
-    def _describe(self, state: int) -> str:
+    def describe(self, state: int) -> str:
         cell = self.cell_of(state)
         return f"{self._locate(*cell)}, cell {cell}," if self._locate else f"cell {cell}"
 
-    def _refuse_stray_labels(self, used: Iterable[str], advice: str) -> None:
+    def refuse_stray_labels(self, used: Iterable[str], advice: str) -> None:
         """A letter that plays no part is most often a wall, a hole or a start in another convention.
 
         It passes for a spare goal only if it marks one cell, in an unbroken run of letters from A or from one in use.
@@ -103,39 +103,39 @@ class Layout:
             used, spare = used | joining, spare - joining
         for label in sorted(set(self.labels) - used - {"G"})[:1]:
             raise ValueError(
-                f"The label {label!r} at {self._describe(self.labels[label][0])} plays no part. Give its meaning, as "
+                f"The label {label!r} at {self.describe(self.labels[label][0])} plays no part. Give its meaning, as "
                 f"in legend={{{label!r}: 'wall'}} or 'floor'{advice}."
             )
 
     @cached_property
-    def _neighbours(self) -> np.ndarray:
+    def neighbours(self) -> np.ndarray:
         """Where each action leads from each state."""
         padded, (rows, columns) = np.pad(self._states, 1, constant_values=-1), self.cells.T + 1
         after = np.stack([padded[rows + down, columns + right] for down, right in MOVES], axis=1)
         return np.where(after < 0, np.arange(len(after), dtype=np.int32)[:, None], after)
 
     @cached_property
-    def _regions(self) -> np.ndarray:
+    def regions(self) -> np.ndarray:
         """A number for each state, equal where there is a path that avoids hazards. Hazards have 0."""
         from scipy import ndimage
 
         return ndimage.label((self.symbols != "#") & (self.symbols != "!"))[0][self.symbols != "#"]
 
-    def _starts_for(self, goals: Iterable[np.ndarray], starts: np.ndarray) -> np.ndarray:
+    def starts_for(self, goals: Iterable[np.ndarray], starts: np.ndarray) -> np.ndarray:
         """Check that `starts` and every one of `goals` are connected. No starts means all that are."""
-        goals, regions = list(goals), self._regions
+        goals, regions = list(goals), self.regions
         connected = np.logical_and.reduce([mask_of(regions.max() + 1, regions[states])[regions] for states in goals])
         is_goal = mask_of(len(regions), np.concatenate(goals))
         if not len(starts):
-            starts = np.flatnonzero(connected & ~is_goal & ((self._kinds == ".") | (self._kinds == "S")))
+            starts = np.flatnonzero(connected & ~is_goal & ((self.kinds == ".") | (self.kinds == "S")))
         if (cut_off := is_goal & ~mask_of(regions.max() + 1, regions[starts])[regions]).any():
-            raise ValueError(f"The goal at {self._describe(int(cut_off.argmax()))} is unreachable from the start.")
+            raise ValueError(f"The goal at {self.describe(int(cut_off.argmax()))} is unreachable from the start.")
         if not connected[starts].all():
             stuck = starts[connected[starts].argmin()]
-            raise ValueError(f"The goal is unreachable from the start at {self._describe(stuck).rstrip(',')}.")
+            raise ValueError(f"The goal is unreachable from the start at {self.describe(stuck).rstrip(',')}.")
         return starts
 
-    def _walk_table(self, slip: float, start: np.ndarray) -> TabularMDP:
+    def walk_table(self, slip: float, start: np.ndarray) -> TabularMDP:
         """Moves at -1 a step that never end. The intended direction is each row's first outcome."""
         turns = [turn for turn in range(4) if (slip if turn else 1 - slip) > 0]
         n_rows = 4 * len(self.cells)
@@ -143,7 +143,7 @@ class Layout:
         size = n_rows * len(turns)
         probability, next_state = np.empty(size), np.empty(size, np.int32)
         probability.reshape(n_rows, -1)[:] = [slip / 3 if turn else 1 - slip for turn in turns]
-        next_state.reshape(-1, 4, len(turns))[:] = self._neighbours[:, (np.arange(4)[:, None] + turns) % 4]
+        next_state.reshape(-1, 4, len(turns))[:] = self.neighbours[:, (np.arange(4)[:, None] + turns) % 4]
         arrays = np.arange(0, size + 1, len(turns)), probability, next_state, np.full(size, -1.0), np.zeros(size, "i1")
         return TabularMDP(4, *map(freeze, arrays), start)  # type: ignore[call-arg, arg-type]
 

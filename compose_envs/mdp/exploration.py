@@ -35,7 +35,7 @@ def _table_walk(world: TabularMDP, sizes: Iterable[int], rng: np.random.Generato
     state = int(rng.choice(world.n_states, p=world.start))
     for size in sizes:
         chunk = np.empty((size, 4), np.int64)
-        state = sampling.walk(world._outcomes, world._starts, state, chunk, rng)
+        state = sampling.walk(world.outcomes, world.starts, state, chunk, rng)
         yield chunk
 
 

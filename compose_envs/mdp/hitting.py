@@ -39,7 +39,7 @@ def toward(world: TabularMDP, goal: int, failure_cost: float | None = None) -> T
         )
     else:
         table = world._replace(reward=np.where(elsewhere, -failure_cost, -1.0), ending=elsewhere * FAILURE)
-    return table._ending_at(mask_of(table.n_states, goal), SUCCESS)
+    return table.ending_at(mask_of(table.n_states, goal), SUCCESS)
 
 
 def _times(world: TabularMDP, goal: int) -> np.ndarray:
@@ -58,7 +58,7 @@ def hitting_times(env_or_mdp: gym.Env | TabularMDP, goal: Any) -> np.ndarray:
 def _pairwise(env_or_mdp: gym.Env | TabularMDP) -> np.ndarray:
     world = world_of(env_or_mdp)
     _checks.within_limit("states for all-pairs hitting times", world.n_states, MAX_PAIRWISE_STATES)
-    states = np.flatnonzero(~world._terminal)
+    states = np.flatnonzero(~world.terminal)
     return np.array([_times(world, goal)[states] for goal in states.tolist()])
 
 
@@ -70,7 +70,7 @@ def diameter(env_or_mdp: gym.Env | TabularMDP) -> float:
 def eta(env_or_mdp: gym.Env | TabularMDP, landmarks: Iterable[Any]) -> float:
     """η: the longest hitting time from a state that is not terminal to its nearest landmark (assumption A1)."""
     nearest = np.min([hitting_times(env_or_mdp, landmark) for landmark in landmarks], axis=0)
-    return float(nearest[~world_of(env_or_mdp)._terminal].max())
+    return float(nearest[~world_of(env_or_mdp).terminal].max())
 
 
 def kappa(env_or_mdp: gym.Env | TabularMDP) -> float:

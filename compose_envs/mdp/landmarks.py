@@ -48,7 +48,7 @@ class Landmarks:
         """
         world = world_of(env_or_mdp)
         states, q = _plan(world, _places(env_or_mdp, landmarks, eta, world.n_states, world.n_actions), eta)
-        return cls(states, q, 0, world._fingerprint)
+        return cls(states, q, 0, world.fingerprint)
 
     @classmethod
     def explore(
@@ -66,7 +66,7 @@ class Landmarks:
         """
         try:
             world = world_of(env)
-            n_states, n_actions, fingerprint = world.n_states, world.n_actions, world._fingerprint
+            n_states, n_actions, fingerprint = world.n_states, world.n_actions, world.fingerprint
         except NoTableError:
             (n_states, n_actions), fingerprint = exploration.discrete_sizes(env), ""
         places, steps = _places(env, landmarks, eta, n_states, n_actions), _checks.count("steps", steps)
@@ -117,7 +117,7 @@ class Landmarks:
         nearest = -self.values.max(axis=0)
         return float(nearest[np.isfinite(nearest)].max()) + 0.0
 
-    def _tightest(self, count: int) -> Landmarks:
+    def tightest(self, count: int) -> Landmarks:
         """The `count` of these that, added one by one, best bound the steps between all of them from below."""
         between = self.values[:, self.states]
         between[np.isinf(between)] = np.nan  # which fmax skips
@@ -131,10 +131,10 @@ class Landmarks:
             best = bounds_with(kept[-1])
         return Landmarks(self.states[kept], self.q[kept], self.steps, self.fingerprint)
 
-    def _check_fits(self, env: gym.Env) -> None:
+    def check_fits(self, env: gym.Env) -> None:
         try:
             world = world_of(env)
-            shape, fingerprint = (world.n_states, world.n_actions), world._fingerprint
+            shape, fingerprint = (world.n_states, world.n_actions), world.fingerprint
         except NoTableError:
             shape, fingerprint = exploration.discrete_sizes(env), self.fingerprint
         if self.q.shape[1:] != shape:
@@ -194,12 +194,12 @@ def _exact_q(world: TabularMDP, landmark: int) -> np.ndarray:
     v = optimal_values(task)
     q = action_values(task, v, 1.0)
     # With slip an option can arrive early, and then needs the best way to stay near.
-    q[landmark] = [sum(p * v[to] for p, to, _, _ in world._row(landmark, a)) - 1 for a in range(world.n_actions)]
+    q[landmark] = [sum(p * v[to] for p, to, _, _ in world.outcomes_of(landmark, a)) - 1 for a in range(world.n_actions)]
     # A goal that ends episodes is never left, yet needs a nearest landmark: count the last step as if undone.
-    last = (world.ending != CONTINUES) & world._terminal[world.next_state] & (world.next_state != world._source)
+    last = (world.ending != CONTINUES) & world.terminal[world.next_state] & (world.next_state != world.sources)
     back = np.full(world.n_states, -np.inf)
-    np.maximum.at(back, world.next_state[last], v[world._source[last]] - 1)
-    q[world._terminal] = back[world._terminal, None]
+    np.maximum.at(back, world.next_state[last], v[world.sources[last]] - 1)
+    q[world.terminal] = back[world.terminal, None]
     return q
 
 
@@ -207,8 +207,8 @@ def _plan(world: TabularMDP, places: int | list[int], eta: float | None) -> tupl
     if not isinstance(places, int):
         return places, [_exact_q(world, landmark) for landmark in places]
     eta = 0.0 if eta is None else _checks.number("eta", eta, 0)
-    distance = -_exact_q(world, int(world._starts.states[0])).max(axis=1)
-    candidates = np.isfinite(distance) & ~world._terminal
+    distance = -_exact_q(world, int(world.starts.states[0])).max(axis=1)
+    candidates = np.isfinite(distance) & ~world.terminal
     states: list[int] = []
     tables: list[np.ndarray] = []
     while len(states) < places and (not states or distance[candidates].max() > eta + 1e-9):

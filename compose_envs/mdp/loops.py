@@ -34,7 +34,7 @@ def swinging_states(mdp: TabularMDP, best_rows: np.ndarray) -> np.ndarray:
     `best_rows` are the best actions of an agent that may stop anywhere. A loop neither gains nor loses exactly if it
     takes only those, so this looks for their end components: the sets of states that they need never leave.
     """
-    rows, sources = best_rows & _never_ending_rows(mdp), mdp._source
+    rows, sources = best_rows & _never_ending_rows(mdp), mdp.sources
     while True:
         moves, _, _ = markov_chain(mdp, rows.reshape(-1, mdp.n_actions))
         _, component = csgraph.connected_components(moves, connection="strong")

@@ -64,8 +64,8 @@ class Stages:
         reward = np.array([step, step + success, step + failure])[ending]
         next_state = context * world.n_states + world.next_state
 
-        over = self.finished[:, None] | world._per_outcome(world._terminal)
-        stay = np.arange(n_contexts, dtype=np.int32)[:, None] * world.n_states + world._source
+        over = self.finished[:, None] | world.per_outcome(world.terminal)
+        stay = np.arange(n_contexts, dtype=np.int32)[:, None] * world.n_states + world.sources
         next_state[over], reward[over] = stay[over], 0.0
         ending[over & ~self.finished[:, None]] = FAILURE
         return world._replace(

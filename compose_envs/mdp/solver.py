@@ -51,7 +51,7 @@ def solve(env_or_mdp: gym.Env | TabularMDP, gamma: float = 1.0, horizon: int | N
         policy[:] = _best_actions(mdp, q).argmax(axis=1)
         if late:
             policy[::-1][: sum(map(len, late))] = np.concatenate(late)
-    starts = mdp._starts.states
+    starts = mdp.starts.states
     for start in starts[~np.isfinite(v[starts])][:1]:
         raise ValueError(f"{_why_no_value(start, v[start])} Pass a horizon, or a gamma below 1.")
     return Solution(q, v, policy, float(mdp.start[starts] @ v[starts]))
@@ -67,7 +67,7 @@ def _why_no_value(start: int, value: float) -> str:
 
 def _best_actions(mdp: TabularMDP, q: np.ndarray) -> np.ndarray:
     is_best = np.empty(q.shape, bool)
-    backups.mark_best(mdp._outcomes, q, is_best)
+    backups.mark_best(mdp.outcomes, q, is_best)
     return is_best
 
 
@@ -82,7 +82,7 @@ def _stationary_policy(mdp: TabularMDP, q: np.ndarray, v: np.ndarray, gamma: flo
         circles &= v < 0
     if circles.any():
         resting = loops.resting_rows(mdp) & is_best & (np.abs(v) < 1e-12)[:, None]
-        onward, _ = backups.shortest_paths(mdp._outcomes, is_best.ravel(), resting.any(axis=1), _top_reward(mdp))
+        onward, _ = backups.shortest_paths(mdp.outcomes, is_best.ravel(), resting.any(axis=1), _top_reward(mdp))
         onward = np.select([onward == REST, onward == DOOMED], [resting.argmax(axis=1), policy], onward)
         policy[circles] = onward[circles]
     return policy
@@ -90,7 +90,7 @@ def _stationary_policy(mdp: TabularMDP, q: np.ndarray, v: np.ndarray, gamma: flo
 
 def action_values(mdp: TabularMDP, v: np.ndarray, gamma: float) -> np.ndarray:
     q = np.empty((mdp.n_states, mdp.n_actions))
-    backups.fill_q(mdp._outcomes, v, gamma, q)
+    backups.fill_q(mdp.outcomes, v, gamma, q)
     return q
 
 
@@ -99,7 +99,7 @@ def _induction(mdp: TabularMDP, v: np.ndarray, gamma: float, steps: int) -> Iter
     spare, chunk = np.empty_like(v), min(max(20_000_000 // len(mdp.reward), 1), 256)  # short enough for Ctrl-C
     for done in range(0, steps, chunk):
         policy = np.zeros((min(chunk, steps - done), mdp.n_states), np.int32)
-        used = backups.induct(mdp._outcomes, v, spare, gamma, policy)
+        used = backups.induct(mdp.outcomes, v, spare, gamma, policy)
         yield policy[:used].astype(np.min_scalar_type(-mdp.n_actions))
         if used <= len(policy):
             return
@@ -123,7 +123,7 @@ def _first_policy(mdp: TabularMDP, can_rest: np.ndarray, sure: bool) -> tuple[np
     """Head for the nearest ending. If `sure`, use no action that risks a state without one."""
     top, alive = _top_reward(mdp), np.ones(mdp.n_states, bool)
     while True:
-        policy, order = backups.shortest_paths(mdp._outcomes, loops.rows_within(mdp, alive), can_rest, top)
+        policy, order = backups.shortest_paths(mdp.outcomes, loops.rows_within(mdp, alive), can_rest, top)
         if not sure or len(order) == alive.sum():
             return policy, order
         alive = policy != DOOMED
@@ -142,10 +142,10 @@ def _iterate(mdp: TabularMDP, gamma: float, policy: np.ndarray, order: np.ndarra
         seen.add(key)
         rests = can_rest & (v < -1e-12)
         policy[rests], better = REST, np.where(rests, 0.0, v)
-        if not (backups.improve(mdp._outcomes, order, better, gamma, policy) or rests.any()):
+        if not (backups.improve(mdp.outcomes, order, better, gamma, policy) or rests.any()):
             return v
         for _ in range(_SWEEPS):
-            if not backups.improve(mdp._outcomes, order, better, gamma, policy):
+            if not backups.improve(mdp.outcomes, order, better, gamma, policy):
                 break
 
 
@@ -187,7 +187,7 @@ def _without_paying_loops(mdp: TabularMDP) -> tuple[TabularMDP, np.ndarray, np.n
         if np.isfinite(v).all():
             return mdp, unbounded, v
         found = loops.leading_to(mdp, ~np.isfinite(v))
-        mdp, unbounded = mdp._ending_at(found, FAILURE), unbounded | found
+        mdp, unbounded = mdp.ending_at(found, FAILURE), unbounded | found
 
 
 def deterrent(build: Callable[[float], TabularMDP], penalty: float) -> float:
@@ -196,7 +196,7 @@ def deterrent(build: Callable[[float], TabularMDP], penalty: float) -> float:
         mdp = build(penalty)
         if mdp.deterministic:
             break
-        hopeful = loops.leading_to(mdp, mask_of(mdp.n_states, mdp._source[mdp.ending == SUCCESS]))
+        hopeful = loops.leading_to(mdp, mask_of(mdp.n_states, mdp.sources[mdp.ending == SUCCESS]))
         if (optimal_values(mdp)[hopeful] > penalty).all():
             break
         penalty *= 4

@@ -156,39 +156,39 @@ class TabularMDP:
 
     def transitions(self, state: int, action: int) -> list[tuple[float, int, float, bool]]:
         """One row, in toy-text's form."""
-        return [(p, to, reward, ending != CONTINUES) for p, to, reward, ending in self._row(state, action)]
+        return [(p, to, reward, ending != CONTINUES) for p, to, reward, ending in self.outcomes_of(state, action)]
 
-    def _row(self, state: int, action: int) -> list[tuple[float, int, float, int]]:
+    def outcomes_of(self, state: int, action: int) -> list[tuple[float, int, float, int]]:
         row = _checks.index("state", state, self.n_states) * self.n_actions
         row += _checks.index("action", action, self.n_actions)
         span = slice(self.indptr[row], self.indptr[row + 1])
-        return list(zip(*(column[span].tolist() for column in self._outcomes[2:]), strict=True))  # type: ignore[index]
+        return list(zip(*(column[span].tolist() for column in self.outcomes[2:]), strict=True))  # type: ignore[index]
 
     @cached_property
-    def _outcomes(self) -> Outcomes:
+    def outcomes(self) -> Outcomes:
         return Outcomes(self.n_actions, self.indptr, self.probability, self.next_state, self.reward, self.ending)
 
     @cached_property
-    def _starts(self) -> Starts:
+    def starts(self) -> Starts:
         states = np.flatnonzero(self.start)
         return Starts(states, np.cumsum(self.start[states])[:-1])
 
-    def _per_outcome(self, per_state: np.ndarray) -> np.ndarray:
+    def per_outcome(self, per_state: np.ndarray) -> np.ndarray:
         return np.repeat(per_state, np.diff(self.indptr[:: self.n_actions]))
 
     @property
-    def _source(self) -> np.ndarray:
+    def sources(self) -> np.ndarray:
         """The state that each outcome leaves."""
-        return self._per_outcome(np.arange(self.n_states, dtype=np.int32))
+        return self.per_outcome(np.arange(self.n_states, dtype=np.int32))
 
     @cached_property
-    def _terminal(self) -> np.ndarray:
+    def terminal(self) -> np.ndarray:
         """The states where every action stays put and ends the episode."""
-        stays = (self.ending != CONTINUES) & (self.next_state == self._source)
+        stays = (self.ending != CONTINUES) & (self.next_state == self.sources)
         return np.logical_and.reduceat(stays, self.indptr[: -1 : self.n_actions])
 
     @cached_property
-    def _fingerprint(self) -> str:
+    def fingerprint(self) -> str:
         """Tells maps apart by the first outcome of each action, so that a grid's slip does not count."""
         return hashlib.sha256(self.next_state[self.indptr[:-1]].astype("<i4").tobytes()).hexdigest()[:16]
 
@@ -199,14 +199,14 @@ class TabularMDP:
         vars(table).update({name: freeze(np.asarray(array, _DTYPES[name])) for name, array in changes.items()})
         return table
 
-    def _ending_at(self, states: np.ndarray, ending: int, bonus: float = 0.0) -> TabularMDP:
+    def ending_at(self, states: np.ndarray, ending: int, bonus: float = 0.0) -> TabularMDP:
         """The table in which entering one of `states` (a mask) ends the episode, and nothing follows."""
-        enters, inside = states[self.next_state], self._per_outcome(states)
+        enters, inside = states[self.next_state], self.per_outcome(states)
         next_state, reward, endings = self.next_state.copy(), self.reward.copy(), self.ending.copy()
         reward[enters] += bonus
         reward[inside] = 0.0
         endings[enters | inside] = ending
-        next_state[inside] = self._source[inside]
+        next_state[inside] = self.sources[inside]
         return self._replace(next_state=next_state, reward=reward, ending=endings)
 
     def __deepcopy__(self, memo: dict) -> TabularMDP:

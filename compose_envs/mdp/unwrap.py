@@ -18,6 +18,7 @@ _TRANSPARENT = {
     ("gymnasium", "RenderCollection"),
     ("gymnasium", "HumanRendering"),
     ("stable_baselines3", "Monitor"),
+    ("baselines", "CompactMonitor"),
     ("rl_zoo3", "PatchedTimeLimit"),
 }
 
@@ -73,8 +74,8 @@ def table_of(env: gym.Env) -> TabularMDP:
     wrappers = _known_wrappers(env)
     table = _inner_table(env.unwrapped)
     for wrapper in wrappers:
-        if hasattr(wrapper, "_outer_table"):
-            table = wrapper._outer_table(table)
+        if hasattr(wrapper, "outer_table"):
+            table = wrapper.outer_table(table)
     return table
 
 
@@ -84,7 +85,7 @@ def world_of(env_or_mdp: gym.Env | TabularMDP) -> TabularMDP:
         return env_or_mdp
     table = table_of(env_or_mdp)
     inner: Any = env_or_mdp.unwrapped
-    return getattr(inner, "_world", table) if table is getattr(inner, "mdp", None) else table
+    return getattr(inner, "goal_free_mdp", table) if table is getattr(inner, "mdp", None) else table
 
 
 def state_of(env: gym.Env) -> int:
@@ -92,13 +93,18 @@ def state_of(env: gym.Env) -> int:
     inner: Any = env.unwrapped
     state = int(inner.state if hasattr(inner, "mdp") else inner.s)
     for wrapper in _known_wrappers(env):
-        if hasattr(wrapper, "_outer_state"):
-            state = wrapper._outer_state(state)
+        if hasattr(wrapper, "outer_state"):
+            state = wrapper.outer_state(state)
     return state
 
 
+def limit_set_by(wrapper: gym.Wrapper) -> int | None:
+    """Gymnasium's `TimeLimit`, and the copies of it in other packages, have no public name for their limit."""
+    return getattr(wrapper, "_max_episode_steps", None)
+
+
 def time_limit_of(env: gym.Env) -> int | None:
-    return min((w._max_episode_steps for w in wrappers_of(env) if hasattr(w, "_max_episode_steps")), default=None)
+    return min(filter(None, map(limit_set_by, wrappers_of(env))), default=None)
 
 
 def longest_episode(env: gym.Env) -> int | None:

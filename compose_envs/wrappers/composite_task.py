@@ -48,7 +48,7 @@ class CompositeTask(Wrapper, gym.utils.RecordConstructorArgs):
         if not isinstance(goals, Mapping) or not all(isinstance(name, str) and name.isidentifier() for name in goals):
             raise ValueError("goals must be a dict whose keys are names, such as 'A' or 'key'.")
         self._goals = {name: self._checked_goal(name, goal) for name, goal in goals.items()}
-        self._task_set = TaskSet(tasks, list(goals))
+        self.task_set = TaskSet(tasks, list(goals))
         self.step_reward = _checks.number("step_reward", step_reward)
         self.success_reward = _checks.number("success_reward", success_reward)
         self._penalties: dict[int, float] = {}
@@ -69,7 +69,7 @@ class CompositeTask(Wrapper, gym.utils.RecordConstructorArgs):
         if {"progress", "task"} & set(parts):
             raise ValueError("The env's observation already has a `progress` or a `task`.")
         self._is_dict = isinstance(inner, spaces.Dict)
-        progress, task = spaces.MultiBinary(len(self._task_set.bit_names)), spaces.Discrete(len(self.tasks))
+        progress, task = spaces.MultiBinary(len(self.task_set.bit_names)), spaces.Discrete(len(self.tasks))
         self.observation_space = spaces.Dict({**parts, "progress": progress, "task": task})
         self._task, self._progress = 0, 0
         self._kept_task: int | None = None
@@ -84,7 +84,7 @@ class CompositeTask(Wrapper, gym.utils.RecordConstructorArgs):
 
     @property
     def tasks(self) -> list[str]:
-        return list(self._task_set.texts)
+        return list(self.task_set.texts)
 
     @property
     def failure_reward(self) -> float:
@@ -105,7 +105,7 @@ class CompositeTask(Wrapper, gym.utils.RecordConstructorArgs):
     def _default_failure_reward(self, steps: int) -> float:
         penalty = -(abs(self.step_reward) * steps + abs(self.success_reward))
         try:
-            world, stages = table_of(self.env), self._stages
+            world, stages = table_of(self.env), self.stages
         except NoTableError:
             return penalty
         if (world.ending == CONTINUES).all() or self.step_reward >= 0:
@@ -124,36 +124,38 @@ class CompositeTask(Wrapper, gym.utils.RecordConstructorArgs):
 
     def _augment(self, observation: Any) -> dict[str, Any]:
         inner = observation if self._is_dict else {"observation": observation}
-        return {**inner, "progress": self._task_set.bits(self._progress), "task": self._task}
+        return {**inner, "progress": self.task_set.bits(self._progress), "task": self._task}
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
         task = self._kept_task
         if options and "task" in options:
-            task = None if options["task"] is None else self._task_set.index(options["task"])
+            task = None if options["task"] is None else self.task_set.index(options["task"])
             if options.get("keep"):
                 self._kept_task = task
             options = {name: value for name, value in options.items() if name != "task"}
         observation, info = self.env.reset(seed=seed, options=options)
-        self._task = int(self.np_random.integers(len(self._task_set.texts))) if task is None else task
+        self._task = int(self.np_random.integers(len(self.task_set.texts))) if task is None else task
         self._progress = 0
         self._show()
         return self._augment(observation), info
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         observation, _, ended, truncated, info = self.env.step(plain_action(action, self.action_space))
-        for node in self._task_set.waiting(self._task, self._progress):
+        for node in self.task_set.waiting(self._task, self._progress):
             if self._reached(node.symbol, observation):
                 self._progress |= node.bit
-        success = self._task_set.done(self._task, self._progress)
+        success = self.task_set.done(self._task, self._progress)
         reward = self.step_reward + (self.success_reward if success else self.failure_reward if ended else 0.0)
         self._show()
         return self._augment(observation), reward, bool(success or ended), truncated, {**info, "is_success": success}
 
     def _show(self) -> None:
         if self.render_mode and (overlay := getattr(self.unwrapped, "_overlay", None)):
-            on_cells = isinstance(self.env.observation_space, spaces.Discrete) and hasattr(self.unwrapped, "_world")
+            on_cells = isinstance(self.env.observation_space, spaces.Discrete) and hasattr(
+                self.unwrapped, "goal_free_mdp"
+            )
             places = self._places if on_cells else {}
-            overlay.goals, overlay.task = drawing.task_view(self._task_set, self._task, self._progress, places)
+            overlay.goals, overlay.task = drawing.task_view(self.task_set, self._task, self._progress, places)
 
     @cached_property
     def _places(self) -> dict[str, np.ndarray]:
@@ -163,12 +165,12 @@ class CompositeTask(Wrapper, gym.utils.RecordConstructorArgs):
         return {name: np.flatnonzero([self._reached(name, s) for s in range(space.n)]) for name in self._goals}
 
     @cached_property
-    def _stages(self) -> Stages:
-        return Stages(self._task_set, self._places, int(self.env.observation_space.n))  # type: ignore[attr-defined]
+    def stages(self) -> Stages:
+        return Stages(self.task_set, self._places, int(self.env.observation_space.n))  # type: ignore[attr-defined]
 
-    def _outer_table(self, inner: TabularMDP) -> TabularMDP:
-        table = self._stages.product(inner, self.step_reward, self.success_reward, self.failure_reward)
-        return table._replace(start=self._stages.start(inner.start, self._kept_task))
+    def outer_table(self, inner: TabularMDP) -> TabularMDP:
+        table = self.stages.product(inner, self.step_reward, self.success_reward, self.failure_reward)
+        return table._replace(start=self.stages.start(inner.start, self._kept_task))
 
-    def _outer_state(self, inner: int) -> int:
-        return self._stages.numbers[self._task, self._progress] * self._stages.next_context.shape[1] + inner
+    def outer_state(self, inner: int) -> int:
+        return self.stages.numbers[self._task, self._progress] * self.stages.next_context.shape[1] + inner

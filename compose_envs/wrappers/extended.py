@@ -44,6 +44,12 @@ def first_action(space: gym.Space) -> int:
     return int(space.start)
 
 
+def actions_of(env: gym.Env) -> range:
+    n_actions = count_actions(env)
+    first = first_action(env.action_space)
+    return range(first, first + n_actions)
+
+
 class ExtendedActions(Wrapper):
     """The inner env's actions, then some that run several of them.
 
@@ -85,6 +91,10 @@ class ExtendedActions(Wrapper):
         if self._inner_mask is not None:
             mask[: self._n_inner] &= self._inner_mask
         return mask
+
+    def skip_to(self, observation: Any) -> None:
+        """Go on from an observation that was reached on the table, without `step`."""
+        self._observation = observation
 
     def _arrive(self, observation: Any, info: dict[str, Any]) -> dict[str, Any]:
         self._observation, self._inner_info = observation, info

@@ -27,16 +27,16 @@ class MacroActions(ExtendedActions, gym.utils.RecordConstructorArgs):
         if isinstance(macros, MacroSet):  # an agent's, which it goes on filling
             if macros.n_primitives != n_inner:
                 raise ValueError(f"These macros are over {macros.n_primitives} actions, but the env has {n_inner}.")
-            self._macros = macros
+            self.macro_set = macros
         elif isinstance(macros, Mapping):
             raise ValueError("macros takes a list of action sequences, not a dict: macros have no names or weights.")
         else:
             given = list(macros)
             slots = len(given) if capacity is None else _checks.count("capacity", capacity, len(given))
-            self._macros = empty_macros(n_inner, slots, 1)
+            self.macro_set = empty_macros(n_inner, slots, 1)
             for macro in given:
                 self.add_macro(macro)
-        ExtendedActions.__init__(self, env, len(self._macros.lengths) - n_inner)
+        ExtendedActions.__init__(self, env, len(self.macro_set.lengths) - n_inner)
         self._shared = isinstance(macros, MacroSet)
         self._allowed = self._allows(None)
 
@@ -55,11 +55,11 @@ class MacroActions(ExtendedActions, gym.utils.RecordConstructorArgs):
     @property
     def macros(self) -> list[list[int]]:
         """The filled slots, unrolled."""
-        return self._macros.unrolled(self._first)
+        return self.macro_set.unrolled(self._first)
 
     def add_macro(self, macro: Iterable[int]) -> int:
         """Fill the next slot, and return its action."""
-        macros, slot = self._macros, int(self._macros.filled[0])
+        macros, slot = self.macro_set, int(self.macro_set.filled[0])
         if not isinstance(macro, Iterable) or not (parts := list(macro)):
             raise ValueError(f"A macro is a list of at least one action, such as [1, 1], not {macro!r}.")
         if slot == len(macros.lengths):
@@ -70,22 +70,22 @@ class MacroActions(ExtendedActions, gym.utils.RecordConstructorArgs):
         if length > room:
             wider = empty_macros(macros.n_primitives, len(macros.lengths) - macros.n_primitives, length).steps
             wider[:, :room] = macros.steps
-            macros = self._macros = macros._replace(steps=wider)
+            macros = self.macro_set = macros._replace(steps=wider)
         macros.steps[slot, :length] = np.concatenate([macros.steps[part, : macros.lengths[part]] for part in parts])
         macros.lengths[slot], macros.parents[slot] = length, parts if len(parts) == 2 else -1
         macros.filled[0] += 1
         return self._first + slot
 
     def _allows(self, observation: Any) -> np.ndarray:
-        return self._macros.lengths > 0
+        return self.macro_set.lengths > 0
 
     def _plan(self, action: int, observation: Any) -> Plan:
-        for step in self._macros.steps[action, : self._macros.lengths[action]].tolist():  # noqa: UP028 (it is sent to)
+        for step in self.macro_set.steps[action, : self.macro_set.lengths[action]].tolist():  # noqa: UP028 (it is sent to)
             yield step
 
     def _name(self, action: int) -> str:
-        steps = self._macros.steps[action, : self._macros.lengths[action]]
-        return f"macro {self._first + action}: {spell(steps, getattr(self.unwrapped, '_action_names', ()))}"
+        steps = self.macro_set.steps[action, : self.macro_set.lengths[action]]
+        return f"macro {self._first + action}: {spell(steps, getattr(self.unwrapped, 'move_names', ()))}"
 
 
 def spell(steps: Iterable[int], names: Any) -> str:

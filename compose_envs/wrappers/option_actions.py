@@ -121,7 +121,7 @@ class OptionActions(ExtendedActions, gym.utils.RecordConstructorArgs):
     def _name(self, action: int) -> str:
         return f"option {self._first + action}: {self.options[action - self._n_inner].name}".removesuffix(": ")
 
-    def _tables(self) -> tuple[np.ndarray, np.ndarray, np.ndarray] | None:
+    def tables(self) -> tuple[np.ndarray, np.ndarray, np.ndarray] | None:
         """Initiation, policy and termination as (options, observations) arrays that count from 0, if all are tables."""
         size = getattr(self.observation_space, "n", None)
         parts = [part for option in self.options for part in option[:3]]

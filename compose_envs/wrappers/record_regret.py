@@ -3,7 +3,7 @@ from typing import Any
 import gymnasium as gym
 import numpy as np
 
-from compose_envs.mdp.unwrap import state_of, table_of, time_limit_of, wrappers_of
+from compose_envs.mdp.unwrap import limit_set_by, state_of, table_of, time_limit_of, wrappers_of
 from compose_envs.wrappers.actor import plain_action
 from compose_envs.wrappers.base import Wrapper
 from compose_envs.wrappers.extended import find_extended
@@ -19,15 +19,15 @@ class RecordRegret(Wrapper, gym.utils.RecordConstructorArgs):
     def __init__(self, env: gym.Env) -> None:
         gym.utils.RecordConstructorArgs.__init__(self)
         Wrapper.__init__(self, env)
-        if any(hasattr(wrapper, "_max_episode_steps") and find_extended(wrapper) for wrapper in wrappers_of(env)):
+        if any(limit_set_by(wrapper) and find_extended(wrapper) for wrapper in wrappers_of(env)):
             raise ValueError("This time limit counts decisions. Put TimeLimit inside the wrapper that extends actions.")
         self.regrets: list[float] = []
         self.lengths: list[int] = []
         self._start, self._return, self._length = 0, 0.0, 0
         self._solved: Any = ()
-        self._optimum()
+        self.optimal_values()
 
-    def _optimum(self) -> np.ndarray:
+    def optimal_values(self) -> np.ndarray:
         """Solved again whenever the goal has moved. Tables that differ only in their start share their rewards."""
         rewards = getattr(getattr(self.unwrapped, "mdp", None), "reward", None)
         if rewards is not self._solved:
@@ -38,7 +38,7 @@ class RecordRegret(Wrapper, gym.utils.RecordConstructorArgs):
 
     def optimal_return(self) -> float:
         """The best expected return of an episode that starts in the current state."""
-        return float(self._optimum()[state_of(self.env)])
+        return float(self.optimal_values()[state_of(self.env)])
 
     def regret_so_far(self) -> float:
         """The regret of the episode that is going on, if the rest of it were played optimally. 0 if there is none."""
@@ -49,7 +49,7 @@ class RecordRegret(Wrapper, gym.utils.RecordConstructorArgs):
         limit = time_limit_of(self.env)
         steps_left = None if limit is None else limit - self._length
         rest = values_under_limit(table_of(self.env), steps_left)[state_of(self.env)]
-        return float(self._optimum()[self._start] - self._return - rest)
+        return float(self.optimal_values()[self._start] - self._return - rest)
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
         observation, info = self.env.reset(seed=seed, options=options)
@@ -66,6 +66,15 @@ class RecordRegret(Wrapper, gym.utils.RecordConstructorArgs):
             info = {**info, "regret": self.regrets[-1]}
         return observation, reward, terminated, truncated, info
 
+    def skip_ahead(self, starts: np.ndarray, returns: np.ndarray, lengths: np.ndarray) -> None:
+        """Record episodes that were played on the table, without `step`.
+
+        The first entry is the episode that was going on, whose start is known here. The last is the one going on now.
+        """
+        starts = np.append(self._start, starts[1:]).astype(int)
+        self._record(starts[:-1], returns[:-1], lengths[:-1])
+        self._start, self._return, self._length = int(starts[-1]), float(returns[-1]), int(lengths[-1])
+
     def _record(self, starts: np.ndarray, returns: np.ndarray, lengths: np.ndarray) -> None:
-        self.regrets += (self._optimum()[starts] - returns).tolist()
+        self.regrets += (self.optimal_values()[starts] - returns).tolist()
         self.lengths += lengths.tolist()

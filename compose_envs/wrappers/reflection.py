@@ -46,24 +46,24 @@ class Reflection(ExtendedActions, gym.utils.RecordConstructorArgs):
         )
         self.variant = _checks.choice("variant", variant, VARIANTS)
         count_actions(env)
-        self._is_success = is_success
+        self.is_success = is_success
         self._function: Callable[[Any], np.ndarray] | None = landmarks if callable(landmarks) else None
         self.landmarks: Landmarks | None = None
         if self._function is None:
             if landmarks is None:
                 landmarks = ready_landmarks(env)
             self.landmarks = landmarks if isinstance(landmarks, Landmarks) else Landmarks.solve(env, landmarks)
-            self.landmarks._check_fits(env)
+            self.landmarks.check_fits(env)
             eta = self.landmarks.eta if eta is None else eta
         elif variant == "options" or (variant == "lovr2" and eta is None):
             raise ValueError('Landmarks that are a function need variant="lovr1", or "lovr2" with an eta.')
         self.eta = _checks.number("eta", eta or 0.0, 0)
         self._by_state = not isinstance(env.observation_space, gym.spaces.Discrete)
-        if self.landmarks and self._by_state and not hasattr(env.unwrapped, "_world"):
+        if self.landmarks and self._by_state and not hasattr(env.unwrapped, "goal_free_mdp"):
             raise ValueError(
                 f"Landmark tables need a plain grid or Discrete observations, not {env.observation_space}."
             )
-        self._chosen = np.array([-1])  # an array, so that an agent's envs and compiled code can share it
+        self.chosen = np.array([-1])  # an array, so that an agent's envs and compiled code can share it
         self._goal_states = getattr(env.unwrapped, "_goals", None)
         n_options = len(self.landmarks) if self.landmarks and variant == "options" else 0
         ExtendedActions.__init__(self, env, 1 + n_options)
@@ -72,20 +72,20 @@ class Reflection(ExtendedActions, gym.utils.RecordConstructorArgs):
     @property
     def landmark(self) -> int | None:
         """The index of the landmark that reflect heads for, once the goal is known."""
-        return None if self._chosen[0] < 0 else int(self._chosen[0])
+        return None if self.chosen[0] < 0 else int(self.chosen[0])
 
     def set_goal(self, observation: Any) -> None:
         """Name the goal by its observation (its state, with landmark tables), or forget it with `None`."""
         if observation is None:
-            self._chosen[0] = -1
+            self.chosen[0] = -1
         elif self.landmarks is None:
-            self._chosen[0] = self._q_values(observation).max(axis=1).argmax()
+            self.chosen[0] = self._q_values(observation).max(axis=1).argmax()
         else:
             goal = _checks.index("The goal", observation, self.landmarks.q.shape[1])
             chosen = int(self.landmarks.values[:, goal].argmax())
             if self.variant == "lovr2":
                 self._refuse_circling(self.landmarks, chosen, goal)
-            self._chosen[0] = chosen
+            self.chosen[0] = chosen
         self._show()
 
     def replace_landmarks(self, landmarks: "Landmarks", eta: float) -> None:
@@ -138,30 +138,26 @@ class Reflection(ExtendedActions, gym.utils.RecordConstructorArgs):
         inner: Any = self.unwrapped
         goals = getattr(inner, "_goals", None)
         if "goal" in options if goals is None else goals is not self._goal_states:
-            self._goal_states, self._chosen[0] = goals, -1
+            self._goal_states, self.chosen[0] = goals, -1
         if self.variant == "lovr2" and goals is not None and self.landmark is None:
             self.set_goal(goals[0] if self.landmarks else inner.observation_at(inner.goal))
         self._show()
 
     def _on_end(self, observation: Any, reward: float, terminated: bool, info: dict[str, Any]) -> None:
-        if self.landmark is None and succeeded(self._is_success, observation, reward, terminated, info):
+        if self.landmark is None and succeeded(self.is_success, observation, reward, terminated, info):
             self.set_goal(self._state(observation) if self.landmarks else observation)
 
     def _allows(self, observation: Any) -> np.ndarray:
-        mask = np.arange(self._n_actions) < self._n_inner
         if self.landmark is None:
-            return mask
-        distance, _ = self._guide(self.landmark, observation)
-        if self.variant == "lovr2":
-            return ~mask if self.eta < distance < math.inf else mask
-        mask[self._n_inner] = 0 < distance < math.inf
-        if self.landmarks and self.variant == "options":
-            distances = -self.landmarks.values[:, self._state(observation)] - ROUNDING
-            mask[self._n_inner + 1 :] = (distances > 0) & (distances < math.inf)
-        return mask
+            return np.arange(self._n_actions) < self._n_inner
+        if self.landmarks is None:
+            values = self._q_values(observation).max(axis=1).astype(float)
+        else:
+            values = self.landmarks.values[:, self._state(observation)]
+        return reflection_mask(values, self.landmark, self.variant, self.eta, self._n_inner)
 
     def _target(self, action: int) -> int:
-        return int(self._chosen[0]) if action == self._n_inner else action - self._n_inner - 1
+        return int(self.chosen[0]) if action == self._n_inner else action - self._n_inner - 1
 
     def _plan(self, action: int, observation: Any) -> Plan:
         landmark = self._target(action)
@@ -175,6 +171,16 @@ class Reflection(ExtendedActions, gym.utils.RecordConstructorArgs):
 
     def _name(self, action: int) -> str:
         return f"{'reflect' if action == self._n_inner else 'option'}: to landmark {self._target(action)}"
+
+
+def reflection_mask(values: np.ndarray, landmark: int, variant: str, eta: float, n_inner: int) -> np.ndarray:
+    """What `Reflection` allows once it has chosen a landmark, given every landmark's value at the current state."""
+    distances = -values - ROUNDING
+    radius = eta if variant == "lovr2" else 0.0
+    is_far = (radius < distances) & (distances < math.inf)
+    must_reflect = variant == "lovr2" and is_far[landmark]
+    options = is_far if variant == "options" else is_far[:0]
+    return np.concatenate([np.full(n_inner, not must_reflect), [is_far[landmark]], options])
 
 
 def ready_landmarks(env: gym.Env) -> Any:

@@ -72,8 +72,7 @@ def test_every_obs_type_passes_the_checks_and_tells_states_apart(env_id, obs_typ
     env = gym.make(env_id, obs_type=obs_type)
     check_both(inner := env.unwrapped)  # SB3 looks for compute_reward on the outermost wrapper
     seen = {
-        gym.spaces.flatten(env.observation_space, (inner._observe or int)(s)).tobytes()
-        for s in range(inner.mdp.n_states)
+        gym.spaces.flatten(env.observation_space, inner.observation_of(s)).tobytes() for s in range(inner.mdp.n_states)
     }
     assert len(seen) == inner.mdp.n_states
     envs = gym.make_vec(env_id, 3, obs_type=obs_type)

@@ -66,7 +66,7 @@ def lovr2_values(mdp, landmarks, goal, radius):
 @pytest.mark.parametrize("slip", [0, 0.15])
 def test_proposition_2_bounds_regret_on_grids(slip):
     env = gym.make("Compose/FourRooms-v0", slip=slip)
-    world, landmarks = env.unwrapped._world, Landmarks.solve(env, 5)
+    world, landmarks = env.unwrapped.goal_free_mdp, Landmarks.solve(env, 5)
     bound = eta(env, landmarks.states) * (1 + kappa(env))
     for goal in range(0, 104, 9):
         regret = lovr2_values(world, landmarks, goal, np.inf) - lovr2_values(world, landmarks, goal, landmarks.eta)

@@ -106,7 +106,7 @@ def test_equation_2_holds_on_exact_values(slip):
     q = solve(room).q.reshape(-1, 55, 4)
     stages = {(3, 0): 0, (3, 1): 2, (4, 0): 1, (4, 2): 2, (5, 0): 0, (5, 1): 1, (5, 3): 2}  # (task, bits): elemental
     for context, elemental in stages.items():
-        assert np.ptp(q[room._stages.numbers[context]] - q[elemental]) < 1e-9
+        assert np.ptp(q[room.stages.numbers[context]] - q[elemental]) < 1e-9
 
 
 def test_equation_2_fails_when_a_label_covers_two_cells():

@@ -7,9 +7,7 @@ from stable_baselines3.common.evaluation import evaluate_policy
 from stable_baselines3.common.monitor import Monitor
 
 import baselines as b
-from baselines.tabular import kernel
-from baselines.tabular.rules.choosing import Experience
-from baselines.tabular.rules.q_rule import NEXT_MODULE
+from baselines.tabular import calls
 from compose_envs import Landmarks, TabularMDP, evaluate, solve
 from compose_envs.envs import TabularEnv
 from compose_envs.wrappers import MacroActions, RecordRegret
@@ -21,9 +19,9 @@ def table_env(rows, limit=100):
     return gym.wrappers.TimeLimit(TabularEnv(TabularMDP.from_transitions(rows)), limit)
 
 
-def experience(action, rows, rewards, actions=None, success=False):
-    steps = np.array(actions or [action])
-    return Experience(action, len(rewards), success, False, success, np.array(rows), steps, np.array(rewards, float))
+def teach(model, action, rows, rewards, success=False):
+    trace = np.array(rows), np.array([action]), np.array(rewards, float)
+    calls.learn(model.current_rule(), rows[0], action, rows[-1], success, False, success, len(rewards), *trace)
 
 
 @pytest.mark.parametrize("compiled", [True, False])
@@ -63,11 +61,11 @@ def test_one_cq_l_update_by_hand(literal):
     rates = {"learning_rate": 0.5, "gate_rate": 0.25, "bias_rate": 0.1}
     model = b.CQLearning("TablePolicy", env, n_modules=2, literal=literal, q_init=0, gate_init=0, **rates)
     observation = env.reset()[0]
-    model._row(observation)
+    model.row_of(observation)
     model.q_table[:, 0, 1], model.q_table[:, 1], model.bias[0] = [0.2, 0.6], [[0.45], [1.0]], 0.3
-    model.policy.arrays["memory"][NEXT_MODULE] = 1
-    kernel.learn(model._rule(), experience(1, [0, 1], [-0.05]))
-    following = [0.45, 1.0][model.policy.arrays["memory"][NEXT_MODULE]]
+    model.current_rule().next_module = 1
+    teach(model, 1, [0, 1], [-0.05])
+    following = [0.45, 1.0][model.current_rule().next_module]
     # As printed, D - K = r + q(x', a') of the module drawn next. Otherwise each module has its own.
     errors = [following - 0.05 - 0.2, following - 0.05 - 0.6] if literal else [0.2, 0.35]
     first = 1 / (1 + math.exp((errors[0] ** 2 - errors[1] ** 2) / 2))
@@ -101,7 +99,7 @@ def test_hmac_chains_what_ran_and_seeds_its_value():
 
     def episode(*decisions):
         for action, rows in decisions:
-            kernel.learn(model._rule(), experience(action, rows, [-1] * (len(rows) - 1), success=rows[-1] == 4))
+            teach(model, action, rows, [-1] * (len(rows) - 1), success=rows[-1] == 4)
 
     episode((1, [2, 3]), (1, [3, 4]))
     assert model.q_table[:, 4].tolist() == [-20, -20, -1.5, -20, -20]
@@ -116,7 +114,7 @@ def test_hmac_plus_replays_mean_outcomes_backwards_and_erases_loops():
     env = gym.make("Compose/Grid-v0", layout=["S..G"])
     model = b.HMACPlus("TablePolicy", env, learning_rate=0, q_init=-9, replays=1)
     for row, after in [(0, 1), (1, 2), (2, 2), (2, 3)]:  # one of the two tries from 2 slips into the wall
-        kernel.learn(model._rule(), experience(1, [row, after], [-1], success=after == 3))
+        teach(model, 1, [row, after], [-1], success=after == 3)
     first = (-1 - 9 - 1) / 2
     second = (-1 + first - 1) / 2
     assert model.q_table[:3, 1].tolist() == [second - 2, second - 1, second]

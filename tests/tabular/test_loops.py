@@ -1,8 +1,11 @@
 """The compiled loop is an optimisation that nobody should be able to see."""
 
+import hashlib
+import json
 import signal
 import threading
 import time
+from pathlib import Path
 
 import gymnasium as gym
 import numpy as np
@@ -14,10 +17,13 @@ from stable_baselines3.common.monitor import Monitor
 from stable_baselines3.common.vec_env import DummyVecEnv, VecMonitor
 
 import baselines as b
+from compose_envs import TabularMDP, evaluate, solve
 from compose_envs.envs import TabularEnv
 from compose_envs.envs.grid import GridEnv
 from compose_envs.wrappers import RecordRegret
 
+# A change to one of these digests changes what a published seed learns.
+RECORDED = json.loads(Path(__file__).with_name("recorded_tables.json").read_text())
 SMALL = {"layout": ["S...", ".#..", "...G"]}
 ROOM = {"layout": ["A..", ".#.", "..B"], "tasks": ["A", "B", "A > B", "A & B"]}
 LANDMARKS = {"landmarks": [(0, 3), (2, 1)], "phase_one_steps": 3000}
@@ -49,17 +55,28 @@ def make(case, slip=0.0, wrap=RecordRegret, **kwargs):
     return cls("TablePolicy", env, seed=5, **params | kwargs), env
 
 
+def train(model, case):
+    episodes = model.learn(101).learn(150).learn_episodes(12, test_every=3, test_limit=17)
+    if "GoalGrid" in CASES[case]:
+        model.new_task(goal=(0, 2), start=(2, 0))
+    model.learn(100, reset_num_timesteps=False)
+    return episodes
+
+
+def digest(table):
+    """Rounded, since the last bit of an exponential depends on the machine."""
+    return hashlib.sha256((table.round(6) + 0.0).tobytes()).hexdigest()[:12]
+
+
 @pytest.mark.parametrize("slip", [0, 0.2])
 @pytest.mark.parametrize("case", CASES)
-def test_both_loops_give_the_same_table_and_leave_the_same_env(case, slip):
+def test_every_loop_gives_the_recorded_table_and_leaves_the_same_env(case, slip):
     results = []
-    for compiled in (True, False):
-        model, env = make(case, slip, compiled=compiled)
-        episodes = model.learn(101).learn(150).learn_episodes(12, test_every=3, test_limit=17)
-        if "GoalGrid" in CASES[case]:
-            model.new_task(goal=(0, 2), start=(2, 0))
-        model.learn(100, reset_num_timesteps=False)
-        assert model.loop == ("compiled" if compiled else "stepped")
+    for loop, mode in {"compiled": {}, "stepped": {"compiled": False}, "python": {"debug": True}}.items():
+        model, env = make(case, slip, **mode)
+        episodes = train(model, case)
+        assert model.loop == loop
+        assert digest(model.q_table) == RECORDED[f"{case}, slip {slip}"]
         model.compiled = False  # stepping goes on from wherever either loop left off
         model.learn(30, reset_num_timesteps=False)
         monitor = model.env.envs[0]
@@ -67,8 +84,9 @@ def test_both_loops_give_the_same_table_and_leave_the_same_env(case, slip):
         exact += *episodes.tests[1:4], env.lengths, monitor.episode_lengths, monitor.total_steps, env.np_random.random()
         close = [*env.regrets, *episodes.returns, *episodes.tests.returns, *monitor.episode_returns]
         results.append((exact, getattr(model, "macros", None), close + [info["r"] for info in model.ep_info_buffer]))
-    np.testing.assert_equal(results[0][:2], results[1][:2])
-    np.testing.assert_allclose(results[0][2], results[1][2], atol=1e-5)
+    for other in results[1:]:
+        np.testing.assert_equal(results[0][:2], other[:2])
+        np.testing.assert_allclose(results[0][2], other[2], atol=1e-5)
     assert np.ptp(model.q_table) > 0
 
 
@@ -79,6 +97,30 @@ def test_both_loops_agree_on_random_tables(random_table, seed):
     one, other = (b.QLearning("TablePolicy", env, seed=seed, compiled=c).learn(150) for c, env in enumerate(envs))
     assert (one.loop, other.loop) == ("stepped", "compiled")
     np.testing.assert_array_equal(one.q_table, other.q_table)
+
+
+class Corridor(TabularEnv):
+    def __init__(self):
+        moves = [[[(1.0, max(s - 1, 0), -1, False)], [(1.0, min(s + 1, 3), -1, s == 2)]] for s in range(4)]
+        super().__init__(TabularMDP.from_transitions(moves))
+
+
+def from_toy_text(name):
+    env_id = next(known for known in gym.registry if known.startswith(name))
+    return gym.wrappers.TimeLimit(TabularEnv(TabularMDP.from_env(gym.make(env_id))), 100)
+
+
+@pytest.mark.parametrize("make_env", [Corridor, lambda: from_toy_text("FrozenLake"), lambda: from_toy_text("Taxi")])
+def test_any_table_runs_compiled(make_env):
+    compiled, stepped = (b.QLearning("TablePolicy", make_env(), seed=0, q_init=1, compiled=c) for c in (True, False))
+    np.testing.assert_array_equal(compiled.learn(500).q_table, stepped.learn(500).q_table)
+    assert (compiled.loop, stepped.loop) == ("compiled", "stepped")
+
+
+def test_taxi_is_solved_on_its_table():
+    model = b.QLearning("TablePolicy", env := from_toy_text("Taxi"), 1, 1, q_init=20, seed=0).learn(500_000)
+    starts = env.unwrapped.mdp.start > 0
+    np.testing.assert_allclose(evaluate(env, model.greedy_policy())[starts], solve(env).v[starts])
 
 
 class Counting(gym.Wrapper):
@@ -99,7 +141,12 @@ def test_a_users_wrapper_is_never_bypassed(case):
 
 def test_subclasses_vec_wrappers_and_callbacks_are_not_bypassed_either():
     class Mine(GridEnv):
-        pass
+        def step(self, action):
+            return super().step(action)
+
+    class Masked(GridEnv):
+        def action_masks(self):
+            return np.array([False, True, True, True])
 
     class Limit(gym.wrappers.TimeLimit):
         pass
@@ -108,7 +155,7 @@ def test_subclasses_vec_wrappers_and_callbacks_are_not_bypassed_either():
         def _on_step(self):
             return self.n_calls < 7
 
-    for env in (Mine(), Limit(GridEnv(), 9), VecMonitor(DummyVecEnv([GridEnv]))):
+    for env in (Mine(), Masked(), Limit(GridEnv(), 9), VecMonitor(DummyVecEnv([GridEnv]))):
         assert b.QLearning("TablePolicy", env).learn(5).loop == "stepped"
     assert b.QLearning("TablePolicy", GridEnv()).learn(100, Stop()).num_timesteps == 7
 

@@ -67,5 +67,5 @@ def test_all_three_wrappers_stack_on_other_peoples_envs(env_id, goals, actions):
 def test_the_wrapper_and_the_room_are_the_same_task():
     tasks = ["A & B", "B > A > B"]
     room = gym.make("Compose/Room-v0", layout=["A.S.B", "..#.."], tasks=tasks, slip=0.2)
-    walk = TabularEnv(gym.make("Compose/Grid-v0", layout=["..S.G", "..#.."], slip=0.2).unwrapped._world)
+    walk = TabularEnv(gym.make("Compose/Grid-v0", layout=["..S.G", "..#.."], slip=0.2).unwrapped.goal_free_mdp)
     assert solve(CompositeTask(walk, {"A": {0}, "B": {4}}, tasks)).start_value == pytest.approx(solve(room).start_value)

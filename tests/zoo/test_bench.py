@@ -55,7 +55,7 @@ def test_the_env_keeps_the_score():
     }
 
 
-def test_our_agents_are_scored_as_a_newcomer_would_be():
+def test_our_agents_are_scored_as_a_sealed_algorithm_would_be():
     assert scored(QLearning).metrics["regret/one"] == scored(None, "q-learning").metrics["regret/one"]
 
 

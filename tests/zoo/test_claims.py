@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from baselines.zoo import experiments, yaml_files
+from baselines.zoo import experiments, tuned, yaml_files
 from baselines.zoo.protocols import Result
 from baselines.zoo.report.data import Data, verdict_of
 from baselines.zoo.schema import Check, Experiment
@@ -81,8 +81,8 @@ def test_the_strongest_rival_is_chosen_among_all_tuned_flat_arms(name):
 
 def test_every_tuning_had_five_seeds_and_the_budget_of_its_rivals():
     budgets = {}
-    for name, path in yaml_files.shipped("tuned").items():
-        tuning = yaml_files.read(path)["tuning"]
+    for name, arm in tuned.shipped().items():
+        tuning = arm["tuning"]
         assert tuning["seeds"] >= 5, name
         budgets.setdefault(name.partition(".")[0], set()).add((tuning["trials"], tuning["seeds"]))
     assert {len(found) for found in budgets.values()} == {1}

@@ -12,8 +12,7 @@ from stable_baselines3 import DQN, PPO, HerReplayBuffer
 from stable_baselines3.common.vec_env import DummyVecEnv, VecFrameStack, VecNormalize
 
 from baselines import QLearning
-from baselines.zoo import enjoying, python_text, rl_zoo, runner
-from baselines.zoo.protocols import building
+from baselines.zoo import enjoying, playing, python_text, rl_zoo, runner
 from baselines.zoo.schema import Run
 from baselines.zoo.trained import Trained
 
@@ -39,7 +38,7 @@ def test_enjoy_plays_what_the_saved_model_plays(command, capsys, monkeypatch, al
     run = Path("runs", algo, "grid-v0_1")
     assert list(run.glob("tensorboard/*/events*"))
     model = Trained(run).load()
-    env = building.env_for(
+    env = playing.env_for(
         model, gym.make("Compose/Grid-v0", layout=LAYOUT, max_episode_steps=7, render_mode="rgb_array")
     )
     (state, _), total, done = env.reset(), 0, False
@@ -89,7 +88,7 @@ def test_a_resumed_table_starts_from_the_checkpoints_values(command):
 )
 def test_every_arm_gets_the_same_primitive_steps(algo, params, monkeypatch):
     taken = []
-    monkeypatch.setattr(building, "play", lambda *_: (0.0, []))
+    monkeypatch.setattr(playing, "play", lambda *_: (0.0, []))
     step = gym.wrappers.TimeLimit.step
     monkeypatch.setattr(gym.wrappers.TimeLimit, "step", lambda env, action: taken.append(1) or step(env, action))
     params = params | ({"compiled": False} if algo == "q-learning" else {})
@@ -210,5 +209,5 @@ def test_a_recurrent_policy_keeps_its_state_through_an_episode(monkeypatch):
         return predict(observation, state, episode_start, deterministic)
 
     monkeypatch.setattr(model.policy, "predict", spy)
-    building.play(model, env), building.play(model, env)
+    playing.play(model, env), playing.play(model, env)
     assert calls == [(True, True), (False, False), (False, False)] * 2

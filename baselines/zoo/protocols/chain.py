@@ -2,8 +2,10 @@
 
 import numpy as np
 
-from baselines.zoo import algorithms
-from baselines.zoo.protocols import Result, building
+from baselines.zoo import models
+from baselines.zoo.envs import make_env
+from baselines.zoo.protocols import Result, trial
+from baselines.zoo.protocols.curves import binned
 from baselines.zoo.schema import Count, Model, Run
 
 METRICS = {
@@ -18,12 +20,12 @@ class Settings(Model):
 
 
 def check(run: Run) -> None:
-    building.check_tabular(run)
+    trial.check_tabular(run)
 
 
 def run(run: Run, seed: int) -> Result:
     episodes = Settings(**run.settings).episodes
-    with building.make_env(run.env, seed) as env:
-        success = algorithms.build(run, env, seed).learn_episodes(episodes, 1).tests.success
+    with make_env(run.env, seed) as env:
+        success = models.build(run, env, seed).learn_episodes(episodes, 1).tests.success
     until = min(np.flatnonzero(~success).max(initial=-1) + 2, episodes)
-    return Result({"optimal": success[-1], "episodes_to_optimal": until}, {"optimal": building.binned(success, 10)})
+    return Result({"optimal": success[-1], "episodes_to_optimal": until}, {"optimal": binned(success, 10)})

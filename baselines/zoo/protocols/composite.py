@@ -4,8 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from baselines.zoo import algorithms
-from baselines.zoo.protocols import Result, building, judging
+from baselines.zoo import models
+from baselines.zoo.envs import make_env
+from baselines.zoo.interfaces import HasGate, HasModules
+from baselines.zoo.protocols import Result, judging
+from baselines.zoo.protocols.curves import binned
 from baselines.zoo.schema import Count, Model, Run
 from compose_envs.wrappers import RecordRegret
 
@@ -25,19 +28,19 @@ class Settings(Model):
 
 
 def run(run: Run, seed: int) -> Result:
-    with building.make_env(run.env, seed) as env:
+    with make_env(run.env, seed) as env:
         return _measure(run, RecordRegret(env), seed)
 
 
 def _measure(run: Run, env: RecordRegret, seed: int) -> Result:
     trials = Settings(**run.settings).trials
     room: Any = env.unwrapped
-    model, judge = algorithms.build(run, env, seed), judging.Judge(room)
-    draws, beginnings = seed == 0 and hasattr(model, "gate"), np.arange(len(room.tasks)) * judge.n_cells
+    model, judge = models.build(run, env, seed), judging.Judge(room)
+    draws, beginnings = seed == 0 and isinstance(model, HasGate), np.arange(len(room.tasks)) * judge.n_cells
     steps, gates = [], []
     for size in np.diff([*range(0, trials, 10 if draws else trials), trials]):
         if draws:
-            gates.append(model._gates_at(model._rows_of(room)[beginnings]))
+            gates.append(model.state_gates(beginnings))
         steps += model.learn_episodes(size).steps.tolist()
     policy = model.greedy_policy()
     metrics = {
@@ -46,11 +49,11 @@ def _measure(run: Run, env: RecordRegret, seed: int) -> Result:
         "optimal_starts": judge.share_shortest(policy),
         "path_ratio": judge.path_ratio(policy, cut=100),
     }
-    if hasattr(model, "module"):
+    if isinstance(model, HasModules):
         metrics["decomposed"] = judge.decomposed(model, policy)
     extras = {"gates": np.array(gates, np.float32), "tasks": np.array(room.tasks)} if draws else {}
     for task, beginning in enumerate(beginnings if draws else ()):
-        starts = beginning + room._usual_start.nonzero()[0]
+        starts = beginning + room.usual_start.nonzero()[0]
         states = judge.path(policy, starts[np.nan_to_num(judge.lengths(policy)[starts], posinf=0).argmax()])
-        extras[f"trial/{task}"] = model._gates_at(model._rows_of(room)[states])
-    return Result(metrics, {"train_steps": building.binned(steps, 50)}, extras)
+        extras[f"trial/{task}"] = model.state_gates(states)
+    return Result(metrics, {"train_steps": binned(steps, 50)}, extras)

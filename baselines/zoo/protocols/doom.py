@@ -5,8 +5,12 @@ from typing import Any
 import gymnasium as gym
 import numpy as np
 
-from baselines.zoo import algorithms, equal_steps
-from baselines.zoo.protocols import Result, building
+from baselines.common.macro_owner import MacroOwner
+from baselines.zoo import equal_steps, models, playing
+from baselines.zoo.envs import make_env
+from baselines.zoo.interfaces import HasMacros, LearnsInTests
+from baselines.zoo.protocols import Result, trial
+from baselines.zoo.protocols.extras import macro_extras
 from baselines.zoo.schema import Count, Model, Run
 
 METRICS = {
@@ -41,7 +45,7 @@ def check(run: Run) -> None:
     for name, setting in _SET_BY_PROTOCOL.items():
         if name in run.params:
             raise ValueError(f"The protocol doom sets {name} itself, from its setting {setting}.")
-    with building.tried(run) as model:
+    with trial.tried(run) as model:
         if not model.env.has_attr("frame_skip"):
             raise ValueError("The protocol doom needs one of the Doom envs.")
 
@@ -61,31 +65,31 @@ class _Tally(gym.Wrapper):
 
 def _test(model: Any, env: Any) -> tuple[float, bool]:
     """One greedy episode's native reward and success. An HMAC agent chains here, as in the thesis."""
-    if hasattr(model, "greedy_episode"):
+    if isinstance(model, LearnsInTests):
         model.greedy_episode(env)
     else:
-        building.play(model, env)
+        playing.play(model, env)
     tally = env.get_wrapper_attr("tally")
     return sum(info["native_reward"] for info in tally), tally[-1]["is_success"]
 
 
 def run(run: Run, seed: int) -> Result:
     settings = Settings(**run.settings)
-    with building.make_env(run.env, seed) as env, building.make_env(run.env, seed) as plain:
+    with make_env(run.env, seed) as env, make_env(run.env, seed) as plain:
         skip = env.unwrapped.frame_skip
         schedules = {
             "target_update_interval": max(settings.target_update // skip, 1),
             "exploration_steps": max(settings.exploration // skip, 1),
             "greedy_every": None,
         }
-        model = algorithms.build(run, env, seed, **schedules)
-        test_env = building.env_for(model, _Tally(plain))
+        model = models.build(run, env, seed, **schedules)
+        test_env = playing.env_for(model, _Tally(plain))
         test_env.reset(seed=seed + 2**30)
         tics, rows = np.arange(settings.epoch, settings.tics + 1, settings.epoch), []
         for end in tics // skip:
             equal_steps.learn(model, max(end, model.num_timesteps))
             tests = [_test(model, test_env) for _ in range(settings.tests)]
-            rows.append([*np.mean(tests, axis=0), len(getattr(model, "macros", ()))])
+            rows.append([*np.mean(tests, axis=0), len(model.macros) if isinstance(model, HasMacros) else 0])
         reward, success, macros = np.transpose(rows)
         metrics = {
             "success_late": success[len(rows) // 2 :].mean(),
@@ -93,7 +97,8 @@ def run(run: Run, seed: int) -> Result:
             "success_first": success[0],
         }
         curves, extras = {"test_reward": (tics, reward), "test_success": (tics, success)}, {}
-        if hasattr(model, "macros"):
+        if isinstance(model, HasMacros):
             metrics["macros"], curves["macros"] = macros[-1], (tics, macros)
-            extras = building.macro_extras(model, int(model.predict(test_env.reset()[0], deterministic=True)[0]))
+        if isinstance(model, MacroOwner):
+            extras = macro_extras(model, int(model.predict(test_env.reset()[0], deterministic=True)[0]))
     return Result(metrics, curves, extras)

@@ -4,9 +4,15 @@ from typing import Any
 
 import numpy as np
 
-from baselines.zoo import algorithms
-from baselines.zoo.protocols import Result, building
+from baselines.common.macro_owner import MacroOwner
+from baselines.zoo import models, playing
+from baselines.zoo.envs import make_env
+from baselines.zoo.interfaces import HasMacros
+from baselines.zoo.protocols import Result, trial
+from baselines.zoo.protocols.curves import binned
+from baselines.zoo.protocols.extras import macro_extras
 from baselines.zoo.schema import Count, Model, Run
+from compose_envs.envs.grid import GridEnv
 from compose_envs.mdp.evaluation import evaluate
 from compose_envs.mdp.solver import solve
 from compose_envs.wrappers import RecordRegret
@@ -39,15 +45,15 @@ class Settings(Model):
 
 
 def check(run: Run) -> None:
-    building.check_tabular(run, "_world")
+    trial.check_tabular(run, GridEnv)
 
 
 def _decision_points(model: Any, run: Run, limit: int) -> np.ndarray:
     """A greedy path, as rows of (row, column, whether a decision was made there)."""
-    with building.make_env(run.env, 0, max_episode_steps=limit) as plain:
+    with make_env(run.env, 0, max_episode_steps=limit) as plain:
         env = model.wrap_env(plain)
         state, _ = env.reset(seed=0)
-        _, infos = building.play(model, env)
+        _, infos = playing.play(model, env)
     points, cell_of = [], env.unwrapped.cell_of
     for info in infos:
         points += [(*cell_of(at), k == 0) for k, at in enumerate([state, *info["observations"][:-1]])]
@@ -74,15 +80,16 @@ def _is_optimal(model: Any, grid: Any, limit: int) -> bool:
 
 
 def run(run: Run, seed: int) -> Result:
-    with building.make_env(run.env, seed) as env:
+    with make_env(run.env, seed) as env:
         return _measure(run, RecordRegret(env), seed)
 
 
 def _measure(run: Run, env: RecordRegret, seed: int) -> Result:
     settings = Settings(**run.settings)
     grid: Any = env.unwrapped
-    model, every = algorithms.build(run, env, seed), min(settings.test_every, settings.episodes)
-    draws = seed == 0 and hasattr(model, "macros") and grid.obs_type == "index" and len(grid.mdp._starts.states) == 1
+    model, every = models.build(run, env, seed), min(settings.test_every, settings.episodes)
+    has_one_path = grid.obs_type == "index" and len(grid.mdp.starts.states) == 1
+    draws = seed == 0 and has_one_path and isinstance(model, MacroOwner)
     stops = [
         *(max(round(share * settings.episodes / every), 1) * every for share in _SNAPSHOTS[:-1]),
         settings.episodes,
@@ -103,16 +110,16 @@ def _measure(run: Run, env: RecordRegret, seed: int) -> Result:
         "decisions_final": np.concatenate([part.tests.decisions for part in parts])[-1],
         "optimal": _is_optimal(model, grid, settings.test_limit),
     }
-    if hasattr(model, "macros"):
+    if isinstance(model, HasMacros):
         metrics["macros"] = len(model.macros)
     if draws:
-        first = int(model.predict(grid.mdp._starts.states[0], deterministic=True)[0])
-        extras |= building.macro_extras(model, first) | {
+        first = int(model.predict(grid.mdp.starts.states[0], deterministic=True)[0])
+        extras |= macro_extras(model, first) | {
             "walls": grid.layout.symbols == "#",
             "goal": np.array(grid.goal),
         }
     curves = {
-        "train_steps": building.binned(env.lengths, max(settings.episodes // 100, 1)),
+        "train_steps": binned(env.lengths, max(settings.episodes // 100, 1)),
         "test_steps": (every * np.arange(1, len(tests) + 1), tests),
     }
     return Result(metrics, curves, extras)

@@ -4,24 +4,26 @@ from typing import Any
 
 import numpy as np
 
-from baselines.zoo.protocols import building
+from baselines.zoo.interfaces import HasModules
+from baselines.zoo.protocols import trial
 from baselines.zoo.schema import Run
+from compose_envs.envs.room import RoomEnv
 from compose_envs.mdp.solver import solve
 from compose_envs.mdp.table import CONTINUES, SUCCESS
 
 
 def check(run: Run) -> None:
-    model = building.check_tabular(run, "_stages")
+    model = trial.check_tabular(run, RoomEnv)
     room = model.env.envs[0].unwrapped
-    seen = ["augmented"] if hasattr(model, "module") else ["augmented", "index"]
+    seen = ["augmented"] if isinstance(model, HasModules) else ["augmented", "index"]
     if room.slip or room.obs_type not in seen:
         raise ValueError(f"The protocol {run.protocol} needs no slip, and the obs_type {' or '.join(seen)}.")
 
 
 class Judge:
     def __init__(self, room: Any) -> None:
-        self.room, self.mdp, self.stages = room, room._usual_mdp, room._stages
-        self.n_cells, self.starts = len(room.layout.cells), self.mdp._starts.states
+        self.room, self.mdp, self.stages = room, room.usual_mdp, room.stages
+        self.n_cells, self.starts = len(room.layout.cells), self.mdp.starts.states
         self.shortest = self.lengths(solve(self.mdp).policy)
         self._looping_start = int(self.starts[0])
 
@@ -77,10 +79,10 @@ class Judge:
             visited[front] = True
             front = np.unique(after[front[ending[front] == CONTINUES]])
             front = front[~visited[front]]
-        modules = model._modules_at(model._rows_of(self.room)).reshape(-1, self.n_cells)
+        modules = model.state_modules().reshape(-1, self.n_cells)
         pairs = set()
         for context, picks, seen in zip(self.stages.contexts, modules, visited.reshape(modules.shape), strict=True):
-            goals = {node.symbol for node in self.room._task_set.waiting(*context)}
+            goals = {node.symbol for node in self.room.task_set.waiting(*context)}
             if len(goals) == 1 and task in (None, context[0]):
                 pairs |= {(*goals, module) for module in (picks[seen] if seen.any() else picks).tolist()}
         owners = {module for _, module in pairs}

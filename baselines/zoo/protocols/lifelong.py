@@ -4,9 +4,14 @@ from typing import Any
 
 import numpy as np
 
-from baselines.zoo import algorithms
-from baselines.zoo.protocols import Result, building
+from baselines.zoo import models
+from baselines.zoo.envs import make_env
+from baselines.zoo.interfaces import HasLandmarks, HasMacros
+from baselines.zoo.protocols import Result, trial
+from baselines.zoo.protocols.extras import landmark_extras
+from baselines.zoo.protocols.goals import draw_tasks
 from baselines.zoo.schema import Count, Model, Run
+from compose_envs.envs.grid import GridEnv
 from compose_envs.wrappers import RecordRegret
 
 METRICS = {
@@ -35,28 +40,28 @@ class Settings(Model):
 
 
 def check(run: Run) -> None:
-    building.check_tabular(run, "_world")
+    trial.check_tabular(run, GridEnv)
 
 
 def run(run: Run, seed: int) -> Result:
-    with building.make_env(run.env, seed) as env:
+    with make_env(run.env, seed) as env:
         return _measure(run, RecordRegret(env), seed)
 
 
 def _measure(run: Run, env: RecordRegret, seed: int) -> Result:
     settings = Settings(**run.settings)
     grid: Any = env.unwrapped
-    model, train, tests = algorithms.build(run, env, seed), [], []
+    model, train, tests = models.build(run, env, seed), [], []
     n_agents = 1 if settings.carry else settings.tasks
-    for number, task in enumerate(building.draw_tasks(env, settings.tasks, seed)):
+    for number, task in enumerate(draw_tasks(env, settings.tasks, seed)):
         if number and not settings.carry:
-            model = algorithms.build(run, env, (seed * settings.tasks + number) % 2**32)
+            model = models.build(run, env, (seed * settings.tasks + number) % 2**32)
         model.new_task(**task)
         tested = model.learn_episodes(settings.episodes, 1, settings.test_limit).tests
         train.append(np.array(env.regrets[-settings.episodes :]))
-        tests.append(env._optimum()[grid.index_of(task["start"])] - tested.returns)
+        tests.append(env.optimal_values()[grid.index_of(task["start"])] - tested.returns)
     train_regret, eval_regret = np.sum(train, axis=1), np.sum(tests, axis=1)
-    landmarks, extras = getattr(model, "landmarks", None), {}
+    landmarks, extras = model.landmarks if isinstance(model, HasLandmarks) else None, {}
     arrays = [*model.policy.arrays.values(), *([landmarks.q, landmarks.values, landmarks.policy] if landmarks else [])]
     phase_one_steps = n_agents * landmarks.steps if landmarks else 0
     metrics = {
@@ -72,9 +77,9 @@ def _measure(run: Run, env: RecordRegret, seed: int) -> Result:
         metrics["landmarks"] = len(landmarks)
         if seed == 0:
             shown = np.unique(np.linspace(0, len(landmarks) - 1, 3).round().astype(int))
-            extras = building.landmark_extras(grid, landmarks.states[shown], landmarks.q[shown])
+            extras = landmark_extras(grid, landmarks.states[shown], landmarks.q[shown])
             extras["all_landmarks"] = landmarks.states
-    if hasattr(model, "macros"):
+    if isinstance(model, HasMacros):
         metrics["macros"] = len(model.macros)
     tasks, episodes = np.arange(1, settings.tasks + 1), np.unique(np.geomspace(1, settings.episodes, 60).astype(int))
     curves = {

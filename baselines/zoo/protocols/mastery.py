@@ -4,8 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from baselines.zoo import algorithms
-from baselines.zoo.protocols import Result, building, judging
+from baselines.zoo import models
+from baselines.zoo.envs import make_env
+from baselines.zoo.interfaces import HasModules
+from baselines.zoo.protocols import Result, judging
 from baselines.zoo.schema import Count, Model, Run
 
 METRICS = {
@@ -23,17 +25,19 @@ class Settings(Model):
 
 
 def run(run: Run, seed: int) -> Result:
-    with building.make_env(run.env, seed) as env:
+    with make_env(run.env, seed) as env:
         return _measure(run, env, seed)
 
 
 def _measure(run: Run, env: Any, seed: int) -> Result:
     budget = Settings(**run.settings).budget
-    model: Any = algorithms.build(run, env, seed)
+    model: Any = models.build(run, env, seed)
     judge, passed = judging.Judge(env.unwrapped), list[int]()
     while len(passed) < _CHECKS and (passed or model.num_timesteps < budget):
         model.learn_episodes(_TRIALS_APART)
         policy = model.greedy_policy()
-        passes = judge.within(policy, _TOLERANCE) and (not hasattr(model, "module") or judge.decomposed(model, policy))
+        passes = judge.within(policy, _TOLERANCE)
+        if passes and isinstance(model, HasModules):
+            passes = judge.decomposed(model, policy)
         passed = [*passed, model.num_timesteps] if passes else []
     return Result({"solved": bool(passed), "steps_to_solve": np.min([budget, *passed])})

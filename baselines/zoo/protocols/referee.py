@@ -1,4 +1,4 @@
-"""The env that a newcomer gets in a suite, and the accounts that are kept behind it."""
+"""The env that a user's algorithm gets in a suite, and the accounts that are kept behind it."""
 
 import copy
 from collections.abc import Callable

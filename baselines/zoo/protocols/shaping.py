@@ -4,8 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from baselines.zoo import algorithms
-from baselines.zoo.protocols import Result, building, judging
+from baselines.algorithms.cq_learning import CQLearning
+from baselines.zoo import models
+from baselines.zoo.envs import make_env
+from baselines.zoo.protocols import Result, judging, trial
+from baselines.zoo.protocols.curves import binned
 from baselines.zoo.schema import Count, Model, Run
 from compose_envs.mdp.solver import solve
 
@@ -30,21 +33,21 @@ class Settings(Model):
 
 def check(run: Run) -> None:
     judging.check(run)
-    with building.tried(run) as model:
-        if not hasattr(model, "add_module") or len(model.env.get_attr("tasks")[0]) != 2:
+    with trial.tried(run) as model:
+        if len(model.env.get_attr("tasks")[0]) != 2 or not isinstance(model, CQLearning):
             raise ValueError('The protocol shaping needs cq-l, and two tasks such as ["C", "B > C"].')
 
 
 def run(run: Run, seed: int) -> Result:
-    with building.make_env(run.env, seed) as env:
+    with make_env(run.env, seed) as env:
         return _measure(run, env, seed)
 
 
 def _measure(run: Run, env: Any, seed: int) -> Result:
     settings = Settings(**run.settings)
     room: Any = env.unwrapped
-    model, judge = algorithms.build(run, env, seed), judging.Judge(room)
-    cells, exact = room._usual_start.nonzero()[0], solve(judge.mdp).policy
+    model, judge = models.build(run, env, seed), judging.Judge(room)
+    cells, exact = room.usual_start.nonzero()[0], solve(judge.mdp).policy
 
     def share_shortest(module: int, task: int) -> float:
         """Of a task's first stage, with the later ones played optimally."""
@@ -69,7 +72,7 @@ def _measure(run: Run, env: Any, seed: int) -> Result:
         "first_module_final": shares[-1],
     }
     curves = {
-        "train_steps": building.binned([*first, *steps], 50),
+        "train_steps": binned([*first, *steps], 50),
         "first_module": (settings.first_trials + np.array(stops), shares),
     }
     return Result(metrics, curves)

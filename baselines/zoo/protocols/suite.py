@@ -7,8 +7,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from pydantic import Field
 
-from baselines.zoo import algorithms, equal_steps
-from baselines.zoo.protocols import Result, building
+from baselines.catalogue import ALGORITHMS
+from baselines.common.model_files import shipped_class
+from baselines.zoo import envs, equal_steps, models
+from baselines.zoo.envs import make_env
+from baselines.zoo.interfaces import HasLandmarks
+from baselines.zoo.protocols import Result, trial
+from baselines.zoo.protocols.curves import sum_until
+from baselines.zoo.protocols.goals import draw_tasks
 from baselines.zoo.protocols.referee import BudgetSpent, Referee, SealedEnv
 from baselines.zoo.schema import Count, EnvConfig, Model, Name, Run
 from compose_envs.wrappers import RecordRegret
@@ -29,7 +35,7 @@ class Problem(Model):
 
 class Settings(Model):
     problems: dict[Name, Problem] = Field(min_length=1)
-    obs_type: str | None = None  # a newcomer's; the zoo's own agents take the env's default
+    obs_type: str | None = None  # that of `bench`'s algorithm; the suite's own arms take the env's default
 
 
 class Accounts(NamedTuple):
@@ -40,31 +46,41 @@ class Accounts(NamedTuple):
 
 def _make_env(problem: Problem, settings: Settings, seed: int) -> Any:
     """The usual "index" gives way to a problem's own `obs_type`, and to an env that has none."""
-    can_choose = "obs_type" not in problem.env.kwargs and "obs_type" in building.arguments_of(problem.env.id)
+    can_choose = "obs_type" not in problem.env.kwargs and "obs_type" in envs.arguments_of(problem.env.id)
     if settings.obs_type is None or (settings.obs_type == "index" and not can_choose):
-        return building.make_env(problem.env, seed)
-    return building.make_env(problem.env, seed, obs_type=settings.obs_type)
+        return make_env(problem.env, seed)
+    return make_env(problem.env, seed, obs_type=settings.obs_type)
 
 
 def _tasks(problem: Problem, env: RecordRegret, seed: int) -> list[dict[str, Any]]:
-    return building.draw_tasks(env, problem.tasks, seed) if problem.tasks else [{}]
+    return draw_tasks(env, problem.tasks, seed) if problem.tasks else [{}]
 
 
-def _is_newcomer(run: Run) -> bool:
-    return run.algo not in algorithms.ALGORITHMS or not hasattr(algorithms.algorithm_of(run), "learn_episodes")
+def _brings_only_a_rule(agent: type) -> bool:
+    """Whether a user's class has a rule of its own, which sees no env, and no method, which could."""
+    users_classes = [base for base in agent.__mro__ if base not in shipped_class(agent).__mro__]
+    members = {name: member for base in users_classes for name, member in vars(base).items()}
+    has_method = any(inspect.isroutine(member) or isinstance(member, property) for member in members.values())
+    return "rule" in members and not has_method
+
+
+def _is_sealed(run: Run) -> bool:
+    """Our tabular agents, and users' rules, play on the env itself, so that they can run compiled."""
+    algorithm = models.algorithm_of(run)
+    return not (models.is_tabular(algorithm) and (run.algo in ALGORITHMS or _brings_only_a_rule(algorithm)))
 
 
 def check(run: Run) -> None:
     if run.env is not None:
         raise ValueError("A suite has no `env` of its own. Each of its problems has one.")
-    settings, algorithm = Settings(**run.settings), algorithms.algorithm_of(run)
+    settings, algorithm = Settings(**run.settings), models.algorithm_of(run)
     for problem in settings.problems.values():
         with _make_env(problem, settings, 0) as plain:
             env = RecordRegret(plain)
-            if algorithms.is_sb3_class(algorithm):
+            if models.is_sb3_class(algorithm):
                 sealed = SealedEnv(Referee(env, _tasks(problem, env, 0), _ENDLESS, 0))
-                building.trial_model(run, sealed if _is_newcomer(run) else env)
-    if not algorithms.is_sb3_class(algorithm):
+                trial.trial_model(run, sealed if _is_sealed(run) else env)
+    if not models.is_sb3_class(algorithm):
         try:
             inspect.signature(algorithm).bind(None, 0, 0, **run.params)
         except TypeError as error:
@@ -73,20 +89,21 @@ def check(run: Run) -> None:
             ) from None
 
 
-def _run_newcomer(run: Run, env: RecordRegret, tasks: list[dict], steps: int, seed: int) -> Accounts:
-    referee, algorithm = Referee(env, tasks, steps, seed), algorithms.algorithm_of(run)
+def _run_sealed(run: Run, env: RecordRegret, tasks: list[dict], steps: int, seed: int) -> Accounts:
+    referee, algorithm = Referee(env, tasks, steps, seed), models.algorithm_of(run)
     with contextlib.suppress(BudgetSpent):
-        if algorithms.is_sb3_class(algorithm):
-            equal_steps.learn(algorithms.build(run, SealedEnv(referee), seed), steps)
+        if models.is_sb3_class(algorithm):
+            equal_steps.learn(models.build(run, SealedEnv(referee), seed), steps)
         else:
             algorithm(SealedEnv(referee), seed, steps, **run.params)
     return Accounts(referee.used, referee.ends, referee.fines)
 
 
-def _run_ours(run: Run, env: RecordRegret, tasks: list[dict], steps: int, seed: int) -> Accounts:
-    """The same timetable, without a wrapper that would stop the compiled loop. Phase I uses up its first steps."""
-    model = algorithms.build(run, env, seed)
-    clock, ends = getattr(model, "phase_one_steps", 0), list[int]()
+def _run_unsealed(run: Run, env: RecordRegret, tasks: list[dict], steps: int, seed: int) -> Accounts:
+    """The same schedule of goals, without a wrapper that would stop the compiled loop. Phase I is charged first."""
+    model = models.build(run, env, seed)
+    clock = model.phase_one_steps if isinstance(model, HasLandmarks) else 0
+    ends: list[int] = []
     for number, task in enumerate(tasks, 1):
         deadline = -(-steps * number // len(tasks))
         if clock < deadline:
@@ -102,13 +119,13 @@ def _regret_until(times: np.ndarray, env: RecordRegret, accounts: Accounts) -> n
     """Every step is charged. A finished episode gets back all that it was charged, but for its regret."""
     step_cost = -env.get_wrapper_attr("step_reward") if env.has_wrapper_attr("step_reward") else 1.0
     refunds = step_cost * np.array(env.lengths) - env.regrets
-    fines = building.sum_until(times, *np.reshape(accounts.fines, (-1, 2)).T)
-    return step_cost * times - building.sum_until(times, accounts.ends, refunds) + fines
+    fines = sum_until(times, *np.reshape(accounts.fines, (-1, 2)).T)
+    return step_cost * times - sum_until(times, accounts.ends, refunds) + fines
 
 
 def run(run: Run, seed: int) -> Result:
     settings, metrics, curves = Settings(**run.settings), {"regret": 0.0, "steps": 0.0}, {}
-    play = _run_newcomer if _is_newcomer(run) else _run_ours
+    play = _run_sealed if _is_sealed(run) else _run_unsealed
     for name, problem in settings.problems.items():
         with _make_env(problem, settings, seed) as plain:
             env = RecordRegret(plain)

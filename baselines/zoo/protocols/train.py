@@ -5,9 +5,11 @@ from typing import Any
 import gymnasium as gym
 import numpy as np
 
-from baselines.zoo import algorithms, equal_steps
+from baselines.zoo import equal_steps, models, playing
 from baselines.zoo.env_setup import EnvSetup
-from baselines.zoo.protocols import Result, building
+from baselines.zoo.envs import make_env
+from baselines.zoo.protocols import Result, trial
+from baselines.zoo.protocols.curves import sum_until
 from baselines.zoo.schema import Count, Model, Run
 from compose_envs.mdp.unwrap import NoTableError
 from compose_envs.wrappers import RecordRegret
@@ -29,7 +31,7 @@ class Settings(Model):
 def check(run: Run) -> None:
     setup = EnvSetup(run)
     with setup.training_env(0) as env:
-        building.trial_model(setup.run, env)
+        trial.trial_model(setup.run, env)
 
 
 class _RecordCutEpisodes(RecordRegret):
@@ -50,15 +52,15 @@ def with_regret(env: gym.Env, under_wrappers: bool = False) -> gym.Env:
 
 
 def _test(model: Any, setup: EnvSetup, settings: Settings, seed: int) -> list[float]:
-    with building.make_env(setup.run.env, seed) as plain:
-        env = building.env_for(model, setup.wrapped(plain))
+    with make_env(setup.run.env, seed) as plain:
+        env = playing.env_for(model, setup.wrapped(plain))
         env = setup.as_trained(env, model.get_vec_normalize_env())
         env.reset(seed=seed + 2**30)
-        return [building.play(model, env, settings.test_limit)[0] for _ in range(settings.tests)]
+        return [playing.play(model, env, settings.test_limit)[0] for _ in range(settings.tests)]
 
 
 def _regret_until(steps: np.ndarray, env: RecordRegret) -> np.ndarray:
-    return building.sum_until(steps, np.cumsum(env.lengths), env.regrets)
+    return sum_until(steps, np.cumsum(env.lengths), env.regrets)
 
 
 def run(run: Run, seed: int) -> Result:
@@ -69,7 +71,7 @@ def run(run: Run, seed: int) -> Result:
         return envs[-1]
 
     with setup.training_env(seed, record) as env:
-        model = algorithms.build(setup.run, env, seed)
+        model = models.build(setup.run, env, seed)
         equal_steps.learn(model, settings.steps, setup.callbacks())
     metrics, curves = {"return": np.mean(_test(model, setup, settings, seed)), "steps": model.num_timesteps}, {}
     if recorded := [env for env in envs if isinstance(env, RecordRegret)]:

@@ -1,0 +1,48 @@
+"""Every algorithm that has a name. A line here adds one to `compose-zoo` and, if it is ours, to `baselines`."""
+
+from typing import Any, NamedTuple
+
+
+class Algorithm(NamedTuple):
+    target: str  # MODULE:NAME. A module that starts with a dot is in this package
+    summary: str
+    params: dict[str, Any] = {}
+
+    @property
+    def is_ours(self) -> bool:
+        return self.target.startswith(".")
+
+    @property
+    def module(self) -> str:
+        return ("baselines" if self.is_ours else "") + self.target.partition(":")[0]
+
+    @property
+    def class_name(self) -> str:
+        return self.target.partition(":")[2]
+
+
+_Q_LEARNING = ".algorithms.q_learning:QLearning"
+ALGORITHMS = {
+    "q-learning": Algorithm(_Q_LEARNING, "Q-learning or SARSA on a table"),
+    "cq-l": Algorithm(".algorithms.cq_learning:CQLearning", "compositional Q-learning (Singh 1992)"),
+    "hmac": Algorithm(".algorithms.hmac:HMAC", "hierarchical macro action chaining (Denis 2019)"),
+    "lovr": Algorithm(".algorithms.lovr:LOVR", "landmark options via reflection (Denis 2019)"),
+    "cq-l-plus": Algorithm(".algorithms.cq_learning_plus:CQLearningPlus", "CQ-L with off-policy modules"),
+    "hmac-plus": Algorithm(".algorithms.hmac_plus:HMACPlus", "HMAC with replay, loop erasure and eviction"),
+    "lovr-plus": Algorithm(".algorithms.lovr_plus:LOVRPlus", "landmark bounds as initial values, and to prune actions"),
+    "intra-option": Algorithm(".algorithms.intra_option:IntraOptionQLearning", "intra-option Q-learning"),
+    "action-repeat": Algorithm(".algorithms.action_repeat:ActionRepeat", "Q-learning with repeated actions as macros"),
+    "ez-greedy": Algorithm(_Q_LEARNING, "temporally extended ε-greedy", {"exploration": "ez-greedy"}),
+    "counterfactual": Algorithm(".algorithms.counterfactual:CounterfactualQLearning", "is told the tasks' structure"),
+    "all-goals": Algorithm(".algorithms.all_goals:AllGoalsQLearning", "Q-learning for every goal at once"),
+    "dyna-q": Algorithm(".algorithms.dyna_q:DynaQ", "Dyna-Q with a model carried across tasks"),
+    "random": Algorithm(_Q_LEARNING, "a uniformly random policy", {"epsilon": 1.0, "learning_rate": 0.0}),
+    "smdp-dqn": Algorithm(".deep.smdp_dqn:SMDPDQN", "DQN with durations and masks"),
+    "hmac-dqn": Algorithm(".deep.hmac_dqn:HMACDQN", "HMAC over DQN"),
+    "lovr-dqn": Algorithm(".deep.lovr_dqn:LOVRDQN", "LOVR2 over DQN"),
+    "uvfa": Algorithm(".deep.uvfa:UVFA", "one DQN for all goals, pre-trained on landmarks"),
+    "dqn": Algorithm("stable_baselines3:DQN", "SB3's DQN"),
+    "ppo": Algorithm("stable_baselines3:PPO", "SB3's PPO"),
+    "qrdqn": Algorithm("sb3_contrib:QRDQN", "sb3-contrib's QR-DQN"),
+    "maskable-ppo": Algorithm("sb3_contrib:MaskablePPO", "sb3-contrib's MaskablePPO"),
+}

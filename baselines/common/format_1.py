@@ -1,0 +1,79 @@
+"""Reading the models of format version 1, which stored private attributes and one `memory` array for every rule."""
+
+import json
+from typing import Any
+
+import numpy as np
+from stable_baselines3.common.save_util import json_to_data
+
+_RENAMED_ATTRIBUTES = {
+    "_macros": "macro_set",
+    "_chosen": "chosen",
+    "_test_rng": "test_rng",
+    "_ongoing": "episode_record",
+    "_n_actions": "n_actions",
+    "_n_primitives": "n_primitives",
+    "_gate_sees_position": "gate_sees_position",
+    "_option_tables": "option_tables",
+    "_structure": "task_structure",
+}
+_TABLE_ATTRIBUTES = ("_index", "_capacity", "_generation", "_entropy", "_has_slots", "_sees_inside", "_chunk")
+RETIRED_ATTRIBUTES = (*_RENAMED_ATTRIBUTES, *_TABLE_ATTRIBUTES)
+
+_RENAMED_TABLES = {
+    "random": "random_state",
+    "predict_random": "spare_random_state",
+    "width": "mask_width",
+    "learning": "is_learning",
+    "next_rows": "model_next_rows",
+    "rewards": "model_rewards",
+    "visits": "model_visits",
+    "recall_next_rows": "model_next_rows",
+    "recall_rewards": "model_rewards",
+    "recall_visits": "model_visits",
+}
+_MEMORY_SLOTS = {
+    "episodes": 0,
+    "next_action": 1,
+    "next_module": 2,
+    "repeats_left": 3,
+    "repeated_action": 4,
+    "last_action": 4,
+    "last_row": 5,
+    "last_start": 5,
+    "path_length": 6,
+}
+_NEW_TABLES = ("errors", "prior", "posterior", "every_module")  # they hold nothing that was learnt
+
+
+def upgraded_attributes(attributes: dict[str, Any], decoded: dict[str, Any]) -> dict[str, Any]:
+    """What replaces the retired attributes of a file. `decoded` has those that need not be unpickled."""
+    retired = {name: attributes[name] for name in RETIRED_ATTRIBUTES if name in attributes}
+    old = json_to_data(json.dumps(retired), decoded)
+    new = {name: old[old_name] for old_name, name in _RENAMED_ATTRIBUTES.items() if old_name in old}
+    if "_index" in old:
+        new["debug"] = False
+        new["initial_mask_width"] = old["_n_primitives" if old["_has_slots"] else "_n_actions"]
+        new["table_layout"] = {
+            "contexts": old["_index"].listed().tolist(),
+            "n_contexts": old["_capacity"],
+            "n_resets": old["_generation"],
+            "entropy": old["_entropy"],
+        }
+    return new
+
+
+def has_tables(arrays: dict[str, np.ndarray]) -> bool:
+    return "predict_random" in arrays and "random_state" not in arrays
+
+
+def upgraded_tables(old: dict[str, np.ndarray], own: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
+    """A tabular agent's arrays under today's names. `own` are those of the agent that takes them."""
+    new = {_RENAMED_TABLES.get(name, name): array for name, array in old.items()}
+    new |= {name: old["memory"][[slot]] for name, slot in _MEMORY_SLOTS.items()}
+    new["path_length"] = np.maximum(new["path_length"], 0)
+    if "last_return" in old:
+        new["last_reward"], new["last_discount"] = old["last_return"][:, None]
+    if "logits" in old:
+        new["logits"] = old["logits"].reshape(len(old["bias"]), -1, old["logits"].shape[1])
+    return new | {name: own[name] for name in _NEW_TABLES if name in own}

@@ -1,0 +1,135 @@
+"""Compiling a plain function with all that it calls, and saying where a user's code cannot be compiled."""
+
+import contextlib
+import linecache
+import re
+import types
+from collections.abc import Iterator
+from typing import Any, Literal
+
+from numba.core.registry import CPUDispatcher
+
+from baselines.tabular import references
+from baselines.tabular.inlining import InlineOnly
+from compose_envs.mdp.jit import LEAN, compile_with_cache
+
+Mode = Literal["checked", "unchecked", "lean"]
+_OPTIONS: dict[Mode, dict[str, Any]] = {
+    "checked": {"_nrt": True, "error_model": "numpy", "boundscheck": True},
+    "unchecked": {"_nrt": True, "error_model": "numpy"},
+    "lean": LEAN,  # our loops, which allocate nothing
+}
+_INLINE = {"nopython": True, "forceinline": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+_compiled: dict[tuple[str, Mode], Any] = {}
+_entries: dict[str, Any] = {}
+_failures: list["RuleError"] = []  # in users' functions, innermost first
+
+
+class RuleError(ValueError):
+    """A rule cannot be compiled, or breaks the contract."""
+
+
+def note_failure(function: Any, cause: str, line: int | None = None) -> None:
+    """Keep a failure for `naming_users_line`. numba may try again with other types, or wrap it beyond recognition."""
+    if references.is_ours(function):
+        return
+    code = function.__code__
+    line = line or code.co_firstlineno
+    text = linecache.getline(code.co_filename, line).strip()
+    if "super()" in text:
+        cause = "Compiled code has no super(). Name the class, as in Base.learn(self, experience)."
+    _failures.append(
+        RuleError(
+            f"{code.co_filename}, line {line}, cannot be compiled:\n    {text}\n{cause}\n"
+            "To run the rule as plain Python, pass debug=True to the agent."
+        )
+    )
+
+
+def _cause_and_line(error: Exception, filename: str) -> tuple[str, int | None]:
+    """numba's message, without its colours and its account of the compiler's passes."""
+    message = re.sub(r"\x1b\[[\d;]*m|Failed in nopython mode pipeline.*\n", "", str(error))
+    cause = re.split(r'\n\s*(?:File "|During: |There are \d+ candidate)', message)[0].strip()
+    place = getattr(error, "loc", None)
+    if place is not None and place.filename == filename:
+        return cause, place.line
+    named = re.search(rf"{re.escape(filename)} \((\d+)", message)  # an unsupported statement has no `loc`
+    return cause, int(named[1]) if named else None
+
+
+class _Inlined(CPUDispatcher):
+    original: Any  # the function as it was written
+
+    def compile(self, sig: Any) -> Any:
+        try:
+            return super().compile(sig)
+        except Exception as error:
+            note_failure(self.original, *_cause_and_line(error, self.original.__code__.co_filename))
+            raise
+
+
+@contextlib.contextmanager
+def naming_users_line() -> Iterator[None]:
+    _failures.clear()
+    try:
+        yield
+    except Exception:
+        if _failures:
+            raise _failures[0] from None
+        raise
+
+
+def _blank_copy(function: Any, name: str) -> Any:
+    """The same code, whose global and enclosed names `_link` has yet to fill in."""
+    cells = tuple(types.CellType() for _ in function.__closure__ or ())
+    module = {"__name__": __name__}  # loading from the cache imports it, and a user's module may have gone by then
+    copy = types.FunctionType(function.__code__, module, function.__name__, function.__defaults__, cells)
+    copy.__qualname__ = name
+    return copy
+
+
+def _link(copy: Any, function: Any, mode: Mode) -> None:
+    names = references.names_in(function.__code__)
+    for name, thing in references.globals_of(function).items():
+        copy.__globals__[name] = _for_numba(thing, names, mode)
+    for cell, thing in zip(copy.__closure__ or (), references.enclosed_by(function), strict=True):
+        cell.cell_contents = _for_numba(thing, names, mode)
+
+
+def _for_numba(thing: Any, names: list[str], mode: Mode, outer: tuple[Any, ...] = ()) -> Any:
+    if function := references.function_to_compile(thing):
+        return inlined(function, mode)
+    if not references.is_namespace(thing) or thing in outer:
+        return thing
+    stand_in = types.ModuleType(thing.__name__)
+    for name, member in references.members_of(thing, names).items():
+        setattr(stand_in, name, _for_numba(member, names, mode, (*outer, thing)))
+    return stand_in
+
+
+def inlined(function: Any, mode: Mode) -> Any:
+    """A function for compiled code to call. The functions that it calls are compiled in the same mode."""
+    digest = references.function_digest(function)
+    if (digest, mode) not in _compiled:
+        copy = _blank_copy(function, f"{function.__name__}_{mode}_{digest}")
+        _compiled[digest, mode] = _Inlined(copy, targetoptions=_INLINE | _OPTIONS[mode], pipeline_class=InlineOnly)
+        _compiled[digest, mode].original = function
+        _link(copy, function, mode)
+    return _compiled[digest, mode]
+
+
+def entry(function: Any, mode: Mode, argument_types: tuple[Any, ...]) -> Any:
+    """A function for Python to call with arguments of just these types, cached on disk.
+
+    numba's cache sees no change in a callee or a constant, but names its files after the function. So the name has a
+    digest of everything. With one version in each file, processes that compile side by side cannot mix theirs up.
+    """
+    digest = references.digest([references.function_digest(function), mode, *argument_types])
+    if digest not in _entries:
+        copy = _blank_copy(function, f"{function.__name__}_{digest}")
+        _link(copy, function, mode)
+        dispatcher = compile_with_cache(copy, no_cfunc_wrapper=True, **_OPTIONS[mode])
+        with naming_users_line():
+            dispatcher.compile(argument_types)
+        _entries[digest] = dispatcher
+    return _entries[digest].get_overload(argument_types)

@@ -1,0 +1,63 @@
+"""Making the env that a config describes."""
+
+import importlib
+from typing import Any
+
+import gymnasium as gym
+
+from baselines.zoo.arguments import parameters
+from baselines.zoo.schema import EnvConfig
+from compose_envs import _checks, wrappers
+
+_REGISTERED_BY = {
+    "MiniGrid-": "minigrid",
+    "BabyAI-": "minigrid",
+    "ALE/": "ale_py",
+    "Vizdoom": "vizdoom.gymnasium_wrapper",
+}
+
+
+def _with_seed(value: Any, seed: int) -> Any:
+    if not isinstance(value, str):
+        return value
+    return seed if value == "{seed}" else value.replace("{seed}", str(seed))
+
+
+def _check_id(env_id: str) -> None:
+    """Imports the well-known package that registers an id."""
+    for prefix, package in _REGISTERED_BY.items():
+        if env_id.startswith(prefix):
+            importlib.import_module(package)
+    if env_id not in gym.registry and ":" not in env_id:
+        ours = [name for name in gym.registry if name.startswith("Compose/")]
+        raise ValueError(
+            f"{_checks.unknown('env id', env_id, ours)} Gymnasium's own ids work too, and another package's as "
+            "PACKAGE:ID."
+        )
+
+
+def arguments_of(env_id: str) -> list[str]:
+    """What one of our envs takes. For any other id, or an unknown one, it is empty."""
+    name = env_id.removeprefix("compose_envs:")
+    if not name.startswith("Compose/") or name not in gym.registry:
+        return []
+    return parameters(gym.envs.registration.load_env_creator(gym.spec(name).entry_point))  # type: ignore[arg-type]
+
+
+def make_env(config: EnvConfig | None, seed: int, **kwargs: Any) -> Any:
+    if config is None:
+        raise ValueError("This protocol needs an `env`.")
+    _check_id(config.id)
+    kwargs = {name: _with_seed(value, seed) for name, value in config.kwargs.items()} | kwargs
+    if config.id.startswith("Compose/"):
+        valid = [*arguments_of(config.id), "max_episode_steps"]
+        for name in kwargs:
+            _checks.choice("env argument", name, valid)
+    env = gym.make(config.id, **kwargs)
+    try:
+        for wrapper in config.wrappers:
+            env = getattr(wrappers, wrapper.name)(env, **wrapper.kwargs)
+    except BaseException:
+        env.close()
+        raise
+    return env

@@ -1,0 +1,48 @@
+"""The tuned parameters that we ship, in one file for each experiment, and those that `tune` has written.
+
+`python -m baselines.zoo.tuned FILE...` adds files from `tune` to the shipped ones.
+"""
+
+import sys
+from pathlib import Path
+from typing import Any
+
+from baselines.common.files import write
+from baselines.zoo import yaml_files
+from baselines.zoo.schema import Experiment
+from compose_envs import _checks
+
+
+def shipped() -> dict[str, dict[str, Any]]:
+    """Each tuned arm, under the name EXPERIMENT.ARM."""
+    files = yaml_files.shipped("tuned").items()
+    return {f"{name}.{arm}": entry for name, path in files for arm, entry in yaml_files.read(path).items()}
+
+
+def parameters(name: str, folder: Path) -> dict[str, Any]:
+    """`name` is a file from `tune`, in `folder` or the working directory, or a shipped arm's EXPERIMENT.ARM."""
+    experiment, _, arm = name.partition(".")
+    shipped_file = yaml_files.shipped("tuned").get(experiment)
+    arms = yaml_files.read(shipped_file) if shipped_file else {}
+    if arm in arms and not (folder / name).is_file():
+        return arms[arm]["params"]
+    for path in (folder / name, Path(name)):
+        if path.is_file():
+            return next(iter(Experiment.read(yaml_files.read(path)).arms.values())).params
+    raise ValueError(f"{_checks.unknown('tuned', name, shipped())} A YAML path works too.")
+
+
+def add_to_shipped(paths: list[Path], folder: Path) -> None:
+    """Each path is a file EXPERIMENT.ARM.yaml from `tune`. It replaces that arm in the experiment's file."""
+    for path in paths:
+        tuned = Experiment.read(yaml_files.read(path))
+        ((name, arm),) = tuned.arms.items()
+        file = folder / f"{path.name.partition('.')[0]}.yaml"
+        arms = yaml_files.read(file) if file.is_file() else {}
+        settings = {key: value for key, value in tuned.settings.items() if key != "problems"}
+        arms[name] = {"algo": arm.algo, "params": arm.params, "tuning": tuned.tuning | {"settings": settings}}
+        write(file, yaml_files.dump(dict(sorted(arms.items())), compact=True))
+
+
+if __name__ == "__main__":
+    add_to_shipped([Path(argument) for argument in sys.argv[1:]], yaml_files.SHIPPED / "tuned")
