@@ -15,6 +15,7 @@ test: .venv/installed
 bench: .venv/installed
 	$(BIN)/python benchmarks/speed.py
 	$(BIN)/python benchmarks/scale.py
+	$(BIN)/python benchmarks/compiling.py
 
 docs: .venv/installed
 	$(BIN)/python docs/generate.py

@@ -43,8 +43,8 @@ class DynaRule(PlainQRule):
         for pair in self.tried[: self.n_tried]:
             row, action = divmod(pair, self.n_actions)
             for slot in range(self.model.n_outcomes(row, action)):
-                if self.model.model_next_rows[row, action, slot] == state:
-                    self.model.model_rewards[row, action, slot] = reward
+                if self.model.next_rows[row, action, slot] == state:
+                    self.model.rewards[row, action, slot] = reward
 
     def plan(self) -> None:
         """Q-learning on one remembered step."""
@@ -57,8 +57,8 @@ class DynaRule(PlainQRule):
 
     def new_task(self) -> None:
         """The moves into the old goal are taken to pay what an ordinary move pays, until one is tried again."""
-        next_rows, rewards = self.model.model_next_rows, self.model.model_rewards
-        is_stored = np.arange(OUTCOMES_KEPT) < self.model.model_visits[:, :, None]
+        next_rows, rewards = self.model.next_rows, self.model.rewards
+        is_stored = np.arange(OUTCOMES_KEPT) < self.model.visits[:, :, None]
         enters_goal = is_stored & self.is_goal[next_rows]
         ordinary_rewards = rewards[is_stored & ~enters_goal & ~self.is_failure[next_rows]]
         rewards[enters_goal] = np.median(ordinary_rewards) if len(ordinary_rewards) else 0.0

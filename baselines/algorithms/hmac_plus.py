@@ -27,7 +27,7 @@ UNTRIED = -1e12  # the value of a macro where it has never been taken
 class ModelOfOneTask(SampleModel):
     """The next row of a termination is NONE."""
 
-    model_visits = Table("rows", "primitives", dtype=int, lasts="task")
+    visits = Table("rows", "primitives", dtype=int, lasts="task")
 
 
 @unchecked

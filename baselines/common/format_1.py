@@ -25,12 +25,9 @@ _RENAMED_TABLES = {
     "predict_random": "spare_random_state",
     "width": "mask_width",
     "learning": "is_learning",
-    "next_rows": "model_next_rows",
-    "rewards": "model_rewards",
-    "visits": "model_visits",
-    "recall_next_rows": "model_next_rows",
-    "recall_rewards": "model_rewards",
-    "recall_visits": "model_visits",
+    "recall_next_rows": "next_rows",
+    "recall_rewards": "rewards",
+    "recall_visits": "visits",
 }
 _MEMORY_SLOTS = {
     "episodes": 0,

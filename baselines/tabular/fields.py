@@ -114,6 +114,8 @@ class Table(Field):
             raise ValueError(f'Write the sizes of a table one by one, as in Table("rows", "actions"), not {shape}.')
         self.shape, self.dtype, self.initial = shape, np.dtype(dtype), initial
         self.lasts = _checks.choice("lifetime", lasts, LIFETIMES)
+        if initial != initial:
+            raise ValueError("A table cannot start as NaN, which is taken for a sign that learning has diverged.")
         if self.dtype.kind not in "bif":
             raise ValueError(f"A table holds floats, signed integers or booleans, not {self.dtype}.")
 

@@ -6,7 +6,7 @@ import numbers
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from baselines.tabular.fields import Choice, Field, Hyperparameter, Parameter, Table, Use, Variable
+from baselines.tabular.fields import Choice, Field, Given, Hyperparameter, Parameter, Table, Use, Variable
 
 P = TypeVar("P", bound="Part")
 CANNOT_ASSIGN = "Only a Variable can be assigned to, and {name} is none. To fill a table, write self.table[:] = values."
@@ -16,7 +16,7 @@ _KINDS = {"float": float, "int": int, "bool": bool}
 class Part:
     """A piece of a rule, such as a way to explore, with fields and methods of its own.
 
-    All the parts of a rule share one set of names for their hyperparameters and tables.
+    The agent keeps the fields of a rule and of all its parts side by side, so their names must differ.
     """
 
     def __init__(self, **values: Any) -> None:
@@ -68,12 +68,13 @@ def _inner_parts(field: Field) -> list[type]:
 @_once_per_class
 def all_fields(cls: type) -> dict[str, Field]:
     """The fields of a class, and of every part that it may use."""
-    fields: dict[str, Field] = {}
-    for name, field in fields_of(cls).items():
-        fields[name] = field
-        for part in _inner_parts(field):
-            for inner_name, inner_field in all_fields(part).items():
-                fields.setdefault(inner_name, inner_field)
+    fields = dict(fields_of(cls))
+    parts = [part for field in fields.values() for part in _inner_parts(field)]
+    for part in parts:
+        for name, field in all_fields(part).items():
+            is_new = fields.setdefault(name, field) is field
+            if not (is_new or (isinstance(field, Given) and isinstance(fields[name], Given))):
+                raise ValueError(f"{cls.__name__} and its parts declare {name} twice. Rename one.")
     return fields
 
 

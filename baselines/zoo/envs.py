@@ -1,14 +1,16 @@
 """Making the env that a config describes."""
 
 import importlib
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeVar
 
 import gymnasium as gym
 
 from baselines.zoo.arguments import parameters
-from baselines.zoo.schema import EnvConfig
+from baselines.zoo.schema import EnvConfig, Run
 from compose_envs import _checks, wrappers
 
+T = TypeVar("T")
 _REGISTERED_BY = {
     "MiniGrid-": "minigrid",
     "BabyAI-": "minigrid",
@@ -61,3 +63,13 @@ def make_env(config: EnvConfig | None, seed: int, **kwargs: Any) -> Any:
         env.close()
         raise
     return env
+
+
+def on_recorded_env(measure: Callable[[Run, wrappers.RecordRegret, int], T]) -> Callable[[Run, int], T]:
+    """Turns `measure(run, env, seed)` into a protocol's `run(run, seed)`, which makes the env and closes it."""
+
+    def carry_out(run: Run, seed: int) -> T:
+        with make_env(run.env, seed) as env:
+            return measure(run, wrappers.RecordRegret(env), seed)
+
+    return carry_out

@@ -18,7 +18,7 @@ class LayoutEnv(TabularEnv):
     metadata = {"render_modes": ["rgb_array", "ansi"], "render_fps": 8}
     layout: Layout
     obs_type: str
-    move_names = MOVE_NAMES
+    _action_names = MOVE_NAMES
 
     def __init__(self, mdp: TabularMDP, render_mode: str | None) -> None:
         super().__init__(mdp, render_mode)

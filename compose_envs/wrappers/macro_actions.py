@@ -85,7 +85,7 @@ class MacroActions(ExtendedActions, gym.utils.RecordConstructorArgs):
 
     def _name(self, action: int) -> str:
         steps = self.macro_set.steps[action, : self.macro_set.lengths[action]]
-        return f"macro {self._first + action}: {spell(steps, getattr(self.unwrapped, 'move_names', ()))}"
+        return f"macro {self._first + action}: {spell(steps, getattr(self.unwrapped, '_action_names', ()))}"
 
 
 def spell(steps: Iterable[int], names: Any) -> str:

@@ -294,6 +294,11 @@ def test_an_incomplete_rule_is_refused():
     class Clashes(GoRight):
         seed = 1
 
+    class Twice(GoRight):
+        random_state = Variable()
+
+    with pytest.raises(ValueError, match="random_state twice"):
+        agent(Twice)
     for rule, message in [(None, "attribute `rule`"), (Nothing, "`act`"), (NoValues, "`greedy`"), (Clashes, "seed")]:
         with pytest.raises(RuleError, match=message):
             agent(rule)

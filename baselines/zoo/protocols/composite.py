@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from baselines.zoo import models
-from baselines.zoo.envs import make_env
+from baselines.zoo.envs import on_recorded_env
 from baselines.zoo.interfaces import HasGate, HasModules
 from baselines.zoo.protocols import Result, judging
 from baselines.zoo.protocols.curves import binned
@@ -27,12 +27,8 @@ class Settings(Model):
     trials: Count = 10_000
 
 
-def run(run: Run, seed: int) -> Result:
-    with make_env(run.env, seed) as env:
-        return _measure(run, RecordRegret(env), seed)
-
-
-def _measure(run: Run, env: RecordRegret, seed: int) -> Result:
+@on_recorded_env
+def run(run: Run, env: RecordRegret, seed: int) -> Result:
     trials = Settings(**run.settings).trials
     room: Any = env.unwrapped
     model, judge = models.build(run, env, seed), judging.Judge(room)

@@ -6,7 +6,7 @@ import numpy as np
 
 from baselines.common.macro_owner import MacroOwner
 from baselines.zoo import models, playing
-from baselines.zoo.envs import make_env
+from baselines.zoo.envs import make_env, on_recorded_env
 from baselines.zoo.interfaces import HasMacros
 from baselines.zoo.protocols import Result, trial
 from baselines.zoo.protocols.curves import binned
@@ -79,12 +79,8 @@ def _is_optimal(model: Any, grid: Any, limit: int) -> bool:
     return True
 
 
-def run(run: Run, seed: int) -> Result:
-    with make_env(run.env, seed) as env:
-        return _measure(run, RecordRegret(env), seed)
-
-
-def _measure(run: Run, env: RecordRegret, seed: int) -> Result:
+@on_recorded_env
+def run(run: Run, env: RecordRegret, seed: int) -> Result:
     settings = Settings(**run.settings)
     grid: Any = env.unwrapped
     model, every = models.build(run, env, seed), min(settings.test_every, settings.episodes)

@@ -9,7 +9,7 @@ def macro_extras(model: Any, favourite: int) -> dict[str, np.ndarray]:
     """What the report needs to draw the tree of one macro."""
     macros = model.macro_set
     lengths = macros.lengths[: macros.filled[0]]
-    names = getattr(model.env.unwrapped.envs[0].unwrapped, "move_names", range(macros.n_primitives))
+    names = getattr(model.env.unwrapped.envs[0].unwrapped, "_action_names", range(macros.n_primitives))
     return {
         "macro_steps": macros.steps[: len(lengths), : lengths.max()].astype(np.int16),
         "macro_lengths": lengths,

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from baselines.zoo import models
-from baselines.zoo.envs import make_env
+from baselines.zoo.envs import on_recorded_env
 from baselines.zoo.interfaces import HasLandmarks, HasMacros
 from baselines.zoo.protocols import Result, trial
 from baselines.zoo.protocols.extras import landmark_extras
@@ -43,12 +43,8 @@ def check(run: Run) -> None:
     trial.check_tabular(run, GridEnv)
 
 
-def run(run: Run, seed: int) -> Result:
-    with make_env(run.env, seed) as env:
-        return _measure(run, RecordRegret(env), seed)
-
-
-def _measure(run: Run, env: RecordRegret, seed: int) -> Result:
+@on_recorded_env
+def run(run: Run, env: RecordRegret, seed: int) -> Result:
     settings = Settings(**run.settings)
     grid: Any = env.unwrapped
     model, train, tests = models.build(run, env, seed), [], []
