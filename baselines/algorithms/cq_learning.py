@@ -11,7 +11,7 @@ from scipy.special import softmax
 
 from baselines.algorithms.exploration import scheduled_beta
 from baselines.algorithms.modular import MAX_MODULES, ModularAgent
-from baselines.algorithms.q_learning import LONGEST_PERIOD
+from baselines.algorithms.q_learning import LONGEST_PERIOD, QLearning
 from baselines.rules import (
     NONE,
     Experience,
@@ -183,14 +183,11 @@ class CQLearning(ModularAgent):
         "temperature": {"low": 0.01, "high": 1.0, "log": True},
     }
 
-    # Every QLearning has these attributes. Here they cannot be set, and the rule reads none.
-    exploration, epsilon, target, option_init = "boltzmann", 0.1, "sarsa", None
-    ties, discount, intra = "random", "duration", False
-
     def __init__(self, policy: Any, env: Any, *args: Any, **kwargs: Any) -> None:
         for name in ("epsilon", "exploration", "target", "option_init", "ties", "discount", "intra"):
             if name in kwargs:
                 raise ValueError(f"CQLearning has no {name}: it draws Gibbs actions, and learns toward the next one.")
+            setattr(self, name, QLearning.hyperparameters()[name])  # unused, but every QLearning has it
         super().__init__(policy, env, *args, **kwargs)
 
     @property

@@ -152,7 +152,8 @@ class QLearning(TabularAgent):
 
     def __init__(self, policy: Any, env: Any, *args: Any, **kwargs: Any) -> None:
         super().__init__(policy, env, *args, **kwargs)
-        if self.exploration != "boltzmann" and (self.temperature != 1 or self.beta_period is not None):
+        is_boltzmann = "exploration" not in self.hyperparameters() or self.exploration == "boltzmann"
+        if not is_boltzmann and (self.temperature != 1 or self.beta_period is not None):
             _checks.no_effect("temperature or beta_period", 'they are for exploration="boltzmann"')
 
     @property

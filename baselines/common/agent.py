@@ -292,14 +292,14 @@ class Agent(BaseAlgorithm if TYPE_CHECKING else object):  # type: ignore[misc]
         kept = {name: value for name, value in attributes.items() if name not in replaced}
         objects = model_files.unpickle_arrays(kept) | replaced
         is_format_1 = attributes["format_version"] == 1
-        upgraded = format_1.upgraded_attributes(attributes, objects) if is_format_1 else {}
+        upgraded, retired = format_1.upgraded_attributes(attributes, objects) if is_format_1 else ({}, [])
         if cls.__name__ == model_files.stored_name(cls):  # a subclass may read attributes of its own
             _refuse_fixed_settings(kwargs, attributes | upgraded)
         if env is not None:
             kwargs["n_envs"] = getattr(env, "num_envs", 1)
         model = super().load(path, None, device, objects, print_system_info, _is_at_file=True, **upgraded | kwargs)
-        for name in format_1.RETIRED_ATTRIBUTES if is_format_1 else ():
-            vars(model).pop(name, None)
+        for name in retired:
+            delattr(model, name)
         return cls._finish_loading(model, env, force_reset, is_new_seed="seed" in kwargs or "seed" in replaced)
 
     def _finish_loading(self: A, env: Any, force_reset: bool, is_new_seed: bool) -> A:

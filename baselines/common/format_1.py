@@ -6,19 +6,23 @@ from typing import Any
 import numpy as np
 from stable_baselines3.common.save_util import json_to_data
 
-_RENAMED_ATTRIBUTES = {
-    "_macros": "macro_set",
-    "_chosen": "chosen",
+_DEEP_AGENTS = ("SMDPDQN", "HMACDQN", "LOVRDQN", "UVFA")
+_RENAMED_IN_EVERY_TABULAR_AGENT = {
     "_test_rng": "test_rng",
     "_ongoing": "episode_record",
     "_n_actions": "n_actions",
     "_n_primitives": "n_primitives",
-    "_gate_sees_position": "gate_sees_position",
-    "_option_tables": "option_tables",
-    "_structure": "task_structure",
+}
+_RENAMED_IN = {
+    "CQLearning": {"_gate_sees_position": "gate_sees_position"},
+    "CounterfactualQLearning": {"_structure": "task_structure"},
+    "HMAC": {"_macros": "macro_set"},
+    "HMACPlus": {"_macros": "macro_set"},
+    "HMACDQN": {"_macros": "macro_set"},
+    "IntraOptionQLearning": {"_option_tables": "option_tables"},
+    "LOVR": {"_chosen": "chosen"},
 }
 _TABLE_ATTRIBUTES = ("_index", "_capacity", "_generation", "_entropy", "_has_slots", "_sees_inside", "_chunk")
-RETIRED_ATTRIBUTES = (*_RENAMED_ATTRIBUTES, *_TABLE_ATTRIBUTES)
 
 _RENAMED_TABLES = {
     "random": "random_state",
@@ -43,12 +47,14 @@ _MEMORY_SLOTS = {
 _NEW_TABLES = ("errors", "prior", "posterior", "every_module")  # they hold nothing that was learnt
 
 
-def upgraded_attributes(attributes: dict[str, Any], decoded: dict[str, Any]) -> dict[str, Any]:
-    """What replaces the retired attributes of a file. `decoded` has those that need not be unpickled."""
-    retired = {name: attributes[name] for name in RETIRED_ATTRIBUTES if name in attributes}
-    old = json_to_data(json.dumps(retired), decoded)
-    new = {name: old[old_name] for old_name, name in _RENAMED_ATTRIBUTES.items() if old_name in old}
-    if "_index" in old:
+def upgraded_attributes(attributes: dict[str, Any], decoded: dict[str, Any]) -> tuple[dict[str, Any], list[str]]:
+    """A file's new attributes, and the names that they replace. `decoded` has those that need not be unpickled."""
+    is_tabular = attributes["agent_class"] not in _DEEP_AGENTS
+    renamed = _RENAMED_IN.get(attributes["agent_class"], {}) | (_RENAMED_IN_EVERY_TABULAR_AGENT if is_tabular else {})
+    retired = [name for name in (*renamed, *(_TABLE_ATTRIBUTES if is_tabular else ())) if name in attributes]
+    old = json_to_data(json.dumps({name: attributes[name] for name in retired}), decoded)
+    new = {name: old[old_name] for old_name, name in renamed.items() if old_name in old}
+    if is_tabular:
         new["debug"] = False
         new["initial_mask_width"] = old["_n_primitives" if old["_has_slots"] else "_n_actions"]
         new["table_layout"] = {
@@ -57,7 +63,7 @@ def upgraded_attributes(attributes: dict[str, Any], decoded: dict[str, Any]) -> 
             "n_resets": old["_generation"],
             "entropy": old["_entropy"],
         }
-    return new
+    return new, retired
 
 
 def has_tables(arrays: dict[str, np.ndarray]) -> bool:

@@ -27,10 +27,12 @@ from compose_envs.mdp.unwrap import wrappers_of
 from compose_envs.wrappers.extended import find_extended
 
 _LARGEST_SEED = 2**32 - 1
-_TAKEN_NAMES = {
-    *("policy", "env", "compiled", "debug", "is_success", "seed", "verbose", "tensorboard_log", "stats_window_size"),
-    *("device", "loop", "tables", "runner", "row_index", "num_timesteps", "n_envs", "n_actions", "n_primitives"),
-}
+_ATTRIBUTES = """
+    action_noise action_space agent_class compiled debug device env ep_info_buffer ep_success_buffer episode_record
+    format_version initial_mask_width is_success loop lr_schedule n_actions n_envs n_primitives num_timesteps
+    observation_space policy policy_class policy_kwargs row_index runner sde_sample_freq seed sees_inner_steps
+    start_time stats_window_size table_layout tables tensorboard_log test_rng use_sde verbose
+"""  # the agent's own and SB3's, which a hyperparameter would clash with
 
 
 class TabularAgent(Training, Acting, Storing, Agent, BaseAlgorithm):
@@ -74,9 +76,10 @@ class TabularAgent(Training, Acting, Storing, Agent, BaseAlgorithm):
         _init_setup_model: bool = True,
         **hyperparameters: Any,
     ) -> None:
-        arguments.check_declarations(type(self), _TAKEN_NAMES | set(dir(TabularAgent)))
+        arguments.check_declarations(type(self), {*_ATTRIBUTES.split(), *dir(TabularAgent)})
         values = {"learning_rate": 0.0} | arguments.bind(type(self), args, hyperparameters)
-        self.__dict__.update(values)
+        for name, value in values.items():
+            setattr(self, name, value)
         if policy is not TablePolicy:
             _checks.choice("policy", policy, self.policy_aliases)
         self.compiled = _checks.flag("compiled", compiled)

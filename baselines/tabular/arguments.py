@@ -46,7 +46,14 @@ def check_declarations(agent_class: Any, taken: set[str]) -> None:
     for method in ("act", "learn"):
         if getattr(rule, method) is getattr(Rule, method):
             raise RuleError(f"{rule.__name__} needs a method `{method}`.")
-    if rule.greedy is Rule.greedy and not isinstance(all_fields(rule).get("q"), Table):
+    for method in ("act", "learn", "greedy", "end_episode", "new_task"):
+        expected = list(inspect.signature(getattr(Rule, method)).parameters)
+        try:
+            inspect.signature(getattr(rule, method)).bind(*expected)
+        except TypeError:
+            raise RuleError(f"{rule.__name__}.{method} must take ({', '.join(expected)}).") from None
+    q = all_fields(rule).get("q")
+    if rule.greedy is Rule.greedy and not (isinstance(q, Table) and len(q.shape) == 2):
         raise RuleError(f"{rule.__name__} needs a method `greedy`, or a table `q` of rows and actions.")
     for name in defaults_of(rule).keys() & taken:
         raise RuleError(f"The hyperparameter {name} of {rule.__name__} needs another name: the agent uses this one.")

@@ -7,11 +7,15 @@ from baselines.tabular.experience import Experience
 from baselines.tabular.rule import Rule
 
 
+class MaskError(ValueError):
+    pass
+
+
 def _obeying_mask(rule: Rule, row: int, action: int) -> int:
     if action < 0 or action >= rule.n_actions:
         raise IndexError("The rule chose an action that does not exist.")
     if rule.checks_masks and not rule.allowed[row, action]:
-        raise ValueError("The rule chose an action that the mask forbids. Choose among those of self.mask(row).")
+        raise MaskError("The rule chose an action that the mask forbids. Choose among those of self.mask(row).")
     return action
 
 

@@ -8,12 +8,14 @@ import gymnasium as gym
 import numpy as np
 
 from baselines.tabular.agent import TabularAgent, as_agent_class
+from baselines.tabular.calls import MaskError
 from baselines.tabular.compiling import RuleError
 from compose_envs.envs.grid import GridEnv
 from compose_envs.wrappers import MacroActions, Option, OptionActions
 
 _STEPS = 150
 _MAP = ["S...", ".#!.", "...G"]
+_ROUNDING = "They may round a sum, a power or a 32-bit float differently, and then break a tie differently."
 _UNSEEDED = "Random numbers must come from self.random, and all that the rule remembers must be a Table or a Variable."
 
 
@@ -60,7 +62,10 @@ def check_rule(agent: type, env: Callable[[], gym.Env] | None = None, **argument
         except ValueError as refusal:
             refusals.append(refusal)
             continue
-        trial.run()
+        try:
+            trial.run()
+        except MaskError as error:
+            raise RuleError(f"On {world}: {error}") from error
         checked.append(world)
     if not checked:
         raise refusals[0]
@@ -81,11 +86,7 @@ class _Trial:
         plain = self.live(debug=True)  # first, since here a wrong index shows its line
         stepped = self.live(compiled=False)
         self.compare(stepped, self.live(compiled=False), f"two runs with one seed differ. {_UNSEEDED}")
-        self.compare(
-            plain,
-            stepped,
-            "plain Python and compiled code differ. NumPy and numba may round a sum, or a 32-bit float, differently.",
-        )
+        self.compare(plain, stepped, f"plain Python and compiled code differ. {_ROUNDING}", same=_is_close)
         self.compare(stepped, self.live(), "the two loops differ. A `greedy` marked @memoryless may have a memory.")
         self.check_tests_change_nothing()
         self.check_saving()
@@ -124,10 +125,19 @@ class _Trial:
             one.learn(_STEPS)
         self.compare(_learnt(model), _learnt(loaded), f"a loaded model goes on differently. {_UNSEEDED}")
 
-    def compare(self, one: dict[str, np.ndarray], other: dict[str, np.ndarray], fault: str) -> None:
-        different = [name for name in one if not np.array_equal(one[name], other[name])]
+    def compare(
+        self, one: dict[str, np.ndarray], other: dict[str, np.ndarray], fault: str, same: Any = np.array_equal
+    ) -> None:
+        different = [name for name in one if not same(one[name], other[name])]
         if different:
             raise RuleError(f"On {self.world}, {fault} The difference is in: {', '.join(different)}.")
+
+
+def _is_close(one: np.ndarray, other: np.ndarray) -> bool:
+    if one.dtype.kind != "f":
+        return np.array_equal(one, other)
+    tolerance = 1000 * np.finfo(one.dtype).eps
+    return one.shape == other.shape and np.allclose(one, other, rtol=tolerance, atol=tolerance)
 
 
 def _learnt(model: TabularAgent) -> dict[str, np.ndarray]:

@@ -7,9 +7,12 @@ import types
 from collections.abc import Iterator
 from typing import Any, Literal
 
+from numba.core import errors, ir
+from numba.core import types as numba_types
 from numba.core.registry import CPUDispatcher
 
 from baselines.tabular import references
+from baselines.tabular.experience import Experience
 from baselines.tabular.inlining import InlineOnly
 from compose_envs.mdp.jit import LEAN, compile_with_cache
 
@@ -38,6 +41,8 @@ def note_failure(function: Any, cause: str, line: int | None = None) -> None:
     text = linecache.getline(code.co_filename, line).strip()
     if "super()" in text:
         cause = "Compiled code has no super(). Name the class, as in Base.learn(self, experience)."
+    if re.match(r"Unknown attribute \S+ of type Experience\(", cause):
+        cause = f"{cause.partition(' of type ')[0]}. An experience has: {', '.join(Experience._fields)}."
     _failures.append(
         RuleError(
             f"{code.co_filename}, line {line}, cannot be compiled:\n    {text}\n{cause}\n"
@@ -58,14 +63,31 @@ def _cause_and_line(error: Exception, filename: str) -> tuple[str, int | None]:
 
 
 class _Inlined(CPUDispatcher):
-    original: Any  # the function as it was written
+    """A function that compiled code calls, and that takes note of where it cannot be compiled."""
+
+    def __init__(self, original: Any, mode: Mode, digest: str) -> None:
+        copy = _blank_copy(original, f"{original.__name__}_{mode}_{digest}")
+        super().__init__(copy, targetoptions=_INLINE | _OPTIONS[mode], pipeline_class=InlineOnly)
+        self.original, self.mode, self.digest = original, mode, digest
 
     def compile(self, sig: Any) -> Any:
         try:
-            return super().compile(sig)
+            entry_point = super().compile(sig)
+            self._refuse_what_numba_gets_wrong(self.overloads[tuple(sig)])
         except Exception as error:
             note_failure(self.original, *_cause_and_line(error, self.original.__code__.co_filename))
             raise
+        return entry_point
+
+    def _refuse_what_numba_gets_wrong(self, result: Any) -> None:
+        typed_code = result.type_annotation
+        assignments = (found for block in typed_code.blocks.values() for found in block.find_insts(ir.Assign))
+        for assignment in assignments:
+            kind = typed_code.typemap.get(assignment.target.name)
+            if isinstance(kind, numba_types.RecursiveCall):
+                raise errors.UnsupportedError("A function of a rule cannot call itself. Use a loop.", assignment.loc)
+            if isinstance(kind, numba_types.NumpyFlatType) and self.mode == "checked":
+                raise errors.UnsupportedError("An index into .flat cannot be checked. Use .ravel().", assignment.loc)
 
 
 @contextlib.contextmanager
@@ -74,6 +96,7 @@ def naming_users_line() -> Iterator[None]:
     try:
         yield
     except Exception:
+        _compiled.clear()  # numba would remember the failure, and the same code may come again from another line
         if _failures:
             raise _failures[0] from None
         raise
@@ -111,10 +134,8 @@ def inlined(function: Any, mode: Mode) -> Any:
     """A function for compiled code to call. The functions that it calls are compiled in the same mode."""
     digest = references.function_digest(function)
     if (digest, mode) not in _compiled:
-        copy = _blank_copy(function, f"{function.__name__}_{mode}_{digest}")
-        _compiled[digest, mode] = _Inlined(copy, targetoptions=_INLINE | _OPTIONS[mode], pipeline_class=InlineOnly)
-        _compiled[digest, mode].original = function
-        _link(copy, function, mode)
+        _compiled[digest, mode] = _Inlined(function, mode, digest)  # before linking, which may come back to it
+        _link(_compiled[digest, mode].py_func, function, mode)
     return _compiled[digest, mode]
 
 

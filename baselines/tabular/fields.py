@@ -54,15 +54,15 @@ class Parameter(Hyperparameter):
         self.kind = _checks.choice("kind of parameter", kind or type(np.asarray(example).item()), [float, int, bool])
 
     def checked(self, name: str, value: Any) -> Any:
+        """NumPy's scalars behave in plain Python as numbers do in compiled code, where `~True` is False."""
         if value is None and self.if_none is not None:
-            return self.if_none
+            return np.dtype(self.kind).type(self.if_none)
         if self.kind is bool:
-            return _checks.flag(name, value)
+            return np.bool_(_checks.flag(name, value))
         if self.kind is int:
             whole = _checks.count(name, value, self.low, self.high)
             _checks.within_limit(name, abs(whole), np.iinfo(np.int64).max)
-            return whole
-        # NumPy's float widens a 32-bit value in plain Python, as every float does in compiled code.
+            return np.int64(whole)
         return np.float64(_checks.number(name, value, self.low, self.high))
 
 
@@ -80,10 +80,16 @@ class InitialValue(Hyperparameter):
 
 
 class Choice(Hyperparameter):
-    """A hyperparameter that picks one of several parts by name. The first is the default."""
+    """A hyperparameter that is one of several words. The first is the default.
 
-    def __init__(self, parts: dict[str, type]) -> None:
-        self.parts, self.default = parts, next(iter(parts))
+    Given a list, the rule gets the word. Given a dict from words to subclasses of `Part`, it gets that part.
+    """
+
+    def __init__(self, options: list[str] | dict[str, type]) -> None:
+        if not (isinstance(options, list | dict) and options and all(isinstance(word, str) for word in options)):
+            raise ValueError(f"Choice takes a list of words, or a dict from words to parts, not {options!r}.")
+        self.parts: dict[str, Any] = options if isinstance(options, dict) else {word: word for word in options}
+        self.default = next(iter(options))
 
     def checked(self, name: str, value: Any) -> Any:
         return self.parts[_checks.choice(name, value, self.parts)]

@@ -26,6 +26,8 @@ if TYPE_CHECKING:
     from baselines.tabular.agent import TabularAgent
 
 _KNOWN_CALLBACKS = (CallbackList, CheckpointCallback, EvalCallback, StepsCheckpoint, StepsProgressBar)
+_STEPPING_METHODS = ("step", "reset", "action_masks", "observation_of", "observations_of", "_look_up")
+_STEPPING_ATTRIBUTES = ("mdp", "state", "np_random")  # which a subclass could turn into properties
 
 
 def unknown_callback(callback: BaseCallback) -> str | None:
@@ -59,9 +61,10 @@ def _env_obstacle(env: Any) -> str | None:
     name = type(env).__name__
     if not isinstance(env, TabularEnv):
         return f"{name} is not a TabularEnv"
-    for method in ("step", "reset", "action_masks", "observation_of"):
-        if method in vars(env) or getattr(type(env), method) is not getattr(TabularEnv, method):
-            return f"{name} overrides {method}"
+    for member in (*_STEPPING_METHODS, *_STEPPING_ATTRIBUTES):
+        is_patched = member in _STEPPING_METHODS and member in vars(env)
+        if is_patched or getattr(type(env), member, None) is not getattr(TabularEnv, member, None):
+            return f"{name} overrides {member}"
     if not observes_in_order(env):
         return f'{name} does not observe its states. On our grids, obs_type must be "index" or "augmented"'
     if env.action_space != spaces.Discrete(env.mdp.n_actions):

@@ -29,7 +29,7 @@ from numba.np.arrayobj import populate_array
 
 from baselines.tabular import compiling, inlining, references
 from baselines.tabular.fields import Table, Variable
-from baselines.tabular.part import CANNOT_ASSIGN, Part, fields_of
+from baselines.tabular.part import Part, cannot_assign, fields_of
 
 _WORD = ir.IntType(64)
 _OWN_DIGEST = references.digest(Path(file).read_bytes() for file in (__file__, compiling.__file__, inlining.__file__))
@@ -67,6 +67,8 @@ def _words_of(value: Any) -> tuple[Any, list[int]]:
         return types.boolean, [int(value)]
     if isinstance(value, int | np.integer):
         return types.int64, [int(value)]
+    if isinstance(value, str):  # each word is compiled for
+        return types.literal(value), []
     if value is None:
         return types.none, []
     raise compiling.RuleError(f"A rule can be given numbers, arrays and tuples of those, not {value!r:.60}.")
@@ -74,7 +76,8 @@ def _words_of(value: Any) -> tuple[Any, list[int]]:
 
 def _methods_of(cls: type) -> dict[str, Any]:
     members = {name: member for base in reversed(cls.__mro__) for name, member in vars(base).items()}
-    return {name: member for name, member in members.items() if inspect.isfunction(member) and name[:2] != "__"}
+    functions = {name: member for name, member in members.items() if inspect.isfunction(member)}
+    return {name: function for name, function in functions.items() if name[:2] != "__" and name != "new_task"}
 
 
 class Packed:
@@ -109,13 +112,12 @@ class Packed:
 
 
 def _type_of(cls: type, slots: dict[str, Slot], mode: compiling.Mode) -> PartType:
-    methods = _methods_of(cls)
-    code = {name: references.function_digest(method) for name, method in methods.items()}
+    methods = {name: compiling.inlined(function, mode) for name, function in _methods_of(cls).items()}
+    code = {name: method.digest for name, method in methods.items()}
     name = f"{cls.__name__}_{references.digest([_OWN_DIGEST, mode, code, slots])}"
-    if name not in _methods:
-        _methods[name] = {method: compiling.inlined(function, mode) for method, function in methods.items()}
-        for method in methods:
-            _declare_method(method)
+    _methods[name] = methods
+    for method in methods:
+        _declare_method(method)
     return PartType(name, slots)
 
 
@@ -141,20 +143,23 @@ class _PartAttributes(AttributeTemplate):
         if slot := part_type.slots.get(name):
             return slot.type.dtype if slot.kind == "variable" else slot.type
         if name not in _methods[part_type.name]:
-            raise errors.TypingError(f"{part_type.name.rpartition('_')[0]} declares no field or method {name!r}.")
+            raise errors.TypingError(
+                f"{part_type.name.rpartition('_')[0]} declares no field or method {name!r}. A field is a number, a "
+                "Parameter, a Choice of words, a Table or a Variable."
+            )
         return types.BoundFunction(_method_template(part_type, name), part_type)
 
 
 def _method_template(part_type: PartType, name: str) -> type:
-    method = _methods[part_type.name][name]
-
     class Method(AbstractTemplate):
         key = (PartType, name)
 
         def generic(self, args: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
+            method = _methods[part_type.name][name]
             signature: Any = types.Dispatcher(method).get_call_type(self.context, (part_type, *args), keywords)
             if name in _RETURN_ACTIONS and not isinstance(signature.return_type, types.Integer):
                 cause = f"{name} must return an integer on every path, not {signature.return_type}."
+                cause += " A Table or a Variable holds floats, unless it has dtype=int."
                 compiling.note_failure(method.original, cause)
                 raise errors.TypingError(cause)
             return signature.as_method()
@@ -190,7 +195,7 @@ class _Reader:
             return self.context.make_tuple(self.builder, value_type, members)
         if isinstance(value_type, PartType):
             return self.builder.inttoptr(self._word(), _WORD.as_pointer())
-        if value_type == types.none:
+        if isinstance(value_type, types.StringLiteral | types.NoneType):
             return self.context.get_dummy_value()
         if value_type == types.float64:
             return self.builder.bitcast(self._word(), ir.DoubleType())
@@ -222,11 +227,11 @@ def _get(context: Any, builder: Any, part_type: PartType, words: Any, name: str)
 def _set(context: Any, builder: Any, signature: Any, args: Any, name: str) -> None:
     slot, (words, value) = signature.args[0].slots[name], args
     if slot.kind == "fixed":
-        raise errors.UnsupportedError(CANNOT_ASSIGN.format(name=name))
+        raise errors.UnsupportedError(cannot_assign(name, is_table=False))
     own = _Reader(context, builder, words, slot.offset).data_pointer(slot.type)
     if slot.kind == "variable":
         context.pack_value(builder, slot.type.dtype, value, own)
         return
     given = context.make_array(slot.type)(context, builder, value).data
     with cgutils.if_unlikely(builder, builder.icmp_unsigned("!=", given, own)):  # `self.table *= 2` gives its own
-        context.call_conv.return_user_exc(builder, AttributeError, (CANNOT_ASSIGN.format(name=name),))
+        context.call_conv.return_user_exc(builder, AttributeError, (cannot_assign(name, is_table=True),))

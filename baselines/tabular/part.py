@@ -9,11 +9,18 @@ from typing import Any, TypeVar
 from baselines.tabular.fields import Choice, Field, Given, Hyperparameter, Parameter, Table, Use, Variable
 
 P = TypeVar("P", bound="Part")
-CANNOT_ASSIGN = "Only a Variable can be assigned to, and {name} is none. To fill a table, write self.table[:] = values."
 _KINDS = {"float": float, "int": int, "bool": bool}
 
 
-class Part:
+class _PartClass(type):
+    def __setattr__(cls, name: str, value: Any) -> None:
+        """A class may change after its fields have been listed, as in `MyRule.epsilon = 0.2`."""
+        super().__setattr__(name, value)
+        fields_of.cache_clear()
+        all_fields.cache_clear()
+
+
+class Part(metaclass=_PartClass):
     """A piece of a rule, such as a way to explore, with fields and methods of its own.
 
     The agent keeps the fields of a rule and of all its parts side by side, so their names must differ.
@@ -27,12 +34,13 @@ class Part:
         if isinstance(field, Variable):
             field.__set__(self, value)
         elif not (isinstance(field, Table) and value is vars(self)[name]):  # as in `self.table *= 2`
-            raise AttributeError(CANNOT_ASSIGN.format(name=name))
+            raise AttributeError(cannot_assign(name, isinstance(field, Table)))
 
 
-def _once_per_class(function: Callable[[type], dict[str, Field]]) -> Callable[[type], dict[str, Field]]:
-    """Fields are found on first use, since a class that cloudpickle sends to a worker gets its body afterwards."""
-    return functools.cache(function)
+def cannot_assign(name: str, is_table: bool) -> str:
+    if is_table:
+        return f"The table {name} cannot be replaced. To fill it, write self.{name}[:] = ..."
+    return f"To assign to self.{name}, declare it as a Variable."
 
 
 def _as_hyperparameter(default: Any, annotation: Any, inherited: Field | None) -> Field:
@@ -44,7 +52,7 @@ def _as_hyperparameter(default: Any, annotation: Any, inherited: Field | None) -
     return Parameter(default, kind=_KINDS.get(getattr(annotation, "__name__", annotation)))
 
 
-@_once_per_class
+@functools.cache
 def fields_of(cls: type) -> dict[str, Field]:
     """In the order of their first declaration, from the base class down."""
     fields: dict[str, Field] = {}
@@ -61,11 +69,11 @@ def fields_of(cls: type) -> dict[str, Field]:
 
 def _inner_parts(field: Field) -> list[type]:
     if isinstance(field, Choice):
-        return list(field.parts.values())
+        return [part for part in field.parts.values() if isinstance(part, type)]
     return [field.part] if isinstance(field, Use) else []
 
 
-@_once_per_class
+@functools.cache
 def all_fields(cls: type) -> dict[str, Field]:
     """The fields of a class, and of every part that it may use."""
     fields = dict(fields_of(cls))
@@ -82,8 +90,8 @@ def build(cls: type[P], value_of: Callable[[str, Field], Any]) -> P:
     """An instance, with its inner parts. `value_of` gives an array, or what the agent has for any other field."""
     values = {}
     for name, field in fields_of(cls).items():
-        value = field.part if isinstance(field, Use) else value_of(name, field)
+        value: Any = field.part if isinstance(field, Use) else value_of(name, field)
         if isinstance(field, Hyperparameter):
             value = field.checked(name, value)
-        values[name] = build(value, value_of) if isinstance(field, Choice | Use) else value
+        values[name] = build(value, value_of) if isinstance(value, type) else value
     return cls(**values)

@@ -51,8 +51,8 @@ def globals_of(function: Any) -> dict[str, Any]:
     return {name: function.__globals__[name] for name in names_in(function.__code__) if name in function.__globals__}
 
 
-def enclosed_by(function: Any) -> list[Any]:
-    return [None if cell == types.CellType() else cell.cell_contents for cell in function.__closure__ or ()]
+def enclosed_by(function: Any) -> tuple[Any, ...]:
+    return tuple(None if cell == types.CellType() else cell.cell_contents for cell in function.__closure__ or ())
 
 
 def members_of(namespace: Any, names: list[str]) -> dict[str, Any]:
@@ -68,7 +68,7 @@ def function_digest(function: Any, callers: tuple[Any, ...] = ()) -> str:
     if function in callers:
         return f"recursion {callers[::-1].index(function)}"
     names = names_in(function.__code__)
-    parts = function.__code__, function.__defaults__, globals_of(function), enclosed_by(function)
+    parts = function.__code__, function.__defaults__, tuple(globals_of(function).items()), enclosed_by(function)
     found = digest([function.__qualname__, _describe(parts, names, (*callers, function))])
     if is_ours(function):
         _our_digests[function] = found
@@ -84,20 +84,20 @@ def _describe(thing: Any, names: list[str], callers: tuple[Any, ...], namespaces
         return function_digest(function, callers)
     if is_namespace(thing):
         members = {} if thing in namespaces else members_of(thing, names)
-        return _describe(members, names, callers, (*namespaces, thing))
+        return _describe(tuple(members.items()), names, callers, (*namespaces, thing))
     return digest([type(thing).__name__, *(_describe(part, names, callers, namespaces) for part in _parts(thing))])
 
 
 def _parts(thing: Any) -> list[Any]:
     if isinstance(thing, types.CodeType):
         return [thing.co_code, thing.co_consts, thing.co_names, thing.co_varnames, thing.co_argcount]
-    if isinstance(thing, dict):
-        return list(thing.items())
     if isinstance(thing, frozenset):
         return sorted(map(repr, thing))
-    if isinstance(thing, tuple | list):
+    if isinstance(thing, tuple):
         return [getattr(thing, "_fields", None), *thing]
     if isinstance(thing, type) and issubclass(thing, enum.Enum):
         return list(thing)
-    identifying = ("__module__", "__name__", "_fields", "_field_defaults")  # a library's, or a class of named tuples
-    return [getattr(thing, name, None) for name in identifying]
+    if isinstance(thing, type) and issubclass(thing, tuple):
+        return [thing.__name__, getattr(thing, "_fields", None), getattr(thing.__new__, "__defaults__", None)]
+    # A library's function is known by its name, and one that a decorator such as numba.vectorize made by its code.
+    return [getattr(thing, name, None) for name in ("__module__", "__name__", "__wrapped__")]

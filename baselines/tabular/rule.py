@@ -89,5 +89,6 @@ class Rule(Part):
     def mask(self, row: int) -> np.ndarray:
         """Which actions are allowed. It leaves out any at the end that have never been, such as empty macro slots."""
         if self.has_four_moves:  # a constant, which the compiler removes
+            self.allowed[row]  # raises if there is no such row
             return _FOUR_MOVES
         return self.allowed[row, : self.mask_width]

@@ -8,7 +8,7 @@ from typing import Any
 import numba
 import numpy as np
 
-from baselines.tabular import calls, compiling
+from baselines.tabular import calls, compiling, references
 from baselines.tabular.fields import Field, Given, Hyperparameter, Table
 from baselines.tabular.packing import Packed
 from baselines.tabular.part import all_fields, build
@@ -51,13 +51,24 @@ class Runner:
     def refresh(self) -> None:
         """Take up what has changed in the agent."""
         agent = self._agent
-        inputs = [agent.tables.arrays, agent.debug, *(getattr(agent, name) for name in self._watched)]
+        inputs = self._current_inputs()
         if len(inputs) != len(self._inputs) or not all(map(operator.is_, inputs, self._inputs)):
+            agent.tables.follow_declarations()
             self.rule: Rule = build(agent.rule, self._value_of)
-            self._inputs, self._packed = inputs, None
+            self._inputs, self._packed = self._current_inputs(), None
         elif callable(agent.learning_rate):
             field: Any = self._fields["learning_rate"]
             self._set_number("learning_rate", field.checked("learning_rate", agent.current_learning_rate))
+
+    def _current_inputs(self) -> list[Any]:
+        agent = self._agent
+        attributes = [getattr(agent, name) for name in self._watched]
+        return [agent.debug, agent.tables.episode_memory, *agent.tables.arrays.values(), *attributes]
+
+    def look_at_code_again(self) -> None:
+        """In a notebook, a user's function or constant may have changed since the rule was compiled."""
+        if not references.is_ours(self._agent.rule):
+            self._packed = None
 
     def _value_of(self, name: str, field: Field) -> Any:
         if isinstance(field, Table):
@@ -88,7 +99,7 @@ class Runner:
     def call(self, function: Callable[..., Any], *arguments: Any) -> Any:
         """`function(rule, *arguments)`, for one of `calls`."""
         if self.is_plain_python:
-            return function(self.rule, *arguments)
+            return function(self.rule, *map(_as_numpy, arguments))
         return call_compiled(function, (self.packed,), *arguments)
 
     def call_any(self, function: Callable[..., Any], *arguments: Any) -> Any:
@@ -137,6 +148,11 @@ class Runner:
     def __getstate__(self) -> dict[str, Any]:
         """A copy builds its own rule, on its own arrays."""
         return vars(self) | {"_inputs": [], "_packed": None}
+
+
+def _as_numpy(value: Any) -> Any:
+    """NumPy's scalars behave as numbers do in compiled code, where Python's do not."""
+    return np.asarray(value)[()] if isinstance(value, int) else value
 
 
 def _entry(function: Callable[..., Any], mode: compiling.Mode, arguments: tuple[Any, ...]) -> Callable[..., Any]:

@@ -31,6 +31,7 @@ class Storing(Agent if TYPE_CHECKING else object):  # type: ignore[misc]
         }
 
     def save(self, path: Any, exclude: Any = None, include: Any = None) -> None:
+        self.tables.follow_declarations()
         self.table_layout = self._table_layout
         try:
             super().save(path, exclude, include)

@@ -17,7 +17,7 @@ RANDOM_STATES = list(fields_of(Random))
 
 
 class Tables:
-    """Every table and variable of an agent's rule, by name, in `arrays`. That dict is replaced whenever an array is.
+    """Every table and variable of an agent's rule, by name, in `arrays`.
 
     :param n_contexts: the contexts that there is room for.
     :param n_resets: how often a task has been forgotten. It gives each task initial values of its own.
@@ -48,6 +48,11 @@ class Tables:
             kept = tuple(slice(min(sizes)) for sizes in zip(shapes[name], self.arrays[name].shape, strict=True))
             resized[name][kept] = self.arrays[name][kept]
         self._gather_episode_tables(self.arrays | resized, blanks)
+
+    def follow_declarations(self) -> None:
+        """Resize, if a hyperparameter that is a size has changed."""
+        if any(self.arrays[name].shape != self._shape(table, self.n_contexts) for name, table in self.declared.items()):
+            self.resize()
 
     def forget_task(self) -> None:
         self.n_resets += 1

@@ -83,6 +83,7 @@ class Training(Acting if TYPE_CHECKING else object):  # type: ignore[misc]
         agent: Any = self
         self._require_env()
         self._make_room_for_every_context()
+        self.runner.look_at_code_again()
         if self.runner.is_plain_python:
             name, reason = Loop("python"), "debug=True"
         elif found := obstacle(agent) or callback_obstacle:

@@ -131,6 +131,7 @@ def tune(experiment: Experiment, trials: int, seeds: int, workers: int, out: Pat
             console.print(f"Trial {len(done) + 1}/{trials}: {summary} {params}")
         if math.isinf(study.best_value):
             raise ValueError("Every trial failed, or fell short of `require`.")
+        console.print(f"Best: {metric} {sign * study.best_value:,.6g} {study.best_trial.user_attrs['params']}")
         arm = experiment.arms[name].model_copy(update={"params": run.params | study.best_trial.user_attrs["params"]})
         how = {"metric": metric, "best": sign * study.best_value, "trials": len(done), "seeds": seeds}
         tuned = experiment.model_copy(

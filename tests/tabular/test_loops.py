@@ -148,6 +148,9 @@ def test_subclasses_vec_wrappers_and_callbacks_are_not_bypassed_either():
         def action_masks(self):
             return np.array([False, True, True, True])
 
+    class Watched(GridEnv):
+        state = property(lambda env: env.at, lambda env, state: setattr(env, "at", state))
+
     class Limit(gym.wrappers.TimeLimit):
         pass
 
@@ -155,7 +158,7 @@ def test_subclasses_vec_wrappers_and_callbacks_are_not_bypassed_either():
         def _on_step(self):
             return self.n_calls < 7
 
-    for env in (Mine(), Masked(), Limit(GridEnv(), 9), VecMonitor(DummyVecEnv([GridEnv]))):
+    for env in (Mine(), Masked(), Watched(), Limit(GridEnv(), 9), VecMonitor(DummyVecEnv([GridEnv]))):
         assert b.QLearning("TablePolicy", env).learn(5).loop == "stepped"
     assert b.QLearning("TablePolicy", GridEnv()).learn(100, Stop()).num_timesteps == 7
 

@@ -10,6 +10,7 @@ import sys
 from pathlib import Path
 
 import gymnasium as gym
+import numba
 import numpy as np
 import pytest
 from hypothesis import given
@@ -19,6 +20,7 @@ from stable_baselines3.common.monitor import Monitor
 
 import baselines
 from baselines.rules import (
+    Choice,
     Parameter,
     Random,
     Rule,
@@ -167,6 +169,48 @@ def test_hyperparameters_are_arguments_and_attributes():
             agent(Tunable, **wrong)
 
 
+BONUS = 1.0
+
+
+class Worded(GoRight):
+    sign = Choice(["plus", "minus"])
+    size = 1
+    total = Table("size")
+
+    def learn(self, experience):
+        self.total[-1] += (BONUS if self.sign == "plus" else -BONUS) * ~experience.terminated
+
+
+@pytest.mark.parametrize("mode", ["stepped", "python"])
+def test_a_live_agent_follows_words_sizes_arrays_and_constants(mode, monkeypatch):
+    model = agent(Worded, **MODES[mode]).learn(3)
+    assert model.current_rule().total.tolist() == [2]
+    model.policy.arrays["total"] = np.array([7.0])
+    model.sign, model.size = "minus", 2
+    assert model.learn(1).current_rule().total.tolist() == [7, -1]
+    monkeypatch.setitem(globals(), "BONUS", 10.0)
+    assert model.learn(1).current_rule().total.tolist() == [7, -11]
+    monkeypatch.setattr(Worded, "size", 3)
+    assert agent(Worded).size == 3
+
+
+@pytest.mark.parametrize("mode", ["stepped", "python"])
+def test_a_table_cannot_be_replaced(mode):
+    class Replaces(GoRight):
+        def learn(self, experience):
+            self.q = self.q * 2
+
+    with pytest.raises(AttributeError, match=r"write self\.q\[:\] ="):
+        agent(Replaces, **MODES[mode]).learn(1)
+
+
+def test_q_learning_takes_the_table_of_a_relative():
+    planner = baselines.DynaQ("TablePolicy", corridor(), debug=True).learn(20)
+    model = baselines.QLearning("TablePolicy", corridor())
+    model.set_parameters(planner.get_parameters())
+    np.testing.assert_array_equal(model.q_table, planner.q_table)
+
+
 def test_a_schedule_reaches_compiled_code():
     model = MyQLearning("TablePolicy", corridor(), lambda remaining: remaining, 0.0, 0.0, seed=0).learn(4)
     assert model.q_table[0, :2].tolist() == [-1, -0.75]
@@ -196,10 +240,12 @@ class Strays(GoRight):
             self.q[0, 0] = far_entry(self.q, experience.row)
         if self.fault == 5:
             self.q[0, 0] = best_value(self.q[0, :2], self.mask(0))
+        if self.fault == 6:
+            self.mask(1000)
 
 
 @every_mode
-@pytest.mark.parametrize("fault", range(1, 6))
+@pytest.mark.parametrize("fault", range(1, 7))
 def test_a_wrong_index_is_an_index_error(mode, fault):
     with pytest.raises(IndexError):
         agent(Strays, fault=fault, **MODES[mode]).learn(3)
@@ -258,6 +304,25 @@ class Imports(GoRight):
         return math.floor(row)
 
 
+class IndexesFlat(GoRight):
+    def act(self, row):
+        return int(self.q.flat[row])  # here
+
+
+def countdown(n):
+    return 0 if n <= 0 else countdown(n - 1)  # here
+
+
+class Recurses(GoRight):
+    def act(self, row):
+        return countdown(row)
+
+
+class GuessesAField(GoRight):
+    def learn(self, experience):
+        self.q[experience.next_state] = 0  # here
+
+
 class ForgetsToReturn(GoRight):
     def act(self, row):  # here
         if row:
@@ -270,10 +335,13 @@ class ForgetsToReturn(GoRight):
         (UsesADict, UsesADict, "MODES"),
         (CallsAHelper, reads_a_file, "open"),
         (MisusesOurHelper, MisusesOurHelper, "len"),
-        (AssignsToAHyperparameter, AssignsToAHyperparameter, "Only a Variable"),
+        (AssignsToAHyperparameter, AssignsToAHyperparameter, "declare it as a Variable"),
         (Misspells, Misspells, "no field or method 'Q'"),
         (CallsSuper, CallsSuper, "Name the class"),
         (Imports, Imports, "IMPORT"),
+        (IndexesFlat, IndexesFlat, "ravel"),
+        (Recurses, countdown, "cannot call itself"),
+        (GuessesAField, GuessesAField, "next_row"),
         (ForgetsToReturn, ForgetsToReturn, "must return an integer"),
     ],
 )
@@ -284,6 +352,22 @@ def test_what_cannot_be_compiled_is_named_by_its_line(rule, marked, cause):
         agent(rule, compiled=False).learn(1)
 
 
+def test_the_same_fault_in_another_place_is_named_there():
+    for line in (2, 5):
+        text = "\n" * (line - 2) + "def act(self, row):\n    return self.nothing"
+        exec(compile(text, f"cell{line}", "exec"), names := {"__name__": "notebook"})
+        with pytest.raises(RuleError, match=f"cell{line}, line {line},"):
+            agent(type("Broken", (GoRight,), {"act": names["act"]})).learn(1)
+
+
+def test_no_attribute_of_the_agent_can_be_a_hyperparameter():
+    model = agent(GoRight, debug=True).learn(1)
+    model.save(io.BytesIO())
+    for name in {name for name in vars(model) if name[0] != "_"} - {"learning_rate"}:
+        with pytest.raises(ValueError, match=name):
+            agent(type("Clashes", (GoRight,), {name: Parameter(1)}))
+
+
 def test_an_incomplete_rule_is_refused():
     class Nothing(Rule):
         pass
@@ -291,15 +375,21 @@ def test_an_incomplete_rule_is_refused():
     class NoValues(Rule):
         act, learn = GoRight.act, GoRight.learn
 
-    class Clashes(GoRight):
-        seed = 1
+    class Forgetful(GoRight):
+        def learn(self):
+            pass
 
     class Twice(GoRight):
         random_state = Variable()
 
     with pytest.raises(ValueError, match="random_state twice"):
         agent(Twice)
-    for rule, message in [(None, "attribute `rule`"), (Nothing, "`act`"), (NoValues, "`greedy`"), (Clashes, "seed")]:
+    for rule, message in [
+        (None, "attribute `rule`"),
+        (Nothing, "`act`"),
+        (NoValues, "`greedy`"),
+        (Forgetful, "experience"),
+    ]:
         with pytest.raises(RuleError, match=message):
             agent(rule)
 
@@ -382,6 +472,7 @@ def test_the_digest_sees_enclosed_values_arrays_and_defaults():
 
     cases = [(1, 0), (1.0, 0), (1, 1), (np.zeros(2), 0), (np.ones(2), 0), ((1, 2), 0), (far_entry, 0), (make, 0)]
     assert len({make(*case) for case in cases}) == len(cases)
+    assert make(numba.vectorize(lambda x: x + 1), 0) != make(numba.vectorize(lambda x: x + 2), 0)
     assert make(np.ones(2), 0) == make(np.ones(2), 0)
 
 
