@@ -33,7 +33,7 @@ ALGORITHMS = {
     "intra-option": Algorithm(".algorithms.intra_option:IntraOptionQLearning", "intra-option Q-learning"),
     "action-repeat": Algorithm(".algorithms.action_repeat:ActionRepeat", "Q-learning with repeated actions as macros"),
     "ez-greedy": Algorithm(_Q_LEARNING, "temporally extended ε-greedy", {"exploration": "ez-greedy"}),
-    "counterfactual": Algorithm(".algorithms.counterfactual:CounterfactualQLearning", "is told the tasks' structure"),
+    "counterfactual": Algorithm(".algorithms.counterfactual:CounterfactualQLearning", "Q-learning, told the tasks"),
     "all-goals": Algorithm(".algorithms.all_goals:AllGoalsQLearning", "Q-learning for every goal at once"),
     "dyna-q": Algorithm(".algorithms.dyna_q:DynaQ", "Dyna-Q with a model carried across tasks"),
     "random": Algorithm(_Q_LEARNING, "a uniformly random policy", {"epsilon": 1.0, "learning_rate": 0.0}),

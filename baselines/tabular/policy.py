@@ -44,9 +44,8 @@ class TablePolicy(BasePolicy):
         arrays = {name: tensor.cpu().numpy() for name, tensor in state.items()}
         if format_1.has_tables(arrays):
             arrays = format_1.upgraded_tables(arrays, self.arrays)
-        for name, table in self._tables.declared.items():  # another kind of agent may remember other things
-            if table.lasts == "episode":
-                arrays.setdefault(name, self.arrays[name])
+        for name in self._tables.lasting("episode"):  # another kind of agent may remember other things
+            arrays.setdefault(name, self.arrays[name])
         for name, own in self.arrays.items():
             other = arrays.get(name)
             if other is None or (other.shape, other.dtype) != (own.shape, own.dtype) or (other != other).any():

@@ -113,9 +113,7 @@ class Runner:
     def training_set_aside(self) -> Iterator[None]:
         """Whatever is tested or predicted within this, the training episode goes on afterwards as it would have."""
         tables = self._agent.tables
-        kept = {
-            name: tables.arrays[name].copy() for name in tables.declared if tables.declared[name].lasts == "episode"
-        }
+        kept = {name: tables.arrays[name].copy() for name in tables.lasting("episode")}
         try:
             yield
         finally:

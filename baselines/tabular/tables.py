@@ -56,7 +56,7 @@ class Tables:
 
     def forget_task(self) -> None:
         self.n_resets += 1
-        self.arrays = self.arrays | self.fresh(self._lasting("task"))
+        self.arrays = self.arrays | self.fresh(self.lasting("task"))
 
     def forget_episode(self) -> None:
         self.episode_memory[:] = self.blank_episode_memory
@@ -87,7 +87,7 @@ class Tables:
         else:
             array[...] = table.initial
 
-    def _lasting(self, lifetime: str) -> list[str]:
+    def lasting(self, lifetime: str) -> list[str]:
         return [name for name, table in self.declared.items() if table.lasts == lifetime]
 
     def _shape(self, table: Table, n_contexts: int) -> tuple[int, ...]:
@@ -111,7 +111,7 @@ class Tables:
 
     def _gather_episode_tables(self, arrays: dict[str, np.ndarray], new_blanks: dict[str, np.ndarray]) -> None:
         """What lasts for an episode lies in one array, so that one copy forgets it or sets it aside."""
-        names = self._lasting("episode")
+        names = self.lasting("episode")
         blanks = {name: new_blanks[name] if name in new_blanks else self._blanks[name] for name in names}
         self.blank_episode_memory, self._blanks = _joined(blanks)
         self.episode_memory, views = _joined({name: arrays[name] for name in names})
