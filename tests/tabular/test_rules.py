@@ -3,18 +3,15 @@
 import copy
 import inspect
 import io
-import os
 import runpy
-import subprocess
-import sys
 from pathlib import Path
 
 import gymnasium as gym
-import numba
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from small_rules import MODES, GoRight, Hesitates, agent, corridor, every_mode
 from stable_baselines3.common.evaluation import evaluate_policy
 from stable_baselines3.common.monitor import Monitor
 
@@ -23,10 +20,7 @@ from baselines.rules import (
     Choice,
     Parameter,
     Random,
-    Rule,
-    RuleError,
     Table,
-    TabularAgent,
     Variable,
     any_allowed,
     any_best,
@@ -34,34 +28,12 @@ from baselines.rules import (
     boltzmann,
     check_rule,
     first_best,
-    memoryless,
 )
-from baselines.tabular.references import function_digest
 from compose_envs import evaluate, solve
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 MyQLearning = runpy.run_path(EXAMPLES / "my_rule.py")["MyQLearning"]
 MySweeping = runpy.run_path(EXAMPLES / "my_planner.py")["MySweeping"]
-MODES = {"compiled": {}, "stepped": {"compiled": False}, "python": {"debug": True}}
-every_mode = pytest.mark.parametrize("mode", MODES)
-
-
-def corridor(limit=12):
-    return gym.make("Compose/Grid-v0", layout=["S..G"], max_episode_steps=limit)
-
-
-def agent(rule, env=None, **arguments):
-    return type("Mine", (TabularAgent,), {"rule": rule})("TablePolicy", env or corridor(), seed=0, **arguments)
-
-
-class GoRight(Rule):
-    q = Table("rows", "actions")
-
-    def act(self, row):
-        return 1
-
-    def learn(self, experience):
-        pass
 
 
 @every_mode
@@ -118,16 +90,6 @@ def test_a_copy_learns_on_its_own_tables():
     twin = copy.deepcopy(model).learn(4, reset_num_timesteps=False)
     assert (model.current_rule().this_episode, twin.current_rule().this_episode) == (1, 2)
     assert (model.current_rule().ever.sum(), twin.current_rule().ever.sum()) == (7, 15)
-
-
-class Hesitates(GoRight):
-    """Its tests bump into the wall five times, which looks like a cycle, and then go right."""
-
-    bumps = Variable(0, int, lasts="episode")
-
-    def greedy(self, row):
-        self.bumps += 1
-        return 3 if self.bumps <= 5 else 1
 
 
 @every_mode
@@ -221,259 +183,6 @@ def test_a_file_names_the_users_agent():
     assert MyQLearning.load(file).epsilon == 0.3
     with pytest.raises(ValueError, match=r"Use MyQLearning\.load"):
         MySweeping.load(file)
-
-
-def far_entry(table, row):
-    return table[row + 1000, 0]
-
-
-class Strays(GoRight):
-    fault = 0
-
-    def act(self, row):
-        return 4 if self.fault == 1 else -1 if self.fault == 2 else 1
-
-    def learn(self, experience):
-        if self.fault == 3:
-            self.q[experience.row, 4] = 1
-        if self.fault == 4:
-            self.q[0, 0] = far_entry(self.q, experience.row)
-        if self.fault == 5:
-            self.q[0, 0] = best_value(self.q[0, :2], self.mask(0))
-        if self.fault == 6:
-            self.mask(1000)
-
-
-@every_mode
-@pytest.mark.parametrize("fault", range(1, 7))
-def test_a_wrong_index_is_an_index_error(mode, fault):
-    with pytest.raises(IndexError):
-        agent(Strays, fault=fault, **MODES[mode]).learn(3)
-
-
-def test_a_subclass_of_our_rule_is_checked_again():
-    class Mine(baselines.QLearning.rule):
-        def learn(self, experience):
-            self.move_toward(10**6, 0, 0.0)
-
-    with pytest.raises(IndexError, match="debug=True"):
-        agent(Mine, compiled=False).learn(1)
-
-
-class UsesADict(GoRight):
-    def act(self, row):
-        return first_best(self.q[row], self.mask(row)) + MODES["python"]  # here
-
-
-def reads_a_file(row):
-    return len(open("notes")) + row  # here
-
-
-class CallsAHelper(GoRight):
-    def act(self, row):
-        return reads_a_file(row)
-
-
-class MisusesOurHelper(GoRight):
-    def act(self, row):
-        return first_best(self.q[row], 3)  # here
-
-
-class AssignsToAHyperparameter(GoRight):
-    epsilon = 0.1
-
-    def act(self, row):
-        self.epsilon *= 0.5  # here
-        return 1
-
-
-class Misspells(GoRight):
-    def act(self, row):
-        return first_best(self.Q[row], self.mask(row))  # here
-
-
-class CallsSuper(GoRight):
-    def act(self, row):
-        return super().act(row)  # here
-
-
-class Imports(GoRight):
-    def act(self, row):
-        import math  # here
-
-        return math.floor(row)
-
-
-class IndexesFlat(GoRight):
-    def act(self, row):
-        return int(self.q.flat[row])  # here
-
-
-def countdown(n):
-    return 0 if n <= 0 else countdown(n - 1)  # here
-
-
-class Recurses(GoRight):
-    def act(self, row):
-        return countdown(row)
-
-
-class GuessesAField(GoRight):
-    def learn(self, experience):
-        self.q[experience.next_state] = 0  # here
-
-
-class ForgetsToReturn(GoRight):
-    def act(self, row):  # here
-        if row:
-            return 1
-
-
-@pytest.mark.parametrize(
-    ("rule", "marked", "cause"),
-    [
-        (UsesADict, UsesADict, "MODES"),
-        (CallsAHelper, reads_a_file, "open"),
-        (MisusesOurHelper, MisusesOurHelper, "len"),
-        (AssignsToAHyperparameter, AssignsToAHyperparameter, "declare it as a Variable"),
-        (Misspells, Misspells, "no field or method 'Q'"),
-        (CallsSuper, CallsSuper, "Name the class"),
-        (Imports, Imports, "IMPORT"),
-        (IndexesFlat, IndexesFlat, "ravel"),
-        (Recurses, countdown, "cannot call itself"),
-        (GuessesAField, GuessesAField, "next_row"),
-        (ForgetsToReturn, ForgetsToReturn, "must return an integer"),
-    ],
-)
-def test_what_cannot_be_compiled_is_named_by_its_line(rule, marked, cause):
-    lines, first = inspect.getsourcelines(marked)
-    line = first + next(k for k, text in enumerate(lines) if "# here" in text)
-    with pytest.raises(RuleError, match=rf"(?s)test_rules\.py, line {line}, .*# here\n.*{cause}.*debug=True"):
-        agent(rule, compiled=False).learn(1)
-
-
-def test_the_same_fault_in_another_place_is_named_there():
-    for line in (2, 5):
-        text = "\n" * (line - 2) + "def act(self, row):\n    return self.nothing"
-        exec(compile(text, f"cell{line}", "exec"), names := {"__name__": "notebook"})
-        with pytest.raises(RuleError, match=f"cell{line}, line {line},"):
-            agent(type("Broken", (GoRight,), {"act": names["act"]})).learn(1)
-
-
-def test_no_attribute_of_the_agent_can_be_a_hyperparameter():
-    model = agent(GoRight, debug=True).learn(1)
-    model.save(io.BytesIO())
-    for name in {name for name in vars(model) if name[0] != "_"} - {"learning_rate"}:
-        with pytest.raises(ValueError, match=name):
-            agent(type("Clashes", (GoRight,), {name: Parameter(1)}))
-
-
-def test_an_incomplete_rule_is_refused():
-    class Nothing(Rule):
-        pass
-
-    class NoValues(Rule):
-        act, learn = GoRight.act, GoRight.learn
-
-    class Forgetful(GoRight):
-        def learn(self):
-            pass
-
-    class Twice(GoRight):
-        random_state = Variable()
-
-    with pytest.raises(ValueError, match="random_state twice"):
-        agent(Twice)
-    for rule, message in [
-        (None, "attribute `rule`"),
-        (Nothing, "`act`"),
-        (NoValues, "`greedy`"),
-        (Forgetful, "experience"),
-    ]:
-        with pytest.raises(RuleError, match=message):
-            agent(rule)
-
-
-class IgnoresMasks(GoRight):
-    def act(self, row):
-        return self.n_actions - 1
-
-
-class Unseeded(GoRight):
-    def learn(self, experience):
-        self.q[0, 0] += np.random.random()
-
-
-class LearnsInTests(GoRight):
-    def greedy(self, row):
-        self.q[row, 0] += 1
-        return 1
-
-
-class HidesItsMemory(Hesitates):
-    @memoryless
-    def greedy(self, row):
-        return Hesitates.greedy(self, row)
-
-
-@pytest.mark.parametrize(
-    ("rule", "env", "message"),
-    [
-        (IgnoresMasks, lambda: gym.make("Compose/FourRoomsOptions-v0"), "the mask forbids"),
-        (Unseeded, corridor, "self.random.*in: q"),
-        (LearnsInTests, corridor, "tests change what is learnt"),
-        (HidesItsMemory, corridor, "memoryless"),
-    ],
-)
-def test_the_check_finds_a_breach_of_the_contract(rule, env, message):
-    with pytest.raises(ValueError, match=message):
-        check_rule(rule, env)
-
-
-HELPER = "BONUS = {bonus}\n\ndef bonus():\n    return BONUS\n"
-SCRIPT = """
-import helper
-from baselines.rules import Rule, Table, TabularAgent
-
-class Adds(Rule):
-    q = Table("rows", "actions")
-    def act(self, row):
-        return 1
-    def learn(self, experience):
-        self.q[0, 0] += helper.bonus()
-
-class Mine(TabularAgent):
-    rule = Adds
-
-for _ in range(2):
-    print(Mine("TablePolicy", "Compose/Grid-v0", compiled=False).learn(1).q_table[0, 0])
-    helper.BONUS = 3.0 - helper.BONUS
-"""
-
-
-def test_the_cache_serves_a_new_process_and_follows_a_constant_in_another_file(tmp_path):
-    (tmp_path / "script.py").write_text(SCRIPT)
-    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "cache"), "PYTHONDONTWRITEBYTECODE": "1"}
-    outputs, files = [], []
-    for bonus in (1.0, 2.0):
-        (tmp_path / "helper.py").write_text(HELPER.format(bonus=bonus))
-        outputs += subprocess.check_output([sys.executable, "script.py"], cwd=tmp_path, env=environment).split()
-        files.append({path: path.stat().st_mtime_ns for path in (tmp_path / "cache").rglob("*.nbc")})
-    assert list(map(float, outputs)) == [1, 2, 2, 1]
-    assert files[0] == files[1] != {}
-
-
-def test_the_digest_sees_enclosed_values_arrays_and_defaults():
-    def make(enclosed, default):
-        def function(size=default):
-            return enclosed
-
-        return function_digest(function)
-
-    cases = [(1, 0), (1.0, 0), (1, 1), (np.zeros(2), 0), (np.ones(2), 0), ((1, 2), 0), (far_entry, 0), (make, 0)]
-    assert len({make(*case) for case in cases}) == len(cases)
-    assert make(numba.vectorize(lambda x: x + 1), 0) != make(numba.vectorize(lambda x: x + 2), 0)
-    assert make(np.ones(2), 0) == make(np.ones(2), 0)
 
 
 def new_random(seed):

@@ -1,0 +1,56 @@
+"""The compile cache never serves other code."""
+
+import os
+import subprocess
+import sys
+
+import numba
+import numpy as np
+from small_rules import far_entry
+
+from baselines.tabular.references import function_digest
+
+HELPER = "BONUS = {bonus}\n\ndef bonus():\n    return BONUS\n"
+SCRIPT = """
+import helper
+from baselines.rules import Rule, Table, TabularAgent
+
+class Adds(Rule):
+    q = Table("rows", "actions")
+    def act(self, row):
+        return 1
+    def learn(self, experience):
+        self.q[0, 0] += helper.bonus()
+
+class Mine(TabularAgent):
+    rule = Adds
+
+for _ in range(2):
+    print(Mine("TablePolicy", "Compose/Grid-v0", compiled=False).learn(1).q_table[0, 0])
+    helper.BONUS = 3.0 - helper.BONUS
+"""
+
+
+def test_the_cache_serves_a_new_process_and_follows_a_constant_in_another_file(tmp_path):
+    (tmp_path / "script.py").write_text(SCRIPT)
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "cache"), "PYTHONDONTWRITEBYTECODE": "1"}
+    outputs, files = [], []
+    for bonus in (1.0, 2.0):
+        (tmp_path / "helper.py").write_text(HELPER.format(bonus=bonus))
+        outputs += subprocess.check_output([sys.executable, "script.py"], cwd=tmp_path, env=environment).split()
+        files.append({path: path.stat().st_mtime_ns for path in (tmp_path / "cache").rglob("*.nbc")})
+    assert list(map(float, outputs)) == [1, 2, 2, 1]
+    assert files[0] == files[1] != {}
+
+
+def test_the_digest_sees_enclosed_values_arrays_and_defaults():
+    def make(enclosed, default):
+        def function(size=default):
+            return enclosed
+
+        return function_digest(function)
+
+    cases = [(1, 0), (1.0, 0), (1, 1), (np.zeros(2), 0), (np.ones(2), 0), ((1, 2), 0), (far_entry, 0), (make, 0)]
+    assert len({make(*case) for case in cases}) == len(cases)
+    assert make(numba.vectorize(lambda x: x + 1), 0) != make(numba.vectorize(lambda x: x + 2), 0)
+    assert make(np.ones(2), 0) == make(np.ones(2), 0)
