@@ -36,7 +36,7 @@ class TableVecEnv(VecEnv):
         self._batch.restart(self._rng, np.arange(self.num_envs))
         self._reset_seeds()
         self._reset_options()
-        return self._batch.observe(self._batch.states)
+        return self._batch.env.observations_of(self._batch.states)
 
     def set_options(self, options: list[dict] | dict | None = None) -> None:
         if isinstance(options, list) and any(one != options[0] for one in options):
@@ -55,9 +55,9 @@ class TableVecEnv(VecEnv):
         ]
         ended = np.flatnonzero(dones)
         for env, state in zip(ended, states[ended].tolist(), strict=True):
-            infos[env]["terminal_observation"] = self._batch.observe_one(state)
+            infos[env]["terminal_observation"] = self._batch.env.observation_of(state)
         self._batch.restart(self._rng, ended)
-        return self._batch.observe(self._batch.states), rewards.astype(np.float32), dones, infos
+        return self._batch.env.observations_of(self._batch.states), rewards.astype(np.float32), dones, infos
 
     def get_images(self) -> Sequence[np.ndarray | None]:
         return self._batch.render()

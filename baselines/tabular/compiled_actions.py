@@ -37,7 +37,7 @@ class CompiledActions(Part):
 
 
 class FourMoves(CompiledActions):
-    """A plain grid's actions. With their number and their mask as constants, Q-learning runs a third faster."""
+    """A plain grid's actions. Their number and their mask become constants, so the compiler unrolls the choice."""
 
     def check(self, rule: Rule, n_primitives: int) -> None:
         if not (rule.has_four_moves and rule.n_actions == 4 and rule.n_primitives == 4 and n_primitives == 4):

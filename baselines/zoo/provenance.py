@@ -17,7 +17,7 @@ import numpy as np
 import baselines
 import compose_envs
 from baselines.tabular.fields import Field
-from baselines.tabular.references import digest, names_in
+from baselines.tabular.references import digest, enclosed_by, globals_of
 from baselines.zoo import algorithms, user_code
 from baselines.zoo.schema import Run
 
@@ -96,9 +96,7 @@ def _parts(thing: Any) -> list[Any]:
     if not isinstance(module, str) or user_code.is_library(module):
         return [getattr(thing, "__name__", ""), *wrapped]
     if isinstance(thing, types.FunctionType):
-        named = {name: thing.__globals__[name] for name in names_in(thing.__code__) if name in thing.__globals__}
-        enclosed = [cell.cell_contents for cell in thing.__closure__ or () if cell != types.CellType()]
-        return [thing.__code__, thing.__defaults__, thing.__kwdefaults__, named, enclosed]
+        return [thing.__code__, thing.__defaults__, thing.__kwdefaults__, globals_of(thing), enclosed_by(thing)]
     is_namespace = isinstance(thing, type | types.ModuleType)
     own = {name: part for name, part in attributes.items() if callable(part) or not name.startswith("__")}
     return [own, getattr(thing, "__bases__", ()) if is_namespace else type(thing)]

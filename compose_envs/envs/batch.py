@@ -89,13 +89,6 @@ class Batch:
                 return Results(states, rewards, flags[0], flags[1], flags[2])
         raise ValueError(f"Actions must be {size} integers from 0 to {self.env.mdp.n_actions - 1}, not {actions!r}.")
 
-    def observe(self, states: np.ndarray) -> Any:
-        return self.env.observations_of(states)
-
-    def observe_one(self, state: int) -> Any:
-        """What a single env would return."""
-        return self.env.observation_of(state)
-
     def each(self, envs: Iterable[int]) -> Iterator[TabularEnv]:
         """The one env behind the batch, put into the state of each of `envs` in turn."""
         for env in envs:

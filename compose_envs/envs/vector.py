@@ -58,7 +58,7 @@ class TableVectorEnv(VectorEnv):
         elif options or np.shape(mask) != (self.num_envs,) or self._batch.states.min() < 0:
             raise ValueError(f"reset_mask takes {self.num_envs} flags and no other option, after a full reset.")
         self._batch.restart(self.np_random, np.flatnonzero(self._everywhere if mask is None else mask))
-        return self._batch.observe(self._batch.states), {}
+        return self._batch.env.observations_of(self._batch.states), {}
 
     def step(self, actions: Any) -> tuple[Any, np.ndarray, np.ndarray, np.ndarray, dict[str, Any]]:
         if self.autoreset_mode is AutoresetMode.DISABLED and self._batch.any_ended:
@@ -69,13 +69,13 @@ class TableVectorEnv(VectorEnv):
             info = self._final_info(states, success, ended)
             self._batch.restart(self.np_random, np.flatnonzero(ended))
             states = self._batch.states
-        return self._batch.observe(states), rewards, terminated, truncated, info
+        return self._batch.env.observations_of(states), rewards, terminated, truncated, info
 
     def _final_info(self, states: np.ndarray, success: np.ndarray, ended: np.ndarray) -> dict[str, Any]:
         """An env that has ended gives its last step's info under `final_info`, since it has been reset by now."""
         final_observations = np.full(self.num_envs, None, object)
         for env in np.flatnonzero(ended):
-            final_observations[env] = self._batch.observe_one(int(states[env]))
+            final_observations[env] = self._batch.env.observation_of(int(states[env]))
         return {
             "is_success": np.zeros(self.num_envs, bool),
             "_is_success": ~ended,
