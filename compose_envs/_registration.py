@@ -47,6 +47,8 @@ def register_envs() -> None:
     _register("Chain-v0", "chain:ChainEnv", 100)
     _register("FourRooms-v0", "four_rooms:FourRoomsEnv", 1000)
     _register("PixelRooms-v0", "pixel_rooms:PixelRoomsEnv", 250)
+    _register("Gait-v0", "gait:GaitEnv", 10_000)
+    _register("Hanoi-v0", "hanoi:HanoiEnv", 1000)
     _register("DoomCorridor-v0", "doom:DoomEnv", None, scenario="deadly_corridor")
     _register("DoomMyWayHome-v0", "doom:DoomEnv", None, scenario="my_way_home")
     _register("GridMacro-v0", "grid:GridEnv", 1000, straight, threshold=-21.0)

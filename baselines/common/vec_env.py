@@ -53,6 +53,9 @@ class TableVecEnv(VecEnv):
             {"is_success": won, "TimeLimit.truncated": cut}
             for won, cut in zip(success.tolist(), (truncated & ~terminated).tolist(), strict=True)
         ]
+        for name, masks in self._batch.env.mask_info(states).items():
+            for info, mask in zip(infos, masks, strict=True):
+                info[name] = mask
         ended = np.flatnonzero(dones)
         for env, state in zip(ended, states[ended].tolist(), strict=True):
             infos[env]["terminal_observation"] = self._batch.env.observation_of(state)

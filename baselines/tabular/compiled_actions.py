@@ -126,6 +126,21 @@ class Reflect(CompiledActions):
                     self.chosen[0] = landmark
 
 
+class InnerMasks(Part):
+    """The masks of the env under the action wrapper. These forbid nothing."""
+
+    def restrict(self, rule: Rule, row: int, state: int) -> None:
+        pass
+
+
+class StateMasks(InnerMasks):
+    state_masks = Given()
+
+    def restrict(self, rule: Rule, row: int, state: int) -> None:
+        for action in range(self.state_masks.shape[1]):
+            rule.allowed[row, action] &= self.state_masks[state, action]
+
+
 def compiled_actions(wrapper: ExtendedActions) -> CompiledActions | None:
     """The compiled form of a wrapper, or None if it runs Python code of the user's."""
     if type(wrapper) is MacroActions:

@@ -10,7 +10,7 @@ from stable_baselines3.common.callbacks import BaseCallback, CheckpointCallback,
 from baselines.common.callbacks import StepsCheckpoint, callbacks_in
 from baselines.tabular import kernel
 from baselines.tabular.catching_up import catch_up, is_in_step
-from baselines.tabular.compiled_actions import CompiledActions, FourMoves, Options, compiled_actions
+from baselines.tabular.compiled_actions import CompiledActions, FourMoves, InnerMasks, Options, StateMasks, compiled_actions
 from baselines.tabular.episodes import NEVER, SUCCEEDED, Session, new_records
 from baselines.tabular.packing import Packed
 from baselines.tabular.runner import call_compiled
@@ -60,8 +60,16 @@ class CompiledLoop:
     def _compiled_actions(self) -> Any:
         if extended := find_extended(self.env):
             return compiled_actions(extended)
-        has_four_moves = self.agent.n_actions == 4 and self.agent.tables.arrays["allowed"].all()
-        return FourMoves() if has_four_moves else CompiledActions()
+        allows_all = self.inner.state_masks is None and self.agent.tables.arrays["allowed"].all()
+        return FourMoves() if self.agent.n_actions == 4 and allows_all else CompiledActions()
+
+    def _inner_masks(self) -> InnerMasks:
+        if self.inner.state_masks is None:
+            return InnerMasks()
+        masks, mdp = np.ascontiguousarray(self.inner.state_masks, bool), self.inner.mdp
+        if masks.shape != (mdp.n_states, mdp.n_actions) or not masks.any(axis=1).all():
+            raise ValueError(f"state_masks needs the shape {mdp.n_states, mdp.n_actions}, and an action in each state.")
+        return StateMasks(state_masks=masks)
 
     def _world(self) -> Packed:
         index, mdp = self.agent.row_index, self.inner.mdp
@@ -73,6 +81,7 @@ class CompiledLoop:
             starts=mdp.starts,
             is_deterministic=mdp.deterministic,
             actions=self.actions,
+            inner_masks=self._inner_masks(),
             rows_are_states=index.is_discrete,
             state_rows=index.rows_of_states(self.inner),
             rows_per_context=index.block,

@@ -6,7 +6,7 @@ import numpy as np
 
 from baselines.tabular import calls
 from baselines.tabular.choosing import NONE
-from baselines.tabular.compiled_actions import CompiledActions
+from baselines.tabular.compiled_actions import CompiledActions, InnerMasks
 from baselines.tabular.episodes import DECISIONS, RETURN, START, STEPS, SUCCEEDED
 from baselines.tabular.fields import Given
 from baselines.tabular.part import Part
@@ -30,6 +30,7 @@ class World(Part):
     starts = Given()
     is_deterministic = Given()
     actions: CompiledActions
+    inner_masks: InnerMasks
 
     rows_are_states = Given()
     state_rows = Given()  # NONE in a context that the agent has not seen
@@ -55,6 +56,10 @@ class World(Part):
             self.state_rows[context * size + offset] = number * size + offset
         self.contexts[number] = context
         self.n_contexts[0] += 1
+
+    def write_mask(self, rule: Rule, row: int, state: int) -> None:
+        self.actions.write_mask(rule, row, state)
+        self.inner_masks.restrict(rule, row, state)
 
     def outcome(self, state: int, action: int, rng: Generator) -> np.uintp:
         if self.is_deterministic:
@@ -124,7 +129,7 @@ def _test_episode(world: World, rule: Rule, tests: Tests, record: np.ndarray, rn
         elif decisions >= 2 * mark_decisions:
             mark, mark_steps, mark_decisions, mark_total = state, steps, decisions, total
         row = world.row_of(state)
-        world.actions.write_mask(rule, row, state)
+        world.write_mask(rule, row, state)
         action = calls.greedy(rule, row)
         state, duration, ending, total = world.perform(state, action, tests.limit - steps, total, rng)
         steps += duration
@@ -162,7 +167,7 @@ def _play(
         if success:
             world.actions.on_success(state)
         if not terminated:
-            world.actions.write_mask(rule, next_row, state)
+            world.write_mask(rule, next_row, state)
         trace = world.step_rows, world.step_actions, world.step_rewards
         calls.learn(rule, row, action, next_row, terminated, truncated, success, duration, *trace)
         row = next_row
@@ -198,7 +203,7 @@ def train(
         episodes += 1
         state = records[episodes, START] = draw_start(world.starts, rng)
         _write_record(records[episodes], 0.0, 0, 0, False)
-        world.actions.write_mask(rule, world.row_of(state), state)
+        world.write_mask(rule, world.row_of(state), state)
         if episodes == tests.first + n_tests * tests.every:
             _test_episode(world, rule, tests, tests.records[n_tests], test_rng)
             tested_steps += int(tests.records[n_tests, STEPS])

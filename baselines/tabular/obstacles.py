@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from baselines.tabular.agent import TabularAgent
 
 _KNOWN_CALLBACKS = (CallbackList, CheckpointCallback, EvalCallback, StepsCheckpoint, StepsProgressBar)
-_STEPPING_METHODS = ("step", "reset", "action_masks", "observation_of", "observations_of", "_look_up")
+_STEPPING_METHODS = ("step", "reset", "action_masks", "mask_info", "observation_of", "observations_of", "_look_up")
 _STEPPING_ATTRIBUTES = ("mdp", "state", "np_random")  # which a subclass could turn into properties
 
 

@@ -28,8 +28,11 @@ class LayoutEnv(TabularEnv):
         """The number of a (row, column) among the cells that are not walls."""
         return self.layout.index_of(cell)
 
+    def place_of(self, state: int) -> int:
+        return state % len(self.layout.cells)
+
     def cell_of(self, state: int) -> Cell:
-        return self.layout.cell_of(state % len(self.layout.cells) if 0 <= state < self.mdp.n_states else state)
+        return self.layout.cell_of(self.place_of(state) if 0 <= state < self.mdp.n_states else state)
 
     @property
     def compute_reward(self) -> Callable[[np.ndarray, np.ndarray, Any], Any]:
@@ -63,4 +66,4 @@ class LayoutEnv(TabularEnv):
 
     def _draw(self) -> Any:
         draw = drawing.draw_text if self.render_mode == "ansi" else drawing.draw_frame
-        return draw(self.layout, self.state % len(self.layout.cells), *self._scene(), self._overlay)
+        return draw(self.layout, self.place_of(self.state), *self._scene(), self._overlay)

@@ -34,9 +34,13 @@ class TabularEnv(gym.Env):
     """A Gymnasium env over any `TabularMDP`, with its states as observations.
 
     `reset(options={"start": state})` picks the start for one episode, or from now on with `"keep": True`.
+
+    A subclass may set `state_masks`, a boolean array of the actions allowed in each state. `solve` does not read it, so
+    in the table a masked action must never be better than the best allowed one.
     """
 
     metadata: dict[str, Any] = {"render_modes": [], "render_fps": 8}
+    state_masks: np.ndarray | None = None
     _options: tuple[str, ...] = ("start",)
     _always_kept: tuple[str, ...] = ()
 
@@ -62,7 +66,17 @@ class TabularEnv(gym.Env):
         return self.mdp.start
 
     def action_masks(self) -> np.ndarray:
-        return np.ones(self.mdp.n_actions, bool)
+        if self.state_masks is None or self.state < 0:
+            return np.ones(self.mdp.n_actions, bool)
+        return self.state_masks[self.state].copy()
+
+    def mask_info(self, states: Any) -> dict[str, Any]:
+        """What `info` says of the mask in a state, or in a batch of them. `action_space.sample` takes this type."""
+        return {} if self.state_masks is None else {"action_mask": self.state_masks[states].astype(np.int8)}
+
+    def place_of(self, state: int) -> int:
+        """Where a frame shows a state: on a map, the number of its cell."""
+        return state
 
     def observation_of(self, state: int) -> Any:
         return state if self._observe is None else self._observe(state)
@@ -102,7 +116,7 @@ class TabularEnv(gym.Env):
             self.apply_options(options or {})
         (states, thresholds), rng = self.mdp.starts, self.np_random
         self.state = state = int(states[thresholds.searchsorted(rng.random(), "right") if len(states) > 1 else 0])
-        return self.observation_of(state), {}
+        return self.observation_of(state), self.mask_info(state)
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         try:
@@ -118,8 +132,10 @@ class TabularEnv(gym.Env):
                 if u < 0:
                     break
         self.state = state
-        observe = self._observe
-        return (state if observe is None else observe(state)), reward, terminated, False, {"is_success": success}
+        observe, info = self._observe, {"is_success": success}
+        if self.state_masks is not None:
+            info |= self.mask_info(state)
+        return (state if observe is None else observe(state)), reward, terminated, False, info
 
     def _look_up(self, action: Any) -> list[tuple[float, int, float, bool, bool]]:
         """The slow path of `step`: check the call, and keep the state's rows as Python objects."""

@@ -11,8 +11,10 @@ from compose_envs import _checks
 from compose_envs.envs.batch import Batch
 from compose_envs.envs.chain import ChainEnv
 from compose_envs.envs.four_rooms import FourRoomsEnv
+from compose_envs.envs.gait import GaitEnv
 from compose_envs.envs.goal_grid import GoalGridEnv
 from compose_envs.envs.grid import GridEnv
+from compose_envs.envs.hanoi import HanoiEnv
 from compose_envs.envs.pixel_rooms import PixelRoomsEnv
 from compose_envs.envs.random_room import RandomRoomEnv
 from compose_envs.envs.room import RoomEnv
@@ -58,7 +60,12 @@ class TableVectorEnv(VectorEnv):
         elif options or np.shape(mask) != (self.num_envs,) or self._batch.states.min() < 0:
             raise ValueError(f"reset_mask takes {self.num_envs} flags and no other option, after a full reset.")
         self._batch.restart(self.np_random, np.flatnonzero(self._everywhere if mask is None else mask))
-        return self._batch.env.observations_of(self._batch.states), {}
+        states = self._batch.states
+        return self._batch.env.observations_of(states), self._mask_info(states, self._everywhere)
+
+    def _mask_info(self, states: np.ndarray, is_given: np.ndarray) -> dict[str, Any]:
+        info = self._batch.env.mask_info(states)
+        return info | {"_action_mask": is_given.copy()} if info else info
 
     def step(self, actions: Any) -> tuple[Any, np.ndarray, np.ndarray, np.ndarray, dict[str, Any]]:
         if self.autoreset_mode is AutoresetMode.DISABLED and self._batch.any_ended:
@@ -69,6 +76,7 @@ class TableVectorEnv(VectorEnv):
             info = self._final_info(states, success, ended)
             self._batch.restart(self.np_random, np.flatnonzero(ended))
             states = self._batch.states
+        info |= self._mask_info(states, self._everywhere)
         return self._batch.env.observations_of(states), rewards, terminated, truncated, info
 
     def _final_info(self, states: np.ndarray, success: np.ndarray, ended: np.ndarray) -> dict[str, Any]:
@@ -81,7 +89,7 @@ class TableVectorEnv(VectorEnv):
             "_is_success": ~ended,
             "final_obs": final_observations,
             "_final_obs": ended.copy(),
-            "final_info": {"is_success": success, "_is_success": ended.copy()},
+            "final_info": {"is_success": success, "_is_success": ended.copy(), **self._mask_info(states, ended)},
             "_final_info": ended.copy(),
         }
 
@@ -98,12 +106,20 @@ class VectorFourRoomsEnv(TableVectorEnv):
     env_class = FourRoomsEnv
 
 
+class VectorGaitEnv(TableVectorEnv):
+    env_class = GaitEnv
+
+
 class VectorGoalGridEnv(TableVectorEnv):
     env_class = GoalGridEnv
 
 
 class VectorGridEnv(TableVectorEnv):
     env_class = GridEnv
+
+
+class VectorHanoiEnv(TableVectorEnv):
+    env_class = HanoiEnv
 
 
 class VectorPixelRoomsEnv(TableVectorEnv):

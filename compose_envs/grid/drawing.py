@@ -76,8 +76,32 @@ def draw_frame(
         draw.line([centre(state) for state in [*overlay.trail, agent]], TRAIL, max(scale // 5, 1), "curve")
     (x, y), radius = centre(agent), max(0.3 * scale, 2)
     draw.ellipse((x - radius, y - radius, x + radius, y + radius), AGENT, "white")
-    draw.text((6, height + 4), overlay.task or caption, "black", font(14))
-    draw.text((6, height + 23), overlay.action, AGENT, font(14))
+    _write_caption(draw, height, caption, overlay)
+    return np.array(image)
+
+
+def _write_caption(draw: Any, top: int, caption: str, overlay: Overlay) -> None:
+    draw.text((6, top + 4), overlay.task or caption, "black", font(14))
+    draw.text((6, top + 23), overlay.action, AGENT, font(14))
+
+
+def draw_towers(towers: list[list[int]], caption: str, overlay: Overlay) -> np.ndarray:
+    """`towers` gives the sizes of the disks on each peg, from the bottom up. The last peg is the goal."""
+    from PIL import Image, ImageDraw
+
+    n_disks, spacing, thickness = sum(map(len, towers)), 160, 18
+    ground = thickness * (n_disks + 2)
+    image = Image.new("RGB", (spacing * len(towers), ground + 6 + _CAPTION_HEIGHT), "white")
+    draw = ImageDraw.Draw(image)
+    draw.rectangle((0, 0, image.width, ground), FLOOR)
+    draw.rectangle((0, ground, image.width, ground + 6), WALL)
+    for peg, tower in enumerate(towers):
+        middle = (peg + 0.5) * spacing
+        draw.rectangle((middle - 3, thickness, middle + 3, ground), GOAL if peg == len(towers) - 1 else WALL)
+        for level, size in enumerate(tower):
+            radius, bottom = 10 + 62 * size / n_disks, ground - level * thickness
+            draw.rounded_rectangle((middle - radius, bottom - thickness, middle + radius, bottom), 8, AGENT, FLOOR)
+    _write_caption(draw, ground + 6, caption, overlay)
     return np.array(image)
 
 

@@ -83,15 +83,29 @@ def random_room(size: int, n_goals: int, seed: int) -> list[str]:
     return _rows(symbols)
 
 
-def random_tasks(goals: list[str], n_composite: int, seed: int) -> list[str]:
-    """Every elemental task, then distinct sequences of two to four different goals."""
+def _joined(goals: list[str], operators: list[str], rng: np.random.Generator) -> str:
+    """The goals in this order, each joined to those before it by a random operator."""
+    task, last = goals[0], None
+    for goal in goals[1:]:
+        operator = operators[0] if len(operators) == 1 else str(rng.choice(operators))
+        task = f"{task if last in (None, operator) else f'({task})'} {operator} {goal}"
+        last = operator
+    return task
+
+
+def random_tasks(goals: list[str], n_composite: int, seed: int, operators: str = ">") -> list[str]:
+    """Every elemental task, then differently written tasks that join two to four different goals."""
+    if not (isinstance(operators, str) and set() < set(operators) - set(" ,") <= set(">&|")):
+        raise ValueError(f'operators is a string of >, & and |, such as ">&", not {operators!r}.')
+    signs = [sign for sign in ">&|" if sign in operators]
     lengths = range(2, min(len(goals), 4) + 1)
     most = min(sum(math.perm(len(goals), length) for length in lengths), 5_000)
     n_composite = _checks.count(f"With {len(goals)} goals, n_composite", n_composite, 0, most)
     rng = np.random.default_rng([_checks.count("layout_seed", seed, 0), 1])
     composite: dict[str, None] = {}
     while len(composite) < n_composite:
-        composite[" > ".join(rng.choice(goals, rng.choice(lengths), replace=False))] = None
+        chosen = rng.choice(goals, rng.choice(lengths), replace=False).tolist()
+        composite[_joined(chosen, signs, rng)] = None
     return [*goals, *composite]
 
 

@@ -133,3 +133,14 @@ def shortest_paths(
                 distance[source], policy[source] = cost, rows[slot] % table.n_actions
                 heapq.heappush(queue, (cost, source))
     return policy, order[:found]
+
+
+@jit_allocating
+def follow_paths(table: Outcomes, policy: np.ndarray, order: np.ndarray, v: np.ndarray) -> int:
+    """Fill `v` with the returns of `shortest_paths`, in a table without chance. Returns the most steps of any path."""
+    steps = np.zeros(len(v), np.int64)
+    for state in order:
+        row = state * table.n_actions + policy[state]
+        v[state] = backup(table, row, v, 1.0)
+        steps[state] = 1 + (steps[table.next_state[row]] if table.ending[row] == CONTINUES else 0)
+    return steps.max()

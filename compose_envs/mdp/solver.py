@@ -109,10 +109,25 @@ def values_under_limit(mdp: TabularMDP, horizon: int | None) -> np.ndarray:
     """The best undiscounted return from each state, which regret is measured against."""
     if horizon is None:
         return solve(mdp).v
+    if (shortest := _shortest_path_values(mdp, horizon)) is not None:
+        return shortest
     v = np.zeros(mdp.n_states)
     for _ in _induction(mdp, v, 1.0, horizon):
         pass
     return v
+
+
+def _shortest_path_values(mdp: TabularMDP, horizon: int) -> np.ndarray | None:
+    """The values of a table without chance, if every step costs and the time limit plays no part. Otherwise None."""
+    least_cost = -mdp.reward[mdp.ending == CONTINUES].max(initial=-np.inf)
+    if not (mdp.deterministic and 1e-6 < least_cost < np.inf):
+        return None
+    everything, nowhere = np.ones(len(mdp.reward), bool), np.zeros(mdp.n_states, bool)
+    policy, order = backups.shortest_paths(mdp.outcomes, everything, nowhere, _top_reward(mdp))
+    v = np.full(mdp.n_states, -np.inf)
+    longest_path = backups.follow_paths(mdp.outcomes, policy, order, v)
+    waiting_for_the_limit = -least_cost * horizon
+    return v if longest_path <= horizon and v.min() >= waiting_for_the_limit else None
 
 
 def _top_reward(mdp: TabularMDP) -> float:

@@ -94,7 +94,7 @@ class ExtendedActions(Wrapper):
 
     def skip_to(self, observation: Any) -> None:
         """Go on from an observation that was reached on the table, without `step`."""
-        self._observation = observation
+        self._observation, self._inner_mask = observation, allowed_actions(self.env, {})
 
     def _arrive(self, observation: Any, info: dict[str, Any]) -> dict[str, Any]:
         self._observation, self._inner_info = observation, info
@@ -152,8 +152,7 @@ class ExtendedActions(Wrapper):
 
     def _leave_trail(self) -> None:
         inner: Any = self.env.unwrapped
-        place = inner.state % len(inner.layout.cells) if hasattr(inner, "layout") else inner.state
-        self._overlay.trail.append(place)  # type: ignore[union-attr]
+        self._overlay.trail.append(inner.place_of(inner.state))  # type: ignore[union-attr]
 
 
 def check_rewards(info: dict[str, Any], reward: float) -> None:
