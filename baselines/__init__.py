@@ -15,12 +15,16 @@ if TYPE_CHECKING:  # for editors and type checkers
     from baselines.algorithms.counterfactual import CounterfactualQLearning as CounterfactualQLearning
     from baselines.algorithms.cq_learning import CQLearning as CQLearning
     from baselines.algorithms.cq_learning_plus import CQLearningPlus as CQLearningPlus
+    from baselines.algorithms.cq_planner import CQPlanner as CQPlanner
     from baselines.algorithms.dyna_q import DynaQ as DynaQ
     from baselines.algorithms.hmac import HMAC as HMAC
     from baselines.algorithms.hmac_plus import HMACPlus as HMACPlus
     from baselines.algorithms.intra_option import IntraOptionQLearning as IntraOptionQLearning
+    from baselines.algorithms.landmark_planner import LandmarkPlanner as LandmarkPlanner
     from baselines.algorithms.lovr import LOVR as LOVR
     from baselines.algorithms.lovr_plus import LOVRPlus as LOVRPlus
+    from baselines.algorithms.macro_planner import MacroPlanner as MacroPlanner
+    from baselines.algorithms.prioritized_sweeping import PrioritizedSweeping as PrioritizedSweeping
     from baselines.algorithms.q_learning import QLearning as QLearning
     from baselines.common.vec_env import TableVecEnv as TableVecEnv
     from baselines.deep.hmac_dqn import HMACDQN as HMACDQN

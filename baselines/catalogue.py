@@ -22,6 +22,7 @@ class Algorithm(NamedTuple):
 
 
 _Q_LEARNING = ".algorithms.q_learning:QLearning"
+_SWEEPING = ".algorithms.prioritized_sweeping:PrioritizedSweeping"
 ALGORITHMS = {
     "q-learning": Algorithm(_Q_LEARNING, "Q-learning or SARSA on a table"),
     "cq-l": Algorithm(".algorithms.cq_learning:CQLearning", "compositional Q-learning (Singh 1992)"),
@@ -36,6 +37,11 @@ ALGORITHMS = {
     "counterfactual": Algorithm(".algorithms.counterfactual:CounterfactualQLearning", "Q-learning, told the tasks"),
     "all-goals": Algorithm(".algorithms.all_goals:AllGoalsQLearning", "Q-learning for every goal at once"),
     "dyna-q": Algorithm(".algorithms.dyna_q:DynaQ", "Dyna-Q with a model carried across tasks"),
+    "prioritized-sweeping": Algorithm(_SWEEPING, "a flat planner, with a counted model and optimism"),
+    "shared-moves": Algorithm(_SWEEPING, "the same, with one model of moves for all tasks", {"share_moves": True}),
+    "cq-planner": Algorithm(".algorithms.cq_planner:CQPlanner", "a planner that reuses subgoals in new tasks"),
+    "macro-planner": Algorithm(".algorithms.macro_planner:MacroPlanner", "a planner that explores with mined words"),
+    "landmark-planner": Algorithm(".algorithms.landmark_planner:LandmarkPlanner", "a planner guided by landmarks"),
     "random": Algorithm(_Q_LEARNING, "a uniformly random policy", {"epsilon": 1.0, "learning_rate": 0.0}),
     "smdp-dqn": Algorithm(".deep.smdp_dqn:SMDPDQN", "DQN with durations and masks"),
     "hmac-dqn": Algorithm(".deep.hmac_dqn:HMACDQN", "HMAC over DQN"),

@@ -11,9 +11,9 @@ tune() {  # experiment, flags, arms...
 # Regret is undiscounted. Discounted, a pessimistic table can also stay stuck for whole episodes, which takes minutes.
 undiscounted="-p gamma=1"
 
-tune composite "--seeds 5 $undiscounted" q-learning cq-l cq-l-plus counterfactual dyna-q
-tune macro "--seeds 5 $undiscounted" q-learning ez-greedy action-repeat intra-option hmac hmac-plus dyna-q
-tune lifelong "--seeds 5 $undiscounted" q-learning lovr1 lovr-plus all-goals dyna-q
+tune composite-v1 "--seeds 5 $undiscounted" q-learning cq-l cq-l-plus counterfactual dyna-q
+tune macro-v1 "--seeds 5 $undiscounted" q-learning ez-greedy action-repeat intra-option hmac hmac-plus dyna-q
+tune lifelong-v1 "--seeds 5 $undiscounted" q-learning lovr1 lovr-plus all-goals dyna-q
 
 tune cql-elemental "--seeds 5 $undiscounted" one-for-one-tuned dyna-q
 tune cql-composite "--seeds 5 $undiscounted" one-for-one-tuned cq-l-plus counterfactual dyna-q

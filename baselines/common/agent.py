@@ -22,7 +22,10 @@ from compose_envs.mdp.unwrap import wrappers_of
 A = TypeVar("A", bound="Agent")
 Structure = dict[str, np.ndarray]
 # These are saved, but the tables and wrappers have been built from them.
-_FIXED_SETTINGS = ("variant", "n_modules", "gate_sees_position", "landmarks", "n_actions", "n_primitives")
+_FIXED_SETTINGS = (
+    *("variant", "n_modules", "gate_sees_position", "landmarks", "n_actions", "n_primitives"),
+    *("share_moves", "max_outcomes"),
+)
 
 
 def make_env(env: Any) -> Any:

@@ -22,6 +22,7 @@ class Acting(Agent if TYPE_CHECKING else object):  # type: ignore[misc]
     tables: Tables
     runner: Runner
     n_actions: int
+    plans_in_act: bool
 
     def row_of(self, observation: Any) -> int:
         """The row of one observation. A context that is new gets its rows."""
@@ -71,7 +72,7 @@ class Acting(Agent if TYPE_CHECKING else object):  # type: ignore[misc]
         if action_masks is not None:
             masks = np.broadcast_to(checked_mask(action_masks, self.n_actions), (len(rows), self.n_actions))
         memories = self._memories(len(rows), state, episode_start)
-        choose = calls.greedy if deterministic else calls.act
+        choose = calls.greedy if deterministic or self.plans_in_act else calls.act
         actions = np.empty(len(rows), np.int64)
         with self.runner.testing():
             for k, (row, mask) in enumerate(zip(rows.tolist(), masks, strict=True)):

@@ -55,6 +55,7 @@ class TabularAgent(Training, Acting, Storing, Agent, BaseAlgorithm):
     needs_one_step_actions = False  # if true, an env with macros or options is refused
     needs_flat_observations = False  # if true, an env with several contexts is refused
     needs_inner_steps = False  # if true, wrappers that hide the primitive steps of an action are refused
+    plans_in_act = False  # if true, `act` may change any table, so `predict` always calls `greedy`
 
     policy_aliases = {"TablePolicy": TablePolicy}
     policy: TablePolicy

@@ -9,7 +9,7 @@ from gymnasium import spaces
 from baselines.catalogue import ALGORITHMS
 from baselines.deep.networks import FrameCNN
 from baselines.tabular.agent import TabularAgent, as_agent_class
-from baselines.zoo import algorithms, rl_zoo
+from baselines.zoo import algorithms, protocols, rl_zoo
 from baselines.zoo.arguments import parameters
 from baselines.zoo.interfaces import AlgorithmClass
 from baselines.zoo.schema import Run
@@ -73,7 +73,7 @@ def build(run: Run, env: Any, seed: int, **overrides: Any) -> Any:
     valid = arguments_of(cls)
     params = (ALGORITHMS[run.algo].params if run.algo in ALGORITHMS else {}) | run.params
     params = rl_zoo.model_arguments(copy.deepcopy(params), env.action_space)
-    if callable(params.get("learning_rate")) and run.protocol not in ("train", "suite"):
+    if callable(params.get("learning_rate")) and run.protocol not in ("train", *protocols.SUITES):
         raise ValueError(f"A schedule needs one budget of steps, which the protocol {run.protocol} does not have.")
     params |= {name: value for name, value in overrides.items() if name in valid}
     for name in params:

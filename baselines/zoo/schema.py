@@ -87,6 +87,7 @@ class Arm(Model):
     search: dict[str, Range] = {}
     require: dict[str, float] = {}  # least means of metrics, without which `tune` ranks a trial last
     note: str = ""
+    is_flat_planner: bool = False  # in a fair suite, the best of these is what regret is relative to
     source: str | None = None  # the text of the user's file that `algo` names
     folders: list[Path] = Field(default=[], exclude=True)  # where that file's imports are looked for
 

@@ -45,8 +45,8 @@ def _stepped_walk(env: gym.Env, sizes: Iterable[int], rng: np.random.Generator) 
     for size in sizes:
         rows = []
         for action in rng.integers(n_actions, size=size).tolist():
-            after, _, terminated, truncated, _ = env.step(action)
-            rows.append((state, action, after, terminated))
+            after, _, terminated, truncated, info = env.step(action)
+            rows.append((state, action, after, terminated and not info.get("is_success")))  # a goal is no obstacle
             state = env.reset()[0] if terminated or truncated else after
         chunk = np.array(rows)
         if chunk.dtype.kind not in "iu" or chunk.min() < 0 or chunk[:, [0, 2]].max() >= n_states:

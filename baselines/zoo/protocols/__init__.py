@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 
 from compose_envs import _checks
 
-NAMES = ("train", "episodes", "chain", "composite", "shaping", "mastery", "lifelong", "doom", "pixels", "suite")
+SUITES = ("suite", "fair-suite")
+NAMES = ("train", "episodes", "chain", "composite", "shaping", "mastery", "lifelong", "doom", "pixels", *SUITES)
 
 
 class Result(NamedTuple):
@@ -19,4 +20,5 @@ class Result(NamedTuple):
 
 
 def get(name: str) -> Any:
-    return import_module(f"baselines.zoo.protocols.{_checks.choice('protocol', name, NAMES)}")
+    module = _checks.choice("protocol", name, NAMES).replace("-", "_")
+    return import_module(f"baselines.zoo.protocols.{module}")

@@ -17,6 +17,11 @@ class BudgetSpent(BaseException):
     """Ends an algorithm that goes on past its budget. It is no `Exception`, so that it is not swallowed."""
 
 
+def deadlines_of(n_tasks: int, steps: int) -> list[int]:
+    """The time at which each task ends. They share the steps equally."""
+    return [-(-steps * number // n_tasks) for number in range(1, n_tasks + 1)]
+
+
 class Referee:
     """Owns the seeds, the starts and the goals, and counts primitive steps.
 
@@ -26,6 +31,7 @@ class Referee:
 
     def __init__(self, env: RecordRegret, tasks: list[dict[str, Any]], steps: int, seed: int) -> None:
         self.env, self.tasks, self.budget = env, tasks, steps
+        self.deadlines = deadlines_of(len(tasks), steps)
         self.used = 0
         self.ends: list[int] = []  # the time at which each finished episode ended
         self.fines: list[tuple[int, float]] = []  # time and amount
@@ -67,7 +73,7 @@ class Referee:
         time = self.used + info.get("duration", 1)
         self.used = min(time, self.budget)
         if info.pop("regret", None) is not None:
-            deadline = -(-self.budget * (self._task + 1) // len(self.tasks))
+            deadline = self.deadlines[self._task]
             self.ends.append(time if time <= deadline else self.budget + 1)  # a macro may run past the deadline
         truncated = truncated or self._task_due() != self._task
         self._ended, info["task"] = terminated or truncated, self._task

@@ -15,7 +15,7 @@ from baselines.zoo.interfaces import HasLandmarks
 from baselines.zoo.protocols import Result, trial
 from baselines.zoo.protocols.curves import sum_until
 from baselines.zoo.protocols.goals import draw_tasks
-from baselines.zoo.protocols.referee import BudgetSpent, Referee, SealedEnv
+from baselines.zoo.protocols.referee import BudgetSpent, Referee, SealedEnv, deadlines_of
 from baselines.zoo.schema import Count, EnvConfig, Model, Name, Run
 from compose_envs.wrappers import RecordRegret
 
@@ -44,7 +44,7 @@ class Accounts(NamedTuple):
     fines: list[tuple[int, float]]
 
 
-def _make_env(problem: Problem, settings: Settings, seed: int) -> Any:
+def make_problem(problem: Problem, settings: Settings, seed: int) -> Any:
     """The usual "index" gives way to a problem's own `obs_type`, and to an env that has none."""
     can_choose = "obs_type" not in problem.env.kwargs and "obs_type" in envs.arguments_of(problem.env.id)
     if settings.obs_type is None or (settings.obs_type == "index" and not can_choose):
@@ -52,7 +52,7 @@ def _make_env(problem: Problem, settings: Settings, seed: int) -> Any:
     return make_env(problem.env, seed, obs_type=settings.obs_type)
 
 
-def _tasks(problem: Problem, env: RecordRegret, seed: int) -> list[dict[str, Any]]:
+def tasks_of(problem: Problem, env: RecordRegret, seed: int) -> list[dict[str, Any]]:
     return draw_tasks(env, problem.tasks, seed) if problem.tasks else [{}]
 
 
@@ -64,7 +64,7 @@ def _brings_only_a_rule(agent: type) -> bool:
     return "rule" in members and not has_method
 
 
-def _is_sealed(run: Run) -> bool:
+def is_sealed(run: Run) -> bool:
     """Our tabular agents, and users' rules, play on the env itself, so that they can run compiled."""
     algorithm = models.algorithm_of(run)
     return not (models.is_tabular(algorithm) and (run.algo in ALGORITHMS or _brings_only_a_rule(algorithm)))
@@ -75,11 +75,11 @@ def check(run: Run) -> None:
         raise ValueError("A suite has no `env` of its own. Each of its problems has one.")
     settings, algorithm = Settings(**run.settings), models.algorithm_of(run)
     for problem in settings.problems.values():
-        with _make_env(problem, settings, 0) as plain:
+        with make_problem(problem, settings, 0) as plain:
             env = RecordRegret(plain)
             if models.is_sb3_class(algorithm):
-                sealed = SealedEnv(Referee(env, _tasks(problem, env, 0), _ENDLESS, 0))
-                trial.trial_model(run, sealed if _is_sealed(run) else env)
+                sealed = SealedEnv(Referee(env, tasks_of(problem, env, 0), _ENDLESS, 0))
+                trial.trial_model(run, sealed if is_sealed(run) else env)
     if not models.is_sb3_class(algorithm):
         try:
             inspect.signature(algorithm).bind(None, 0, 0, **run.params)
@@ -89,7 +89,7 @@ def check(run: Run) -> None:
             ) from None
 
 
-def _run_sealed(run: Run, env: RecordRegret, tasks: list[dict], steps: int, seed: int) -> Accounts:
+def run_sealed(run: Run, env: RecordRegret, tasks: list[dict], steps: int, seed: int) -> Accounts:
     referee, algorithm = Referee(env, tasks, steps, seed), models.algorithm_of(run)
     with contextlib.suppress(BudgetSpent):
         if models.is_sb3_class(algorithm):
@@ -99,40 +99,52 @@ def _run_sealed(run: Run, env: RecordRegret, tasks: list[dict], steps: int, seed
     return Accounts(referee.used, referee.ends, referee.fines)
 
 
+def end_times(lengths: list[int], start: int, deadline: int, budget: int) -> list[int]:
+    """Of episodes that followed each other. One whose last macro ran past the deadline never ends."""
+    times = start + np.cumsum(lengths, dtype=np.int64)
+    return np.where(times <= deadline, times, budget + 1).tolist()
+
+
 def _run_unsealed(run: Run, env: RecordRegret, tasks: list[dict], steps: int, seed: int) -> Accounts:
     """The same schedule of goals, without a wrapper that would stop the compiled loop. Phase I is charged first."""
     model = models.build(run, env, seed)
     clock = model.phase_one_steps if isinstance(model, HasLandmarks) else 0
     ends: list[int] = []
-    for number, task in enumerate(tasks, 1):
-        deadline = -(-steps * number // len(tasks))
+    for task, deadline in zip(tasks, deadlines_of(len(tasks), steps), strict=True):
         if clock < deadline:
             model.new_task(**task)
             model.learn(deadline - clock, log_interval=None, reset_num_timesteps=False)
-            times = clock + np.cumsum(env.lengths[len(ends) :], dtype=np.int64)
-            ends += np.where(times <= deadline, times, steps + 1).tolist()  # a macro may run past the deadline
+            ends += end_times(env.lengths[len(ends) :], clock, deadline, steps)
             clock = deadline
     return Accounts(steps, ends, [])
 
 
+def step_cost_of(env: RecordRegret) -> float:
+    return -env.get_wrapper_attr("step_reward") if env.has_wrapper_attr("step_reward") else 1.0
+
+
 def _regret_until(times: np.ndarray, env: RecordRegret, accounts: Accounts) -> np.ndarray:
     """Every step is charged. A finished episode gets back all that it was charged, but for its regret."""
-    step_cost = -env.get_wrapper_attr("step_reward") if env.has_wrapper_attr("step_reward") else 1.0
+    step_cost = step_cost_of(env)
     refunds = step_cost * np.array(env.lengths) - env.regrets
     fines = sum_until(times, *np.reshape(accounts.fines, (-1, 2)).T)
     return step_cost * times - sum_until(times, accounts.ends, refunds) + fines
 
 
+def add_problem(result: Result, name: str, problem: Problem, env: RecordRegret, accounts: Accounts) -> None:
+    times = np.linspace(0, problem.steps, 51)
+    regret = _regret_until(times, env, accounts)
+    result.curves[f"regret/{name}"], result.metrics[f"regret/{name}"] = (times, regret), regret[-1]
+    result.metrics["regret"] += regret[-1]
+    result.metrics["steps"] += accounts.used
+
+
 def run(run: Run, seed: int) -> Result:
-    settings, metrics, curves = Settings(**run.settings), {"regret": 0.0, "steps": 0.0}, {}
-    play = _run_sealed if _is_sealed(run) else _run_unsealed
+    settings, result = Settings(**run.settings), Result({"regret": 0.0, "steps": 0.0}, {})
+    play = run_sealed if is_sealed(run) else _run_unsealed
     for name, problem in settings.problems.items():
-        with _make_env(problem, settings, seed) as plain:
+        with make_problem(problem, settings, seed) as plain:
             env = RecordRegret(plain)
-            accounts = play(run, env, _tasks(problem, env, seed), problem.steps, seed)
-        times = np.linspace(0, problem.steps, 51)
-        regret = _regret_until(times, env, accounts)
-        curves[f"regret/{name}"], metrics[f"regret/{name}"] = (times, regret), regret[-1]
-        metrics["regret"] += regret[-1]
-        metrics["steps"] += accounts.used
-    return Result(metrics, curves)
+            accounts = play(run, env, tasks_of(problem, env, seed), problem.steps, seed)
+        add_problem(result, name, problem, env, accounts)
+    return result

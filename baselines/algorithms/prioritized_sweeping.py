@@ -1,0 +1,205 @@
+"""Prioritized sweeping (Moore and Atkeson 1993) with optimistic exploration. See docs/planners.md."""
+
+import math
+
+from baselines.algorithms.planning.explorer import Explorer
+from baselines.algorithms.planning.model import PLAIN, Model
+from baselines.algorithms.planning.queue import RowQueue
+from baselines.rules import (
+    NONE,
+    Experience,
+    Parameter,
+    Rule,
+    Table,
+    TabularAgent,
+    Use,
+    Variable,
+    any_allowed,
+    best_value,
+    first_best,
+    unchecked,
+)
+
+NO_VALUE = -math.inf  # no way to an ending or to a gain is known
+_REVIEW_GROWTH = 1.25  # the steps grow by this factor between two reviews of what a retry costs
+
+
+def is_power_of_two(number: int) -> bool:
+    return number & (number - 1) == 0
+
+
+@unchecked
+class SweepingRule(Rule):
+    """Keeps the values of what is known, and leaves them for a trial whenever that could earn more."""
+
+    gamma = Parameter(0.999, 0, 1)
+    optimism = Parameter(1.0)
+    retry_cost = Parameter(100.0, 0)
+    tolerance = Parameter(0.02, 0)
+    max_backups = Parameter(1_000_000, 1)
+
+    model = Use(Model)
+    queue = Use(RowQueue)
+    explorer = Use(Explorer)
+
+    q = Table("rows", "actions", initial=NO_VALUE)
+    v = Table("rows", initial=NO_VALUE)  # as it was when the row's predecessors were last backed up
+    n_backups = Variable(0, int, lasts="always")
+    n_steps = Variable(0, int, lasts="always")
+    next_review = Variable(0.0, lasts="always")
+    noise = Variable(0.0, lasts="always")  # these two are as of the last review
+    retry_steps = Variable(0.0, lasts="always")
+
+    def act(self, row: int) -> int:
+        self.sweep(row)
+        value = best_value(self.q[row], self.mask(row))
+        action = self.explorer.action(self, row, self.optimism - value)
+        if action != NONE and self.allowed[row, action]:
+            return action
+        self.explorer.drop_route()
+        if value == NO_VALUE:
+            return any_allowed(self.mask(row), self.random)
+        return first_best(self.q[row], self.mask(row))
+
+    def learn(self, experience: Experience) -> None:
+        if self.model.shows_moved_goal(experience):
+            self.forget_goal()
+        is_new_outcome = self.model.add_move(experience)
+        if self.model.add_entry(experience):
+            self.on_new_exit(self.model.entered_row(experience.row, experience.next_row))
+        self.back_up_move(experience.row, experience.action, is_new_outcome)
+        if is_new_outcome:
+            self.explorer.drop_route()
+        self.n_steps += 1
+        if self.n_steps >= self.next_review:
+            self.review()
+
+    def end_episode(self) -> None:
+        """Now and then it also values the rows that lie further out than it has been, where a test may start."""
+        self.explorer.drop_route()
+        if is_power_of_two(self.episodes):
+            self.sweep(NONE)
+
+    def new_task(self) -> None:
+        self.model.forget_goal()
+
+    def forget_goal(self) -> None:
+        """What `new_task` does, for a goal that has moved without notice."""
+        self.model.forget_goal()
+        self.q[:], self.v[:] = NO_VALUE, NO_VALUE
+        self.queue.clear()
+        self.explorer.forget_costs()
+
+    def on_new_exit(self, row: int) -> None:
+        self.back_up_ways_in(row)
+        self.explorer.drop_route()
+
+    # The values
+
+    def expected_value(self, row: int, action: int) -> float:
+        """The Bellman equation on the counts. Where a move stays put, or leads to no known value, it is taken again."""
+        model, pair = self.model, self.model.pair_of(row, action)
+        first_row = row - model.place_of(row)
+        total, repeats = 0.0, 0
+        for slot in range(model.n_outcomes[pair]):
+            next_row, reward = model.outcome(first_row, pair, slot)
+            total += model.counts[pair, slot] * reward
+            if next_row == row or (next_row != NONE and self.v[next_row] == NO_VALUE):
+                repeats += model.counts[pair, slot]
+            elif next_row != NONE:
+                total += model.counts[pair, slot] * self.gamma * self.v[next_row]
+        if repeats == model.tries[pair] and total <= 0:
+            return NO_VALUE
+        return total / max(model.tries[pair] - self.gamma * repeats, 1e-6)
+
+    def back_up(self, row: int, action: int) -> None:
+        self.q[row, action] = self.expected_value(row, action)
+        value, old_value = best_value(self.q[row], self.mask(row)), self.v[row]
+        margin = self.tolerance * self.cost_of_step(self.model.step_reward)
+        if value != old_value and abs(value - old_value) > margin:
+            self.queue.put(row, self.priority(row, max(value, old_value)))
+
+    def priority(self, row: int, value: float) -> float:
+        """The highest values come first (McMahan and Gordon 2005). Without chance, this is Dijkstra's algorithm."""
+        return value
+
+    def back_up_move(self, row: int, action: int, is_new_outcome: bool) -> None:
+        """After a real step. The other contexts that share the move catch up whenever its tries have doubled."""
+        model, pair = self.model, self.model.pair_of(row, action)
+        has_chance = model.n_outcomes[pair] > 1
+        first, stop = row, row + 1
+        if model.share_moves and (is_new_outcome or (has_chance and is_power_of_two(model.tries[pair]))):
+            first, stop = model.place_of(row), len(self.v)
+        for sharing_row in range(first, stop, model.n_observations):
+            self.back_up(sharing_row, action)
+            self.n_backups += sharing_row != row
+
+    def back_up_ways_in(self, entered: int) -> None:
+        place = self.model.place_of(entered)
+        link = self.model.first_way_in[place]
+        while link:
+            source, action, link = self.model.way_in(link)
+            self.back_up(entered - place + source, action)
+            self.n_backups += 1
+
+    def sweep(self, row: int) -> None:
+        """Pass changes of value on to predecessors, until the rest cannot matter at `row`. With NONE, pass on all."""
+        last_backup = self.n_backups + self.max_backups
+        while self.queue.queue_length and self.n_backups < last_backup:
+            if row != NONE and self.queue.top_priority() <= self.priority(row, best_value(self.q[row], self.mask(row))):
+                break
+            changed = self.queue.pop()
+            self.v[changed] = best_value(self.q[changed], self.mask(changed))
+            entered, link = changed, self.model.first_switch_in[changed]
+            while True:
+                self.back_up_ways_in(entered)
+                if not link:
+                    break
+                entered, link = link - 1, self.model.next_switch_in[link - 1]
+
+    # What trials cost
+
+    def cost_of_step(self, reward: float) -> float:
+        """What a step loses, by its reward and by the discount. It is never 0, so that the nearer trial is better."""
+        return max(-reward, 0.0) + (1 - self.gamma) * max(self.optimism, 0.0) + 1e-6
+
+    def cost_of_trying(self, row: int, action: int) -> float:
+        """Nothing for a move that is untried. With each try, the chance of a missed outcome shrinks by the noise."""
+        tries = self.model.tries[self.model.pair_of(row, action)]
+        if tries == 0:
+            return 0.0
+        return self.cost_of_step(self.model.step_reward) * self.retry_steps / self.chance_of_missing(tries)
+
+    def chance_of_missing(self, tries: int) -> float:
+        chance = 1.0
+        while tries and chance > 1e-12:
+            chance, tries = chance * self.noise, tries - 1
+        return chance
+
+    def cost_of_entering(self, row: int) -> float:
+        """For a row that it knows the way to, but has not entered in this task. It may be an exit."""
+        return 0.0
+
+    def review(self) -> None:
+        """Retries get cheaper without end, so that no unlucky sample is believed for ever."""
+        self.next_review = self.n_steps * _REVIEW_GROWTH
+        self.noise = self.model.noise()
+        self.retry_steps = self.retry_cost / math.sqrt(self.n_steps)
+        self.explorer.forget_costs()
+
+
+class PrioritizedSweeping(TabularAgent):
+    """A flat planner for episodic tasks. It counts a model, explores by optimism, and plans on expected values."""
+
+    rule = SweepingRule
+    needs_one_step_actions = True
+    plans_in_act = True
+
+    @property
+    def n_observations(self) -> int:
+        return self.row_index.block
+
+    @property
+    def n_backups(self) -> int:
+        """The action values that planning has computed or examined so far."""
+        return int(self.current_rule().n_backups)

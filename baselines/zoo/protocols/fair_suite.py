@@ -1,0 +1,96 @@
+"""A suite in which no arm learns more than the sealed env tells, and regret is relative to the best flat planner.
+
+It has the problems and the accounts of `suite`, in which our own agents walk Phase I on a map without a goal.
+"""
+
+import contextlib
+from typing import Any
+
+import numpy as np
+
+from baselines.algorithms.landmark_agent import LandmarkAgent
+from baselines.zoo import models
+from baselines.zoo.protocols import Result, suite
+from baselines.zoo.protocols.referee import BudgetSpent, Referee, SealedEnv
+from baselines.zoo.protocols.suite import Accounts
+from baselines.zoo.schema import Run
+from compose_envs.wrappers import RecordRegret
+
+METRICS = {
+    "geometric_regret": "the geometric mean of the problems' regrets, each of at least one step's cost",
+    "relative_regret": "regret ÷ the best flat planner's on the same seed, with geometric means",
+    **suite.METRICS,
+    "backups": "action values that planning has computed or examined",
+}
+CURVES = suite.CURVES
+Settings = suite.Settings
+check = suite.check
+
+
+def _learn_one_goal(model: Any, steps: int, has_moved: bool) -> None:
+    """The agent is told that the goal has moved, as `info["task"]` tells any algorithm, but not where to."""
+    if has_moved:
+        model.forget_task()
+    model.restart_episode()
+    model.learn(steps, log_interval=None, reset_num_timesteps=False)
+
+
+def _play_sealed(model: Any, referee: Referee) -> Accounts:
+    with contextlib.suppress(BudgetSpent):
+        for number, deadline in enumerate(referee.deadlines):
+            if referee.used < deadline:
+                _learn_one_goal(model, deadline - referee.used, number > 0)
+    return Accounts(referee.used, referee.ends, referee.fines)
+
+
+def _play_compiled(model: Any, referee: Referee) -> Accounts:
+    """What `_play_sealed` does, on the env itself. It takes over the referee's accounts of any Phase I."""
+    env: Any = referee.env
+    clock, ends = referee.used, list(referee.ends)
+    for number, (task, deadline) in enumerate(zip(referee.tasks, referee.deadlines, strict=True)):
+        if clock < deadline:
+            if task:
+                env.unwrapped.apply_options(task | {"keep": True})
+            _learn_one_goal(model, deadline - clock, number > 0)
+            ends += suite.end_times(env.lengths[len(ends) :], clock, deadline, referee.budget)
+            clock = deadline
+    return Accounts(referee.budget, ends, referee.fines)
+
+
+def _play_tabular(run: Run, referee: Referee, seed: int) -> tuple[Accounts, int | None]:
+    """Returns the backups too, if the rule counts them."""
+    is_sealed, has_phase_one = suite.is_sealed(run), issubclass(models.algorithm_of(run), LandmarkAgent)
+    try:
+        model = models.build(run, SealedEnv(referee) if is_sealed or has_phase_one else referee.env, seed)
+    except BudgetSpent:
+        return Accounts(referee.used, referee.ends, referee.fines), None
+    if has_phase_one and not is_sealed:
+        referee.reset()  # which fines it for the episode that it abandons
+        model.set_env(referee.env)
+    accounts = _play_sealed(model, referee) if is_sealed else _play_compiled(model, referee)
+    backups = model.tables.arrays.get("n_backups")
+    return accounts, None if backups is None else int(backups.sum())
+
+
+def _play(run: Run, env: RecordRegret, tasks: list[dict], steps: int, seed: int) -> tuple[Accounts, int | None]:
+    if models.is_tabular(models.algorithm_of(run)):
+        return _play_tabular(run, Referee(env, tasks, steps, seed), seed)
+    return suite.run_sealed(run, env, tasks, steps, seed), None
+
+
+def run(run: Run, seed: int) -> Result:
+    settings, result = Settings(**run.settings), Result({"regret": 0.0, "steps": 0.0}, {})
+    metrics, logarithms = result.metrics, []
+    for name, problem in settings.problems.items():
+        with suite.make_problem(problem, settings, seed) as plain:
+            env = RecordRegret(plain)
+            accounts, backups = _play(run, env, suite.tasks_of(problem, env, seed), problem.steps, seed)
+        suite.add_problem(result, name, problem, env, accounts)
+        least_regret = suite.step_cost_of(env) or 1.0  # luck can make a regret negative
+        metrics[f"geometric_regret/{name}"] = max(metrics[f"regret/{name}"], abs(least_regret))
+        logarithms.append(np.log(metrics[f"geometric_regret/{name}"]))
+        if backups is not None:
+            metrics[f"backups/{name}"] = backups
+            metrics["backups"] = metrics.get("backups", 0) + backups
+    metrics["geometric_regret"] = float(np.exp(np.mean(logarithms)))
+    return result
