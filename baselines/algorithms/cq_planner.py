@@ -4,6 +4,8 @@ from baselines.algorithms.planning.model import Model
 from baselines.algorithms.prioritized_sweeping import PrioritizedSweeping, SweepingRule
 from baselines.rules import Parameter, Table, Use, unchecked
 
+_OTHER, _SUBGOAL = range(2)
+
 
 class SharedModel(Model):
     share_moves = True  # type: ignore[assignment]
@@ -26,10 +28,15 @@ class CQPlannerRule(SweepingRule):
             self.explorer.forget_costs()
 
     def cost_of_entering(self, row: int) -> float:
+        cost = SweepingRule.cost_of_entering(self, row)
+        if self.kind_of_entry(row) == _SUBGOAL:
+            return cost
+        return cost + self.search_cost * self.cost_of_step(self.model.step_reward)
+
+    def kind_of_entry(self, row: int) -> int:
         """A context seldom ends at the subgoal with which it began, so that one counts as any other observation."""
-        if self.is_subgoal[row % self.model.n_observations] and not self.model.first_switch_in[row]:
-            return 0.0
-        return self.search_cost * self.cost_of_step(self.model.step_reward)
+        is_likely = self.is_subgoal[row % self.model.n_observations] and not self.model.first_switch_in[row]
+        return _SUBGOAL if is_likely else _OTHER
 
 
 class CQPlanner(PrioritizedSweeping):

@@ -1,9 +1,11 @@
 """Prioritized sweeping (Moore and Atkeson 1993) with optimistic exploration. See docs/planners.md."""
 
 import math
+from typing import Any
 
+from baselines.algorithms.planning.exits import ExitCounts
 from baselines.algorithms.planning.explorer import Explorer
-from baselines.algorithms.planning.model import PLAIN, Model
+from baselines.algorithms.planning.model import UNSEEN, Model
 from baselines.algorithms.planning.queue import RowQueue
 from baselines.rules import (
     NONE,
@@ -35,10 +37,13 @@ class SweepingRule(Rule):
     gamma = Parameter(0.999, 0, 1)
     optimism = Parameter(1.0)
     retry_cost = Parameter(100.0, 0)
+    second_exit_cost = Parameter(10.0, 0)
     tolerance = Parameter(0.02, 0)
     max_backups = Parameter(1_000_000, 1)
+    plan_everywhere = Parameter(True)
 
     model = Use(Model)
+    exits = Use(ExitCounts)
     queue = Use(RowQueue)
     explorer = Use(Explorer)
 
@@ -48,7 +53,7 @@ class SweepingRule(Rule):
     n_steps = Variable(0, int, lasts="always")
     next_review = Variable(0.0, lasts="always")
     noise = Variable(0.0, lasts="always")  # these two are as of the last review
-    retry_steps = Variable(0.0, lasts="always")
+    impatience = Variable(1.0, lasts="always")
 
     def act(self, row: int) -> int:
         self.sweep(row)
@@ -65,8 +70,7 @@ class SweepingRule(Rule):
         if self.model.shows_moved_goal(experience):
             self.forget_goal()
         is_new_outcome = self.model.add_move(experience)
-        if self.model.add_entry(experience):
-            self.on_new_exit(self.model.entered_row(experience.row, experience.next_row))
+        self.add_entry(experience)
         self.back_up_move(experience.row, experience.action, is_new_outcome)
         if is_new_outcome:
             self.explorer.drop_route()
@@ -77,7 +81,7 @@ class SweepingRule(Rule):
     def end_episode(self) -> None:
         """Now and then it also values the rows that lie further out than it has been, where a test may start."""
         self.explorer.drop_route()
-        if is_power_of_two(self.episodes):
+        if self.plan_everywhere and is_power_of_two(self.episodes):
             self.sweep(NONE)
 
     def new_task(self) -> None:
@@ -87,8 +91,18 @@ class SweepingRule(Rule):
         """What `new_task` does, for a goal that has moved without notice."""
         self.model.forget_goal()
         self.q[:], self.v[:] = NO_VALUE, NO_VALUE
+        self.exits.has_exit[:] = False
         self.queue.clear()
         self.explorer.forget_costs()
+
+    def add_entry(self, experience: Experience) -> None:
+        entered = self.model.entered_row(experience.row, experience.next_row)
+        was_unseen, kind = self.model.entries[entered] == UNSEEN, self.kind_of_entry(entered)
+        is_new_exit = self.model.add_entry(experience)
+        if was_unseen:
+            self.exits.count(entered, kind, is_new_exit)
+        if is_new_exit:
+            self.on_new_exit(entered)
 
     def on_new_exit(self, row: int) -> None:
         self.back_up_ways_in(row)
@@ -168,7 +182,7 @@ class SweepingRule(Rule):
         tries = self.model.tries[self.model.pair_of(row, action)]
         if tries == 0:
             return 0.0
-        return self.cost_of_step(self.model.step_reward) * self.retry_steps / self.chance_of_missing(tries)
+        return self.cost_of_long_shot(self.retry_cost / self.chance_of_missing(tries))
 
     def chance_of_missing(self, tries: int) -> float:
         chance = 1.0
@@ -177,14 +191,23 @@ class SweepingRule(Rule):
         return chance
 
     def cost_of_entering(self, row: int) -> float:
-        """For a row that it knows the way to, but has not entered in this task. It may be an exit."""
-        return 0.0
+        """For a row that it knows the way to, but has not entered in this task. It may be an exit, or a better one."""
+        if not self.exits.is_known(row):
+            return 0.0
+        return self.cost_of_long_shot(self.second_exit_cost * self.exits.odds_against(self.kind_of_entry(row)))
+
+    def kind_of_entry(self, row: int) -> int:
+        """Rows of one kind are taken to be equally likely to be a context's second exit."""
+        return 0
+
+    def cost_of_long_shot(self, steps: float) -> float:
+        """Long shots get cheaper without end, so that no unlucky sample is believed for ever."""
+        return self.cost_of_step(self.model.step_reward) * steps * self.impatience
 
     def review(self) -> None:
-        """Retries get cheaper without end, so that no unlucky sample is believed for ever."""
         self.next_review = self.n_steps * _REVIEW_GROWTH
         self.noise = self.model.noise()
-        self.retry_steps = self.retry_cost / math.sqrt(self.n_steps)
+        self.impatience = 1 / math.sqrt(self.n_steps)
         self.explorer.forget_costs()
 
 

@@ -9,29 +9,44 @@ settings:
   problems:
     trial:
       env: {id: Compose/GoalGrid-v0, kwargs: {layout: "rooms:31x31:{seed}", max_episode_steps: 20000}}
-      steps: 50000
+      steps: 100000
       tasks: 40
     slip:
       env: {id: Compose/GoalGrid-v0, kwargs: {layout: "rooms:41x41:{seed}", slip: 0.1, max_episode_steps: 20000}}
-      steps: 150000
+      steps: 300000
       tasks: 50
     maze:
       env: {id: Compose/GoalGrid-v0, kwargs: {layout: "maze:61x61:{seed}", max_episode_steps: 20000}}
-      steps: 300000
+      steps: 400000
       tasks: 60
     large:
       env: {id: Compose/GoalGrid-v0, kwargs: {layout: "rooms:101x101:{seed}", max_episode_steps: 20000}}
-      steps: 1000000
+      steps: 2000000
       tasks: 100
     control:
       env: {id: Compose/GoalGrid-v0, kwargs: {layout: "rooms:41x41:{seed}", max_episode_steps: 20000}}
-      steps: 20000
+      steps: 40000
       tasks: 1
 arms:
   landmark-planner: {algo: landmark-planner}
   prioritized-sweeping: {algo: prioritized-sweeping, is_flat_planner: true}
-  lovr-plus: {algo: lovr-plus, params: {phase_one_steps: 15000}}
-  lovr1: {algo: lovr, params: {landmarks: 9, phase_one_steps: 15000}}
-  dyna-q: {algo: dyna-q}
-  q-learning: {algo: q-learning}
+  q-learning:
+    algo: q-learning
+    search: &values  # paths are long here, so q_init reaches lower than it usually does
+      learning_rate: {choices: [0.02, 0.1, 0.3, 0.5, 0.7, 1.0]}
+      epsilon: {choices: [0.0, 0.003, 0.01, 0.03, 0.1]}
+      q_init: {choices: [-10000, -3000, -1000, -300, -100, -30, 0]}
+  dyna-q:
+    algo: dyna-q
+    search: {<<: *values, planning_steps: {choices: [5, 10, 20, 50]}}
+  lovr1:
+    algo: lovr
+    params: {landmarks: 9}
+    search:
+      <<: *values
+      phase_one_steps: &phase_one {choices: [3000, 10000, 30000]}
+      option_init: {choices: [-10000, -3000, -1000, -300, -100, -30, 0]}
+  lovr-plus:
+    algo: lovr-plus
+    search: {<<: *values, phase_one_steps: *phase_one, kappa: {choices: [1.0, 1.1, 1.5]}}
   random: {algo: random}

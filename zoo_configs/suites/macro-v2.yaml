@@ -33,8 +33,20 @@ settings:
 arms:
   macro-planner: {algo: macro-planner}
   prioritized-sweeping: {algo: prioritized-sweeping, is_flat_planner: true}
-  hmac-plus: {algo: hmac-plus}
-  hmac: {algo: hmac, params: {capacity: 256}}
-  dyna-q: {algo: dyna-q}
-  q-learning: {algo: q-learning}
+  q-learning:
+    algo: q-learning
+    search: &values  # paths are long here, so q_init reaches lower than it usually does
+      learning_rate: {choices: [0.02, 0.1, 0.3, 0.5, 0.7, 1.0]}
+      epsilon: {choices: [0.0, 0.003, 0.01, 0.03, 0.1]}
+      q_init: {choices: [-10000, -3000, -1000, -300, -100, -30, 0]}
+  dyna-q:
+    algo: dyna-q
+    search: {<<: *values, planning_steps: {choices: [5, 10, 20, 50]}}
+  hmac:
+    algo: hmac
+    params: {capacity: 256}
+    search: *values
+  hmac-plus:
+    algo: hmac-plus
+    search: {<<: *values, replays: {choices: [1, 2, 4]}}
   random: {algo: random}
