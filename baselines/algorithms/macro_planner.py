@@ -11,12 +11,10 @@ from baselines.rules import NONE, Experience, Parameter, Table, Use, unchecked
 class MacroPlannerRule(SweepingRule):
     """A move is a *hit* if it has extended a shortest path. Trying one costs in proportion to the odds against that."""
 
-    word_cost = Parameter(100.0, 0)
-    max_odds = Parameter(1e9, 0)
+    word_cost = Parameter(1000.0, 0)
+    free_odds = Parameter(5.0, 0)
 
     words = Use(Words)
-    is_hit = Table("pairs", dtype=bool, lasts="always")
-    counted_word = Table("pairs", dtype=np.int32, lasts="always")
 
     def learn(self, experience: Experience) -> None:
         self.mine(experience.row, experience.action, experience.next_row)
@@ -25,15 +23,12 @@ class MacroPlannerRule(SweepingRule):
     def mine(self, row: int, action: int, next_row: int) -> None:
         words, pair = self.words, self.model.pair_of(row, action)
         words.begin_path(row)
+        is_hit = not words.falls_back(row, next_row)
         if self.model.tries[pair] == 0:
-            self.counted_word[pair] = words.row_words[row]
-            words.count(self.counted_word[pair], action, 1, 0)
-        if next_row == row or not words.extends_shortest_path(row, next_row):
-            return
-        if not self.is_hit[pair]:
-            self.is_hit[pair] = True
-            words.count(self.counted_word[pair], action, 0, 1)
-        if words.depths[next_row] != words.depths[row] + 1 or self.is_usual_way_in(row, action, next_row):
+            words.count(row, action, is_hit)
+        if words.is_reached[next_row] and words.previous_rows[next_row] != row:
+            words.is_junction[next_row] = True
+        elif self.is_usual_way_in(row, action, next_row):
             words.extend_path(row, action, next_row)
 
     def is_usual_way_in(self, row: int, action: int, next_row: int) -> bool:
@@ -49,11 +44,9 @@ class MacroPlannerRule(SweepingRule):
         return 0
 
     def cost_of_trying(self, row: int, action: int) -> float:
-        pair = self.model.pair_of(row, action)
-        if self.is_hit[pair]:
-            return SweepingRule.cost_of_trying(self, row, action)
-        odds = min(1 / self.words.chance(row, action) - 1, self.max_odds)
-        return self.cost_of_long_shot(self.word_cost * odds / self.chance_of_missing(self.model.tries[pair]))
+        odds = 1 / self.words.chance(row, action) - 1
+        surcharge = self.cost_of_long_shot(self.word_cost * max(odds - self.free_odds, 0.0))
+        return SweepingRule.cost_of_trying(self, row, action) + surcharge
 
 
 class MacroPlanner(PrioritizedSweeping):

@@ -6,6 +6,7 @@ from typing import Any
 from baselines.algorithms.planning.exits import ExitCounts
 from baselines.algorithms.planning.explorer import Explorer
 from baselines.algorithms.planning.model import UNSEEN, Model
+from baselines.algorithms.planning.patience import Patience
 from baselines.algorithms.planning.queue import RowQueue
 from baselines.rules import (
     NONE,
@@ -23,6 +24,7 @@ from baselines.rules import (
 )
 
 NO_VALUE = -math.inf  # no way to an ending or to a gain is known
+_LEAST_LUCK = 3.0  # steps, that the luckiest outcome of an action saves
 _REVIEW_GROWTH = 1.25  # the steps grow by this factor between two reviews of what a retry costs
 
 
@@ -38,18 +40,21 @@ class SweepingRule(Rule):
     optimism = Parameter(1.0)
     retry_cost = Parameter(100.0, 0)
     second_exit_cost = Parameter(10.0, 0)
+    fruitless_cost = Parameter(10.0, 0)
     tolerance = Parameter(0.02, 0)
     max_backups = Parameter(1_000_000, 1)
     plan_everywhere = Parameter(True)
 
     model = Use(Model)
     exits = Use(ExitCounts)
+    patience = Use(Patience)
     queue = Use(RowQueue)
     explorer = Use(Explorer)
 
     q = Table("rows", "actions", initial=NO_VALUE)
     v = Table("rows", initial=NO_VALUE)  # as it was when the row's predecessors were last backed up
     n_backups = Variable(0, int, lasts="always")
+    is_first_step = Variable(True, bool, lasts="episode")
     n_steps = Variable(0, int, lasts="always")
     next_review = Variable(0.0, lasts="always")
     noise = Variable(0.0, lasts="always")  # these two are as of the last review
@@ -58,13 +63,34 @@ class SweepingRule(Rule):
     def act(self, row: int) -> int:
         self.sweep(row)
         value = best_value(self.q[row], self.mask(row))
-        action = self.explorer.action(self, row, self.optimism - value)
+        if self.is_first_step:
+            self.is_first_step = False
+            self.patience.begin_episode(row, value)
+        gain = self.optimism - value - self.cost_of_long_shot(self.fruitless_cost * self.patience.fruitless_steps)
+        action = self.explorer.action(self, row, gain)
         if action != NONE and self.allowed[row, action]:
+            self.patience.fruitless_steps += value != NO_VALUE
             return action
         self.explorer.drop_route()
         if value == NO_VALUE:
             return any_allowed(self.mask(row), self.random)
-        return first_best(self.q[row], self.mask(row))
+        return self.surer_action(row, first_best(self.q[row], self.mask(row)))
+
+    def surer_action(self, row: int, best_action: int) -> int:
+        """If the best action only works by luck, another may have that lucky outcome as a rule, and is worth a try."""
+        model, pair = self.model, self.model.pair_of(row, best_action)
+        if model.n_outcomes[pair] == 1:
+            return best_action
+        luckiest = NO_VALUE
+        for slot in range(model.n_outcomes[pair]):
+            next_row, reward = model.outcome(row - model.place_of(row), pair, slot)
+            luckiest = max(luckiest, reward if next_row == NONE else reward + self.gamma * self.v[next_row])
+        gain = luckiest - self.q[row, best_action] - _LEAST_LUCK * self.cost_of_step(model.step_reward)
+        if gain > 0:
+            for action in range(self.n_actions):
+                if self.allowed[row, action] and self.cost_of_trying(row, action) < gain:
+                    return action
+        return best_action
 
     def learn(self, experience: Experience) -> None:
         if self.model.shows_moved_goal(experience):
@@ -92,6 +118,7 @@ class SweepingRule(Rule):
         self.model.forget_goal()
         self.q[:], self.v[:] = NO_VALUE, NO_VALUE
         self.exits.has_exit[:] = False
+        self.patience.forget()
         self.queue.clear()
         self.explorer.forget_costs()
 

@@ -5,68 +5,90 @@ import numpy as np
 from baselines.rules import NONE, Given, Parameter, Part, Table, Variable
 
 _EMPTY_WORD = 0
+_MAX_RATIO = 1e30
 
 
 class Words(Part):
-    """Predicts whether an action extends a shortest path, from the word with which the path ends.
+    """Predicts whether an untried action is a *hit*, which extends a shortest path, from the word that ends the path.
 
-    The words form a tree, in which a word's parent lacks its oldest action. A rare word leans on its parent's
-    prediction, as in the hierarchical Dirichlet language model (MacKay and Peto 1995).
+    The words form a tree, in which a word's parent lacks its oldest action. How long a word must be to predict well is
+    learnt by context-tree weighting (Willems, Shtarkov and Tjalkens 1995), with one tree of weights for each action.
     """
 
-    max_length = Parameter(12, 1, 64)
-    max_words = Parameter(100_000, 1)
-    smoothing = Parameter(1.0, 1e-6)
+    max_length = Parameter(10, 1, 64)  # with the action that is predicted
+    max_words = Parameter(20_000, 1)
+    pseudocount = Parameter(0.1, 1e-6)
 
     n_actions = Given()
 
-    depths = Table("rows", dtype=np.int32, lasts="always")  # the rows on the shortest path seen, or 0 if there is none
-    path_ends = Table("rows", "max_length", dtype=np.int16, initial=NONE, lasts="always")  # the last action first
+    is_reached = Table("rows", dtype=bool, lasts="always")
+    is_junction = Table("rows", dtype=bool, lasts="always")
+    previous_rows = Table("rows", dtype=np.int32, initial=NONE, lasts="always")
+    path_ends = Table("rows", "max_length", dtype=np.int32, initial=NONE, lasts="always")  # the last action first
     row_words = Table("rows", dtype=np.int32, lasts="always")
 
     parents = Table("max_words", dtype=np.int32, lasts="always")
     children = Table("max_words", "actions", dtype=np.int32, lasts="always")
     n_words = Variable(1, int, lasts="always")
-    word_tries = Table("max_words", "actions", dtype=np.int32, lasts="always")  # at different rows
+    word_tries = Table("max_words", "actions", dtype=np.int32, lasts="always")  # each at another row
     word_hits = Table("max_words", "actions", dtype=np.int32, lasts="always")
+    trust = Table("max_words", "actions", initial=1.0, lasts="always")  # the odds that no longer word is needed
+
+    def own_chance(self, word: int, action: int) -> float:
+        return (self.word_hits[word, action] + self.pseudocount) / (self.word_tries[word, action] + 2 * self.pseudocount)
+
+    def mixed_chance(self, word: int, action: int, chance_by_longer: float) -> float:
+        trust = self.trust[word, action]
+        return (trust * self.own_chance(word, action) + chance_by_longer) / (trust + 1)
 
     def chance(self, row: int, action: int) -> float:
-        word, chance, weight = self.row_words[row], 0.0, 1.0
-        while True:
-            total = self.word_tries[word, action] + self.smoothing
-            chance += weight * self.word_hits[word, action] / total
-            weight *= self.smoothing / total
-            if word == _EMPTY_WORD:
-                return chance + weight / 2
+        word = self.row_words[row]
+        chance = self.own_chance(word, action)
+        while word != _EMPTY_WORD:
             word = self.parents[word]
+            chance = self.mixed_chance(word, action, chance)
+        return chance
 
-    def count(self, word: int, action: int, tries: int, hits: int) -> None:
+    def count(self, row: int, action: int, is_hit: bool) -> None:
+        """For the first try of a move."""
+        word = self.row_words[row]
+        by_longer = self.own_chance(word, action)
         while True:
-            self.word_tries[word, action] += tries
-            self.word_hits[word, action] += hits
+            own, mixed = self.own_chance(word, action), self.mixed_chance(word, action, by_longer)
+            evidence = own / by_longer if is_hit else (1 - own) / (1 - by_longer)
+            self.trust[word, action] = min(max(self.trust[word, action] * evidence, 1 / _MAX_RATIO), _MAX_RATIO)
+            self.word_tries[word, action] += 1
+            self.word_hits[word, action] += is_hit
             if word == _EMPTY_WORD:
                 return
-            word = self.parents[word]
+            word, by_longer = self.parents[word], mixed
 
     def begin_path(self, row: int) -> None:
-        if self.depths[row] == 0:
-            self.depths[row] = 1
+        if not self.is_reached[row]:
+            self.is_reached[row] = self.is_junction[row] = True
 
-    def extends_shortest_path(self, row: int, next_row: int) -> bool:
-        return self.depths[next_row] == 0 or self.depths[next_row] > self.depths[row]
+    def falls_back(self, row: int, next_row: int) -> bool:
+        for _ in range(self.max_length):
+            if row == next_row or self.is_junction[row]:
+                break
+            row = self.previous_rows[row]
+        return row == next_row
 
     def extend_path(self, row: int, action: int, next_row: int) -> None:
-        self.depths[next_row] = self.depths[row] + 1
+        self.is_reached[next_row], self.previous_rows[next_row] = True, row
+        self.path_ends[next_row, 0] = action
+        for age in range(1, self.max_length):
+            self.path_ends[next_row, age] = self.path_ends[row, age - 1]
+        self.row_words[next_row] = self.word_of(self.path_ends[next_row, : self.max_length - 1])
+
+    def word_of(self, actions: np.ndarray) -> int:
+        """It adds the word to the tree. If that is full, it gives the longest end of the word that is there."""
         word = _EMPTY_WORD
-        for age in range(self.max_length - 1):
-            older = action if age == 0 else self.path_ends[row, age - 1]
-            self.path_ends[next_row, age] = older
-            if older == NONE:
+        for action in actions:
+            if action == NONE or not (self.children[word, action] or self.n_words < self.max_words):
                 break
-            if not self.children[word, older]:
-                if self.n_words == self.max_words:
-                    break
-                self.children[word, older], self.parents[self.n_words] = self.n_words, word
+            if not self.children[word, action]:
+                self.children[word, action], self.parents[self.n_words] = self.n_words, word
                 self.n_words += 1
-            word = self.children[word, older]
-        self.row_words[next_row] = word
+            word = self.children[word, action]
+        return word
