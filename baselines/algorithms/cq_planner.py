@@ -1,8 +1,10 @@
 """Singh's (1992) idea with a model: the subgoals of old tasks are tried first in new ones. See docs/planners.md."""
 
-from baselines.algorithms.planning.model import Model
+import numpy as np
+
+from baselines.algorithms.planning.model import SWITCHES, Model
 from baselines.algorithms.prioritized_sweeping import PrioritizedSweeping, SweepingRule
-from baselines.rules import Parameter, Table, Use, unchecked
+from baselines.rules import Parameter, Table, Use, Variable, unchecked
 
 _OTHER, _SUBGOAL = range(2)
 
@@ -19,25 +21,52 @@ class CQPlannerRule(SweepingRule):
 
     model = Use(SharedModel)
     is_subgoal = Table("observations", dtype=bool, lasts="always")
+    is_behind = Table("rows", dtype=bool)  # its observation was an exit on the way to its context
+    n_exits = Variable(0, int, lasts="always")
+    n_reuses = Variable(0, int, lasts="always")  # the exits that were subgoals already
 
     def on_new_exit(self, row: int) -> None:
         SweepingRule.on_new_exit(self, row)
         observation = row % self.model.n_observations
+        self.n_exits += 1
+        self.n_reuses += self.is_subgoal[observation]
         if not self.is_subgoal[observation]:
             self.is_subgoal[observation] = True
             self.explorer.forget_costs()
+        if self.model.entries[row] == SWITCHES:
+            self.leave_behind(row, self.model.switches_to[row])
+
+    def leave_behind(self, exit_row: int, next_row: int) -> None:
+        size = self.model.n_observations
+        old_context, new_context = exit_row - exit_row % size, next_row - next_row % size
+        self.is_behind[new_context : new_context + size] |= self.is_behind[old_context : old_context + size]
+        self.is_behind[new_context + exit_row % size] = True
+
+    def kind_of_entry(self, row: int) -> int:
+        is_likely = self.is_subgoal[row % self.model.n_observations] and not self.is_behind[row]
+        return _SUBGOAL if is_likely else _OTHER
 
     def cost_of_entering(self, row: int) -> float:
+        """Subgoals come first, then those that lie behind, and then the rest. Without reuse, the order fades."""
         cost = SweepingRule.cost_of_entering(self, row)
         if self.kind_of_entry(row) == _SUBGOAL:
             return cost
-        return cost + self.search_cost * self.cost_of_step(self.model.step_reward)
-
-    def kind_of_entry(self, row: int) -> int:
-        """A context seldom ends at the subgoal with which it began, so that one counts as any other observation."""
-        is_likely = self.is_subgoal[row % self.model.n_observations] and not self.model.first_switch_in[row]
-        return _SUBGOAL if is_likely else _OTHER
+        steps = self.search_cost * (self.n_reuses + 1) / (self.n_exits + 1)
+        if self.is_behind[row]:
+            steps /= 2
+        return cost + steps * self.cost_of_step(self.model.step_reward)
 
 
 class CQPlanner(PrioritizedSweeping):
+    """A planner for composite tasks. It shares moves between contexts, and looks for an exit at old subgoals first.
+
+    :param search_cost: how many steps further it walks to try a subgoal than to try any other observation.
+    """
+
     rule = CQPlannerRule
+    search_space = PrioritizedSweeping.search_space | {"search_cost": [30, 100, 300]}
+
+    @property
+    def subgoals(self) -> list[int]:
+        """The observations at which any context has ended so far."""
+        return np.flatnonzero(self.current_rule().is_subgoal).tolist()

@@ -1,7 +1,6 @@
 """Prioritized sweeping (Moore and Atkeson 1993) with optimistic exploration. See docs/planners.md."""
 
 import math
-from typing import Any
 
 from baselines.algorithms.planning.exits import ExitCounts
 from baselines.algorithms.planning.explorer import Explorer
@@ -39,9 +38,9 @@ class SweepingRule(Rule):
     gamma = Parameter(0.999, 0, 1)
     optimism = Parameter(1.0)
     retry_cost = Parameter(100.0, 0)
-    second_exit_cost = Parameter(10.0, 0)
-    fruitless_cost = Parameter(10.0, 0)
-    tolerance = Parameter(0.02, 0)
+    second_exit_cost = Parameter(100.0, 0)
+    fruitless_cost = Parameter(30.0, 0)
+    tolerance = Parameter(0.2, 0)
     max_backups = Parameter(1_000_000, 1)
     plan_everywhere = Parameter(True)
 
@@ -54,6 +53,7 @@ class SweepingRule(Rule):
     q = Table("rows", "actions", initial=NO_VALUE)
     v = Table("rows", initial=NO_VALUE)  # as it was when the row's predecessors were last backed up
     n_backups = Variable(0, int, lasts="always")
+    n_route_backups = Variable(0, int, lasts="always")  # those that were not the explorer's
     is_first_step = Variable(True, bool, lasts="episode")
     n_steps = Variable(0, int, lasts="always")
     next_review = Variable(0.0, lasts="always")
@@ -133,6 +133,7 @@ class SweepingRule(Rule):
 
     def on_new_exit(self, row: int) -> None:
         self.back_up_ways_in(row)
+        self.patience.renew()
         self.explorer.drop_route()
 
     # The values
@@ -160,9 +161,17 @@ class SweepingRule(Rule):
         if value != old_value and abs(value - old_value) > margin:
             self.queue.put(row, self.priority(row, max(value, old_value)))
 
+    def count_backups(self, number: int) -> None:
+        self.n_backups += number
+        self.n_route_backups += number
+
     def priority(self, row: int, value: float) -> float:
         """The highest values come first (McMahan and Gordon 2005). Without chance, this is Dijkstra's algorithm."""
         return value
+
+    def priority_that_matters(self, row: int) -> float:
+        """No change of this priority or a lower one can better the row's value."""
+        return best_value(self.q[row], self.mask(row))
 
     def back_up_move(self, row: int, action: int, is_new_outcome: bool) -> None:
         """After a real step. The other contexts that share the move catch up whenever its tries have doubled."""
@@ -173,7 +182,7 @@ class SweepingRule(Rule):
             first, stop = model.place_of(row), len(self.v)
         for sharing_row in range(first, stop, model.n_observations):
             self.back_up(sharing_row, action)
-            self.n_backups += sharing_row != row
+            self.count_backups(int(sharing_row != row))
 
     def back_up_ways_in(self, entered: int) -> None:
         place = self.model.place_of(entered)
@@ -181,13 +190,13 @@ class SweepingRule(Rule):
         while link:
             source, action, link = self.model.way_in(link)
             self.back_up(entered - place + source, action)
-            self.n_backups += 1
+            self.count_backups(1)
 
     def sweep(self, row: int) -> None:
         """Pass changes of value on to predecessors, until the rest cannot matter at `row`. With NONE, pass on all."""
         last_backup = self.n_backups + self.max_backups
         while self.queue.queue_length and self.n_backups < last_backup:
-            if row != NONE and self.queue.top_priority() <= self.priority(row, best_value(self.q[row], self.mask(row))):
+            if row != NONE and self.queue.top_priority() <= self.priority_that_matters(row):
                 break
             changed = self.queue.pop()
             self.v[changed] = best_value(self.q[changed], self.mask(changed))
@@ -239,9 +248,28 @@ class SweepingRule(Rule):
 
 
 class PrioritizedSweeping(TabularAgent):
-    """A flat planner for episodic tasks. It counts a model, explores by optimism, and plans on expected values."""
+    """A flat planner for episodic tasks. It counts a model, explores by optimism, and plans on expected values.
+
+    The three costs are in steps, and shrink with the square root of the steps taken.
+
+    :param optimism: the return that it hopes for from anything unknown. Set it to the most that an ending can pay.
+    :param retry_cost: of trying a move again, in case it slipped.
+    :param second_exit_cost: of searching a context in which it knows an exit, times the odds against finding another.
+    :param fruitless_cost: of leaving a known route, for each step off it since a route last improved.
+    :param tolerance: a change of value is passed on if it is larger than this share of a step's cost.
+    :param max_backups: before one action.
+    :param plan_everywhere: value all known rows now and then, so that `predict` works off the training routes too.
+    :param share_moves: keep one model of moves for all contexts of a `Dict` observation.
+    :param max_outcomes: of one move. Any further ones are ignored.
+    """
 
     rule = SweepingRule
+    search_space = {
+        "optimism": [-10_000, -10, 0, 1],
+        "retry_cost": [10, 30, 100, 300, 1000],
+        "second_exit_cost": [10, 100, 300, 1000],
+        "fruitless_cost": [0, 1, 10, 100, 300],
+    }
     needs_one_step_actions = True
     plans_in_act = True
 

@@ -34,6 +34,10 @@ class Explorer(Part):
         self.least_costs[:] = 0.0
         self.drop_route()
 
+    def forget_cost_at(self, row: int) -> None:
+        self.least_costs[row] = 0.0
+        self.drop_route()
+
     def drop_route(self) -> None:
         self.route_number += 1
 

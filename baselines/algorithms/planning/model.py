@@ -72,6 +72,18 @@ class Model(Part):
             total += float(self.counts[pair, slot]) * float(self.rewards[pair, slot])
         return total / self.tries[pair]
 
+    def first_successor(self, row: int, action: int) -> int:
+        """The place to which a move led on its first try, or NONE."""
+        pair = self.pair_of(row, action)
+        return self.successors[pair, 0] if self.tries[pair] else NONE
+
+    def chance_of(self, row: int, action: int, next_row: int) -> float:
+        pair = self.pair_of(row, action)
+        for slot in range(self.n_outcomes[pair]):
+            if self.successors[pair, slot] == self.place_of(next_row):
+                return self.counts[pair, slot] / self.tries[pair]
+        return 0.0
+
     def way_in(self, link: int) -> tuple[int, int, int]:
         """The place and the action of an item in a list of ways in, and the next item."""
         pair, slot = divmod(link - 1, self.max_outcomes)

@@ -20,6 +20,9 @@ class Patience(Part):
         elif value > best + _LEAST_IMPROVEMENT * abs(best):
             self.best_start_values[row], self.fruitless_steps = value, 0
 
+    def renew(self) -> None:
+        self.fruitless_steps = 0
+
     def forget(self) -> None:
         self.best_start_values[:] = -math.inf
         self.fruitless_steps = 0

@@ -21,10 +21,13 @@ METRICS = {
     "relative_regret": "regret ÷ the best flat planner's on the same seed, with geometric means",
     **suite.METRICS,
     "backups": "action values that planning has computed or examined",
+    "route_backups": "the backups that planned routes to known goals, or kept landmarks, and did not plan a search",
 }
+_COUNTERS = {"backups": "n_backups", "route_backups": "n_route_backups"}  # the variables in which a rule may count
 CURVES = suite.CURVES
 Settings = suite.Settings
 check = suite.check
+Counts = dict[str, int]
 
 
 def _learn_one_goal(model: Any, steps: int, has_moved: bool) -> None:
@@ -57,25 +60,24 @@ def _play_compiled(model: Any, referee: Referee) -> Accounts:
     return Accounts(referee.budget, ends, referee.fines)
 
 
-def _play_tabular(run: Run, referee: Referee, seed: int) -> tuple[Accounts, int | None]:
-    """Returns the backups too, if the rule counts them."""
+def _play_tabular(run: Run, referee: Referee, seed: int) -> tuple[Accounts, Counts]:
     is_sealed, has_phase_one = suite.is_sealed(run), issubclass(models.algorithm_of(run), LandmarkAgent)
     try:
         model = models.build(run, SealedEnv(referee) if is_sealed or has_phase_one else referee.env, seed)
     except BudgetSpent:
-        return Accounts(referee.used, referee.ends, referee.fines), None
+        return Accounts(referee.used, referee.ends, referee.fines), {}
     if has_phase_one and not is_sealed:
         referee.reset()  # which fines it for the episode that it abandons
         model.set_env(referee.env)
     accounts = _play_sealed(model, referee) if is_sealed else _play_compiled(model, referee)
-    backups = model.tables.arrays.get("n_backups")
-    return accounts, None if backups is None else int(backups.sum())
+    arrays = model.tables.arrays
+    return accounts, {metric: int(arrays[name].sum()) for metric, name in _COUNTERS.items() if name in arrays}
 
 
-def _play(run: Run, env: RecordRegret, tasks: list[dict], steps: int, seed: int) -> tuple[Accounts, int | None]:
+def _play(run: Run, env: RecordRegret, tasks: list[dict], steps: int, seed: int) -> tuple[Accounts, Counts]:
     if models.is_tabular(models.algorithm_of(run)):
         return _play_tabular(run, Referee(env, tasks, steps, seed), seed)
-    return suite.run_sealed(run, env, tasks, steps, seed), None
+    return suite.run_sealed(run, env, tasks, steps, seed), {}
 
 
 def run(run: Run, seed: int) -> Result:
@@ -84,13 +86,13 @@ def run(run: Run, seed: int) -> Result:
     for name, problem in settings.problems.items():
         with suite.make_problem(problem, settings, seed) as plain:
             env = RecordRegret(plain)
-            accounts, backups = _play(run, env, suite.tasks_of(problem, env, seed), problem.steps, seed)
+            accounts, counts = _play(run, env, suite.tasks_of(problem, env, seed), problem.steps, seed)
         suite.add_problem(result, name, problem, env, accounts)
         least_regret = suite.step_cost_of(env) or 1.0  # luck can make a regret negative
         metrics[f"geometric_regret/{name}"] = max(metrics[f"regret/{name}"], abs(least_regret))
         logarithms.append(np.log(metrics[f"geometric_regret/{name}"]))
-        if backups is not None:
-            metrics[f"backups/{name}"] = backups
-            metrics["backups"] = metrics.get("backups", 0) + backups
+        for metric, count in counts.items():
+            metrics[f"{metric}/{name}"] = count
+            metrics[metric] = metrics.get(metric, 0) + count
     metrics["geometric_regret"] = float(np.exp(np.mean(logarithms)))
     return result
