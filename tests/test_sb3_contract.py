@@ -25,6 +25,7 @@ ROOM = {
     "tasks": ["A", "B", "A > B"],
     "max_episode_steps": 30,
 }
+SLIPPERY = GRID | {"slip": 0.2}  # a planner draws nothing, so only the env can make its seeds differ
 DEEP = {"buffer_size": 500, "learning_starts": 20, "train_freq": 10, "policy_kwargs": {"net_arch": [8]}}
 FITTED = DEEP | {"landmarks": 2, "phase_one_epochs": 2}
 AGENTS = {
@@ -40,6 +41,10 @@ AGENTS = {
     "HMACPlus": (GRID, {"epsilon": 0.2}),
     "LOVR": (GRID, {"landmarks": 2, "phase_one_steps": 2000}),
     "LOVRPlus": (GRID, {"landmarks": 2, "phase_one_steps": 2000, "epsilon": 0.2}),
+    "PrioritizedSweeping": (SLIPPERY, {}),
+    "CQPlanner": (ROOM, {}),
+    "MacroPlanner": (SLIPPERY, {}),
+    "LandmarkPlanner": (SLIPPERY, {}),
     "SMDPDQN": ({"id": "Compose/FourRoomsOptions-v0", "max_episode_steps": 30}, DEEP),
     "HMACDQN": (GRID | {"layout": ["S.G"]}, DEEP | {"capacity": 4, "greedy_every": 1}),
     "LOVRDQN": (GRID, FITTED),
@@ -266,7 +271,7 @@ class Shifted(gym.Env):
 
 
 @pytest.mark.parametrize(
-    "name", [name for name, (env, more) in AGENTS.items() if env is GRID and "landmarks" not in more]
+    "name", [name for name, (env, more) in AGENTS.items() if env in (GRID, SLIPPERY) and "landmarks" not in more]
 )
 def test_tables_take_spaces_that_start_anywhere(name):
     model = agent(name, 0, gym.wrappers.TimeLimit(Shifted(), 50)).learn(600)

@@ -22,8 +22,10 @@ class LandmarkPlannerRule(SweepingRule):
         return SweepingRule.act(self, row)
 
     def move_anchor(self, row: int) -> None:
+        is_due = self.landmarks.is_worth_adding(self)
         self.landmarks.catch_up(self)
-        self.landmarks.cover(self, row)
+        if is_due:
+            self.landmarks.add(self, row)
         self.anchor = row
         queued_rows = self.queue.queued_rows[: self.queue.queue_length].copy()
         self.queue.clear()
@@ -55,8 +57,7 @@ class LandmarkPlannerRule(SweepingRule):
 class LandmarkPlanner(PrioritizedSweeping):
     """A planner for goals that move. Landmarks tell it which rows can lie on a good route, and it backs up only those.
 
-    :param n_landmarks: the most that it keeps. They are starts of episodes.
-    :param eta: a start that is within this many steps of a landmark does not become one.
+    :param n_landmarks: the most that it keeps. Each costs one backup of every known move.
     :param kappa: the weight of the landmarks' bounds. A route may be this many times as costly as the best one.
     """
 

@@ -252,7 +252,7 @@ class PrioritizedSweeping(TabularAgent):
 
     The three costs are in steps, and shrink with the square root of the steps taken.
 
-    :param optimism: the return that it hopes for from anything unknown. Set it to the most that an ending can pay.
+    :param optimism: the return that it hopes for after trying anything unknown, such as the most that an ending pays.
     :param retry_cost: of trying a move again, in case it slipped.
     :param second_exit_cost: of searching a context in which it knows an exit, times the odds against finding another.
     :param fruitless_cost: of leaving a known route, for each step off it since a route last improved.
@@ -260,6 +260,8 @@ class PrioritizedSweeping(TabularAgent):
     :param max_backups: before one action.
     :param plan_everywhere: value all known rows now and then, so that `predict` works off the training routes too.
     :param share_moves: keep one model of moves for all contexts of a `Dict` observation.
+    :param watch_goal: take it that the goal has moved when a step that succeeded no longer does, or the reverse. Turn
+        this off if the same step can do either by chance.
     :param max_outcomes: of one move. Any further ones are ignored.
     """
 
@@ -272,6 +274,14 @@ class PrioritizedSweeping(TabularAgent):
     }
     needs_one_step_actions = True
     plans_in_act = True
+    share_moves: bool
+
+    def read_env(self) -> None:
+        if self.share_moves and self.row_index.has_contexts and self.n_observations == 1:
+            raise ValueError(
+                f"To share moves, {type(self).__name__} needs a Dict with a Discrete `observation`, which is the same "
+                f"in all contexts. It got {self.observation_space}."
+            )
 
     @property
     def n_observations(self) -> int:

@@ -10,7 +10,14 @@ from stable_baselines3.common.callbacks import BaseCallback, CheckpointCallback,
 from baselines.common.callbacks import StepsCheckpoint, callbacks_in
 from baselines.tabular import kernel
 from baselines.tabular.catching_up import catch_up, is_in_step
-from baselines.tabular.compiled_actions import CompiledActions, FourMoves, InnerMasks, Options, StateMasks, compiled_actions
+from baselines.tabular.compiled_actions import (
+    CompiledActions,
+    FourMoves,
+    InnerMasks,
+    Options,
+    StateMasks,
+    compiled_actions,
+)
 from baselines.tabular.episodes import NEVER, SUCCEEDED, Session, new_records
 from baselines.tabular.packing import Packed
 from baselines.tabular.runner import call_compiled

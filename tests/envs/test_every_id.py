@@ -10,6 +10,7 @@ from stable_baselines3.common import env_checker
 from stable_baselines3.common.vec_env import SubprocVecEnv
 
 from baselines import TableVecEnv
+from baselines.zoo.envs import arguments_of
 from compose_envs import solve
 
 IDS = [name for name in gym.registry if name.startswith("Compose/")]
@@ -81,7 +82,8 @@ def test_every_obs_type_passes_the_checks_and_tells_states_apart(env_id, obs_typ
 
 @pytest.mark.parametrize("env_id", NATIVE)
 def test_step_the_vector_envs_and_the_table_agree(env_id):
-    kwargs = {} if "Chain" in env_id else {"obs_type": "index", "slip": 0.3}
+    wanted, arguments = {"obs_type": "index", "slip": 0.3}, arguments_of(env_id)
+    kwargs = {name: value for name, value in wanted.items() if name in arguments and "Chain" not in env_id}
     env, envs, n = gym.make(env_id, **kwargs), gym.make_vec(env_id, 2000, **kwargs), 2000
     sb3, table = TableVecEnv(env_id, n, **kwargs), env.unwrapped.P
     assert type(envs).__module__.startswith("compose_envs")

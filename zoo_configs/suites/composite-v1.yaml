@@ -18,6 +18,8 @@ arms:
   cq-l-plus: {algo: cq-l-plus, tuned: composite-v1.cq-l-plus}
   counterfactual: {algo: counterfactual, tuned: composite-v1.counterfactual, note: is told the tasks' structure}
   dyna-q: {algo: dyna-q, tuned: composite-v1.dyna-q, settings: {obs_type: index}}
+  prioritized-sweeping: {algo: prioritized-sweeping}
+  cq-planner: {algo: cq-planner}
   random: {algo: random}
 figures:
   - {kind: scores, title: Ranking}

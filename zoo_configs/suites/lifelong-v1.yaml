@@ -14,6 +14,8 @@ arms:
   lovr-plus: {algo: lovr-plus, tuned: lifelong-v1.lovr-plus, params: {phase_one_steps: 15000}}
   all-goals: {algo: all-goals, tuned: lifelong-v1.all-goals}
   dyna-q: {algo: dyna-q, tuned: lifelong-v1.dyna-q}
+  prioritized-sweeping: {algo: prioritized-sweeping}
+  landmark-planner: {algo: landmark-planner}
   random: {algo: random}
 figures:
   - {kind: scores, title: Ranking}

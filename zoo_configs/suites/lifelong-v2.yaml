@@ -29,7 +29,7 @@ settings:
       tasks: 1
 arms:
   landmark-planner: {algo: landmark-planner}
-  prioritized-sweeping: {algo: prioritized-sweeping, is_flat_planner: true}
+  prioritized-sweeping: {algo: prioritized-sweeping, params: {plan_everywhere: false}, is_flat_planner: true}
   q-learning:
     algo: q-learning
     search: &values  # paths are long here, so q_init reaches lower than it usually does

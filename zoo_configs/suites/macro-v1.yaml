@@ -16,6 +16,8 @@ arms:
   hmac: {algo: hmac, tuned: macro-v1.hmac, params: {capacity: 256}}
   hmac-plus: {algo: hmac-plus, tuned: macro-v1.hmac-plus}
   dyna-q: {algo: dyna-q, tuned: macro-v1.dyna-q}
+  prioritized-sweeping: {algo: prioritized-sweeping}
+  macro-planner: {algo: macro-planner}
   random: {algo: random}
 figures:
   - {kind: scores, title: Ranking}

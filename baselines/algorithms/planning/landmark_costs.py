@@ -12,11 +12,11 @@ from baselines.rules import Parameter, Part, Table, Variable
 class LandmarkCosts(Part):
     """The least cost from each landmark to each row, if every move had its luckiest outcome. They outlast the goal."""
 
-    n_landmarks = Parameter(8, 0, 1000)
-    eta = Parameter(20.0, 0)
+    n_landmarks = Parameter(5, 0, 1000)
 
     landmark_rows = Table("n_landmarks", dtype=int, lasts="always")
     n_placed = Variable(0, int, lasts="always")
+    backups_at_last_landmark = Variable(0, int, lasts="always")
     landmark_costs = Table("rows", "n_landmarks", initial=math.inf, lasts="always")
     has_new_outcome = Table("rows", dtype=bool, lasts="always")  # that the costs do not reflect yet
     is_outdated = Variable(False, bool, lasts="always")
@@ -39,14 +39,23 @@ class LandmarkCosts(Part):
                 self.spread(rule, landmark, np.flatnonzero(self.has_new_outcome))
             self.has_new_outcome[:], self.is_outdated = False, False
 
-    def cover(self, rule: Any, row: int) -> None:
-        """Make the row a landmark, if there is room and none is near."""
+    def is_worth_adding(self, rule: Any) -> bool:
+        """A landmark costs a backup for each known move. It is bought once the routes since the last have cost more."""
         if self.n_placed == self.n_landmarks:
-            return
-        if self.landmark_costs[row].min() > self.eta * rule.cost_of_step(rule.model.step_reward):
-            self.landmark_rows[self.n_placed], self.landmark_costs[row, self.n_placed] = row, 0.0
-            self.spread(rule, self.n_placed, self.landmark_rows[self.n_placed : self.n_placed + 1])
-            self.n_placed += 1
+            return False
+        return rule.n_route_backups - self.backups_at_last_landmark > np.count_nonzero(rule.model.tries)
+
+    def add(self, rule: Any, first_row: int) -> None:
+        """The first landmark is `first_row`, and each later one is the row that is farthest from all the others."""
+        row, greatest_cost = first_row, 0.0
+        for other in range(len(self.landmark_costs) if self.n_placed else 0):
+            cost = self.landmark_costs[other].min()
+            if greatest_cost < cost < math.inf:
+                row, greatest_cost = other, cost
+        self.landmark_rows[self.n_placed], self.landmark_costs[row, self.n_placed] = row, 0.0
+        self.spread(rule, self.n_placed, self.landmark_rows[self.n_placed : self.n_placed + 1])
+        self.n_placed += 1
+        self.backups_at_last_landmark = rule.n_route_backups
 
     def spread(self, rule: Any, landmark: int, rows: np.ndarray) -> None:
         """Dijkstra's algorithm, from rows whose successors may have become cheaper to reach."""

@@ -20,6 +20,7 @@ class Model(Part):
     """
 
     share_moves = Parameter(False)
+    watch_goal = Parameter(True)
     max_outcomes = Parameter(8, 1, MAX_OUTCOMES)
 
     n_actions = Given()
@@ -43,6 +44,7 @@ class Model(Part):
     goal_moves = Variable(False, bool, lasts="always")  # from then on, success belongs to an entry, and not to a move
     step_reward = Variable(0.0, lasts="always")  # the mean over the steps that were no exit and no failure
     n_plain_steps = Variable(0, int, lasts="always")
+    has_chance = Variable(False, bool, lasts="always")  # some move has had two outcomes
     n_second_tries = Variable(0, int, lasts="always")
     n_surprises = Variable(0, int, lasts="always")  # second tries that did not end as the first had
 
@@ -92,26 +94,31 @@ class Model(Part):
 
     def noise(self) -> float:
         """The chance that a move's second try ends otherwise than its first. It is never quite 0 or 1."""
-        return (self.n_surprises + 1e-4) / (self.n_second_tries + 1)
+        prior = 0.5 if self.has_chance else 1e-4
+        return (self.n_surprises + prior) / (self.n_second_tries + 1)
 
-    def slot_of(self, experience: Experience) -> int:
-        """NONE if this outcome is new."""
+    def slot_with(self, experience: Experience, ending: int) -> int:
+        """Of the step's successor with this ending, or NONE if the move has not had that outcome."""
         pair, successor = self.pair_of(experience.row, experience.action), self.place_of(experience.next_row)
-        failed = experience.terminated and not experience.success
         for slot in range(self.n_outcomes[pair]):
-            if self.successors[pair, slot] == successor and (self.endings[pair, slot] == _FAILURE) == failed:
+            if self.successors[pair, slot] == successor and self.endings[pair, slot] == ending:
                 return slot
         return NONE
 
+    def ending_of(self, experience: Experience) -> int:
+        """Of the move. An ending that belongs to an entry is not the move's."""
+        if not experience.terminated or self.is_exit(experience):
+            return _GOES_ON
+        return _SUCCESS if experience.success else _FAILURE
+
     def shows_moved_goal(self, experience: Experience) -> bool:
         """Whether a step that had succeeded no longer does, or the reverse."""
-        if experience.terminated and not experience.success:
+        if not self.watch_goal or (experience.terminated and not experience.success):
             return False
         if self.share_moves or self.goal_moves:
             entry = self.entries[self.entered_row(experience.row, experience.next_row)]
             return entry != UNSEEN and (entry == SUCCEEDS) != experience.success
-        pair, slot = self.pair_of(experience.row, experience.action), self.slot_of(experience)
-        return slot != NONE and (self.endings[pair, slot] == _SUCCESS) != experience.success
+        return self.slot_with(experience, _GOES_ON if experience.success else _SUCCESS) != NONE
 
     def forget_goal(self) -> None:
         self.entries[:] = UNSEEN
@@ -146,14 +153,13 @@ class Model(Part):
 
     def add_move(self, experience: Experience) -> bool:
         """Returns whether its outcome is new. One that finds no free slot is not counted."""
-        pair, slot = self.pair_of(experience.row, experience.action), self.slot_of(experience)
+        pair, ending = self.pair_of(experience.row, experience.action), self.ending_of(experience)
+        slot = self.slot_with(experience, ending)
         is_new, is_exit = slot == NONE, self.is_exit(experience)
         if is_new and self.n_outcomes[pair] == self.max_outcomes:
             return False
         if is_new:
-            ending = _SUCCESS if experience.success else _FAILURE
-            ends = experience.terminated and not is_exit
-            slot = self.add_outcome(pair, self.place_of(experience.next_row), ending if ends else _GOES_ON)
+            slot = self.add_outcome(pair, self.place_of(experience.next_row), ending)
         if self.tries[pair] == 1:
             self.n_second_tries += 1
             self.n_surprises += is_new
@@ -169,6 +175,7 @@ class Model(Part):
     def add_outcome(self, pair: int, successor: int, ending: int) -> int:
         slot = int(self.n_outcomes[pair])
         self.n_outcomes[pair] += 1
+        self.has_chance = self.has_chance or slot > 0
         self.successors[pair, slot], self.endings[pair, slot] = successor, ending
         self.next_way_in[pair, slot] = self.first_way_in[successor]
         self.first_way_in[successor] = pair * self.max_outcomes + slot + 1
