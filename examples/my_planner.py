@@ -2,7 +2,7 @@
 
 import heapq
 
-from baselines.rules import NONE, Rule, Table, TabularAgent, best_value, discounted, epsilon_greedy
+from baselines.rules import NONE, Rule, Table, TabularAgent, Variable, best_value, discounted, epsilon_greedy
 
 
 def put(rows, row):
@@ -26,6 +26,7 @@ class Sweeping(Rule):
     successors = Table("rows", "actions", 8, dtype=int, initial=NONE)
     weights = Table("rows", "actions", 8)  # the summed discounts of the tries that led to each successor
     predecessors = Table("rows", 16, dtype=int, initial=NONE)
+    n_backups = Variable(0, int, lasts="always")  # `bench` reports a variable of this name
 
     def act(self, row):
         return epsilon_greedy(self.q[row], self.mask(row), self.epsilon, self.random)
@@ -48,6 +49,7 @@ class Sweeping(Rule):
             for place, successor in enumerate(self.successors[row, action]):
                 total += self.weights[row, action, place] * self.v[successor]
             self.q[row, action] = total / tries if tries else self.q_init
+        self.n_backups += self.n_actions
         old_value, self.v[row] = self.v[row], best_value(self.q[row], self.mask(row))
         change = abs(self.v[row] - old_value)
         for predecessor in self.predecessors[row]:

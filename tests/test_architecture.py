@@ -46,7 +46,7 @@ def test_our_algorithms_and_the_examples_use_only_the_public_rule_api():
 
     hooks = {name for name in dir(rules.TabularAgent) if name.startswith("_") and not name.startswith("__")}
     examples = [ROOT / "examples" / "my_rule.py", ROOT / "examples" / "my_planner.py"]
-    for path in [*(ROOT / "baselines" / "algorithms").glob("*.py"), *examples]:
+    for path in [*(ROOT / "baselines" / "algorithms").rglob("*.py"), *examples]:
         for name in imports(path):
             assert not name.startswith("baselines.tabular"), path
             assert not name.startswith("baselines.rules.") or name.rpartition(".")[2] in rules.__all__, path

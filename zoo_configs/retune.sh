@@ -10,10 +10,15 @@ tune() {  # experiment, flags, arms...
 
 # Regret is undiscounted. Discounted, a pessimistic table can also stay stuck for whole episodes, which takes minutes.
 undiscounted="-p gamma=1"
+flat=prioritized-sweeping
 
-tune composite-v1 "--seeds 5 $undiscounted" q-learning cq-l cq-l-plus counterfactual dyna-q
-tune macro-v1 "--seeds 5 $undiscounted" q-learning ez-greedy action-repeat intra-option hmac hmac-plus dyna-q
-tune lifelong-v1 "--seeds 5 $undiscounted" q-learning lovr1 lovr-plus all-goals dyna-q
+tune composite-v1 "--seeds 5 $undiscounted" q-learning cq-l cq-l-plus counterfactual dyna-q $flat cq-planner
+tune macro-v1 "--seeds 5 $undiscounted" q-learning ez-greedy action-repeat intra-option hmac hmac-plus dyna-q $flat macro-planner
+tune lifelong-v1 "--seeds 5 $undiscounted" q-learning lovr1 lovr-plus all-goals dyna-q $flat landmark-planner
+
+tune composite-v2 "--trials 20 --seeds 5 $undiscounted" q-learning cq-l cq-l-plus counterfactual dyna-q $flat shared-moves cq-planner
+tune macro-v2 "--trials 20 --seeds 10 $undiscounted" q-learning hmac hmac-plus dyna-q $flat macro-planner
+tune lifelong-v2 "--trials 15 --seeds 5 $undiscounted" q-learning lovr1 lovr-plus dyna-q $flat landmark-planner
 
 tune cql-elemental "--seeds 5 $undiscounted" one-for-one-tuned dyna-q
 tune cql-composite "--seeds 5 $undiscounted" one-for-one-tuned cq-l-plus counterfactual dyna-q

@@ -62,6 +62,7 @@ class LandmarkPlanner(PrioritizedSweeping):
     """
 
     rule = LandmarkPlannerRule
+    fixed_settings = (*PrioritizedSweeping.fixed_settings, "n_landmarks")
     search_space = PrioritizedSweeping.search_space | {"kappa": [1.02, 1.1, 1.2]}
 
     @property

@@ -107,6 +107,7 @@ class MacroPlanner(PrioritizedSweeping):
     """
 
     rule = MacroPlannerRule
+    fixed_settings = (*PrioritizedSweeping.fixed_settings, "max_length", "max_words")
     search_space = PrioritizedSweeping.search_space | {"word_cost": [30, 100, 300], "max_length": [5, 7, 9]}
 
     def chance_of_hit(self, word: Sequence[int]) -> float:

@@ -1,6 +1,7 @@
 """Prioritized sweeping (Moore and Atkeson 1993) with optimistic exploration. See docs/planners.md."""
 
 import math
+from typing import Any
 
 from baselines.algorithms.planning.exits import ExitCounts
 from baselines.algorithms.planning.explorer import Explorer
@@ -274,7 +275,13 @@ class PrioritizedSweeping(TabularAgent):
     }
     needs_one_step_actions = True
     plans_in_act = True
+    fixed_settings: tuple[str, ...] = ("share_moves", "max_outcomes")
     share_moves: bool
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name in self.fixed_settings and "tables" in vars(self) and value != getattr(self, name):
+            raise AttributeError(f"{name} cannot change, since the model has been laid out for it. Make a new agent.")
+        super().__setattr__(name, value)
 
     def read_env(self) -> None:
         if self.share_moves and self.row_index.has_contexts and self.n_observations == 1:

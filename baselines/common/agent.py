@@ -22,10 +22,7 @@ from compose_envs.mdp.unwrap import wrappers_of
 A = TypeVar("A", bound="Agent")
 Structure = dict[str, np.ndarray]
 # These are saved, but the tables and wrappers have been built from them.
-_FIXED_SETTINGS = (
-    *("variant", "n_modules", "gate_sees_position", "landmarks", "n_actions", "n_primitives"),
-    *("share_moves", "max_outcomes"),
-)
+_FIXED_SETTINGS = ("variant", "n_modules", "gate_sees_position", "landmarks", "n_actions", "n_primitives")
 
 
 def make_env(env: Any) -> Any:
@@ -69,8 +66,8 @@ def _still_pending(pending: dict[str, Any], applied: dict[str, Any]) -> dict[str
     return rest | {"keep": True} if rest and pending.get("keep") else rest
 
 
-def _refuse_fixed_settings(settings: dict[str, Any], saved: dict[str, Any]) -> None:
-    changeable = [name for name in saved if name not in _FIXED_SETTINGS]
+def _refuse_fixed_settings(settings: dict[str, Any], saved: dict[str, Any], fixed: tuple[str, ...]) -> None:
+    changeable = [name for name in saved if name not in fixed]
     for name, value in settings.items():
         is_as_saved = isinstance(value, str | int) and value == saved.get(name)
         if not is_as_saved:
@@ -93,6 +90,7 @@ class Agent(BaseAlgorithm if TYPE_CHECKING else object):  # type: ignore[misc]
     """A mixin that goes before the SB3 class."""
 
     wraps_env = False
+    fixed_settings: tuple[str, ...] = ()  # the arguments of this class that `load` must not change
     _users_env: VecEnv | None = None  # the user's VecEnv, where the agent steps its envs through another
     _is_at_file = False  # while saving or loading
 
@@ -297,7 +295,7 @@ class Agent(BaseAlgorithm if TYPE_CHECKING else object):  # type: ignore[misc]
         is_format_1 = attributes["format_version"] == 1
         upgraded, retired = format_1.upgraded_attributes(attributes, objects) if is_format_1 else ({}, [])
         if cls.__name__ == model_files.stored_name(cls):  # a subclass may read attributes of its own
-            _refuse_fixed_settings(kwargs, attributes | upgraded)
+            _refuse_fixed_settings(kwargs, attributes | upgraded, (*_FIXED_SETTINGS, *cls.fixed_settings))
         if env is not None:
             kwargs["n_envs"] = getattr(env, "num_envs", 1)
         model = super().load(path, None, device, objects, print_system_info, _is_at_file=True, **upgraded | kwargs)

@@ -11,9 +11,10 @@ import pandas as pd
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress, TimeElapsedColumn
 
-from baselines.zoo import experiments, folders, provenance, runner
+from baselines.zoo import experiments, folders, models, protocols, provenance, references, runner, user_code
 from baselines.zoo.algorithms import describe, folders_of, source_of
 from baselines.zoo.folders import Results
+from baselines.zoo.protocols import Result
 from baselines.zoo.report.data import Data
 from baselines.zoo.schema import MAX_SEEDS, Arm, Experiment, Run
 from compose_envs import _checks
@@ -52,12 +53,14 @@ def bench(
     scheduler: str | None = None,
     name: str | None = None,
     params: dict[str, Any] | None = None,
-    obs_type: str = "index",
+    obs_type: str | None = None,
+    rerun_references: bool = False,
 ) -> pd.DataFrame:
     """Rank an algorithm against ours on a suite, and write the report. Returns the metrics, as `reproduce` does.
 
     `algorithm` is an SB3 class or a function `f(env, seed, total_steps)`, or names one as "MODULE:NAME". `params` go to
-    it as keyword arguments. The default `out` depends on its code, so that an edit gets a new folder.
+    it as keyword arguments. The default `out` depends on its code, so that an edit gets a new folder. Where our
+    arms' results ship with the suite, they are not run again, unless you pass `rerun_references`.
     """
     experiment = experiments.load(experiments.newest_suite(suite), "suites")
     algo, source = (algorithm, source_of(algorithm, Path())) if isinstance(algorithm, str) else describe(algorithm)
@@ -66,15 +69,28 @@ def bench(
         name += " (yours)" * (name in experiment.arms)
     if name in [*experiment.arms, "optimum"]:
         raise ValueError(f"The suite already has an arm {name!r}. Pass another --name.")
-    arm = Arm(algo=algo, params=params or {}, source=source, settings={"obs_type": obs_type}, note="the newcomer")
+    arm = Arm(algo=algo, params=params or {}, source=source, note="the newcomer")
     arm.folders = folders_of(algo, Path())
-    experiment = Experiment.read(experiment.model_dump() | {"arms": {name: arm, **experiment.arms}})
+    experiment = Experiment.read(experiment.model_dump() | {"arms": {name: arm, **experiment.arms}, "claims": []})
     given = {} if isinstance(algorithm, str) else {name: algorithm}
+    if obs_type := obs_type or _usual_obs_type(_runs_of(experiment, given)[name]):
+        arm.settings = {"obs_type": obs_type}
+        arm.note += f", with obs_type {obs_type}" * (experiment.protocol == protocols.FAIR_SUITE)
+    experiment.arms[name] = arm
     if out is None:
         code = provenance.code_digest(_runs_of(experiment, given)[name])
         digest = hashlib.sha256((arm.model_dump_json() + code).encode()).hexdigest()[:6]
         out = Path("results", "bench", f"{experiment.name}-{folders.safe_name(name).partition('.')[0]}-{digest}")
-    return _carry_out([experiment], seeds, jobs, Path(out), scheduler, given)
+    return _carry_out([experiment], seeds, jobs, Path(out), scheduler, given, use_shipped=not rerun_references)
+
+
+def _usual_obs_type(run: Run) -> str | None:
+    """In a fair suite, a tabular agent sees what ours see. Any other algorithm may not be able to read a `Dict`."""
+    if run.protocol != protocols.FAIR_SUITE:
+        return "index"
+    with user_code.importing(run.modules):
+        algorithm = models.algorithm_of(run)
+    return None if models.is_tabular(algorithm) and not algorithm.needs_flat_observations else "index"
 
 
 def _runs_of(experiment: Experiment, given: dict[str, Any]) -> dict[str, Run]:
@@ -91,6 +107,7 @@ def _carry_out(
     out: Path,
     scheduler: str | None,
     given: dict[str, Any] | None = None,
+    use_shipped: bool = False,
 ) -> pd.DataFrame:
     """`given` holds the arms whose algorithm is an object of this process."""
     from baselines.zoo.report import page
@@ -100,17 +117,18 @@ def _carry_out(
     if len({experiment.name for experiment in chosen}) < len(chosen):
         raise ValueError("Two of these experiments have the same name.")
     runs = [_runs_of(experiment, given or {}) for experiment in chosen]
-    for experiment, arms in zip(chosen, runs, strict=True):
-        experiments.check(experiment, arms)
+    shipped = [references.load(one.name, arms) if use_shipped else {} for one, arms in zip(chosen, runs, strict=True)]
+    for experiment, arms, known in zip(chosen, runs, shipped, strict=True):
+        experiments.check(experiment, {arm: run for arm, run in arms.items() if arm not in known})
     with folders.locked(out):
         page.check_replaceable(out)
         pending: list[tuple[Results, str, int, Run]] = []
-        for experiment, arms in zip(chosen, runs, strict=True):
+        for experiment, arms, known in zip(chosen, runs, shipped, strict=True):
             results = Results.claim(out, experiment, arms)
             if results.superseded:
                 console.print(f"Runs that other code made are run again. The old ones are in {results.superseded}.")
-            done = {arm: set(results.seeds(arm)) for arm in arms}
             wanted = range(seeds or experiment.seeds)
+            done = {arm: _seeds_done(results, arm, known.get(arm, [])[: len(wanted)]) for arm in arms}
             pending += [(results, arm, seed, arms[arm]) for seed in wanted for arm in arms if seed not in done[arm]]
         console.print(_forecast([results.experiment for results, *_ in pending], None if scheduler else workers))
         failures = _run(pending, workers, scheduler, console)
@@ -118,6 +136,17 @@ def _carry_out(
     if failures:
         raise RunsFailed(f"{len(failures)} of {len(pending)} runs failed. The first was {failures[0]}")
     return frame
+
+
+def _seeds_done(results: Results, arm: str, shipped: list[Result]) -> set[int]:
+    """It copies in the `shipped` results that the folder lacks. Without any, earlier copies do not count as done."""
+    seeds = set(results.seeds(arm))
+    if not shipped and references.exist(results.experiment.name):
+        return {seed for seed in seeds if not references.is_shipped(results.load(arm, seed))}
+    for seed, result in enumerate(shipped):
+        if seed not in seeds:
+            results.save(arm, seed, result)
+    return seeds | set(range(len(shipped)))
 
 
 def _forecast(pending: list[Experiment], workers: int | None) -> str:

@@ -83,12 +83,17 @@ def bench(
     out: Annotated[Path | None, typer.Option(help="The result folder. By default a new one in results/bench.")] = None,
     scheduler: Scheduler = None,
     param: Params = None,
-    obs_type: Annotated[str, typer.Option(help="What your algorithm observes.")] = "index",
+    obs_type: Annotated[
+        str | None, typer.Option(help="What your algorithm observes. By default index, or for a rule what ours see.")
+    ] = None,
+    rerun_references: Annotated[
+        bool, typer.Option("--rerun-references", help="Run our arms too, and do not use their shipped results.")
+    ] = False,
 ) -> None:
     """Rank your algorithm against ours."""
     from baselines import zoo
 
-    zoo.bench(algorithm, suite, seeds, jobs, out, scheduler, name, _pairs(param), obs_type)
+    zoo.bench(algorithm, suite, seeds, jobs, out, scheduler, name, _pairs(param), obs_type, rerun_references)
 
 
 @app.command()

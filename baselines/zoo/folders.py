@@ -76,6 +76,11 @@ def read_stamped(path: Path, key: str) -> dict[str, Any]:
     return data
 
 
+def config_of(run: Run) -> dict[str, Any]:
+    """As it reads once it has been stored."""
+    return json.loads(json.dumps(run.model_dump()))
+
+
 class Results:
     """One experiment's folder."""
 
@@ -88,7 +93,7 @@ class Results:
         """Make the folder, or take one up whose runs have the same config. Those of other code are moved aside."""
         results = cls(out / safe_name(experiment.name), experiment)
         path, config = results.path, results.path / "config.yaml"
-        wanted = json.loads(json.dumps({arm: run.model_dump() for arm, run in runs.items()}))
+        wanted = {arm: config_of(run) for arm, run in runs.items()}
         code = {arm: provenance.code_digest(run) for arm, run in runs.items()}
         if config.exists():
             stored = read_stamped(config, "experiment")

@@ -87,6 +87,7 @@ def _suggest(trial: Any, name: str, where: Range) -> Any:
 def _loss(outcomes: list[Any], metric: str, require: dict[str, float]) -> tuple[float, str]:
     if errors := [outcome for outcome in outcomes if isinstance(outcome, str)]:
         return math.inf, errors[0]
+    _checks.choice("metric of a single arm", metric, outcomes[0].metrics)
     means = {name: float(np.mean([outcome.metrics[name] for outcome in outcomes])) for name in [metric, *require]}
     summary = ", ".join(f"{name} {mean:,.6g}" for name, mean in means.items())
     if any(means[name] < least for name, least in require.items()):

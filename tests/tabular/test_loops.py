@@ -46,6 +46,10 @@ CASES = {
     "lovr-plus": (b.LOVRPlus, "GoalGrid", SMALL, LANDMARKS),
     "all-goals": (b.AllGoalsQLearning, "GoalGrid", SMALL, {}),
     "dyna-q": (b.DynaQ, "GoalGrid", SMALL, {}),
+    "prioritized-sweeping": (b.PrioritizedSweeping, "GoalGrid", SMALL, {}),
+    "cq-planner": (b.CQPlanner, "Room", ROOM, {}),
+    "macro-planner": (b.MacroPlanner, "Grid", SMALL, {}),
+    "landmark-planner": (b.LandmarkPlanner, "GoalGrid", SMALL, {}),
 }
 
 
@@ -87,7 +91,7 @@ def test_every_loop_gives_the_recorded_table_and_leaves_the_same_env(case, slip)
     for other in results[1:]:
         np.testing.assert_equal(results[0][:2], other[:2])
         np.testing.assert_allclose(results[0][2], other[2], atol=1e-5)
-    assert np.ptp(model.q_table) > 0
+    assert np.ptp(model.q_table[np.isfinite(model.q_table)]) > 0
 
 
 @settings(max_examples=15)
@@ -201,6 +205,6 @@ def test_save_load_and_go_on(case, tmp_path):
         assert loaded.predict(observation, deterministic=True)[0] == model.predict(observation, deterministic=True)[0]
         np.testing.assert_array_equal(loaded.q_values(observation), model.q_values(observation))
     loaded = type(model).load(tmp_path / "model", gym.make(env.spec))
-    assert (loaded.epsilon, getattr(loaded, "macros", 0)) == (model.epsilon, getattr(model, "macros", 0))
+    assert (loaded.gamma, getattr(loaded, "macros", 0)) == (model.gamma, getattr(model, "macros", 0))
     assert loaded.learn(200, reset_num_timesteps=False).num_timesteps >= 600
     assert loaded.loop == "compiled"

@@ -100,6 +100,16 @@ def test_a_moved_goal_is_found_without_learning_the_map_again(cls, is_told):
         assert sum(env.regrets[before:]) < 4 * n_cells  # two walks around the tree of corridors
 
 
+def test_what_the_tables_were_laid_out_for_cannot_change(tmp_path):
+    model = LandmarkPlanner("TablePolicy", "Compose/GoalGrid-v0")
+    model.kappa = 1.5
+    model.save(tmp_path / "model")
+    with pytest.raises(AttributeError, match="n_landmarks cannot change"):
+        model.n_landmarks = 1
+    with pytest.raises(ValueError, match="setting that load can change"):
+        LandmarkPlanner.load(tmp_path / "model", max_outcomes=2)
+
+
 def test_masks_are_obeyed():
     model, env = trained(MacroPlanner, gym.make("Compose/Hanoi-v0"), 2000)
     tries = model.policy.arrays["tries"].reshape(-1, 6)

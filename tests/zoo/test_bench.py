@@ -88,7 +88,7 @@ def test_a_failed_run_is_reported_while_the_rest_finish(command):
         ("reproduce hmac-gird", "Did you mean 'hmac-grid'"),
         ("bench os:getcwd --suite small.yaml", "f(env, seed, total_steps)"),
         ("bench nothing:f --suite small.yaml", "no module 'nothing'"),
-        ("bench dqn --suite macros", "Did you mean 'macro-v1'"),
+        ("bench dqn --suite macros", "Did you mean 'macro-v"),
         ("train --algo q-learning --env CartPole-v1", "Valid spaces"),
         ("train --algo ppo --env Compose/Grid-v0 -p gama=1", "Did you mean 'gamma'"),
         ("enjoy .", "no model.zip"),
@@ -117,8 +117,8 @@ def test_tune_resumes_and_writes_what_train_and_reproduce_accept(command, capsys
     assert model.q_init == yaml_files.read(config)["arms"]["q-learning"]["params"]["q_init"]
 
 
-@pytest.mark.parametrize("name", ["composite", "macro", "lifelong"])
+@pytest.mark.parametrize("name", yaml_files.shipped("suites"))
 def test_shipped_suites_are_valid(name):
-    experiment = experiments.load(experiments.newest_suite(name), "suites")
+    experiment = experiments.load(name, "suites")
     experiments.check(experiment, experiments.runs_of(experiment))
     assert "random" in experiment.arms

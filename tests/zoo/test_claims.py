@@ -8,7 +8,8 @@ from baselines.zoo.protocols import Result
 from baselines.zoo.report.data import Data, verdict_of
 from baselines.zoo.schema import Check, Experiment
 
-SHIPPED = {name: experiments.load(name) for name in yaml_files.shipped("experiments")}
+FOLDERS = {name: folder for folder in ("experiments", "suites") for name in yaml_files.shipped(folder)}
+SHIPPED = {name: experiments.load(name, folder) for name, folder in FOLDERS.items()}
 VARIANT_PARAMS = ("literal", "variant", "discount", "gate_rate", "gate_sees_position", "carry")
 LEAST = {"path_ratio": 1, "decisions_final": 1}  # and 0 for every other metric
 N_SEEDS = 100
@@ -70,7 +71,7 @@ def test_a_verdict_is_about_one_variant(name):
 
 @pytest.mark.parametrize("name", SHIPPED)
 def test_the_strongest_rival_is_chosen_among_all_tuned_flat_arms(name):
-    arms = yaml_files.read(experiments.find(name))["arms"]
+    arms = yaml_files.read(experiments.find(name, FOLDERS[name]))["arms"]
     planners = {arm for arm, own in arms.items() if own["algo"] in ("dyna-q", "all-goals", "counterfactual")}
     for claim in SHIPPED[name].claims:
         for check in claim.checks if "strongest rival" in claim.text else ():

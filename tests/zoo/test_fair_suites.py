@@ -136,5 +136,5 @@ def test_our_deep_agents_stop_at_the_budget():
 
 
 def test_reproduce_takes_the_name_of_a_suite():
-    assert experiments.load_experiment_or_suite("macro").name == "macro-v1"
+    assert experiments.load_experiment_or_suite("macro").name == "macro-v2"
     assert experiments.load_experiment_or_suite("hmac-grid").protocol == "episodes"

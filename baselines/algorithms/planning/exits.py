@@ -6,7 +6,7 @@ N_KINDS = 2
 
 
 class ExitCounts(Part):
-    """How often a row has turned out to be an exit, when its context had one already. The rule sorts rows into kinds."""
+    """How often a row has been an exit, when its context had one already. The rule sorts rows into kinds."""
 
     n_observations = Given()
 

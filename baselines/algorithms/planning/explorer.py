@@ -13,7 +13,7 @@ _LOOK_FURTHER = 1.25  # than it would pay to go, so that a small change of value
 
 
 class Explorer(Part):
-    """Finds the cheapest *trial*: a move to try, or a row to enter. The rule says what each costs besides the way there.
+    """Finds the cheapest *trial*: a move to try, or a row to enter. The rule says what each costs on top of the way.
 
     The search is Adaptive A* (Koenig and Likhachev 2005). An outcome of probability p counts as costing 1 / p tries.
     """

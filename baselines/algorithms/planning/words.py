@@ -28,7 +28,7 @@ class Words(Part):
     trust = Table("max_words", "actions", initial=1.0, lasts="always")  # the odds that no longer word is needed
 
     def number_of(self, actions: np.ndarray) -> int:
-        """Of a word, newest action first. It is added to the tree or, if that is full, its longest known end is used."""
+        """Of a word, newest action first. It is added to the tree. If that is full, its longest known end is used."""
         word = _EMPTY_WORD
         for action in actions:
             if action == NONE or not (self.children[word, action] or self.n_words < self.max_words):

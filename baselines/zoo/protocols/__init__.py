@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 
 from compose_envs import _checks
 
-SUITES = ("suite", "fair-suite")
+FAIR_SUITE = "fair-suite"
+SUITES = ("suite", FAIR_SUITE)
 NAMES = ("train", "episodes", "chain", "composite", "shaping", "mastery", "lifelong", "doom", "pixels", *SUITES)
 
 

@@ -1,5 +1,6 @@
 """Charts of curves and metrics over seeds."""
 
+import math
 from collections.abc import Iterable
 from typing import Any
 
@@ -14,6 +15,7 @@ from baselines.zoo.report.ranking import ranking
 from baselines.zoo.report.statistics import Estimate
 
 _COLOURS = [colormaps["tab20"](shade) for shade in (*range(0, 20, 2), *range(1, 20, 2))]
+_MOST_ABREAST = 3
 _SHORT = ticker.FuncFormatter(lambda value, _: statistics.short(value))
 
 
@@ -27,15 +29,23 @@ def panels(columns: int, rows: int = 1, width: float = 4.6, height: float = 3.4,
     return figure, figure.subplots(rows, columns, squeeze=False, **kwargs)
 
 
+def wrapped_panels(count: int, **kwargs: Any) -> tuple[Figure, Any]:
+    """In as many rows as it takes to keep them readable."""
+    figure, grid = panels(min(count, _MOST_ABREAST), math.ceil(count / _MOST_ABREAST), **kwargs)
+    for unused in grid.flat[count:]:
+        unused.remove()
+    return figure, grid.flat[:count]
+
+
 def arms_of(data: Data, spec: schema.Figure) -> list[str]:
     return [arm for arm in spec.arms or data.runs if data.runs[arm]]
 
 
-def _colour(data: Data, arm: str) -> Any:
+def colour_of(data: Data, arm: str) -> Any:
     return _COLOURS[list(data.runs).index(arm) % len(_COLOURS)]
 
 
-def _tidy(axes: Any, log: bool, along: str = "y") -> None:
+def tidy(axes: Any, log: bool, along: str = "y") -> None:
     axis = getattr(axes, f"{along}axis")
     if log:
         getattr(axes, f"set_{along}scale")("log")
@@ -61,12 +71,12 @@ def curves(data: Data, spec: schema.Figure) -> Figure | None:
     names = spec.of or list(dict.fromkeys(name for one in found.values() for name in one))
     if not any(name in one for one in found.values() for name in names):
         return None
-    figure, (row,) = panels(len(names), width=6.4 if len(names) == 1 else 4.4)
+    figure, row = wrapped_panels(len(names), width=6.4 if len(names) == 1 else 4.4)
     for axes, name in zip(row, names, strict=True):
         for arm, (x, mean, low, high) in ((arm, one[name]) for arm, one in found.items() if name in one):
-            axes.plot(x, mean, color=_colour(data, arm), label=plain(arm), linewidth=1.4)
+            axes.plot(x, mean, color=colour_of(data, arm), label=plain(arm), linewidth=1.4)
             floor = np.maximum(low, mean / 3) if spec.log else low
-            axes.fill_between(x, floor, high, color=_colour(data, arm), alpha=0.13, linewidth=0)
+            axes.fill_between(x, floor, high, color=colour_of(data, arm), alpha=0.13, linewidth=0)
         runs = [run for arm in found for run in data.runs[arm].values() if name in run.curves]
         seen = np.concatenate([[], *(run.curves[name][1] for run in runs)])
         seen = seen[np.isfinite(seen)]
@@ -76,16 +86,16 @@ def curves(data: Data, spec: schema.Figure) -> Figure | None:
             axes.set_ylim(max(bottom, low - margin), min(top, high + margin))
         labels = data.protocol.CURVES.get(name, ("steps", "cumulative regret"))
         axes.set(xlabel=labels[0], ylabel=labels[1], title=plain(name.partition("/")[2]))
-        _tidy(axes, spec.log)
+        tidy(axes, spec.log)
         axes.xaxis.set_major_formatter(_SHORT)
     legend(figure)
     return figure
 
 
-def _intervals(axes: Any, data: Data, estimates: Iterable[tuple[str, Estimate]], log: bool) -> None:
+def intervals(axes: Any, data: Data, estimates: Iterable[tuple[str, Estimate]], log: bool) -> None:
     arms = []
     for row, (arm, (value, low, high)) in enumerate(estimates):
-        colour = _colour(data, arm) if arm in data.runs else "black"
+        colour = colour_of(data, arm) if arm in data.runs else "black"
         axes.plot([low, high], [row, row], color=colour, linewidth=2.5, alpha=0.5)
         axes.plot(value, row, "o", color=colour)
         axes.annotate(
@@ -95,7 +105,7 @@ def _intervals(axes: Any, data: Data, estimates: Iterable[tuple[str, Estimate]],
     axes.set_yticks(range(len(arms)), arms)
     axes.set_ylim(len(arms) - 0.5, -0.8)
     axes.margins(x=0.1)
-    _tidy(axes, log, "x")
+    tidy(axes, log, "x")
 
 
 def _by_arm(data: Data, spec: schema.Figure) -> tuple[Figure, list[tuple[Any, str]], list[str]]:
@@ -109,7 +119,7 @@ def _by_arm(data: Data, spec: schema.Figure) -> tuple[Figure, list[tuple[Any, st
 def means(data: Data, spec: schema.Figure) -> Figure:
     figure, columns, arms = _by_arm(data, spec)
     for axes, metric in columns:
-        _intervals(axes, data, [(arm, data.mean(arm, metric)) for arm in arms], spec.log)
+        intervals(axes, data, [(arm, data.mean(arm, metric)) for arm in arms], spec.log)
     return figure
 
 
@@ -123,7 +133,7 @@ def folds(data: Data, spec: schema.Figure) -> Figure:
                 axes.plot(float(check.published), arms.index(check.arm), "x", color="black", label="published")
         ratios = [(arm, data.ratio(baseline, arm, metric)) for arm in arms]
         axes.axvline(1, color="grey", linewidth=0.8)
-        _intervals(axes, data, ratios, True)
+        intervals(axes, data, ratios, True)
         axes.set_xlabel(plain(f"{metric}: times below {baseline}"))
     if any(axes.get_legend_handles_labels()[0] for axes in figure.axes):
         legend(figure)
@@ -136,10 +146,10 @@ def seeds(data: Data, spec: schema.Figure) -> Figure:
     for axes, metric in columns:
         for row, arm in enumerate(arms):
             values = data.values(arm, metric)
-            axes.plot(values, row + np.linspace(-0.3, 0.3, len(values)), ".", color=_colour(data, arm), alpha=0.6)
+            axes.plot(values, row + np.linspace(-0.3, 0.3, len(values)), ".", color=colour_of(data, arm), alpha=0.6)
         axes.set_yticks(range(len(arms)), map(plain, arms))
         axes.set_ylim(len(arms) - 0.5, -0.5)
-        _tidy(axes, spec.log, "x")
+        tidy(axes, spec.log, "x")
     return figure
 
 
@@ -151,12 +161,12 @@ def scaling(data: Data, spec: schema.Figure) -> Figure:
         sweeps.setdefault(arm.split(" ")[0], []).append(arm)
     for axes, metric in zip(row, [*spec.of, None], strict=True):
         for colour, (name, arms) in zip(_COLOURS, sweeps.items(), strict=False):
-            seconds = [np.median([run.seconds for run in data.runs[arm].values()]) for arm in arms]
+            seconds = list(map(data.seconds, arms))
             values = [data.mean(arm, metric).value for arm in arms] if metric else seconds
             axes.plot([data.mean(arm, "cells").value for arm in arms], values, "o-", color=colour, label=plain(name))
         axes.set(xlabel="cells", ylabel=plain(metric or "CPU seconds (median)"))
-        _tidy(axes, True)
-        _tidy(axes, True, "x")
+        tidy(axes, True)
+        tidy(axes, True, "x")
     legend(figure)
     return figure
 
@@ -165,6 +175,6 @@ def scores(data: Data, spec: schema.Figure) -> Figure | None:
     if not (ranks := ranking(data)):
         return None
     figure, ((axes,),) = panels(1, width=7.5, height=1 + 0.33 * len(ranks))
-    _intervals(axes, data, [(rank.arm, rank.score) for rank in ranks], False)
+    intervals(axes, data, [(rank.arm, rank.score) for rank in ranks], False)
     axes.set_xlabel("interquartile mean of the score (0: random, 1: no regret)")
     return figure

@@ -8,7 +8,7 @@ import pandas as pd
 
 from baselines.zoo import protocols
 from baselines.zoo.folders import Results
-from baselines.zoo.report import statistics
+from baselines.zoo.report import relative, statistics
 from baselines.zoo.report.statistics import Estimate
 from baselines.zoo.schema import Check, Claim
 
@@ -44,6 +44,9 @@ class Data:
     def __init__(self, results: Results) -> None:
         self.experiment, self.runs = results.experiment, results.load_all()
         self.protocol = protocols.get(self.experiment.protocol)
+        self.reference = relative.best_flat_planner(self.experiment, self.runs)
+        if self.reference is not None:
+            relative.add_relative_regret(self.runs, self.reference)
         self._curves: dict[str, dict[str, Curve]] = {}
 
     @property
@@ -79,11 +82,19 @@ class Data:
         return firsts, seconds
 
     def ratio(self, above: str, below: str, metric: str) -> Estimate:
+        if metric.startswith(relative.GEOMETRIC):
+            return statistics.geometric_mean(np.divide(*self.paired(above, below, metric)))
         return statistics.ratio(*self.paired(above, below, metric))
 
     def mean(self, arm: str, metric: str) -> Estimate:
+        if metric.startswith(relative.GEOMETRIC):
+            return statistics.geometric_mean(self.values(arm, metric))
         meaning = self.meaning(metric)
         return statistics.mean(self.values(arm, metric), *map(meaning.startswith, ("share", "share of seeds")))
+
+    def seconds(self, arm: str) -> float:
+        """The median CPU time of a run, which leaves out the one that compiled."""
+        return float(np.median([run.seconds for run in self.runs[arm].values()]))
 
     def curves(self, arm: str) -> dict[str, Curve]:
         if arm not in self._curves:

@@ -4,7 +4,7 @@ import io
 import warnings
 from collections.abc import Iterator
 
-from baselines.zoo.report import charts, diagrams
+from baselines.zoo.report import charts, diagrams, relative_charts
 from baselines.zoo.report.data import Data
 from baselines.zoo.schema import Figure
 
@@ -15,6 +15,8 @@ KINDS = {
     "seeds": charts.seeds,
     "scaling": charts.scaling,
     "scores": charts.scores,
+    "relative": relative_charts.ranking,
+    "problems": relative_charts.problems,
     "gate-over-training": diagrams.gate_over_training,
     "gate-in-trial": diagrams.gate_in_trial,
     "macro-tree": diagrams.macro_tree,

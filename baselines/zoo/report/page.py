@@ -1,6 +1,7 @@
 """Writing the report: each experiment's files, the HTML page, and a short table in the terminal."""
 
 import base64
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -13,12 +14,12 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from baselines.zoo import folders
+from baselines.zoo import folders, references
 from baselines.zoo.experiments import PAPER_EXPERIMENTS
 from baselines.zoo.folders import Results
 from baselines.zoo.report import figures
 from baselines.zoo.report.data import COLUMNS, FAILS, HOLDS, IN_PART, INCONCLUSIVE, Data, Finding
-from baselines.zoo.report.ranking import ranking
+from baselines.zoo.report.ranking import ranking, relative_ranking
 from baselines.zoo.report.statistics import short
 
 _MARK = '<meta name="generator" content="compose-zoo">'
@@ -54,6 +55,9 @@ def section(results: Results) -> dict[str, Any]:
         "seeds": {arm: len(runs) for arm, runs in data.runs.items()},
         "verdicts": data.verdicts(),
         "ranking": ranking(data),
+        "relative_ranking": relative_ranking(data),
+        "reference": data.reference,
+        "has_shipped": any(references.is_shipped(run) for runs in data.runs.values() for run in runs.values()),
         "figures": list(figures.draw(data)),
         "failures": [(arm, *failure) for arm in data.runs for failure in results.failures(arm).items()],
     }
@@ -74,7 +78,8 @@ def write(out: Path, console: Console, names: list[str] | None = None, workers: 
     folders.write(out / "report.html", templates.get_template("page.html.j2").render(sections=sections).encode())
     shown = [one for one in sections if names is None or one["experiment"].name in names]
     for one in shown:
-        console.print(_table(one), "")
+        for header, rows in _contents(one):
+            console.print(_table(one, header, rows), "")
     console.print(f"Report: {out / 'report.html'}")
     return pd.concat([one["frame"] for one in shown], ignore_index=True)
 
@@ -84,19 +89,26 @@ def _one_of_each(findings: list[Finding]) -> list[Finding]:
     return [found for k, found in enumerate(findings) if all(found.verdict != other.verdict for other in findings[:k])]
 
 
-def _table(one: dict[str, Any]) -> Table:
-    rows: list[list[Any]]
+def _contents(one: dict[str, Any]) -> Iterator[tuple[list[str], list[list[Any]]]]:
+    """The header and the rows of each table for the terminal."""
     if one["ranking"]:
         header = ["arm", "score: IQM [95%]", f"P({next(iter(one['rows']))} is better)"]
-        rows = [[rank.arm, rank.score, rank.beaten or ""] for rank in one["ranking"]]
-    elif one["verdicts"]:
-        header, rows = ["claim, and its checks", "published", "ours [95%]", "verdict"], []
+        yield header, [[rank.arm, rank.score, rank.beaten or ""] for rank in one["ranking"]]
+    if one["relative_ranking"]:
+        header = ["arm", "relative regret [95%]", "worst problem", "CPU s", "backups"]
+        yield header, [[f"{arm} ({note})" if note else arm, *rest] for arm, note, *rest in one["relative_ranking"]]
+    if one["verdicts"]:
+        rows = []
         for claim, findings, verdict in one["verdicts"]:
             rows.append([claim.heading, "", "", verdict])
             rows += [[f"  {_SIGNS[f.verdict]} {f.what}", f.published, f.ours, ""] for f in _one_of_each(findings)]
-    else:
+        yield ["claim, and its checks", "published", "ours [95%]", "verdict"], rows
+    if not (one["ranking"] or one["relative_ranking"] or one["verdicts"]):
         header = ["arm", *list(one["metrics"])[:3]]
-        rows = [[arm, *(mean for mean, _ in cells[:3])] for arm, cells in one["rows"].items()]
+        yield header, [[arm, *(mean for mean, _ in cells[:3])] for arm, cells in one["rows"].items()]
+
+
+def _table(one: dict[str, Any], header: list[str], rows: list[list[Any]]) -> Table:
     seeds = max(one["seeds"].values())
     title = Text(f"{one['experiment'].name}, {seeds} seed{'s' * (seeds != 1)}", "bold")
     table = Table(

@@ -1,4 +1,4 @@
-"""A suite's ranking. A run's score on a problem is 0 for the random policy's mean regret and 1 for none."""
+"""A suite's ranking: by a score that is 0 for the random policy and 1 for no regret, or by relative regret."""
 
 from typing import NamedTuple
 
@@ -6,13 +6,42 @@ import numpy as np
 
 from baselines.zoo.report import statistics
 from baselines.zoo.report.data import Data
-from baselines.zoo.report.statistics import Estimate
+from baselines.zoo.report.statistics import Estimate, short
 
 
 class Rank(NamedTuple):
     arm: str
     score: Estimate  # the interquartile mean
     beaten: Estimate | None  # the probability that the first arm does better
+
+
+class RelativeRank(NamedTuple):
+    arm: str
+    note: str
+    regret: Estimate  # relative to the best flat planner's
+    worst: str  # the problem on which that is highest, and how high
+    seconds: str
+    backups: str
+
+
+def relative_ranking(data: Data) -> list[RelativeRank]:
+    arms = [arm for arm in data.runs if len(data.values(arm, "relative_regret"))]
+    return sorted((_relative_rank(data, arm) for arm in arms), key=lambda rank: rank.regret.value)
+
+
+def _relative_rank(data: Data, arm: str) -> RelativeRank:
+    note, backups = data.experiment.arms[arm].note, data.values(arm, "backups")
+    problems = {name: data.mean(arm, f"relative_regret/{name}").value for name in data.experiment.settings["problems"]}
+    worst = max(problems, key=problems.__getitem__)
+    is_reference = arm == data.reference
+    return RelativeRank(
+        arm,
+        ", ".join(filter(None, [note, "the reference" * is_reference])),
+        Estimate(1.0) if is_reference else data.mean(arm, "relative_regret"),
+        "" if is_reference else f"{short(problems[worst])} {worst}",
+        short(data.seconds(arm)),
+        short(backups.mean()) if len(backups) else "",
+    )
 
 
 def ranking(data: Data) -> list[Rank]:

@@ -92,6 +92,10 @@ def mean(values: np.ndarray, is_share: bool = False, of_seeds: bool = False) -> 
     return Estimate(values.mean(), *(ends.clip(0, 1) if is_share else ends))
 
 
+def geometric_mean(values: np.ndarray) -> Estimate:
+    return Estimate(*np.exp(mean(np.log(values))))
+
+
 def _log_ratio_and_error(pairs: np.ndarray) -> tuple[Any, Any]:
     """The standard error is the delta method's, for paired samples."""
     means = pairs.mean(axis=-1, keepdims=True)

@@ -1,0 +1,150 @@
+"""The suites of version 2: their accounts, their headline, and the results that ship with them."""
+
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from baselines import zoo
+from baselines.zoo import experiments, references, runner, yaml_files
+from baselines.zoo.folders import Results
+from baselines.zoo.protocols import Result, suite
+from baselines.zoo.report.data import Data
+from baselines.zoo.report.ranking import relative_ranking
+from baselines.zoo.schema import Experiment
+
+SUITE = """
+protocol: fair-suite
+seeds: 2
+settings:
+  problems:
+    still: {env: {id: Compose/Grid-v0, kwargs: {layout: "maze:7x7:{seed}", slip: 0.1}}, steps: 900}
+    moving: {env: {id: Compose/GoalGrid-v0, kwargs: {layout: "rooms:7x7:{seed}"}}, steps: 1500, tasks: 4}
+arms:
+  flat: {algo: prioritized-sweeping, is_flat_planner: true}
+  q-learning: {algo: q-learning, note: keeps no model}
+figures: [{kind: relative}, {kind: problems}]
+"""
+SHIPPED = ["composite-v2", "macro-v2", "lifelong-v2"]
+
+
+@pytest.fixture(autouse=True)
+def small_suite(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("small.yaml").write_text(SUITE)
+
+
+class Invented:
+    """Stands for a result folder. Each arm has the regrets on two problems, for each seed."""
+
+    def __init__(self, **regrets):
+        arms = {arm: {"algo": "random", "is_flat_planner": arm.startswith("flat")} for arm in regrets}
+        settings = {"problems": {"a": {}, "b": {}}}
+        self.experiment = Experiment(name="e", protocol="fair-suite", settings=settings, arms=arms)
+        self.regrets = regrets
+
+    def load_all(self):
+        def result(a, b):
+            return Result({"geometric_regret": (a * b) ** 0.5, "geometric_regret/a": a, "geometric_regret/b": b})
+
+        return {arm: {seed: result(*pair) for seed, pair in enumerate(own)} for arm, own in self.regrets.items()}
+
+
+def test_relative_regret_by_hand():
+    """The second flat planner is better, though not on seed 0. Against it, mine has 1/8 and 2, then 1/2 and 8."""
+    data = Data(Invented(flat_1=[(4, 4), (900, 900)], flat_2=[(8, 8), (20, 10)], mine=[(1, 16), (10, 80)]))
+    assert data.reference == "flat_2"
+    assert data.values("mine", "relative_regret") == pytest.approx([0.5, 2])
+    ranks = {rank.arm: rank for rank in relative_ranking(data)}
+    assert ranks["mine"].regret.value == pytest.approx(1)
+    assert ranks["mine"].worst == "4 b"
+    assert list(ranks)[-1] == "flat_1"
+
+
+def test_the_interval_is_paired():
+    """Seeds differ a thousandfold, but on each of them the ratio is close to a half."""
+    flat = [(10**seed, 10**seed) for seed in range(4)]
+    mine = [(a * share, b * share) for (a, b), share in zip(flat, (0.49, 0.51, 0.49, 0.51), strict=True)]
+    _, low, high = Data(Invented(flat=flat, mine=mine)).mean("mine", "relative_regret")
+    assert 0.47 < low < 0.5 < high < 0.53
+
+
+def test_without_a_flat_planner_there_is_no_ranking():
+    assert relative_ranking(Data(Invented(mine=[(1, 2)]))) == []
+
+
+@pytest.mark.parametrize(
+    ("algo", "params"),
+    [("prioritized-sweeping", {}), ("dyna-q", {}), ("lovr-plus", {"landmarks": 2, "phase_one_steps": 500})],
+)
+def test_our_agents_get_no_more_than_the_sealed_env_gives(algo, params, monkeypatch):
+    run = experiments.runs_of(experiments.load("small.yaml"))["flat"]
+    run = run.model_copy(update={"algo": algo, "params": params})
+    compiled = runner.execute(run, 0).metrics
+    monkeypatch.setattr(suite, "is_sealed", lambda run: True)
+    sealed = runner.execute(run, 0).metrics
+    assert compiled["regret/moving"] == sealed["regret/moving"]
+    assert compiled["steps"] == sealed["steps"] == 2400
+
+
+def test_bench_ranks_the_example_planner(command, capsys):
+    shutil.copy(Path(__file__).parents[2] / "examples" / "my_planner.py", ".")
+    assert command("bench my_planner:MySweeping --suite small.yaml --jobs 1 --out out") == 0
+    assert "q-learning (keeps no" in capsys.readouterr().out
+    table = pd.read_csv("out/small/metrics.csv").pivot_table("value", ["arm", "seed"], "metric")
+    ratios = table.loc["MySweeping"] / table.loc["flat"]
+    expected = np.sqrt(ratios["regret/still"] * ratios["regret/moving"])
+    assert table.loc["MySweeping", "relative_regret"].tolist() == pytest.approx(expected.tolist())
+    assert table["backups"].dropna().index.unique("arm").tolist() == ["MySweeping", "flat"]
+
+
+def idle(env, seed, total_steps):
+    pass
+
+
+def test_bench_runs_only_the_newcomer_unless_it_is_told_to(tmp_path, monkeypatch, capsys):
+    def runs_done(**kwargs):
+        frame = zoo.bench(idle, "small.yaml", jobs=1, **kwargs)
+        return int(capsys.readouterr().out.split("Runs to do: ")[1].split(".")[0]), frame
+
+    monkeypatch.setattr(references, "FOLDER", tmp_path / "shipped")
+    zoo.reproduce("small.yaml", jobs=1, out="ours")
+    references.store(*Results.all_in(Path("ours")))
+    capsys.readouterr()
+    count, copied = runs_done(out="out")
+    assert count == 2
+    assert "another machine" in Path("out/report.html").read_text()
+    with pytest.raises(ValueError, match="copies"):
+        references.store(*Results.all_in(Path("out")))
+    count, rerun = runs_done(out="out", rerun_references=True)
+    assert count == 4
+    assert rerun.equals(copied)
+    assert runs_done(out="more", seeds=3)[0] == 3 + 2
+    Path("small.yaml").write_text(SUITE.replace("note: keeps no model", "params: {epsilon: 0.5}"))
+    assert runs_done(out="changed")[0] == 2 + 2
+
+
+@pytest.mark.parametrize("name", SHIPPED)
+def test_the_shipped_results_are_this_codes(name):
+    """Every arm runs one problem again, each on another seed. If this fails, see docs/architecture.md."""
+    runs = experiments.runs_of(experiments.load(name, "suites"))
+    shipped = references.load(name, runs)
+    assert {arm: len(results) for arm, results in shipped.items()} == dict.fromkeys(runs, 30)
+    for seed, (arm, run) in enumerate(runs.items()):
+        problem = ["trial", "slip", "control"][seed % 3]
+        run.settings["problems"] = {problem: run.settings["problems"][problem]}
+        again = runner.execute(run, seed)
+        stored = shipped[arm][seed]
+        for metric in (metric for metric in again.metrics if "/" in metric):
+            assert again.metrics[metric] == pytest.approx(stored.metrics[metric]), (arm, metric)
+        np.testing.assert_allclose(again.curves[f"regret/{problem}"], stored.curves[f"regret/{problem}"], atol=1e-6)
+
+
+@pytest.mark.parametrize("name", SHIPPED)
+def test_every_arm_that_learns_is_tuned_and_every_seed_has_its_own_world(name):
+    described = yaml_files.read(experiments.find(name, "suites"))
+    assert [arm for arm, own in described["arms"].items() if "tuned" not in own] == ["random"]
+    for problem in described["settings"]["problems"].values():
+        assert "{seed}" in str(problem["env"]["kwargs"]) or "Hanoi" in problem["env"]["id"]
