@@ -3,11 +3,14 @@
 import math
 from typing import Any
 
+import numpy as np
+
 from baselines.algorithms.planning.exits import ExitCounts
 from baselines.algorithms.planning.explorer import Explorer
 from baselines.algorithms.planning.model import UNSEEN, Model
 from baselines.algorithms.planning.patience import Patience
 from baselines.algorithms.planning.queue import RowQueue
+from baselines.common.agent import Structure
 from baselines.rules import (
     NONE,
     Experience,
@@ -289,6 +292,14 @@ class PrioritizedSweeping(TabularAgent):
                 f"To share moves, {type(self).__name__} needs a Dict with a Discrete `observation`, which is the same "
                 f"in all contexts. It got {self.observation_space}."
             )
+
+    def get_structure(self) -> Structure:
+        return super().get_structure() | {"share_moves": np.array(self.share_moves)}
+
+    def set_structure(self, structure: Structure) -> None:
+        if structure["share_moves"] != self.share_moves:
+            raise RuntimeError("The parameters do not fit this agent: only one of the two shares moves.")
+        super().set_structure(structure)
 
     @property
     def n_observations(self) -> int:

@@ -110,6 +110,12 @@ def test_what_the_tables_were_laid_out_for_cannot_change(tmp_path):
         LandmarkPlanner.load(tmp_path / "model", max_outcomes=2)
 
 
+def test_a_flat_model_is_not_read_as_a_shared_one():
+    flat = PrioritizedSweeping("TablePolicy", "Compose/Room-v0").learn(500)
+    with pytest.raises(RuntimeError, match="shares moves"):
+        PrioritizedSweeping("TablePolicy", "Compose/Room-v0", share_moves=True).set_parameters(flat.get_parameters())
+
+
 def test_masks_are_obeyed():
     model, env = trained(MacroPlanner, gym.make("Compose/Hanoi-v0"), 2000)
     tries = model.policy.arrays["tries"].reshape(-1, 6)

@@ -27,6 +27,7 @@ arms:
   q-learning: {algo: q-learning, note: keeps no model}
 figures: [{kind: relative}, {kind: problems}]
 """
+LANDMARKS = {"landmarks": 3, "phase_one_steps": 300}
 SHIPPED = ["composite-v2", "macro-v2", "lifelong-v2"]
 
 
@@ -77,7 +78,7 @@ def test_without_a_flat_planner_there_is_no_ranking():
 
 @pytest.mark.parametrize(
     ("algo", "params"),
-    [("prioritized-sweeping", {}), ("dyna-q", {}), ("lovr-plus", {"landmarks": 2, "phase_one_steps": 500})],
+    [("prioritized-sweeping", {}), ("dyna-q", {}), ("lovr", LANDMARKS), ("lovr-plus", LANDMARKS)],
 )
 def test_our_agents_get_no_more_than_the_sealed_env_gives(algo, params, monkeypatch):
     run = experiments.runs_of(experiments.load("small.yaml"))["flat"]
@@ -87,6 +88,11 @@ def test_our_agents_get_no_more_than_the_sealed_env_gives(algo, params, monkeypa
     sealed = runner.execute(run, 0).metrics
     assert compiled["regret/moving"] == sealed["regret/moving"]
     assert compiled["steps"] == sealed["steps"] == 2400
+
+
+def test_an_agent_that_reads_the_goal_is_refused():
+    with pytest.raises(ValueError, match="tells no algorithm"):
+        zoo.bench("lovr", "small.yaml", params={"variant": "lovr2"})
 
 
 def test_bench_ranks_the_example_planner(command, capsys):

@@ -26,8 +26,13 @@ METRICS = {
 _COUNTERS = {"backups": "n_backups", "route_backups": "n_route_backups"}  # the variables in which a rule may count
 CURVES = suite.CURVES
 Settings = suite.Settings
-check = suite.check
 Counts = dict[str, int]
+
+
+def check(run: Run) -> None:
+    if run.params.get("variant") == "lovr2":
+        raise ValueError("LOVR2 has to be told where the goal is, and this suite tells no algorithm.")
+    suite.check(run)
 
 
 def _learn_one_goal(model: Any, steps: int, has_moved: bool) -> None:

@@ -35,7 +35,7 @@ class Problem(Model):
 
 class Settings(Model):
     problems: dict[Name, Problem] = Field(min_length=1)
-    obs_type: str | None = None  # that of `bench`'s algorithm; the suite's own arms take the env's default
+    obs_type: str | None = None  # by default each env's own
 
 
 class Accounts(NamedTuple):
