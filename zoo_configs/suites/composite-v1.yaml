@@ -18,9 +18,13 @@ arms:
   cq-l-plus: {algo: cq-l-plus, tuned: composite-v1.cq-l-plus}
   counterfactual: {algo: counterfactual, tuned: composite-v1.counterfactual, note: is told the tasks' structure}
   dyna-q: {algo: dyna-q, tuned: composite-v1.dyna-q, settings: {obs_type: index}}
-  prioritized-sweeping: {algo: prioritized-sweeping}
-  cq-planner: {algo: cq-planner}
+  prioritized-sweeping: {algo: prioritized-sweeping, tuned: composite-v1.prioritized-sweeping}
+  cq-planner: {algo: cq-planner, tuned: composite-v1.cq-planner}
   random: {algo: random}
+claims:
+  - text: Subgoals cost at most 1.25 times the flat planner's regret
+    source: our target
+    checks: [{metric: regret, arm: prioritized-sweeping, against: cq-planner, below: 1.25}]
 figures:
   - {kind: scores, title: Ranking}
   - {kind: curves, title: Regret on each problem, log: true}

@@ -4,6 +4,7 @@ summary: >-
   draws its own rooms and tasks. Our agents are tuned for this suite, each with the same budget, on other seeds.
 protocol: fair-suite
 seeds: 30
+minutes_per_run: 0.07
 settings:
   problems:
     trial:
@@ -32,12 +33,35 @@ settings:
         kwargs: {size: 16, n_goals: 24, n_composite: 0, layout_seed: "{seed}", max_episode_steps: 2000}
       steps: 100000
 arms:
-  cq-planner: {algo: cq-planner}
-  shared-moves: {algo: shared-moves, is_flat_planner: true}
-  prioritized-sweeping: {algo: prioritized-sweeping, is_flat_planner: true}
-  counterfactual: {algo: counterfactual, note: is told the tasks' structure}
-  cq-l-plus: {algo: cq-l-plus}
-  cq-l: {algo: cq-l, params: {n_modules: 8}}
-  dyna-q: {algo: dyna-q, settings: {obs_type: index}, note: sees flat observations}
-  q-learning: {algo: q-learning}
+  cq-planner: {algo: cq-planner, tuned: composite-v2.cq-planner}
+  shared-moves: {algo: shared-moves, tuned: composite-v2.shared-moves, is_flat_planner: true}
+  prioritized-sweeping: {algo: prioritized-sweeping, tuned: composite-v2.prioritized-sweeping, is_flat_planner: true}
+  counterfactual: {algo: counterfactual, tuned: composite-v2.counterfactual, note: is told the tasks' structure}
+  cq-l-plus: {algo: cq-l-plus, tuned: composite-v2.cq-l-plus}
+  cq-l: {algo: cq-l, tuned: composite-v2.cq-l, params: {n_modules: 8}}
+  dyna-q: {algo: dyna-q, tuned: composite-v2.dyna-q, settings: {obs_type: index}, note: sees flat observations}
+  q-learning: {algo: q-learning, tuned: composite-v2.q-learning}
+  no-subgoals:
+    algo: cq-planner
+    tuned: composite-v2.cq-planner
+    params: {search_cost: 0}
+    note: cq-planner that does not try subgoals first
   random: {algo: random}
+metrics: [geometric_regret, regret/trial, regret/slip, regret/and-or, regret/large, regret/control]
+claims:
+  - text: Subgoals give 20 times less regret than a flat planner
+    source: our target
+    checks: [{metric: relative_regret, arm: cq-planner, against: prioritized-sweeping, above: 20}]
+  - text: Subgoals give 3 times less regret than a flat planner that shares moves
+    source: our target
+    checks: [{metric: relative_regret, arm: cq-planner, against: shared-moves, above: 3}]
+  - text: Subgoals give less regret than being told the tasks' structure
+    source: our target
+    checks: [{metric: relative_regret, arm: cq-planner, against: counterfactual, above: 1}]
+  - text: Without its subgoals, the planner has at least twice the regret
+    source: our ablation
+    checks: [{metric: relative_regret, arm: cq-planner, against: no-subgoals, above: 2}]
+figures:
+  - {kind: relative, title: Ranking}
+  - {kind: problems, title: Relative regret on each problem}
+  - {kind: curves, title: Regret on each problem, log: true}

@@ -14,9 +14,13 @@ arms:
   lovr-plus: {algo: lovr-plus, tuned: lifelong-v1.lovr-plus, params: {phase_one_steps: 15000}}
   all-goals: {algo: all-goals, tuned: lifelong-v1.all-goals}
   dyna-q: {algo: dyna-q, tuned: lifelong-v1.dyna-q}
-  prioritized-sweeping: {algo: prioritized-sweeping}
-  landmark-planner: {algo: landmark-planner}
+  prioritized-sweeping: {algo: prioritized-sweeping, tuned: lifelong-v1.prioritized-sweeping}
+  landmark-planner: {algo: landmark-planner, tuned: lifelong-v1.landmark-planner}
   random: {algo: random}
+claims:
+  - text: Landmarks cost at most 1.25 times the flat planner's regret
+    source: our target
+    checks: [{metric: regret, arm: prioritized-sweeping, against: landmark-planner, below: 1.25}]
 figures:
   - {kind: scores, title: Ranking}
   - {kind: curves, title: Regret on each problem, log: true}

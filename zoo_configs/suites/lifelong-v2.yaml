@@ -5,6 +5,7 @@ summary: >-
   other seeds. Phase I is walked with the goals in place, and is charged.
 protocol: fair-suite
 seeds: 30
+minutes_per_run: 0.07
 settings:
   problems:
     trial:
@@ -28,19 +29,22 @@ settings:
       steps: 40000
       tasks: 1
 arms:
-  landmark-planner: {algo: landmark-planner}
-  prioritized-sweeping: {algo: prioritized-sweeping, params: {plan_everywhere: false}, is_flat_planner: true}
+  landmark-planner: {algo: landmark-planner, tuned: lifelong-v2.landmark-planner}
+  prioritized-sweeping: {algo: prioritized-sweeping, tuned: lifelong-v2.prioritized-sweeping, params: {plan_everywhere: false}, is_flat_planner: true}
   q-learning:
     algo: q-learning
+    tuned: lifelong-v2.q-learning
     search: &values  # paths are long here, so q_init reaches lower than it usually does
       learning_rate: {choices: [0.02, 0.1, 0.3, 0.5, 0.7, 1.0]}
       epsilon: {choices: [0.0, 0.003, 0.01, 0.03, 0.1]}
       q_init: {choices: [-10000, -3000, -1000, -300, -100, -30, 0]}
   dyna-q:
     algo: dyna-q
+    tuned: lifelong-v2.dyna-q
     search: {<<: *values, planning_steps: {choices: [5, 10, 20, 50]}}
   lovr1:
     algo: lovr
+    tuned: lifelong-v2.lovr1
     params: {landmarks: 9}
     search:
       <<: *values
@@ -48,5 +52,28 @@ arms:
       option_init: {choices: [-10000, -3000, -1000, -300, -100, -30, 0]}
   lovr-plus:
     algo: lovr-plus
+    tuned: lifelong-v2.lovr-plus
     search: {<<: *values, phase_one_steps: *phase_one, kappa: {choices: [1.0, 1.1, 1.5]}}
+  no-landmarks:
+    algo: landmark-planner
+    tuned: lifelong-v2.landmark-planner
+    params: {n_landmarks: 0}
+    note: landmark-planner without any
   random: {algo: random}
+metrics: [geometric_regret, regret/trial, regret/slip, regret/maze, regret/large, regret/control, backups, route_backups]
+claims:
+  - text: Landmarks cost at most 1.1 times the flat planner's regret
+    source: our target
+    checks: [{metric: relative_regret, arm: landmark-planner, below: 1.1}]
+  - text: Landmarks give 10 times fewer backups
+    source: our target
+    checks: [{metric: backups, arm: landmark-planner, against: &flat [prioritized-sweeping, no-landmarks], above: 10}]
+  - text: Landmarks save backups on the routes to known goals
+    source: our ablation
+    checks:
+      - {metric: route_backups, arm: landmark-planner, against: *flat, above: 1}
+      - {metric: route_backups/large, arm: landmark-planner, against: *flat, above: 1}
+figures:
+  - {kind: relative, title: Ranking}
+  - {kind: problems, title: Relative regret on each problem}
+  - {kind: curves, title: Regret on each problem, log: true}

@@ -16,9 +16,13 @@ arms:
   hmac: {algo: hmac, tuned: macro-v1.hmac, params: {capacity: 256}}
   hmac-plus: {algo: hmac-plus, tuned: macro-v1.hmac-plus}
   dyna-q: {algo: dyna-q, tuned: macro-v1.dyna-q}
-  prioritized-sweeping: {algo: prioritized-sweeping}
-  macro-planner: {algo: macro-planner}
+  prioritized-sweeping: {algo: prioritized-sweeping, tuned: macro-v1.prioritized-sweeping}
+  macro-planner: {algo: macro-planner, tuned: macro-v1.macro-planner}
   random: {algo: random}
+claims:
+  - text: Words cost at most 1.25 times the flat planner's regret
+    source: our target
+    checks: [{metric: regret, arm: prioritized-sweeping, against: macro-planner, below: 1.25}]
 figures:
   - {kind: scores, title: Ranking}
   - {kind: curves, title: Regret on each problem, log: true}

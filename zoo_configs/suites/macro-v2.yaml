@@ -4,6 +4,7 @@ summary: >-
   draws its own layouts and words. Our agents are tuned for this suite, each with the same budget, on other seeds.
 protocol: fair-suite
 seeds: 30
+minutes_per_run: 0.02
 settings:
   problems:
     trial:
@@ -31,22 +32,52 @@ settings:
       env: {id: Compose/Hanoi-v0, kwargs: {n_disks: 7, max_episode_steps: 20000}}
       steps: 30000
 arms:
-  macro-planner: {algo: macro-planner}
-  prioritized-sweeping: {algo: prioritized-sweeping, is_flat_planner: true}
+  macro-planner: {algo: macro-planner, tuned: macro-v2.macro-planner}
+  prioritized-sweeping: {algo: prioritized-sweeping, tuned: macro-v2.prioritized-sweeping, is_flat_planner: true}
   q-learning:
     algo: q-learning
+    tuned: macro-v2.q-learning
     search: &values  # paths are long here, so q_init reaches lower than it usually does
       learning_rate: {choices: [0.02, 0.1, 0.3, 0.5, 0.7, 1.0]}
       epsilon: {choices: [0.0, 0.003, 0.01, 0.03, 0.1]}
       q_init: {choices: [-10000, -3000, -1000, -300, -100, -30, 0]}
   dyna-q:
     algo: dyna-q
+    tuned: macro-v2.dyna-q
     search: {<<: *values, planning_steps: {choices: [5, 10, 20, 50]}}
   hmac:
     algo: hmac
+    tuned: macro-v2.hmac
     params: {capacity: 256}
     search: *values
   hmac-plus:
     algo: hmac-plus
+    tuned: macro-v2.hmac-plus
     search: {<<: *values, replays: {choices: [1, 2, 4]}}
+  no-words:
+    algo: macro-planner
+    tuned: macro-v2.macro-planner
+    params: {max_length: 1}
+    note: macro-planner with words of one action
   random: {algo: random}
+metrics: [geometric_regret, regret/trial, regret/slip, regret/rooms, regret/large, regret/control]
+claims:
+  - text: Without slip, words give 5 times less regret than a flat planner
+    source: our target
+    checks:
+      - {metric: relative_regret/trial, arm: macro-planner, against: prioritized-sweeping, above: 5}
+      - {metric: relative_regret/rooms, arm: macro-planner, against: prioritized-sweeping, above: 5}
+      - {metric: relative_regret/large, arm: macro-planner, against: prioritized-sweeping, above: 5}
+  - text: With slip, words give 2 times less regret than a flat planner
+    source: our target
+    checks: [{metric: relative_regret/slip, arm: macro-planner, against: prioritized-sweeping, above: 2}]
+  - text: In the Towers of Hanoi, words cost at most 1.25 times the flat planner's regret
+    source: our target
+    checks: [{metric: relative_regret/control, arm: macro-planner, below: 1.25}]
+  - text: Without its words, the planner has at least twice the regret
+    source: our ablation
+    checks: [{metric: relative_regret, arm: macro-planner, against: no-words, above: 2}]
+figures:
+  - {kind: relative, title: Ranking}
+  - {kind: problems, title: Relative regret on each problem}
+  - {kind: curves, title: Regret on each problem, log: true}
