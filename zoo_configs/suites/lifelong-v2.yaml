@@ -30,7 +30,11 @@ settings:
       tasks: 1
 arms:
   landmark-planner: {algo: landmark-planner, tuned: lifelong-v2.landmark-planner}
-  prioritized-sweeping: {algo: prioritized-sweeping, tuned: lifelong-v2.prioritized-sweeping, params: {plan_everywhere: false}, is_flat_planner: true}
+  prioritized-sweeping:
+    algo: prioritized-sweeping
+    tuned: lifelong-v2.prioritized-sweeping
+    params: {plan_everywhere: false}  # like landmark-planner, so that neither counts backups that only `predict` needs
+    is_flat_planner: true
   q-learning:
     algo: q-learning
     tuned: lifelong-v2.q-learning
