@@ -1,9 +1,36 @@
+counterfactual:
+  algo: counterfactual
+  params: {gamma: 1, learning_rate: 1.0, epsilon: 0.0, q_init: -10}
+  tuning:
+    metric: geometric_regret
+    best: 1288.9156133066085
+    trials: 20
+    seeds: 5
+    settings: {}
+cq-l-plus:
+  algo: cq-l-plus
+  params: {gamma: 1, learning_rate: 0.7, epsilon: 0.0, q_init: -5}
+  tuning:
+    metric: geometric_regret
+    best: 2331.5708833229064
+    trials: 20
+    seeds: 5
+    settings: {}
 cq-planner:
   algo: cq-planner
   params: {gamma: 1, optimism: 1, retry_cost: 30, second_exit_cost: 300, fruitless_cost: 1, search_cost: 100}
   tuning:
     metric: geometric_regret
     best: 226.805
+    trials: 20
+    seeds: 5
+    settings: {}
+dyna-q:
+  algo: dyna-q
+  params: {gamma: 1, learning_rate: 1.0, epsilon: 0.003, q_init: -10, planning_steps: 50}
+  tuning:
+    metric: geometric_regret
+    best: 6691.9947496214545
     trials: 20
     seeds: 5
     settings: {}

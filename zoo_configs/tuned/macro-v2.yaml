@@ -1,3 +1,30 @@
+dyna-q:
+  algo: dyna-q
+  params: {gamma: 1, learning_rate: 0.7, epsilon: 0.01, q_init: -10000, planning_steps: 50}
+  tuning:
+    metric: geometric_regret
+    best: 83706.29905942988
+    trials: 20
+    seeds: 10
+    settings: {}
+hmac:
+  algo: hmac
+  params: {capacity: 256, gamma: 1, learning_rate: 1.0, epsilon: 0.0, q_init: -300}
+  tuning:
+    metric: geometric_regret
+    best: 112524.58385797424
+    trials: 20
+    seeds: 10
+    settings: {}
+hmac-plus:
+  algo: hmac-plus
+  params: {gamma: 1, learning_rate: 1.0, epsilon: 0.003, q_init: -10000, replays: 4}
+  tuning:
+    metric: geometric_regret
+    best: 68841.10254415793
+    trials: 20
+    seeds: 10
+    settings: {}
 macro-planner:
   algo: macro-planner
   params: {gamma: 1, optimism: 0, retry_cost: 300, second_exit_cost: 300, fruitless_cost: 300, word_cost: 100, max_length: 7}
@@ -13,6 +40,15 @@ prioritized-sweeping:
   tuning:
     metric: geometric_regret
     best: 28875.6
+    trials: 20
+    seeds: 10
+    settings: {}
+q-learning:
+  algo: q-learning
+  params: {gamma: 1, learning_rate: 0.7, epsilon: 0.003, q_init: -300}
+  tuning:
+    metric: geometric_regret
+    best: 112596.86115141185
     trials: 20
     seeds: 10
     settings: {}
