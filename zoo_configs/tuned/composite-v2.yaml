@@ -7,6 +7,15 @@ counterfactual:
     trials: 20
     seeds: 5
     settings: {}
+cq-l:
+  algo: cq-l
+  params: {n_modules: 8, gamma: 1, learning_rate: 0.611, gate_rate: 0.0461, beta_period: 100, temperature: 0.0121}
+  tuning:
+    metric: geometric_regret
+    best: 10923.780406135029
+    trials: 20
+    seeds: 5
+    settings: {}
 cq-l-plus:
   algo: cq-l-plus
   params: {gamma: 1, learning_rate: 0.7, epsilon: 0.0, q_init: -5}
@@ -40,6 +49,15 @@ prioritized-sweeping:
   tuning:
     metric: geometric_regret
     best: 4561.49
+    trials: 20
+    seeds: 5
+    settings: {}
+q-learning:
+  algo: q-learning
+  params: {gamma: 1, learning_rate: 1.0, epsilon: 0.01, q_init: -1}
+  tuning:
+    metric: geometric_regret
+    best: 10708.94246409002
     trials: 20
     seeds: 5
     settings: {}

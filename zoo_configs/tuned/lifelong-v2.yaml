@@ -1,0 +1,27 @@
+landmark-planner:
+  algo: landmark-planner
+  params: {gamma: 1, optimism: -10000, retry_cost: 100, second_exit_cost: 300, fruitless_cost: 0, kappa: 1.1}
+  tuning:
+    metric: geometric_regret
+    best: 43848.92504793011
+    trials: 15
+    seeds: 5
+    settings: {}
+lovr-plus:
+  algo: lovr-plus
+  params: {gamma: 1, learning_rate: 0.1, epsilon: 0.03, q_init: -30, phase_one_steps: 30000, kappa: 1.5}
+  tuning:
+    metric: geometric_regret
+    best: 227802.28083423586
+    trials: 15
+    seeds: 5
+    settings: {}
+prioritized-sweeping:
+  algo: prioritized-sweeping
+  params: {plan_everywhere: false, gamma: 1, optimism: -10000, retry_cost: 300, second_exit_cost: 100, fruitless_cost: 100}
+  tuning:
+    metric: geometric_regret
+    best: 44004.517822458474
+    trials: 15
+    seeds: 5
+    settings: {}
