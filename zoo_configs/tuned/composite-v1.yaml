@@ -25,12 +25,30 @@ cq-l-plus:
     trials: 40
     seeds: 5
     settings: {}
+cq-planner:
+  algo: cq-planner
+  params: {gamma: 1, optimism: 1, retry_cost: 30, second_exit_cost: 300, fruitless_cost: 300, search_cost: 300}
+  tuning:
+    metric: regret
+    best: 85.88269546719016
+    trials: 40
+    seeds: 5
+    settings: {}
 dyna-q:
   algo: dyna-q
   params: {gamma: 1, learning_rate: 0.5, epsilon: 0.0, q_init: 0.5, planning_steps: 50}
   tuning:
     metric: regret
     best: 1592.3846516387162
+    trials: 40
+    seeds: 5
+    settings: {}
+prioritized-sweeping:
+  algo: prioritized-sweeping
+  params: {gamma: 1, optimism: 1, retry_cost: 100, second_exit_cost: 300, fruitless_cost: 1}
+  tuning:
+    metric: regret
+    best: 794.1872020964098
     trials: 40
     seeds: 5
     settings: {}

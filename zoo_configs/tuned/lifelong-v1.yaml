@@ -16,6 +16,15 @@ dyna-q:
     trials: 40
     seeds: 5
     settings: {}
+landmark-planner:
+  algo: landmark-planner
+  params: {gamma: 1, optimism: 0, retry_cost: 300, second_exit_cost: 300, fruitless_cost: 1, kappa: 1.2}
+  tuning:
+    metric: regret
+    best: 11122.516173048363
+    trials: 40
+    seeds: 5
+    settings: {}
 lovr-plus:
   algo: lovr-plus
   params: {phase_one_steps: 15000, gamma: 1, learning_rate: 0.02, epsilon: 0.003, q_init: 0, kappa: 1.1}
@@ -31,6 +40,15 @@ lovr1:
   tuning:
     metric: regret
     best: 116037.09441976451
+    trials: 40
+    seeds: 5
+    settings: {}
+prioritized-sweeping:
+  algo: prioritized-sweeping
+  params: {gamma: 1, optimism: 0, retry_cost: 100, second_exit_cost: 100, fruitless_cost: 1}
+  tuning:
+    metric: regret
+    best: 11904.637248623007
     trials: 40
     seeds: 5
     settings: {}

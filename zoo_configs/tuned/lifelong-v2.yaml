@@ -1,3 +1,12 @@
+dyna-q:
+  algo: dyna-q
+  params: {gamma: 1, learning_rate: 0.7, epsilon: 0.1, q_init: -10000, planning_steps: 50}
+  tuning:
+    metric: geometric_regret
+    best: 186524.92922628744
+    trials: 15
+    seeds: 5
+    settings: {}
 landmark-planner:
   algo: landmark-planner
   params: {gamma: 1, optimism: -10000, retry_cost: 100, second_exit_cost: 300, fruitless_cost: 0, kappa: 1.1}
@@ -16,12 +25,30 @@ lovr-plus:
     trials: 15
     seeds: 5
     settings: {}
+lovr1:
+  algo: lovr
+  params: {landmarks: 9, gamma: 1, learning_rate: 0.7, epsilon: 0.03, q_init: -300, phase_one_steps: 10000, option_init: 0}
+  tuning:
+    metric: geometric_regret
+    best: 228049.43380678556
+    trials: 15
+    seeds: 5
+    settings: {}
 prioritized-sweeping:
   algo: prioritized-sweeping
   params: {plan_everywhere: false, gamma: 1, optimism: -10000, retry_cost: 300, second_exit_cost: 100, fruitless_cost: 100}
   tuning:
     metric: geometric_regret
     best: 44004.517822458474
+    trials: 15
+    seeds: 5
+    settings: {}
+q-learning:
+  algo: q-learning
+  params: {gamma: 1, learning_rate: 0.5, epsilon: 0.0, q_init: -100}
+  tuning:
+    metric: geometric_regret
+    best: 244625.9171848603
     trials: 15
     seeds: 5
     settings: {}

@@ -52,6 +52,24 @@ intra-option:
     trials: 40
     seeds: 5
     settings: {}
+macro-planner:
+  algo: macro-planner
+  params: {gamma: 1, optimism: -10000, retry_cost: 10, second_exit_cost: 1000, fruitless_cost: 1, word_cost: 300, max_length: 7}
+  tuning:
+    metric: regret
+    best: 3302.620938243487
+    trials: 40
+    seeds: 5
+    settings: {}
+prioritized-sweeping:
+  algo: prioritized-sweeping
+  params: {gamma: 1, optimism: 0, retry_cost: 1000, second_exit_cost: 10, fruitless_cost: 1}
+  tuning:
+    metric: regret
+    best: 4043.201268636124
+    trials: 40
+    seeds: 5
+    settings: {}
 q-learning:
   algo: q-learning
   params: {gamma: 1, learning_rate: 0.7, epsilon: 0.003, q_init: -20}
