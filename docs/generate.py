@@ -121,12 +121,12 @@ def draw_suite(axes, data, arms):
         values, lows, highs = np.transpose([data.mean(arm, f"relative_regret/{name}") for name in problems])
         axes.errorbar(values, problems, xerr=[values - lows, highs - values], linestyle="", label=label, **style)
         for row, value in enumerate(values if arm == arms[0] else ()):
-            place = {"xytext": (0, 7), "textcoords": "offset points", "ha": "center"}
-            axes.annotate(f"{value:.2g}", (value, row), color=style["color"], fontsize=9, **place)
+            place = {"xytext": (-3, 6), "textcoords": "offset points", "ha": "right"}
+            axes.annotate(f"{value:.2f}", (value, row), color=style["color"], fontsize=9, **place)
     axes.axvline(1, color="grey", linewidth=1, zorder=0)
     axes.axvspan(1e-3, 1, color="#0b6e4f", alpha=0.07, linewidth=0)
     axes.set(
-        title=f"{data.experiment.title}\n({data.experiment.name})", xlim=(0.04, 250), ylim=(len(problems) - 0.5, -0.7)
+        title=f"{data.experiment.title}\n({data.experiment.name})", xlim=(0.04, 70), ylim=(len(problems) - 0.5, -0.7)
     )
     axes.set_xlabel(f"regret ÷ that of {data.reference}")
     charts.tidy(axes, True, "x")

@@ -4,7 +4,7 @@ summary: >-
   draws its own rooms and tasks. Our agents are tuned for this suite, each with the same budget, on other seeds.
 protocol: fair-suite
 seeds: 30
-minutes_per_run: 0.07
+minutes_per_run: 0.06
 settings:
   problems:
     trial:

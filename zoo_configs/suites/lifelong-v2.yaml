@@ -5,7 +5,7 @@ summary: >-
   other seeds. Phase I is walked with the goals in place, and is charged.
 protocol: fair-suite
 seeds: 30
-minutes_per_run: 0.07
+minutes_per_run: 0.05
 settings:
   problems:
     trial:
@@ -71,7 +71,9 @@ claims:
     checks: [{metric: relative_regret, arm: landmark-planner, below: 1.1}]
   - text: Landmarks give 10 times fewer backups
     source: our target
-    checks: [{metric: backups, arm: landmark-planner, against: &flat [prioritized-sweeping, no-landmarks], above: 10}]
+    checks:
+      - {metric: backups, arm: landmark-planner, against: &flat [prioritized-sweeping, no-landmarks], above: 10}
+      - {metric: backups/large, arm: landmark-planner, against: *flat, above: 10}
   - text: Landmarks save backups on the routes to known goals
     source: our ablation
     checks:
