@@ -30,7 +30,7 @@ cq-planner:
   params: {gamma: 1, optimism: 1, retry_cost: 30, second_exit_cost: 300, fruitless_cost: 1, search_cost: 100}
   tuning:
     metric: geometric_regret
-    best: 226.805
+    best: 226.8051888182211
     trials: 20
     seeds: 5
     settings: {}
@@ -48,7 +48,7 @@ prioritized-sweeping:
   params: {gamma: 1, optimism: -10000, retry_cost: 1000, second_exit_cost: 10, fruitless_cost: 300}
   tuning:
     metric: geometric_regret
-    best: 4561.49
+    best: 4561.490758229427
     trials: 20
     seeds: 5
     settings: {}
@@ -66,7 +66,7 @@ shared-moves:
   params: {gamma: 1, optimism: 1, retry_cost: 100, second_exit_cost: 1000, fruitless_cost: 10}
   tuning:
     metric: geometric_regret
-    best: 803.066
+    best: 803.0656314351164
     trials: 20
     seeds: 5
     settings: {}

@@ -30,7 +30,7 @@ macro-planner:
   params: {gamma: 1, optimism: 0, retry_cost: 300, second_exit_cost: 300, fruitless_cost: 300, word_cost: 100, max_length: 7}
   tuning:
     metric: geometric_regret
-    best: 8578.99
+    best: 8578.994940109329
     trials: 20
     seeds: 10
     settings: {}
@@ -39,7 +39,7 @@ prioritized-sweeping:
   params: {gamma: 1, optimism: 0, retry_cost: 100, second_exit_cost: 1000, fruitless_cost: 300}
   tuning:
     metric: geometric_regret
-    best: 28875.6
+    best: 28875.601770196383
     trials: 20
     seeds: 10
     settings: {}
