@@ -90,12 +90,6 @@ class LOVR(LandmarkAgent):
             updated[:n_primitives] &= mask[:n_primitives]
         return updated
 
-    def forget_task(self) -> None:
-        """LOVR1 must find the new goal before it can choose a landmark. LOVR2's wrapper has been told it already."""
-        super().forget_task()
-        if self.variant != "lovr2":
-            self.chosen[0] = NONE
-
     def check_stored(self) -> None:
         _checks.index("The saved landmark", self.chosen[0], len(self.landmarks) + 1, first=NONE)
         super().check_stored()

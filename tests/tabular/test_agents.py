@@ -141,6 +141,17 @@ def test_a_second_env_shares_landmarks_and_follows_the_task():
     assert evaluate_policy(model, Monitor(env), 1)[0] == -12
 
 
+def test_lovr1_keeps_its_landmark_until_the_goal_really_moves():
+    model = b.LOVR("TablePolicy", "Compose/GoalGrid-v0", landmarks=3, phase_one_steps=20_000, seed=0)
+    (reflection,) = model.wrapped_envs
+    model.new_task(goal=(2, 2))
+    model.learn(20_000)
+    model.new_task(goal=(2, 2))
+    assert reflection.landmark is not None
+    model.new_task(goal=(2, 3))
+    assert reflection.landmark is None
+
+
 @pytest.mark.parametrize(
     ("cls", "env_id", "kwargs", "steps"),
     [

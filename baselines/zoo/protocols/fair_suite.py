@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from baselines.algorithms.landmark_agent import LandmarkAgent
+from baselines.algorithms.lovr import LOVR
 from baselines.zoo import models
 from baselines.zoo.protocols import Result, suite
 from baselines.zoo.protocols.referee import BudgetSpent, Referee, SealedEnv
@@ -39,6 +40,9 @@ def _learn_one_goal(model: Any, steps: int, has_moved: bool) -> None:
     """The agent is told that the goal has moved, as `info["task"]` tells any algorithm, but not where to."""
     if has_moved:
         model.forget_task()
+        if isinstance(model, LOVR):  # its wrapper watches the env's goal, which the sealed env hides
+            for reflection in model.wrapped_envs:
+                reflection.set_goal(None)
     model.restart_episode()
     model.learn(steps, log_interval=None, reset_num_timesteps=False)
 
