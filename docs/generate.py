@@ -94,7 +94,7 @@ def results_section(data):
     if ranks := ranking(data):
         parts.append(table(["Arm", "Score (interquartile mean)"], [rank[:2] for rank in ranks]))
     elif ranks := relative_ranking(data):
-        rows = [[f"{arm} ({note})" if note else arm, *rest] for arm, note, *rest in ranks]
+        rows = [rank.cells() for rank in ranks]
         parts.append(table(["Arm", "Relative regret", "Worst problem", "CPU seconds", "Backups"], rows))
     else:
         means = [[arm, *(data.mean(arm, metric) for metric in data.metrics)] for arm in data.runs]

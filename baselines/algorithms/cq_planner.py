@@ -27,7 +27,7 @@ class CQPlannerRule(SweepingRule):
 
     def on_new_exit(self, row: int) -> None:
         SweepingRule.on_new_exit(self, row)
-        observation = row % self.model.n_observations
+        observation = self.model.place_of(row)
         self.n_exits += 1
         self.n_reuses += self.is_subgoal[observation]
         if not self.is_subgoal[observation]:
@@ -43,7 +43,7 @@ class CQPlannerRule(SweepingRule):
         self.is_behind[new_context + exit_row % size] = True
 
     def kind_of_entry(self, row: int) -> int:
-        is_likely = self.is_subgoal[row % self.model.n_observations] and not self.is_behind[row]
+        is_likely = self.is_subgoal[self.model.place_of(row)] and not self.is_behind[row]
         return _SUBGOAL if is_likely else _OTHER
 
     def cost_of_entering(self, row: int) -> float:

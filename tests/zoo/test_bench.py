@@ -88,7 +88,7 @@ def test_a_failed_run_is_reported_while_the_rest_finish(command):
         ("reproduce hmac-gird", "Did you mean 'hmac-grid'"),
         ("bench os:getcwd --suite small.yaml", "f(env, seed, total_steps)"),
         ("bench nothing:f --suite small.yaml", "no module 'nothing'"),
-        ("bench dqn --suite macros", "Did you mean 'macro-v"),
+        ("bench dqn --suite macros", "Did you mean 'macro-v2'"),
         ("train --algo q-learning --env CartPole-v1", "Valid spaces"),
         ("train --algo ppo --env Compose/Grid-v0 -p gama=1", "Did you mean 'gamma'"),
         ("enjoy .", "no model.zip"),

@@ -35,8 +35,9 @@ class LandmarkCosts(Part):
 
     def catch_up(self, rule: Any) -> None:
         if self.is_outdated:
+            changed_rows = np.flatnonzero(self.has_new_outcome)
             for landmark in range(self.n_placed):
-                self.spread(rule, landmark, np.flatnonzero(self.has_new_outcome))
+                self.spread(rule, landmark, changed_rows)
             self.has_new_outcome[:], self.is_outdated = False, False
 
     def is_worth_adding(self, rule: Any) -> bool:

@@ -22,9 +22,6 @@ class RowQueue(Part):
     def top_priority(self) -> float:
         return self.priorities[0] if self.queue_length else -math.inf
 
-    def holds(self, row: int) -> bool:
-        return self.queue_positions[row] != 0
-
     def put(self, row: int, priority: float) -> None:
         """Add a row, or raise its priority."""
         position = self.queue_positions[row] - 1

@@ -96,7 +96,7 @@ def _contents(one: dict[str, Any]) -> Iterator[tuple[list[str], list[list[Any]]]
         yield header, [[rank.arm, rank.score, rank.beaten or ""] for rank in one["ranking"]]
     if one["relative_ranking"]:
         header = ["arm", "relative regret [95%]", "worst problem", "CPU s", "backups"]
-        yield header, [[f"{arm} ({note})" if note else arm, *rest] for arm, note, *rest in one["relative_ranking"]]
+        yield header, [rank.cells() for rank in one["relative_ranking"]]
     if one["verdicts"]:
         rows = []
         for claim, findings, verdict in one["verdicts"]:

@@ -23,6 +23,11 @@ class RelativeRank(NamedTuple):
     seconds: str
     backups: str
 
+    def cells(self) -> list[str | Estimate]:
+        """For a table without a column of notes."""
+        name = f"{self.arm} ({self.note})" if self.note else self.arm
+        return [name, self.regret, self.worst, self.seconds, self.backups]
+
 
 def relative_ranking(data: Data) -> list[RelativeRank]:
     arms = [arm for arm in data.runs if len(data.values(arm, "relative_regret"))]
