@@ -19,6 +19,7 @@ if TYPE_CHECKING:  # for editors and type checkers
     from baselines.algorithms.dyna_q import DynaQ as DynaQ
     from baselines.algorithms.hmac import HMAC as HMAC
     from baselines.algorithms.hmac_plus import HMACPlus as HMACPlus
+    from baselines.algorithms.hrm import HRM as HRM
     from baselines.algorithms.intra_option import IntraOptionQLearning as IntraOptionQLearning
     from baselines.algorithms.landmark_planner import LandmarkPlanner as LandmarkPlanner
     from baselines.algorithms.lovr import LOVR as LOVR
@@ -26,7 +27,10 @@ if TYPE_CHECKING:  # for editors and type checkers
     from baselines.algorithms.macro_planner import MacroPlanner as MacroPlanner
     from baselines.algorithms.prioritized_sweeping import PrioritizedSweeping as PrioritizedSweeping
     from baselines.algorithms.q_learning import QLearning as QLearning
+    from baselines.algorithms.shaped_q_learning import ShapedQLearning as ShapedQLearning
+    from baselines.algorithms.spelled_cq_learning import SpelledCQLearning as SpelledCQLearning
     from baselines.common.vec_env import TableVecEnv as TableVecEnv
+    from baselines.deep.compositional_dqn import CompositionalDQN as CompositionalDQN
     from baselines.deep.hmac_dqn import HMACDQN as HMACDQN
     from baselines.deep.lovr_dqn import LOVRDQN as LOVRDQN
     from baselines.deep.networks import FrameCNN as FrameCNN

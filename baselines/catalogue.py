@@ -34,7 +34,12 @@ ALGORITHMS = {
     "intra-option": Algorithm(".algorithms.intra_option:IntraOptionQLearning", "intra-option Q-learning"),
     "action-repeat": Algorithm(".algorithms.action_repeat:ActionRepeat", "Q-learning with repeated actions as macros"),
     "ez-greedy": Algorithm(_Q_LEARNING, "temporally extended ε-greedy", {"exploration": "ez-greedy"}),
-    "counterfactual": Algorithm(".algorithms.counterfactual:CounterfactualQLearning", "Q-learning, told the tasks"),
+    "counterfactual": Algorithm(
+        ".algorithms.counterfactual:CounterfactualQLearning", "CRM: Q-learning, told the tasks"
+    ),
+    "hrm": Algorithm(".algorithms.hrm:HRM", "an option for each edge of a reward machine"),
+    "shaped-q-learning": Algorithm(".algorithms.shaped_q_learning:ShapedQLearning", "automatic reward shaping"),
+    "cq-l-spelled": Algorithm(".algorithms.spelled_cq_learning:SpelledCQLearning", "CQ-L that reads a task's goals"),
     "all-goals": Algorithm(".algorithms.all_goals:AllGoalsQLearning", "Q-learning for every goal at once"),
     "dyna-q": Algorithm(".algorithms.dyna_q:DynaQ", "Dyna-Q with a model carried across tasks"),
     "prioritized-sweeping": Algorithm(_SWEEPING, "a flat planner, with a counted model and optimism"),
@@ -46,6 +51,7 @@ ALGORITHMS = {
     "smdp-dqn": Algorithm(".deep.smdp_dqn:SMDPDQN", "DQN with durations and masks"),
     "hmac-dqn": Algorithm(".deep.hmac_dqn:HMACDQN", "HMAC over DQN"),
     "lovr-dqn": Algorithm(".deep.lovr_dqn:LOVRDQN", "LOVR2 over DQN"),
+    "compositional-dqn": Algorithm(".deep.compositional_dqn:CompositionalDQN", "CQ-L with networks"),
     "uvfa": Algorithm(".deep.uvfa:UVFA", "one DQN for all goals, pre-trained on landmarks"),
     "dqn": Algorithm("stable_baselines3:DQN", "SB3's DQN"),
     "ppo": Algorithm("stable_baselines3:PPO", "SB3's PPO"),

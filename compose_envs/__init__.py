@@ -9,28 +9,48 @@ from typing import TYPE_CHECKING, Any
 from compose_envs._registration import register_envs as _register_envs
 
 if TYPE_CHECKING:
-    from compose_envs.mdp.evaluation import evaluate
+    from compose_envs.automata.machine import RewardMachine
+    from compose_envs.automata.sampler import sample_tasks
     from compose_envs.mdp.hitting import diameter, eta, hitting_times, kappa
     from compose_envs.mdp.landmarks import Landmarks
     from compose_envs.mdp.solver import Solution, solve
     from compose_envs.mdp.table import TabularMDP
+    from compose_envs.policies.optimal import optimal_policy
+    from compose_envs.policies.returns import evaluate, success_rate
 
 __version__ = "0.2.0"
-__all__ = ["Landmarks", "Solution", "TabularMDP", "diameter", "eta", "evaluate", "hitting_times", "kappa", "solve"]
+__all__ = [
+    "Landmarks",
+    "RewardMachine",
+    "Solution",
+    "TabularMDP",
+    "diameter",
+    "eta",
+    "evaluate",
+    "hitting_times",
+    "kappa",
+    "optimal_policy",
+    "sample_tasks",
+    "solve",
+    "success_rate",
+]
 
 _MODULES = {
-    "Landmarks": "landmarks",
-    "TabularMDP": "table",
-    "evaluate": "evaluation",
-    **dict.fromkeys(["Solution", "solve"], "solver"),
-    **dict.fromkeys(["diameter", "eta", "hitting_times", "kappa"], "hitting"),
+    "Landmarks": "mdp.landmarks",
+    "RewardMachine": "automata.machine",
+    "TabularMDP": "mdp.table",
+    "optimal_policy": "policies.optimal",
+    "sample_tasks": "automata.sampler",
+    **dict.fromkeys(["Solution", "solve"], "mdp.solver"),
+    **dict.fromkeys(["diameter", "eta", "hitting_times", "kappa"], "mdp.hitting"),
+    **dict.fromkeys(["evaluate", "success_rate"], "policies.returns"),
 }
 
 
 def __getattr__(name: str) -> Any:
     if name not in _MODULES:
         raise AttributeError(f"compose_envs has no {name!r}; it has {', '.join(__all__)}")
-    return getattr(import_module(f"compose_envs.mdp.{_MODULES[name]}"), name)
+    return getattr(import_module(f"compose_envs.{_MODULES[name]}"), name)
 
 
 _register_envs()

@@ -41,6 +41,8 @@ def register_envs() -> None:
 
     _register("Room-v0", "room:RoomEnv", 1000, threshold=0.34)
     _register("RandomRoom-v0", "random_room:RandomRoomEnv", 1000)
+    _register("Office-v0", "office:OfficeEnv", 1000)
+    _register("Craft-v0", "craft:CraftEnv", 1000)
     _register("Grid-v0", "grid:GridEnv", 1000, threshold=-21.0)
     _register("GridSlip-v0", "grid:GridEnv", 1000, threshold=-27.0, slip=0.15)
     _register("GoalGrid-v0", "goal_grid:GoalGridEnv", 1000)

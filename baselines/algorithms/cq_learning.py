@@ -147,11 +147,16 @@ class CQRule(Rule):
             self.posterior[module] = logits[module] - self.errors[module] * self.errors[module] / (2 * variance)
         self.normalise(self.prior)
         self.normalise(self.posterior)
+        self.move_gate(row)
         for module in range(len(logits)):
-            logits[module] += self.gate_rate * (self.posterior[module] - self.prior[module])
             if self.is_learning[module]:
                 step = self.learning_rate * self.posterior[module] * self.errors[module] / variance
                 self.modules[module, x, action] += step
+
+    def move_gate(self, row: int) -> None:
+        logits = self.gate_logits(row)
+        for module in range(len(logits)):
+            logits[module] += self.gate_rate * (self.posterior[module] - self.prior[module])
 
     def normalise(self, logits: np.ndarray) -> None:
         """The softmax, in place."""

@@ -222,19 +222,22 @@ class SMDPDQN(Agent, DQN):
             buffer.next_values[some] = np.where(self._target_masks(buffer.next_masks[some]), q, -np.inf).max(axis=1)
         return buffer.next_values[slots]
 
+    def _loss(self, slots: Slots) -> torch.Tensor:
+        buffer, normalizer = self.replay_buffer, self._vec_normalize_env
+        goes_on = 1 - buffer.dones[slots] * (1 - buffer.timeouts[slots])
+        with torch.autocast(self.device.type, torch.bfloat16, self.bf16):
+            future = goes_on * buffer.discounts[slots] * self._next_values(slots)
+            q = self.q_net(buffer.tensors(buffer.observations, slots, normalizer)).float()
+        targets = buffer.to_torch(buffer.normalized_rewards(slots, normalizer) + future)
+        taken = q.gather(1, buffer.to_torch(buffer.actions[slots]).long())
+        return torch.nn.functional.smooth_l1_loss(taken, targets[:, None])
+
     def train(self, gradient_steps: int, batch_size: int = 100) -> None:
         self.policy.set_training_mode(True)
         self._update_learning_rate(self.policy.optimizer)
-        buffer, normalizer, losses = self.replay_buffer, self._vec_normalize_env, []
+        losses = []
         for _ in range(gradient_steps * self._rounds):
-            slots = buffer.draw(batch_size)
-            goes_on = 1 - buffer.dones[slots] * (1 - buffer.timeouts[slots])
-            with torch.autocast(self.device.type, torch.bfloat16, self.bf16):
-                future = goes_on * buffer.discounts[slots] * self._next_values(slots)
-                q = self.q_net(buffer.tensors(buffer.observations, slots, normalizer)).float()
-            targets = buffer.to_torch(buffer.normalized_rewards(slots, normalizer) + future)
-            taken = q.gather(1, buffer.to_torch(buffer.actions[slots]).long())
-            loss = torch.nn.functional.smooth_l1_loss(taken, targets[:, None])
+            loss = self._loss(self.replay_buffer.draw(batch_size))
             losses.append(loss.item())
             self.policy.optimizer.zero_grad()
             loss.backward()
@@ -279,5 +282,9 @@ class SMDPDQN(Agent, DQN):
             if self.policy.training:
                 self.policy.set_training_mode(False)
             with torch.no_grad():
-                actions = np.where(masks, self.q_net(batch).cpu().numpy(), -np.inf).argmax(axis=1)
+                values = self._action_values(batch, deterministic).cpu().numpy()
+            actions = np.where(masks, values, -np.inf).argmax(axis=1)
         return (actions if vectorized else actions.squeeze(0)), state
+
+    def _action_values(self, batch: Any, deterministic: bool) -> torch.Tensor:
+        return self.q_net(batch)

@@ -92,6 +92,7 @@ class CompiledLoop:
             rows_are_states=index.is_discrete,
             state_rows=index.rows_of_states(self.inner),
             rows_per_context=index.block,
+            first_alike=np.zeros(1, np.int64) if index.is_discrete else self.inner.state_observer.first_alike,
             contexts=self.contexts,
             n_contexts=self.n_contexts,
             step_rows=np.zeros(most_steps + 1, np.int64),

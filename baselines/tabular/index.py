@@ -9,7 +9,7 @@ from gymnasium import spaces
 from baselines.tabular.choosing import NONE
 from compose_envs import _checks
 from compose_envs.envs import TabularEnv
-from compose_envs.envs.observations import Augmented
+from compose_envs.envs.observations import BY_CONTEXT
 
 _MAX_FACTORED_ROWS = 1_000_000
 
@@ -90,7 +90,7 @@ class RowIndex:
         n_states = env.mdp.n_states
         if self.is_discrete and env.state_observer is None:
             return np.arange(n_states)
-        if type(env.state_observer) is not Augmented:
+        if type(env.state_observer) not in BY_CONTEXT:
             return self.rows_of(env.observations_of(np.arange(n_states)))
         known = env.state_observer, len(self.contexts)
         if self._state_rows[0] != known:

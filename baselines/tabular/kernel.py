@@ -35,6 +35,7 @@ class World(Part):
     rows_are_states = Given()
     state_rows = Given()  # NONE in a context that the agent has not seen
     rows_per_context = Given()
+    first_alike = Given()  # for each of the env's contexts, the first that the agent cannot tell from it
     contexts = Given()  # the env's number for each of the agent's contexts
     n_contexts = Given()  # an array of one number
 
@@ -51,11 +52,17 @@ class World(Part):
 
     def add_context(self, context: int) -> None:
         """Contexts are numbered on first sight, as they are when the env is stepped."""
-        number, size = self.n_contexts[0], self.rows_per_context
-        for offset in range(size):
-            self.state_rows[context * size + offset] = number * size + offset
-        self.contexts[number] = context
-        self.n_contexts[0] += 1
+        alike, size = self.first_alike[context], self.rows_per_context
+        if self.state_rows[alike * size] == NONE:
+            number = self.n_contexts[0]
+            self.contexts[number] = context
+            self.n_contexts[0] += 1
+            self.number_rows(alike, number * size)
+        self.number_rows(context, self.state_rows[alike * size])
+
+    def number_rows(self, context: int, first_row: int) -> None:
+        for offset in range(self.rows_per_context):
+            self.state_rows[context * self.rows_per_context + offset] = first_row + offset
 
     def write_mask(self, rule: Rule, row: int, state: int) -> None:
         self.actions.write_mask(rule, row, state)

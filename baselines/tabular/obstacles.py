@@ -17,7 +17,7 @@ from baselines.common.callbacks import StepsCheckpoint, StepsProgressBar, callba
 from baselines.tabular.compiled_actions import compiled_actions
 from baselines.tabular.monitor import is_plain_monitor
 from compose_envs.envs import TabularEnv
-from compose_envs.envs.observations import Augmented
+from compose_envs.envs.observations import BY_CONTEXT
 from compose_envs.mdp.unwrap import wrappers_of
 from compose_envs.wrappers import RecordRegret
 from compose_envs.wrappers.extended import ExtendedActions, find_extended
@@ -54,7 +54,7 @@ def observes_in_order(env: TabularEnv) -> bool:
     """Whether an env's states are its observations, or run through them one context after another."""
     if env.state_observer is None:
         return env.observation_space == spaces.Discrete(env.mdp.n_states)
-    return type(env.state_observer) is Augmented
+    return type(env.state_observer) in BY_CONTEXT
 
 
 def _env_obstacle(env: Any) -> str | None:
@@ -66,7 +66,7 @@ def _env_obstacle(env: Any) -> str | None:
         if is_patched or getattr(type(env), member, None) is not getattr(TabularEnv, member, None):
             return f"{name} overrides {member}"
     if not observes_in_order(env):
-        return f'{name} does not observe its states. On our grids, obs_type must be "index" or "augmented"'
+        return f'{name} does not observe its states. On our grids, obs_type must be "index", "augmented" or "awaited"'
     if env.action_space != spaces.Discrete(env.mdp.n_actions):
         return f"the actions of {name} are not those of its table"
     return "reset options hold for this episode only" if env.has_passing_options else None

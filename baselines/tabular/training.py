@@ -97,7 +97,8 @@ class Training(Acting if TYPE_CHECKING else object):  # type: ignore[misc]
         """The compiled loop cannot grow a table. The others do the same, so that a rule sees the same sizes in all."""
         inner, index = self.table_env(), self.row_index
         if inner is not None and index.has_contexts and observes_in_order(inner):
-            n_unseen = int((index.rows_of_states(inner)[:: index.block] == NONE).sum())
+            is_unseen = index.rows_of_states(inner)[:: index.block] == NONE
+            n_unseen = len(np.unique(inner.state_observer.first_alike[is_unseen]))
             if len(index.contexts) + n_unseen > self.tables.n_contexts:
                 self.tables.resize(len(index.contexts) + n_unseen)
 

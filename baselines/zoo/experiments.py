@@ -12,7 +12,10 @@ import gymnasium as gym
 from baselines.zoo import algorithms, protocols, tuned, user_code, yaml_files
 from baselines.zoo.schema import Arm, EnvConfig, Experiment, Run
 from compose_envs import _checks
+from compose_envs.automata import machine_file
+from compose_envs.automata.machine import RewardMachine
 from compose_envs.grid.reading import names_file, text_of
+from compose_envs.mdp.tasks import names_machine_file
 
 PAPER_EXPERIMENTS = (
     "cql-elemental",
@@ -43,7 +46,7 @@ def newest_suite(name: str) -> str:
 
 
 def load(name: str | os.PathLike, folder: str = "experiments", untuned: str | None = None) -> Experiment:
-    """An experiment that stands alone: tuned parameters, sweeps, maps and users' code are all written into it.
+    """An experiment that stands alone: tuned parameters, sweeps, users' files and their code are written into it.
 
     `untuned` keeps that one arm only, without its tuned parameters.
     """
@@ -76,15 +79,17 @@ def resolve(experiment: Experiment, folder: Path) -> Experiment:
         arm.source = arm.source or algorithms.source_of(arm.algo, folder)
         arm.folders = algorithms.folders_of(arm.algo, folder)
     if experiment.env:
-        _inline_map(experiment.env.kwargs, folder)
+        for kwargs in (experiment.env.kwargs, *(wrapper.kwargs for wrapper in experiment.env.wrappers)):
+            _inline_files(kwargs, folder)
     for kwargs in _problems_kwargs(experiment.settings):
-        _inline_map(kwargs, folder)
+        _inline_files(kwargs, folder)
     arms = [pair for name, arm in experiment.arms.items() for pair in _swept(name, arm)]
     if len(dict(arms)) < len(arms) or not arms:
         raise ValueError("A sweep must have values, and give every arm a name of its own.")
     experiment.arms = dict(arms)
     for arm in experiment.arms.values():
-        _inline_map(arm.env_kwargs, folder)
+        for kwargs in (arm.env_kwargs, *(wrapper.kwargs for wrapper in arm.wrappers)):
+            _inline_files(kwargs, folder)
     return experiment
 
 
@@ -94,6 +99,23 @@ def _problems_kwargs(settings: dict[str, Any]) -> list[dict[str, Any]]:
     for key in ("env", "kwargs"):
         found = [entry.get(key) for entry in found if isinstance(entry, dict)]
     return [kwargs for kwargs in found if isinstance(kwargs, dict)]
+
+
+def _inline_files(kwargs: dict[str, Any], folder: Path) -> None:
+    _inline_map(kwargs, folder)
+    tasks = kwargs.get("tasks")
+    if isinstance(tasks, dict):
+        kwargs["tasks"] = {_inline_machine(task, folder): weight for task, weight in tasks.items()}
+    elif isinstance(tasks, list | str):
+        kwargs["tasks"] = [_inline_machine(task, folder) for task in ([tasks] if isinstance(tasks, str) else tasks)]
+
+
+def _inline_machine(task: Any, folder: Path) -> Any:
+    for path in (folder / task, Path(task)) if names_machine_file(task) else ():
+        if os.path.isfile(path):
+            RewardMachine.load(path)  # an error then names the file
+            return machine_file.text_of(path)
+    return task
 
 
 def _inline_map(kwargs: dict[str, Any], folder: Path) -> None:

@@ -39,7 +39,7 @@ class Model(pydantic.BaseModel):
 
 
 class WrapperConfig(Model):
-    name: Literal["CompositeTask", "MacroActions", "OptionActions", "Reflection"]
+    name: Literal["CompositeTask", "MacroActions", "OptionActions", "Reflection", "RewardShaping"]
     kwargs: dict[str, Any] = {}
 
 

@@ -21,6 +21,7 @@ FIRST_SEED = 1_000_000  # above every seed that a report can use
 _MAXIMISED = (
     *("return", "reward_late", "success_late", "success_first", "final_success", "solved", "decomposed", "optimal"),
     *("optimal_starts", "new_module_optimal", "first_module_dip", "first_module_final"),
+    *("test_success", "train_success", "mean_rate", "early_rate", "final_rate"),
 )
 
 

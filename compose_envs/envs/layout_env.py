@@ -49,12 +49,16 @@ class LayoutEnv(TabularEnv):
             _checks.no_effect("cell_pixels", f'obs_type is {self.obs_type!r}, not "pixels"')
         return cell_pixels
 
+    @property
+    def _has_hazards(self) -> bool:
+        return bool(len(self.layout.marked("!")))
+
     def _warn_of_idle_hazard_reward(self, hazard_reward: float | None) -> None:
-        if hazard_reward is not None and not len(self.layout.marked("!")):
+        if hazard_reward is not None and not self._has_hazards:
             _checks.no_effect("hazard_reward", "the map has no hazard, which is marked !")
 
     def _default_hazard_reward(self, build: Callable[[float], TabularMDP], longest_path_cost: float) -> float:
-        if not len(self.layout.marked("!")):
+        if not self._has_hazards:
             return -longest_path_cost
         from compose_envs.mdp.solver import deterrent
 

@@ -14,12 +14,14 @@ from compose_envs.grid.layout import Layout
 from compose_envs.mdp.product import Stages
 
 MAX_PIXELS = 4096 * 4096
+TASK_KEYS = ("progress", "task", "awaited", "avoided")  # the keys of a `Dict` that are about the task, not the world
 
 
 class Augmented:
     """Singh's augmented state."""
 
     def __init__(self, n_cells: int, stages: Stages) -> None:
+        self.first_alike = np.arange(len(stages.contexts))  # the first context that looks the same as each
         self.n_cells, self.bits, self.task = n_cells, stages.bits, stages.task
         self._contexts = list(zip(stages.bits, stages.task.tolist(), strict=True))
         self.space = spaces.Dict(
@@ -37,11 +39,39 @@ class Augmented:
         return {"observation": cell, "progress": self.bits[context], "task": self.task[context]}
 
 
+class Awaited:
+    """The cell, the goals that the task is waiting for, and those that it must avoid."""
+
+    def __init__(self, n_cells: int, stages: Stages) -> None:
+        tasks, self.n_cells = stages.task_set, n_cells
+        described = [tasks.describe(*context) for context in stages.contexts]
+        self.awaited, self.avoided = (np.array([one[key] for one in described]) for key in ("awaited", "avoided"))
+        self._contexts = list(zip(self.awaited, self.avoided, strict=True))
+        _, first, look = np.unique(np.hstack([self.awaited, self.avoided]), True, True, axis=0)
+        self.first_alike = first[look.ravel()]
+        self.space = spaces.Dict(
+            observation=spaces.Discrete(n_cells),
+            awaited=spaces.MultiBinary(len(tasks.goals)),
+            avoided=spaces.MultiBinary(len(tasks.goals)),
+        )
+
+    def one(self, state: int) -> dict[str, Any]:
+        awaited, avoided = self._contexts[state // self.n_cells]
+        return {"observation": state % self.n_cells, "awaited": awaited.copy(), "avoided": avoided.copy()}
+
+    def many(self, states: np.ndarray) -> dict[str, np.ndarray]:
+        context, cell = np.divmod(states, self.n_cells)
+        return {"observation": cell, "awaited": self.awaited[context], "avoided": self.avoided[context]}
+
+
+BY_CONTEXT = (Augmented, Awaited)  # these show the cell's number beside something that depends on the context alone
+
+
 class Factored:
     """(row, column), then on a composite env the task and the progress bits."""
 
     def __init__(self, layout: Layout, stages: Stages | None = None) -> None:
-        self.cells = layout.cells
+        self.cells, self.context_start = layout.cells, len(layout.shape)
         self.contexts = np.column_stack([stages.task, stages.bits]) if stages else np.zeros((1, 0), np.int64)
         self.space = spaces.MultiDiscrete(
             [*layout.shape, *([stages.n_tasks] + [2] * stages.bits.shape[1] if stages else [])]
@@ -78,7 +108,7 @@ class StageGoal:
     def __init__(self, layout: Layout, stages: Stages) -> None:
         self.factored, self.hazard = Factored(layout, stages), layout.kinds == "!"
         bits = stages.bits * ~stages.finished[:, None]
-        self.achieved = np.column_stack([stages.task, stages.finished, 0 * stages.task, bits])
+        self.achieved = np.column_stack([stages.task, stages.finished, stages.failed, bits])
         self.desired = np.column_stack([stages.task, 0 * stages.task + 1, 0 * stages.task, 0 * bits])
         sizes = [stages.n_tasks] + [2] * (2 + bits.shape[1])
         self.space = spaces.Dict(
@@ -90,7 +120,7 @@ class StageGoal:
     def many(self, states: Any) -> dict[str, np.ndarray]:
         context, cell = divmod(states, len(self.hazard))
         achieved, desired = self.achieved.take(context, axis=0), self.desired.take(context, axis=0)
-        achieved[..., 2] = self.hazard[cell]
+        achieved[..., 2] |= self.hazard[cell]
         return {"observation": self.factored.many(states), "achieved_goal": achieved, "desired_goal": desired}
 
     one = many
@@ -114,6 +144,7 @@ class Pixels:
             self.background[tuple(self.cells[states].T)] = colour
         # SB3's default CNN needs 36 pixels each way.
         self.scale = -(-36 // min(layout.shape)) if cell_pixels is None else _checks.count("cell_pixels", cell_pixels)
+        self.context_start = self.height * self.scale
         shape = (self.background.shape[0] * self.scale, width * self.scale, 3)
         _checks.within_limit("pixels in an observation", shape[0] * shape[1], MAX_PIXELS)
         self.space = spaces.Box(0, 255, shape, np.uint8)

@@ -1,10 +1,11 @@
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from compose_envs import _checks
 from compose_envs.envs.room import RoomEnv
 from compose_envs.grid.generate import random_room, random_tasks
 from compose_envs.grid.reading import load_layout
+from compose_envs.mdp.tasks import Tasks
 
 _SIZE, _N_GOALS, _N_COMPOSITE = 10, 4, 6
 
@@ -30,7 +31,7 @@ class RandomRoomEnv(RoomEnv):
         n_composite: int = _N_COMPOSITE,
         layout: Any = None,
         legend: Mapping[str, str] | None = None,
-        tasks: Iterable[str] | None = None,
+        tasks: Tasks | None = None,
         operators: str = ">",
         **kwargs: Any,
     ) -> None:

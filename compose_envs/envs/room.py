@@ -1,4 +1,4 @@
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -10,46 +10,52 @@ from compose_envs.grid import drawing
 from compose_envs.grid.reading import load_layout
 from compose_envs.mdp.product import Stages
 from compose_envs.mdp.table import FAILURE, TabularMDP, uniform
-from compose_envs.mdp.tasks import TaskSet
+from compose_envs.mdp.tasks import Tasks, TaskSet
 
 SINGH_TASKS = ("A", "B", "C", "A > C", "B > C", "A > B > C")
+OBS_TYPES = ("augmented", "awaited", "index", "factored", "pixels", "goal")
 
 
 class RoomEnv(LayoutEnv):
     """Composite tasks in a room. By default Singh's (1992) six tasks, one drawn for each episode.
 
-    The agent is told which task it has, by number, and which goals it has ticked off, but not what the task asks for.
+    By default the agent is told which task it has, by number, and which goals it has ticked off, but not what the task
+    asks for.
 
     ## Actions
     0 up, 1 right, 2 down, 3 left. A move into a wall stays put.
 
     ## Rewards
-    `step_reward` (-0.05) a step. The end of the whole task adds `success_reward` (1), and a hazard `hazard_reward`.
+    `step_reward` (-0.05) a step. The end of the whole task adds `success_reward` (1). A hazard, or a goal that the task
+    had to avoid, ends the episode and adds `hazard_reward`. A reward machine pays its own rewards instead.
 
     ## Arguments
     - `layout`, `legend`: the [map](../maps.md), whose letters are the goals.
-    - `tasks`: strings in the [task language](../tasks.md). By default Singh's six if the goals are A, B and C, and
-      otherwise one for each goal.
+    - `tasks`: a list of [task strings](../tasks.md) and [reward machines](../reward-machines.md), or a dict from those
+      to weights. By default Singh's six if the goals are A, B and C, and otherwise one for each goal.
     - `start`: a (row, column) or a list of them. By default the map's `S` cells or, without any, every floor cell.
     - `goal`: a dict from labels to cells, which adds goals or moves them.
     - `slip`: the probability of going in one of the other three directions.
-    - `obs_type`: `"augmented"` (`observation`, `progress`, `task`), `"index"` (the state of the product table),
-      `"factored"` (row, column, task, progress), `"pixels"` or `"goal"` (HER's dict, with stages as goals).
+    - `obs_type`: `"augmented"` (`observation`, `progress`, `task`), [`"awaited"`](../generalisation.md) (`observation`,
+      `awaited`, `avoided`), `"index"` (the state of the product table), `"factored"` (row, column, task, progress),
+      `"pixels"` or `"goal"` (HER's dict, with stages as goals).
     - `cell_pixels`: a cell's size in a pixel observation. By default the least that SB3's CNN takes.
     - `hazard_reward`: by default, low enough that dying is never the best plan.
 
     ## Reset options
-    `task` (its number or text) and `start`, for one episode or, with `"keep": True`, from now on. `None` restores the
-    default.
+    `task` and `start`, for one episode or, with `"keep": True`, from now on. `task` is a task's number or text, a list
+    of those, or a dict from them to weights. `None` restores the default.
     """
 
+    named_tasks: Mapping[str, str] = {}  # names that stand for task strings
+    _default_rewards = (-0.05, 1.0)
     _options = ("task", "start")
 
     def __init__(
         self,
         layout: Any = "room",
         legend: Mapping[str, str] | None = None,
-        tasks: Iterable[str] | None = None,
+        tasks: Tasks | None = None,
         start: Any = None,
         goal: Mapping[str, Any] | None = None,
         slip: float = 0.0,
@@ -60,7 +66,7 @@ class RoomEnv(LayoutEnv):
         hazard_reward: float | None = None,
         render_mode: str | None = None,
     ) -> None:
-        self.obs_type = _checks.choice("obs_type", obs_type, ["augmented", "index", "factored", "pixels", "goal"])
+        self.obs_type = _checks.choice("obs_type", obs_type, OBS_TYPES)
         self.slip = _checks.number("slip", slip, 0, 1)
         self.step_reward = _checks.number("step_reward", step_reward)
         self.success_reward = _checks.number("success_reward", success_reward)
@@ -69,7 +75,8 @@ class RoomEnv(LayoutEnv):
         self._places = self._goal_states(goal)
         if tasks is None:
             tasks = SINGH_TASKS if list(self._places) == ["A", "B", "C"] else list(self._places)
-        self.task_set = TaskSet(tasks, list(self._places))
+        self.task_set = TaskSet(tasks, list(self._places), self.named_tasks)
+        self._check_rewards_apply()
         self._refuse_lowercase_start()
         self.layout.refuse_stray_labels(
             [*self.task_set.goals_used(), *(goal or ())], advice=", or keep it as a goal by naming it in goal"
@@ -83,12 +90,15 @@ class RoomEnv(LayoutEnv):
 
         self._warn_of_idle_hazard_reward(hazard_reward)
         if hazard_reward is None:
-            longest = np.bincount(self.stages.task).max() * world.n_states
-            hazard_reward = self._default_hazard_reward(build, longest * abs(step_reward) + abs(success_reward))
+            longest = self.task_set.longest_useful_episode(self.stages.states_in_the_largest_task)
+            cost = self.task_set.cost_of_waiting(longest, self.step_reward, self.success_reward)
+            hazard_reward = self._default_hazard_reward(build, cost)
         self.hazard_reward = _checks.number("hazard_reward", hazard_reward)
         super().__init__(build(self.hazard_reward), render_mode)
         if obs_type == "augmented":
             self._observe_with(observations.Augmented(world.n_states, self.stages))
+        elif obs_type == "awaited":
+            self._observe_with(observations.Awaited(world.n_states, self.stages))
         elif obs_type == "factored":
             self._observe_with(observations.Factored(self.layout, self.stages))
         elif obs_type == "pixels":
@@ -97,8 +107,23 @@ class RoomEnv(LayoutEnv):
             self._observe_with(observations.StageGoal(self.layout, self.stages))
 
     @property
-    def tasks(self) -> list[str]:
-        return list(self.task_set.texts)
+    def tasks(self) -> list[Any]:
+        return list(self.task_set.given)
+
+    @property
+    def context_start(self) -> int | None:
+        """Where the task and its progress begin: at this entry of a factored observation, or this row of an image."""
+        return self.state_observer.context_start if self.obs_type in ("factored", "pixels") else None
+
+    @property
+    def _has_hazards(self) -> bool:
+        return super()._has_hazards or self.task_set.has_avoid
+
+    def _check_rewards_apply(self) -> None:
+        if self.task_set.has_only_machines and (self.step_reward, self.success_reward) != self._default_rewards:
+            _checks.no_effect("step_reward or success_reward", "a reward machine pays its own rewards")
+        if self.obs_type == "goal" and not self.task_set.pays_only_at_the_end:
+            raise ValueError('obs_type="goal" needs tasks that pay only at their end, unlike forever or a machine.')
 
     def _goal_states(self, goal: Mapping[str, Any] | None) -> dict[str, np.ndarray]:
         if goal is not None and not isinstance(goal, Mapping):
@@ -117,13 +142,13 @@ class RoomEnv(LayoutEnv):
 
     def _start_distribution(self, start: Any) -> np.ndarray:
         starts = self.layout.marked("S") if start is None else self.layout.select("start", start)
-        needed = [self._places[label] for label in sorted(self.task_set.goals_used())]
+        needed = [self._places[label] for label in sorted(self.task_set.goals_used() or self._places)]
         return uniform(len(self.layout.cells), self.layout.starts_for(needed, starts))
 
     def _table_for(self, picks: dict[str, Any]) -> TabularMDP:
-        task = self.task_set.index(picks["task"]) if "task" in picks else None
+        weights = self.task_set.weights_of(picks["task"]) if "task" in picks else None
         start = self._start_distribution(picks["start"]) if "start" in picks else self.usual_start
-        return self.usual_mdp._replace(start=self.stages.start(start, task)) if picks else self.usual_mdp
+        return self.usual_mdp._replace(start=self.stages.start(start, weights)) if picks else self.usual_mdp
 
     def _goal_reward(self, achieved_goal: np.ndarray, desired_goal: np.ndarray, info: Any) -> Any:
         achieved = np.asarray(achieved_goal)

@@ -10,11 +10,13 @@ from gymnasium.vector.utils import batch_space
 from compose_envs import _checks
 from compose_envs.envs.batch import Batch
 from compose_envs.envs.chain import ChainEnv
+from compose_envs.envs.craft import CraftEnv
 from compose_envs.envs.four_rooms import FourRoomsEnv
 from compose_envs.envs.gait import GaitEnv
 from compose_envs.envs.goal_grid import GoalGridEnv
 from compose_envs.envs.grid import GridEnv
 from compose_envs.envs.hanoi import HanoiEnv
+from compose_envs.envs.office import OfficeEnv
 from compose_envs.envs.pixel_rooms import PixelRoomsEnv
 from compose_envs.envs.random_room import RandomRoomEnv
 from compose_envs.envs.room import RoomEnv
@@ -102,6 +104,10 @@ class VectorChainEnv(TableVectorEnv):
     env_class = ChainEnv
 
 
+class VectorCraftEnv(TableVectorEnv):
+    env_class = CraftEnv
+
+
 class VectorFourRoomsEnv(TableVectorEnv):
     env_class = FourRoomsEnv
 
@@ -120,6 +126,10 @@ class VectorGridEnv(TableVectorEnv):
 
 class VectorHanoiEnv(TableVectorEnv):
     env_class = HanoiEnv
+
+
+class VectorOfficeEnv(TableVectorEnv):
+    env_class = OfficeEnv
 
 
 class VectorPixelRoomsEnv(TableVectorEnv):

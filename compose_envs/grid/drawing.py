@@ -11,6 +11,7 @@ from compose_envs.grid.layout import Layout
 
 WALL, FLOOR, HAZARD, AGENT = (58, 64, 78), (244, 242, 236), (205, 60, 50), (30, 95, 220)
 GOAL, WAITING, DONE, LANDMARK, TRAIL = (50, 170, 90), (235, 205, 130), (185, 185, 185), (150, 70, 190), (130, 175, 245)
+AVOIDED = (235, 130, 120)
 _CAPTION_HEIGHT = 44
 
 
@@ -66,6 +67,11 @@ def draw_frame(
         row, column = layout.cells[state]
         return (column + 0.5) * scale, (row + 0.5) * scale
 
+    for wall in layout.thin_walls:
+        top_left, bottom_right = np.max(wall, axis=0), np.min(wall, axis=0) + 1
+        draw.line(
+            [*(top_left[::-1] * scale).tolist(), *(bottom_right[::-1] * scale).tolist()], WALL, max(scale // 8, 1)
+        )
     for state in overlay.landmarks:
         fill = LANDMARK if state == overlay.chosen_landmark else None
         draw.regular_polygon((centre(state), max(0.42 * scale, 2)), 4, 45, fill, LANDMARK)
@@ -113,13 +119,27 @@ def draw_text(
     labelled = [(states, label[0]) for label, (states, _) in {**goals, **overlay.goals}.items()]
     for states, symbol in [(overlay.trail, "+"), (overlay.landmarks, "*"), *labelled, ([agent], "@")]:
         symbols[tuple(layout.cells[np.asarray(states, int)].T)] = symbol
+    if layout.thin_walls:
+        symbols = _with_thin_walls(symbols, layout)
     return "\n".join([*map("".join, symbols), *filter(None, [overlay.task or caption, overlay.action])]) + "\n"
+
+
+def _with_thin_walls(symbols: np.ndarray, layout: Layout) -> np.ndarray:
+    """The cells moved apart, with `|` and `-` in the gaps that are walls."""
+    spaced = np.full(2 * np.array(symbols.shape) - 1, " ")
+    spaced[::2, ::2] = symbols
+    for one, other in layout.thin_walls:
+        spaced[tuple(np.add(one, other))] = "|" if one[0] == other[0] else "-"
+    return spaced
 
 
 def task_view(tasks: Any, task: int, progress: int, places: Mapping[str, np.ndarray]) -> tuple[dict, str]:
     """The goals' colours and the caption that show progress through a task."""
-    wanted = list(dict.fromkeys(node.symbol for node in tasks.waiting(task, progress)))
+    wanted, avoided = tasks[task].awaited(progress), tasks[task].avoided(progress)
     done = [name for name, bit in zip(tasks.bit_names, tasks.bits(progress), strict=True) if bit]
-    colours = {**dict.fromkeys(places, WAITING), **dict.fromkeys(done, DONE), **dict.fromkeys(wanted, GOAL)}
-    status = f"next: {' or '.join(wanted)}" if wanted else "finished"
+    colours: dict[str, tuple] = {}
+    for labels, colour in [(places, WAITING), (done, DONE), (wanted, GOAL), (avoided, AVOIDED)]:
+        colours |= dict.fromkeys(labels, colour)
+    ending = "finished" if tasks[task].done(progress) else "failed" if tasks[task].failed(progress) else ""
+    status = f"next: {' or '.join(wanted)}" if wanted else ending
     return {label: (states, colours[label]) for label, states in places.items()}, f"{tasks.texts[task]}    {status}"

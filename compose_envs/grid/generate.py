@@ -2,11 +2,12 @@
 
 import itertools
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 import numpy as np
 
 from compose_envs import _checks
+from compose_envs.automata.sampler import joined, read_operators
 from compose_envs.grid.layout import MAX_CELLS
 
 _LABELS = "ABCDEFHIJKLMNOPQRTUVWXYZ"  # without G and S
@@ -83,21 +84,21 @@ def random_room(size: int, n_goals: int, seed: int) -> list[str]:
     return _rows(symbols)
 
 
-def _joined(goals: list[str], operators: list[str], rng: np.random.Generator) -> str:
-    """The goals in this order, each joined to those before it by a random operator."""
-    task, last = goals[0], None
-    for goal in goals[1:]:
-        operator = operators[0] if len(operators) == 1 else str(rng.choice(operators))
-        task = f"{task if last in (None, operator) else f'({task})'} {operator} {goal}"
-        last = operator
-    return task
+def scattered(size: int, counts: Mapping[str, int], seed: int) -> list[str]:
+    """An open square with the start in its middle, and so many cells for each label at random places."""
+    symbols, rng = _walls(_checks.count("size", size, 5), size, _checks.count("layout_seed", seed, 0))
+    symbols[:] = "."
+    symbols[len(symbols) // 2, len(symbols) // 2] = "S"
+    labels = [label for label, count in counts.items() for _ in range(count)]
+    if len(labels) >= symbols.size:
+        raise ValueError(f"size={size} leaves no room for {len(labels)} goals and the start.")
+    symbols.flat[rng.choice(np.flatnonzero(symbols == "."), len(labels), replace=False)] = labels
+    return _rows(symbols)
 
 
 def random_tasks(goals: list[str], n_composite: int, seed: int, operators: str = ">") -> list[str]:
     """Every elemental task, then differently written tasks that join two to four different goals."""
-    if not (isinstance(operators, str) and set() < set(operators) - set(" ,") <= set(">&|")):
-        raise ValueError(f'operators is a string of >, & and |, such as ">&", not {operators!r}.')
-    signs = [sign for sign in ">&|" if sign in operators]
+    signs = read_operators(operators)
     lengths = range(2, min(len(goals), 4) + 1)
     most = min(sum(math.perm(len(goals), length) for length in lengths), 5_000)
     n_composite = _checks.count(f"With {len(goals)} goals, n_composite", n_composite, 0, most)
@@ -105,7 +106,7 @@ def random_tasks(goals: list[str], n_composite: int, seed: int, operators: str =
     composite: dict[str, None] = {}
     while len(composite) < n_composite:
         chosen = rng.choice(goals, rng.choice(lengths), replace=False).tolist()
-        composite[_joined(chosen, signs, rng)] = None
+        composite[joined(chosen, signs, rng)] = None
     return [*goals, *composite]
 
 

@@ -26,12 +26,14 @@ def _letter_number(label: str) -> int:
 class Layout:
     """A map, as an array of symbols: `#` wall, `.` floor, `S` start, `!` hazard, and letters for goal labels.
 
-    States number the cells that are not walls, row by row. `load_layout` makes one.
+    States number the cells that are not walls, row by row. `load_layout` makes one. `thin_walls` lists pairs of
+    neighbouring cells with a wall between them, which the map's text does not show.
     """
 
     symbols: np.ndarray
     _locate: Callable[[int, int], str] | None = None  # a cell's line and column in the user's text
     _landmarks: tuple[Cell, ...] = ()
+    thin_walls: tuple[tuple[Cell, Cell], ...] = ()
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -112,6 +114,8 @@ class Layout:
         """Where each action leads from each state."""
         padded, (rows, columns) = np.pad(self._states, 1, constant_values=-1), self.cells.T + 1
         after = np.stack([padded[rows + down, columns + right] for down, right in MOVES], axis=1)
+        for one, other in (map(self.index_of, wall) for wall in self.thin_walls):
+            after[one, after[one] == other] = after[other, after[other] == one] = -1
         return np.where(after < 0, np.arange(len(after), dtype=np.int32)[:, None], after)
 
     @cached_property
@@ -119,7 +123,20 @@ class Layout:
         """A number for each state, equal where there is a path that avoids hazards. Hazards have 0."""
         from scipy import ndimage
 
+        if self.thin_walls:
+            return self._regions_between_thin_walls()
         return ndimage.label((self.symbols != "#") & (self.symbols != "!"))[0][self.symbols != "#"]
+
+    def _regions_between_thin_walls(self) -> np.ndarray:
+        from scipy import sparse
+        from scipy.sparse import csgraph
+
+        is_safe = self.kinds != "!"
+        sources, moves = np.nonzero(is_safe[:, None] & is_safe[self.neighbours])
+        graph = sparse.csr_matrix(
+            (np.ones(len(moves)), (sources, self.neighbours[sources, moves])), (len(is_safe),) * 2
+        )
+        return (csgraph.connected_components(graph)[1] + 1) * is_safe
 
     def starts_for(self, goals: Iterable[np.ndarray], starts: np.ndarray) -> np.ndarray:
         """Check that `starts` and every one of `goals` are connected. No starts means all that are."""

@@ -48,7 +48,7 @@ def solve(env_or_mdp: gym.Env | TabularMDP, gamma: float = 1.0, horizon: int | N
         late = list(_induction(mdp, v, gamma, horizon - 1))
         q = action_values(mdp, v, gamma)
         v, policy = q.max(axis=1), np.empty((horizon, mdp.n_states), np.min_scalar_type(-mdp.n_actions))
-        policy[:] = _best_actions(mdp, q).argmax(axis=1)
+        policy[:] = best_actions(mdp, q).argmax(axis=1)
         if late:
             policy[::-1][: sum(map(len, late))] = np.concatenate(late)
     starts = mdp.starts.states
@@ -65,14 +65,14 @@ def _why_no_value(start: int, value: float) -> str:
     return f"The return has no limit: start state {start} can reach a loop whose rewards average zero, and stay there."
 
 
-def _best_actions(mdp: TabularMDP, q: np.ndarray) -> np.ndarray:
+def best_actions(mdp: TabularMDP, q: np.ndarray) -> np.ndarray:
     is_best = np.empty(q.shape, bool)
     backups.mark_best(mdp.outcomes, q, is_best)
     return is_best
 
 
 def _stationary_policy(mdp: TabularMDP, q: np.ndarray, v: np.ndarray, gamma: float) -> np.ndarray:
-    is_best = _best_actions(mdp, q)
+    is_best = best_actions(mdp, q)
     policy = is_best.argmax(axis=1)
     if gamma == 0:
         return policy
@@ -209,7 +209,7 @@ def deterrent(build: Callable[[float], TabularMDP], penalty: float) -> float:
     """Grow a failure's `penalty` until, wherever success is possible, playing on beats failing at once."""
     for _ in range(12):
         mdp = build(penalty)
-        if mdp.deterministic:
+        if mdp.deterministic or penalty == 0:
             break
         hopeful = loops.leading_to(mdp, mask_of(mdp.n_states, mdp.sources[mdp.ending == SUCCESS]))
         if (optimal_values(mdp)[hopeful] > penalty).all():

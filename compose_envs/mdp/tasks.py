@@ -1,152 +1,161 @@
-"""The task language: `A > B` in that order, `A & B` in any order, `A | B` either, with parentheses.
+"""The tasks of one env: strings and reward machines over the same goals, and how often each is drawn."""
 
-Every mention of a goal has a progress bit, and the bits that are set say all there is to know about a task's state.
-"""
-
-import ast
-import math
-import warnings
-from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+import os
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
 from compose_envs import _checks
+from compose_envs.automata import machine_file
+from compose_envs.automata.expression import Expression
+from compose_envs.automata.machine import RewardMachine
+from compose_envs.automata.machine_task import MachineTask
+from compose_envs.automata.parsing import Node, Parser
+from compose_envs.automata.task import STEPS_WITHOUT_LIMIT, Task
 
 MAX_TASKS = 10_000
-MAX_CHARACTERS = 2_000
-MAX_NESTING = 32
 MAX_CONTEXTS = 100_000
 
-_OPERATORS = {ast.BitAnd: "&", ast.BitOr: "|"}
+Tasks = Iterable[Any] | str | os.PathLike | RewardMachine  # one task, a list, or a dict from tasks to weights
 
 
-class Node(NamedTuple):
-    """An operator with its parts, or (without parts) a goal with the mask of its progress bit."""
+def names_machine_file(task: Any) -> bool:
+    is_file_name = isinstance(task, str) and task.lower().endswith(".txt") and "\n" not in task
+    return is_file_name or isinstance(task, os.PathLike)
 
-    symbol: str
-    parts: tuple["Node", ...] = ()
-    bit: int = 0
+
+def _loaded(task: Any) -> Any:
+    """A path or the text of a file becomes its machine."""
+    if names_machine_file(task):
+        if not os.path.isfile(os.path.expanduser(task)):
+            raise ValueError(f"There is no reward machine's file {str(task)!r}.")
+        return RewardMachine.load(task)
+    return RewardMachine.from_text(task) if isinstance(task, str) and machine_file.is_machine_text(task) else task
+
+
+def _is_one(tasks: Any) -> bool:
+    return isinstance(tasks, str) or not np.iterable(tasks)
+
+
+def _checked_weights(weights: Iterable[Any]) -> np.ndarray:
+    checked = np.array([_checks.number("A task's weight", weight, 0, 1e100) for weight in weights])
+    if not checked.any():
+        raise ValueError("At least one task needs a weight above 0.")
+    return checked
 
 
 class TaskSet:
-    """Parsed tasks over the same goals. Progress is an integer whose bits `bit_names` names."""
+    """Progress is an integer whose bits `bit_names` names. `weights` is None if the tasks were given without any.
 
-    def __init__(self, tasks: Iterable[str] | str, goals: Sequence[str]) -> None:
-        if isinstance(tasks, Mapping):
-            raise ValueError(
-                "tasks is a list, not a dict: tasks have no weights, and each is drawn equally often. To favour one, "
-                'pick it with reset(options={"task": ...}).'
-            )
-        self.texts = [tasks] if isinstance(tasks, str) else list(tasks)
-        if not self.texts:
+    :param named: the strings that some names stand for.
+    """
+
+    def __init__(self, tasks: Tasks, goals: Sequence[str], named: Mapping[str, str] | None = None) -> None:
+        given = [tasks] if _is_one(tasks) else list(tasks)  # type: ignore[arg-type]
+        if not given:
             raise ValueError('Give at least one task, such as "A > B".')
-        _checks.within_limit("tasks", len(self.texts), MAX_TASKS)
-        self.goals = list(goals)
-        self.bit_names = list(goals)
-        self._bits = {(goal, 0): position for position, goal in enumerate(goals)}
-        self.roots = [self._parse(text) for text in self.texts]
+        _checks.within_limit("tasks", len(given), MAX_TASKS)
+        self.weights = _checked_weights(tasks.values()) if isinstance(tasks, Mapping) else None
+        self.given = list(map(_loaded, given))
+        self.texts = [task.name if isinstance(task, RewardMachine) else task for task in self.given]
+        self.goals, self._named = list(goals), named or {}
 
-    def _parse(self, text: Any) -> Node:
-        if not isinstance(text, str):
-            raise ValueError(f'A task is a string such as "A > B", not {text!r}.')
-        _checks.within_limit("characters in a task", len(text), MAX_CHARACTERS)
-        try:
-            if "#" in text:  # Python would drop the rest as a comment
-                raise SyntaxError
-            with warnings.catch_warnings():
-                warnings.simplefilter("ignore")
-                tree = ast.parse(" ".join(text.split()), mode="eval").body
-            return self._convert(tree, Counter(), 1)
-        except (SyntaxError, RecursionError, MemoryError, UnicodeError):
-            raise ValueError(f"Cannot read the task {text[:80]!r}. Join goals with >, & and |, and (…).") from None
+        parser = Parser(self.goals)
+        self._expressions = {
+            number: Expression(parser.parse(self._spelled_out(task)))
+            for number, task in enumerate(self.given)
+            if not isinstance(task, RewardMachine)
+        }
+        machines = {
+            number: self._machine_task(task, len(parser.bit_names))
+            for number, task in enumerate(self.given)
+            if isinstance(task, RewardMachine)
+        }
+        self.bit_names = parser.bit_names + [""] * max((task.n_bits for task in machines.values()), default=0)
+        self._tasks: list[Task] = [(self._expressions.get(k) or machines[k]) for k in range(len(given))]
 
-    def _convert(self, tree: ast.expr, mentions: Counter, depth: int) -> Node:
-        _checks.within_limit("levels of nesting in a task", depth - 1, MAX_NESTING)
-        if isinstance(tree, ast.Name):
-            goal = _checks.choice("goal", tree.id, self.goals)
-            if (goal, mentions[goal]) not in self._bits:
-                self._bits[goal, mentions[goal]] = len(self.bit_names)
-                self.bit_names.append(goal)
-            mentions[goal] += 1
-            return Node(goal, bit=1 << self._bits[goal, mentions[goal] - 1])
-        if isinstance(tree, ast.Compare) and all(isinstance(operator, ast.Gt) for operator in tree.ops):
-            symbol, parts = ">", [tree.left, *tree.comparators]
-        elif isinstance(tree, ast.BinOp) and type(tree.op) in _OPERATORS:
-            kind, parts = type(tree.op), []
-            while isinstance(tree, ast.BinOp) and isinstance(tree.op, kind):
-                parts.insert(0, tree.right)
-                tree = tree.left
-            symbol, parts = _OPERATORS[kind], [tree, *parts]
-        else:
-            raise SyntaxError
-        return Node(symbol, tuple(self._convert(part, mentions, depth + 1) for part in parts))
+    def _spelled_out(self, task: Any) -> Any:
+        is_name = isinstance(task, str) and re.fullmatch(r"[\w-]+", task) and task not in self.goals
+        return self._named[_checks.choice("task", task, self._named)] if self._named and is_name else task
+
+    def _machine_task(self, machine: RewardMachine, first_bit: int) -> MachineTask:
+        for proposition in machine.propositions:
+            if proposition not in self.goals:
+                raise ValueError(
+                    f"In {machine!r}: {_checks.unknown('goal', proposition, self.goals)} To rename the propositions "
+                    "of a file, pass names to RewardMachine.load."
+                )
+        return MachineTask(machine, first_bit)
+
+    def __len__(self) -> int:
+        return len(self._tasks)
+
+    def __getitem__(self, number: int) -> Task:
+        return self._tasks[number]
+
+    @property
+    def roots(self) -> list[Node]:
+        """The trees of the task strings."""
+        return [expression.root for expression in self._expressions.values()]
+
+    @property
+    def has_only_machines(self) -> bool:
+        return not self._expressions
+
+    @property
+    def has_avoid(self) -> bool:
+        return any(expression.can_fail for expression in self._expressions.values())
+
+    @property
+    def pays_only_at_the_end(self) -> bool:
+        return len(self._expressions) == len(self) and not any(task.is_endless for task in self._tasks)
 
     def index(self, task: Any) -> int:
-        """The number of a task that is given by number or by text."""
+        """The number of a task that is given by number, by text or name, or as it was to the constructor."""
+        if isinstance(task, RewardMachine) or names_machine_file(task):
+            return self.given.index(_checks.choice("task", _loaded(task), self.given))
         if not isinstance(task, str):
-            return _checks.index("task", task, len(self.texts))
+            return _checks.index("task", task, len(self))
         squeezed = ["".join(text.split()) for text in self.texts]
         if "".join(task.split()) not in squeezed:
             raise ValueError(_checks.unknown("task", task, self.texts))
         return squeezed.index("".join(task.split()))
 
+    def weights_of(self, pick: Any) -> np.ndarray:
+        """Each task's weight under the reset option `task`: one task, a list, or a dict from tasks to weights."""
+        picked = [pick] if _is_one(pick) else list(pick)
+        shares = _checked_weights(pick.values() if isinstance(pick, Mapping) else [1] * len(picked))
+        return np.bincount(list(map(self.index, picked)), shares, len(self))
+
     def waiting(self, task: int, progress: int) -> list[Node]:
-        """The mentions that a visit would now tick off. None are left once the task is done."""
-        return list(_waiting(self.roots[task], progress))
+        """The mentions in a task string that a visit would now tick off."""
+        return self._expressions[task].waiting(progress)
 
     def done(self, task: int, progress: int) -> bool:
-        return _done(self.roots[task], progress)
+        return self[task].done(progress)
 
     def bits(self, progress: int) -> np.ndarray:
         return np.array([progress >> bit & 1 for bit in range(len(self.bit_names))], np.int8)
 
+    def describe(self, task: int, progress: int) -> dict[str, np.ndarray]:
+        """For each goal, whether the task is waiting for it, and whether it must be avoided."""
+        lists = {"awaited": self[task].awaited(progress), "avoided": self[task].avoided(progress)}
+        return {key: np.array([goal in listed for goal in self.goals], np.int8) for key, listed in lists.items()}
+
     def goals_used(self) -> set[str]:
-        return {leaf.symbol for root in self.roots for leaf in _leaves(root)}
+        return {goal for task in self._tasks for goal in task.goals}
 
-    def context_bound(self) -> int:
-        """How many (task, progress) pairs there can be, without listing them."""
-        return sum(sum(_count(root)) for root in self.roots)
+    def least_contexts(self) -> int:
+        """A number of (task, progress) pairs that is known without listing them."""
+        return sum(task.least_stages for task in self._tasks)
 
+    def cost_of_waiting(self, steps: int, step_reward: float, success_reward: float) -> float:
+        """The most that an episode of `steps` can cost without failing."""
+        return max(task.cost_of_waiting(steps, step_reward, success_reward) for task in self._tasks)
 
-def _leaves(node: Node) -> Iterator[Node]:
-    if not node.parts:
-        yield node
-    for part in node.parts:
-        yield from _leaves(part)
-
-
-def _done(node: Node, progress: int) -> bool:
-    if not node.parts:
-        return bool(progress & node.bit)
-    return (any if node.symbol == "|" else all)(_done(part, progress) for part in node.parts)
-
-
-def _waiting(node: Node, progress: int) -> Iterator[Node]:
-    if _done(node, progress):
-        return
-    if not node.parts:
-        yield node
-    for part in node.parts:
-        if not _done(part, progress):
-            yield from _waiting(part, progress)
-            if node.symbol == ">":
-                return
-
-
-def _count(node: Node) -> tuple[int, int]:
-    """The numbers of unfinished and of finished states of a node."""
-    if not node.parts:
-        return 1, 1
-    counts = [_count(part) for part in node.parts]
-    if node.symbol == "|":
-        unfinished = math.prod(u for u, _ in counts)
-        return unfinished, sum(f * unfinished // u for u, f in counts)
-    if node.symbol == "&":
-        finished = math.prod(f for _, f in counts)
-        return math.prod(u + f for u, f in counts) - finished, finished
-    unfinished, finished = 0, 1
-    for u, f in counts:
-        unfinished, finished = unfinished + finished * u, finished * f
-    return unfinished, finished
+    def longest_useful_episode(self, states_in_a_task: int) -> int:
+        """A shortest path visits no state twice, but a task without an end goes on."""
+        is_endless = any(task.is_endless for task in self._tasks)
+        return max(states_in_a_task, STEPS_WITHOUT_LIMIT) if is_endless else states_in_a_task

@@ -1,7 +1,7 @@
 """What lies under a stack of wrappers: the table, the current state and the time limit."""
 
 import numbers
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import gymnasium as gym
@@ -38,12 +38,22 @@ def _package(thing: Any) -> str:
     return thing.__module__.partition(".")[0]
 
 
-def _known_wrappers(env: gym.Env) -> list[Any]:
+def _only_shows(wrapper: gym.Wrapper) -> bool:
+    """Whether it changes nothing but the observation, and keeps no memory to do so."""
+    is_gymnasiums = _package(type(wrapper)) == "gymnasium" and isinstance(wrapper, gym.wrappers.TransformObservation)
+    return is_gymnasiums or (_package(type(wrapper)), type(wrapper).__name__) == ("baselines", "_WithGoal")
+
+
+def _known_wrappers(env: gym.Env, sees_through_observations: bool = False) -> list[Any]:
     """Innermost first."""
     if not isinstance(env, gym.Env):
         raise NoTableError(f"Expected a Gymnasium env or a TabularMDP, not {type(env).__name__}.")
     wrappers = list(wrappers_of(env))
-    for kind in map(type, wrappers):
+    for wrapper in wrappers:
+        kind = type(wrapper)
+        sees_through_observations &= not hasattr(wrapper, "outer_observer")  # its goals are among what it is shown
+        if sees_through_observations and _only_shows(wrapper):
+            continue
         if _package(kind) != "compose_envs" and (_package(kind), kind.__name__) not in _TRANSPARENT:
             raise NoTableError(
                 f"The wrapper {kind.__name__} may change the dynamics, so there is no exact table. "
@@ -71,7 +81,27 @@ def _inner_table(env: Any) -> TabularMDP:
 
 
 def table_of(env: gym.Env) -> TabularMDP:
-    wrappers = _known_wrappers(env)
+    return _table_under(env, _known_wrappers(env))
+
+
+def observed_table(env: gym.Env) -> tuple[TabularMDP, Callable[[int], Any]]:
+    """The table, and a function that gives the env's observation of each of its states."""
+    wrappers, inner = _known_wrappers(env, sees_through_observations=True), env.unwrapped
+    table = _table_under(env, wrappers)
+    observe = inner.observation_of if hasattr(inner, "mdp") else int  # type: ignore[attr-defined]
+    for wrapper in wrappers:
+        if hasattr(wrapper, "outer_observer"):
+            observe = wrapper.outer_observer(observe)
+        elif _only_shows(wrapper):
+            observe = _one_after_the_other(observe, wrapper.observation)
+    return table, observe
+
+
+def _one_after_the_other(first: Callable, second: Callable) -> Callable[[int], Any]:
+    return lambda state: second(first(state))
+
+
+def _table_under(env: gym.Env, wrappers: list[Any]) -> TabularMDP:
     table = _inner_table(env.unwrapped)
     for wrapper in wrappers:
         if hasattr(wrapper, "outer_table"):

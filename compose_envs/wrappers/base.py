@@ -1,5 +1,6 @@
 """What all our wrappers share."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import gymnasium as gym
@@ -16,7 +17,9 @@ class Wrapper(gym.Wrapper):
 
 
 def hashable(observation: Any) -> Any:
-    """An observation in a form that a set can hold. A `Dict` observation has none."""
+    """An observation in a form that a set can hold."""
+    if isinstance(observation, Mapping):
+        return tuple((key, hashable(observation[key])) for key in sorted(observation))
     if isinstance(observation, np.ndarray | np.generic):
         observation = observation.tolist()
     return tuple(map(hashable, observation)) if isinstance(observation, list | tuple) else observation
@@ -26,8 +29,17 @@ def checked_observations(what: str, members: Any, space: gym.Space) -> frozenset
     """A user's collection of observations, each in its `hashable` form."""
     if isinstance(space, gym.spaces.Dict):
         raise ValueError(f"{what} cannot list Dict observations. Pass a function of the observation.")
-    members = frozenset(map(hashable, members))
-    for member in members:
-        if not space.contains(np.array(member, space.dtype) if space.shape else member):
-            raise ValueError(f"{what} has {member!r}, which is not an observation of {space}.")
-    return members
+    return frozenset(checked_observation(what, member, space) for member in members)
+
+
+def checked_observation(what: str, member: Any, space: gym.Space) -> Any:
+    """Its `hashable` form. In a `Box` of floats it is rounded as the env's are, since 0.1 is not float32's 0.1."""
+    member = hashable(member)
+    is_array = bool(space.shape) or isinstance(space, gym.spaces.Box)
+    try:
+        observation = np.array(member, space.dtype) if is_array else member
+        if space.contains(observation):
+            return hashable(observation) if is_array and observation.dtype.kind == "f" else member
+    except (TypeError, ValueError, OverflowError):
+        pass
+    raise ValueError(f"{what} has {member!r}, which is not an observation of {space}.")

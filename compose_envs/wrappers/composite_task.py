@@ -1,5 +1,5 @@
-from collections.abc import Iterable, Mapping
-from functools import cached_property
+import functools
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import gymnasium as gym
@@ -7,37 +7,48 @@ import numpy as np
 from gymnasium import spaces
 
 from compose_envs import _checks
+from compose_envs.automata.task import STEPS_WITHOUT_LIMIT
 from compose_envs.grid import drawing
 from compose_envs.mdp.product import Stages
 from compose_envs.mdp.table import CONTINUES, TabularMDP
-from compose_envs.mdp.tasks import TaskSet
+from compose_envs.mdp.tasks import Tasks, TaskSet
 from compose_envs.mdp.unwrap import NoTableError, longest_episode, table_of
 from compose_envs.wrappers.actor import plain_action
-from compose_envs.wrappers.base import Wrapper, checked_observations, hashable
+from compose_envs.wrappers.base import Wrapper
 from compose_envs.wrappers.extended import find_extended
+from compose_envs.wrappers.goals import Goal
 
-_STEPS_WITHOUT_LIMIT = 10_000
+_STEP_REWARD, _SUCCESS_REWARD = -0.05, 1.0
 
 
 class CompositeTask(Wrapper, gym.utils.RecordConstructorArgs):
     """Replace an env's task with composite ones, one drawn for each episode.
 
-    `goals` maps names to a set of observations, or to a test of one. `tasks` are strings over those names. The
-    observation becomes `Dict(observation, progress, task)`; the keys of an inner `Dict` stand in for `observation`.
+    `goals` maps names to a set of observations, a `Box` around some, or a test of one. A test may also have the
+    parameters `info` and `env`. `tasks` are strings or reward machines over those names, in a list or in a dict that
+    gives their weights.
 
-    Each step pays `step_reward`. Finishing the task adds `success_reward`. If the inner env terminates first,
-    `failure_reward` is added, which by default is low enough that failing is never the best plan.
-    `reset(options={"task": ...})` picks a task for one episode or, with `"keep": True`, from now on.
+    The observation becomes `Dict(observation, progress, task)` or, with `obs_type="awaited"`,
+    `Dict(observation, awaited, avoided)`. The keys of an inner `Dict` stand in for `observation`.
+
+    Each step pays `step_reward`, and finishing the task adds `success_reward`. A reward machine pays its own rewards
+    instead. If the task fails, or the inner env terminates first, `failure_reward` is added, which by default is low
+    enough that failing is never the best plan. `keep_reward` adds the inner env's rewards.
+
+    `reset(options={"task": ...})` picks a task, a list or a dict of them, for one episode or, with `"keep": True`, from
+    now on.
     """
 
     def __init__(
         self,
         env: gym.Env,
         goals: Mapping[str, Any],
-        tasks: Iterable[str],
-        step_reward: float = -0.05,
-        success_reward: float = 1.0,
+        tasks: Tasks,
+        step_reward: float = _STEP_REWARD,
+        success_reward: float = _SUCCESS_REWARD,
         failure_reward: float | None = None,
+        keep_reward: bool = False,
+        obs_type: str = "augmented",
     ) -> None:
         Wrapper.__init__(self, env)
         if extended := find_extended(env):
@@ -47,51 +58,56 @@ class CompositeTask(Wrapper, gym.utils.RecordConstructorArgs):
             )
         if not isinstance(goals, Mapping) or not all(isinstance(name, str) and name.isidentifier() for name in goals):
             raise ValueError("goals must be a dict whose keys are names, such as 'A' or 'key'.")
-        self._goals = {name: self._checked_goal(name, goal) for name, goal in goals.items()}
+        self._goals = {name: Goal(name, goal, env.observation_space) for name, goal in goals.items()}
         self.task_set = TaskSet(tasks, list(goals))
         self.step_reward = _checks.number("step_reward", step_reward)
         self.success_reward = _checks.number("success_reward", success_reward)
+        if self.task_set.has_only_machines and (step_reward, success_reward) != (_STEP_REWARD, _SUCCESS_REWARD):
+            _checks.no_effect("step_reward or success_reward", "a reward machine pays its own rewards")
+        self.keep_reward = _checks.flag("keep_reward", keep_reward)
+        self.obs_type = _checks.choice("obs_type", obs_type, ["augmented", "awaited"])
         self._penalties: dict[int, float] = {}
         self._given_failure_reward: float | None = None
         if failure_reward is not None:
             self.failure_reward = failure_reward
         gym.utils.RecordConstructorArgs.__init__(
             self,
-            goals={name: goal if callable(goal) else sorted(goal) for name, goal in self._goals.items()},
-            tasks=self.tasks,
+            goals={name: goal.recorded for name, goal in self._goals.items()},
+            tasks=dict(tasks) if isinstance(tasks, Mapping) else self.tasks,
             step_reward=step_reward,
             success_reward=success_reward,
             failure_reward=failure_reward,
+            keep_reward=keep_reward,
+            obs_type=obs_type,
             _disable_deepcopy=True,
         )
-        inner = env.observation_space
-        parts = dict(inner.spaces) if isinstance(inner, spaces.Dict) else {"observation": inner}
-        if {"progress", "task"} & set(parts):
-            raise ValueError("The env's observation already has a `progress` or a `task`.")
-        self._is_dict = isinstance(inner, spaces.Dict)
-        progress, task = spaces.MultiBinary(len(self.task_set.bit_names)), spaces.Discrete(len(self.tasks))
-        self.observation_space = spaces.Dict({**parts, "progress": progress, "task": task})
+        self._is_dict = isinstance(env.observation_space, spaces.Dict)
+        self.observation_space = self._augmented_space(env.observation_space)
         self._task, self._progress = 0, 0
-        self._kept_task: int | None = None
+        self._kept_weights: np.ndarray | None = None
 
-    def _checked_goal(self, name: str, goal: Any) -> Any:
-        if callable(goal):
-            return goal
-        members = goal if np.iterable(goal) and not isinstance(goal, Mapping) else [goal]
-        if not (members := checked_observations(f"Goal {name}", members, self.env.observation_space)):
-            raise ValueError(f"Goal {name} must be a test of an observation, or a set of at least one.")
-        return members
+    def _augmented_space(self, inner: spaces.Space) -> spaces.Dict:
+        parts = dict(inner.spaces) if isinstance(inner, spaces.Dict) else {"observation": inner}
+        added: dict[str, spaces.Space]
+        if self.obs_type == "awaited":
+            added = {key: spaces.MultiBinary(len(self._goals)) for key in ("awaited", "avoided")}
+        else:
+            n_bits, n_tasks = len(self.task_set.bit_names), len(self.task_set)
+            added = {"progress": spaces.MultiBinary(n_bits), "task": spaces.Discrete(n_tasks)}
+        if added.keys() & parts.keys():
+            raise ValueError("The env's observation already has a `{}` or a `{}`.".format(*added))
+        return spaces.Dict(parts | added)
 
     @property
-    def tasks(self) -> list[str]:
-        return list(self.task_set.texts)
+    def tasks(self) -> list[Any]:
+        return list(self.task_set.given)
 
     @property
     def failure_reward(self) -> float:
         """By default, more than the cost of a whole episode, and more still if the table shows that slip needs it."""
         if self._given_failure_reward is not None:
             return self._given_failure_reward
-        steps = longest_episode(self.env) or _STEPS_WITHOUT_LIMIT  # some envs set their limit anew at each reset
+        steps = longest_episode(self.env) or STEPS_WITHOUT_LIMIT  # some envs set their limit anew at each reset
         if steps not in self._penalties:
             self._penalties[steps] = self._default_failure_reward(steps)
         return self._penalties[steps]
@@ -103,74 +119,108 @@ class CompositeTask(Wrapper, gym.utils.RecordConstructorArgs):
             self._saved_kwargs["failure_reward"] = reward
 
     def _default_failure_reward(self, steps: int) -> float:
-        penalty = -(abs(self.step_reward) * steps + abs(self.success_reward))
+        penalty = -self.task_set.cost_of_waiting(steps, self.step_reward, self.success_reward)
         try:
             world, stages = table_of(self.env), self.stages
         except NoTableError:
             return penalty
-        if (world.ending == CONTINUES).all() or self.step_reward >= 0:
+        inner_cost = max(-world.reward[world.ending == CONTINUES].min(initial=0.0), 0.0) * self.keep_reward
+        can_fail = (world.ending != CONTINUES).any() or self.task_set.has_avoid
+        if not can_fail or self.step_reward - inner_cost >= 0:
             return penalty
         from compose_envs.mdp.solver import deterrent
 
-        longest = np.bincount(stages.task).max() * world.n_states
-        return deterrent(
-            lambda failure: stages.product(world, self.step_reward, self.success_reward, failure),
-            min(penalty, float(self.step_reward * longest)),
-        )
+        longest = stages.states_in_the_largest_task
+        penalty = min(penalty, -self.task_set.cost_of_waiting(longest, self.step_reward, 0.0))
+        return deterrent(functools.partial(self._product, world), penalty - inner_cost * max(steps, longest))
 
-    def _reached(self, name: str, observation: Any) -> bool:
-        goal = self._goals[name]
-        return bool(goal(observation)) if callable(goal) else hashable(observation) in goal
+    def _product(self, world: TabularMDP, failure_reward: float) -> TabularMDP:
+        return self.stages.product(world, self.step_reward, self.success_reward, failure_reward, self.keep_reward)
 
-    def _augment(self, observation: Any) -> dict[str, Any]:
+    @property
+    def context(self) -> tuple[int, int]:
+        """The number of the current task, and the progress through it."""
+        return self._task, self._progress
+
+    def _augment(self, observation: Any, task: int, progress: int) -> dict[str, Any]:
         inner = observation if self._is_dict else {"observation": observation}
-        return {**inner, "progress": self.task_set.bits(self._progress), "task": self._task}
+        if self.obs_type == "awaited":
+            return {**inner, **self.task_set.describe(task, progress)}
+        return {**inner, "progress": self.task_set.bits(progress), "task": task}
+
+    def _draw_task(self, weights: np.ndarray | None) -> int:
+        weights = self.task_set.weights if weights is None else weights
+        if weights is None:
+            return int(self.np_random.integers(len(self.task_set)))
+        if np.count_nonzero(weights) == 1:
+            return int(weights.argmax())
+        return int(self.np_random.choice(len(weights), p=weights / weights.sum()))
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
-        task = self._kept_task
+        weights = self._kept_weights
         if options and "task" in options:
-            task = None if options["task"] is None else self.task_set.index(options["task"])
+            weights = None if options["task"] is None else self.task_set.weights_of(options["task"])
             if options.get("keep"):
-                self._kept_task = task
+                self._kept_weights = weights
             options = {name: value for name, value in options.items() if name != "task"}
         observation, info = self.env.reset(seed=seed, options=options)
-        self._task = int(self.np_random.integers(len(self.task_set.texts))) if task is None else task
-        self._progress = 0
+        self._task, self._progress = self._draw_task(weights), 0
         self._show()
-        return self._augment(observation), info
+        return self._augment(observation, *self.context), info
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
-        observation, _, ended, truncated, info = self.env.step(plain_action(action, self.action_space))
-        for node in self.task_set.waiting(self._task, self._progress):
-            if self._reached(node.symbol, observation):
-                self._progress |= node.bit
-        success = self.task_set.done(self._task, self._progress)
-        reward = self.step_reward + (self.success_reward if success else self.failure_reward if ended else 0.0)
+        observation, inner_reward, ended, truncated, info = self.env.step(plain_action(action, self.action_space))
+        task = self.task_set[self._task]
+        visited = {name for name in task.watched(self._progress) if self._goals[name](observation, info, self.env)}
+        step = task.step(self._progress, visited)
+        self._progress = step.progress
+        success = task.done(step.progress)
+        is_over = success or task.failed(step.progress)
+        reward = step.reward(self.step_reward, self.success_reward, self.failure_reward if step.fails else 0.0)
+        if ended and not is_over:
+            reward += self.failure_reward
+        if self.keep_reward:
+            reward += float(inner_reward)
         self._show()
-        return self._augment(observation), reward, bool(success or ended), truncated, {**info, "is_success": success}
+        info = {**info, "is_success": success}
+        return self._augment(observation, *self.context), reward, bool(is_over or ended), truncated, info
 
     def _show(self) -> None:
         if self.render_mode and (overlay := getattr(self.unwrapped, "_overlay", None)):
-            on_cells = isinstance(self.env.observation_space, spaces.Discrete) and hasattr(
-                self.unwrapped, "goal_free_mdp"
-            )
+            on_cells = hasattr(self.unwrapped, "goal_free_mdp") and self._why_no_table() is None
             places = self._places if on_cells else {}
-            overlay.goals, overlay.task = drawing.task_view(self.task_set, self._task, self._progress, places)
+            overlay.goals, overlay.task = drawing.task_view(self.task_set, *self.context, places)
 
-    @cached_property
-    def _places(self) -> dict[str, np.ndarray]:
+    def _why_no_table(self) -> str | None:
         space = self.env.observation_space
         if not isinstance(space, spaces.Discrete) or space.start != 0:
-            raise NoTableError(f"CompositeTask has a table only over Discrete observations from 0, not {space}.")
-        return {name: np.flatnonzero([self._reached(name, s) for s in range(space.n)]) for name in self._goals}
+            return f"CompositeTask has a table only over Discrete observations from 0, not {space}."
+        for name, goal in self._goals.items():
+            if goal.looks_further:
+                return f"The test of goal {name} looks at info or the env, so there is no exact table."
+        return None
 
-    @cached_property
+    @functools.cached_property
+    def _places(self) -> dict[str, np.ndarray]:
+        if reason := self._why_no_table():
+            raise NoTableError(reason)
+        states = range(self.env.observation_space.n)  # type: ignore[attr-defined]
+        return {name: np.flatnonzero([goal(s, {}, self.env) for s in states]) for name, goal in self._goals.items()}
+
+    @functools.cached_property
     def stages(self) -> Stages:
         return Stages(self.task_set, self._places, int(self.env.observation_space.n))  # type: ignore[attr-defined]
 
     def outer_table(self, inner: TabularMDP) -> TabularMDP:
-        table = self.stages.product(inner, self.step_reward, self.success_reward, self.failure_reward)
-        return table._replace(start=self.stages.start(inner.start, self._kept_task))
+        table = self._product(inner, self.failure_reward)
+        return table._replace(start=self.stages.start(inner.start, self._kept_weights))
 
     def outer_state(self, inner: int) -> int:
-        return self.stages.numbers[self._task, self._progress] * self.stages.next_context.shape[1] + inner
+        return self.stages.numbers[self.context] * self.stages.n_world_states + inner
+
+    def outer_observer(self, observe_inner: Callable[[int], Any]) -> Callable[[int], Any]:
+        def observe(state: int) -> dict[str, Any]:
+            context, inner = divmod(state, self.stages.n_world_states)
+            return self._augment(observe_inner(inner), *self.stages.contexts[context])
+
+        return observe

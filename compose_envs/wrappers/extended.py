@@ -80,6 +80,25 @@ class ExtendedActions(Wrapper):
         """The inner actions of an extended action: at least one."""
         raise NotImplementedError
 
+    def planned_steps(self, action: int, observation: Any) -> int | None:
+        """How long an extended action runs from here, or None if only `ending_chance` stops it.
+
+        With the next two methods, it says what `step` does without doing it, for exact evaluation.
+        """
+        raise NotImplementedError
+
+    def inner_action(self, action: int, steps_left: int | None, observation: Any) -> int:
+        """The position of the inner action that an extended one takes now."""
+        raise NotImplementedError
+
+    def ending_chance(self, action: int, observation: Any) -> float:
+        """The probability that it stops after a step that ends here."""
+        return 0.0
+
+    def own_mask(self, observation: Any) -> np.ndarray:
+        """What this wrapper allows at an observation, whatever the inner env's mask."""
+        return self._allows(observation)
+
     def _name(self, action: int) -> str:
         raise NotImplementedError
 

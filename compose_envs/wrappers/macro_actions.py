@@ -83,6 +83,12 @@ class MacroActions(ExtendedActions, gym.utils.RecordConstructorArgs):
         for step in self.macro_set.steps[action, : self.macro_set.lengths[action]].tolist():  # noqa: UP028 (it is sent to)
             yield step
 
+    def planned_steps(self, action: int, observation: Any) -> int:
+        return int(self.macro_set.lengths[action])
+
+    def inner_action(self, action: int, steps_left: int | None, observation: Any) -> int:
+        return int(self.macro_set.steps[action, self.macro_set.lengths[action] - steps_left])
+
     def _name(self, action: int) -> str:
         steps = self.macro_set.steps[action, : self.macro_set.lengths[action]]
         return f"macro {self._first + action}: {spell(steps, getattr(self.unwrapped, '_action_names', ()))}"

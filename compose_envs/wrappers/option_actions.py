@@ -114,9 +114,22 @@ class OptionActions(ExtendedActions, gym.utils.RecordConstructorArgs):
         while True:
             choice = actor.act(observation, self._inner_info) if actor else self._read(option.policy, observation, None)
             observation = yield _checks.index("An option's action", choice, self._n_inner, self._first)
-            ends = _checks.number("An option's termination", float(self._read(option.termination, observation)), 0, 1)
+            ends = self.ending_chance(action, observation)
             if ends == 1 or (ends > 0 and self.np_random.random() < ends):
                 return
+
+    def planned_steps(self, action: int, observation: Any) -> None:
+        policy = self.options[action - self._n_inner].policy
+        if hasattr(policy, "predict") and policy.predict(observation, deterministic=True)[1] is not None:
+            raise ValueError("An option whose policy has a memory cannot be evaluated exactly.")
+
+    def inner_action(self, action: int, steps_left: int | None, observation: Any) -> int:
+        choice = self._read(self.options[action - self._n_inner].policy, observation, None)
+        return _checks.index("An option's action", choice, self._n_inner, self._first)
+
+    def ending_chance(self, action: int, observation: Any) -> float:
+        termination = self.options[action - self._n_inner].termination
+        return _checks.number("An option's termination", float(self._read(termination, observation)), 0, 1)
 
     def _name(self, action: int) -> str:
         return f"option {self._first + action}: {self.options[action - self._n_inner].name}".removesuffix(": ")

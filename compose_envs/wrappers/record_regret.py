@@ -13,7 +13,7 @@ class RecordRegret(Wrapper, gym.utils.RecordConstructorArgs):
     """Put `info["regret"]` on each episode's last step: the best expected return from its start, less the one earned.
 
     The optimum is undiscounted, over primitive actions and under the inner time limit. Luck can make one episode's
-    regret negative. `regrets` and `lengths` (in primitive steps) list the episodes that have ended.
+    regret negative. `regrets`, `lengths` (in primitive steps) and `starts` (states) list the episodes that have ended.
     """
 
     def __init__(self, env: gym.Env) -> None:
@@ -23,6 +23,7 @@ class RecordRegret(Wrapper, gym.utils.RecordConstructorArgs):
             raise ValueError("This time limit counts decisions. Put TimeLimit inside the wrapper that extends actions.")
         self.regrets: list[float] = []
         self.lengths: list[int] = []
+        self.starts: list[int] = []
         self._start, self._return, self._length = 0, 0.0, 0
         self._solved: Any = ()
         self.optimal_values()
@@ -78,3 +79,4 @@ class RecordRegret(Wrapper, gym.utils.RecordConstructorArgs):
     def _record(self, starts: np.ndarray, returns: np.ndarray, lengths: np.ndarray) -> None:
         self.regrets += (self.optimal_values()[starts] - returns).tolist()
         self.lengths += lengths.tolist()
+        self.starts += starts.tolist()

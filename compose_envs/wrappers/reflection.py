@@ -169,6 +169,16 @@ class Reflection(ExtendedActions, gym.utils.RecordConstructorArgs):
             for _ in range(math.ceil(distance)):
                 _, step = self._guide(landmark, (yield step))
 
+    def planned_steps(self, action: int, observation: Any) -> int | None:
+        return None if self.variant == "lovr2" else math.ceil(self._guide(self._target(action), observation)[0])
+
+    def inner_action(self, action: int, steps_left: int | None, observation: Any) -> int:
+        return self._guide(self._target(action), observation)[1]
+
+    def ending_chance(self, action: int, observation: Any) -> float:
+        distance, _ = self._guide(self._target(action), observation)
+        return float(self.variant == "lovr2" and not self.eta < distance < math.inf)
+
     def _name(self, action: int) -> str:
         return f"{'reflect' if action == self._n_inner else 'option'}: to landmark {self._target(action)}"
 

@@ -10,7 +10,20 @@ from compose_envs import _checks
 
 FAIR_SUITE = "fair-suite"
 SUITES = ("suite", FAIR_SUITE)
-NAMES = ("train", "episodes", "chain", "composite", "shaping", "mastery", "lifelong", "doom", "pixels", *SUITES)
+NAMES = (
+    "train",
+    "episodes",
+    "chain",
+    "composite",
+    "shaping",
+    "mastery",
+    "lifelong",
+    "doom",
+    "pixels",
+    "generalisation",
+    "reward-rate",
+    *SUITES,
+)
 
 
 class Result(NamedTuple):

@@ -47,7 +47,7 @@ def run(run: Run, env: RecordRegret, seed: int) -> Result:
     }
     if isinstance(model, HasModules):
         metrics["decomposed"] = judge.decomposed(model, policy)
-    extras = {"gates": np.array(gates, np.float32), "tasks": np.array(room.tasks)} if draws else {}
+    extras = {"gates": np.array(gates, np.float32), "tasks": np.array(room.task_set.texts)} if draws else {}
     for task, beginning in enumerate(beginnings if draws else ()):
         starts = beginning + room.usual_start.nonzero()[0]
         states = judge.path(policy, starts[np.nan_to_num(judge.lengths(policy)[starts], posinf=0).argmax()])

@@ -39,7 +39,7 @@ class Judge:
         steps = np.append(np.ones(sink), 0.0)
         after[:-1][(ending != SUCCESS) & (ending != CONTINUES)] = sink
         steps[:-1][(ending != SUCCESS) & (ending != CONTINUES)] = np.inf
-        for _ in range(int(np.bincount(self.stages.task).max() * self.n_cells).bit_length()):
+        for _ in range(self.stages.states_in_the_largest_task.bit_length()):
             steps, after = steps + steps[after], after[after]
         return np.where(after == sink, steps, np.inf)[:-1]
 
@@ -82,7 +82,7 @@ class Judge:
         modules = model.state_modules().reshape(-1, self.n_cells)
         pairs = set()
         for context, picks, seen in zip(self.stages.contexts, modules, visited.reshape(modules.shape), strict=True):
-            goals = {node.symbol for node in self.room.task_set.waiting(*context)}
+            goals = self.room.task_set[context[0]].awaited(context[1])
             if len(goals) == 1 and task in (None, context[0]):
                 pairs |= {(*goals, module) for module in (picks[seen] if seen.any() else picks).tolist()}
         owners = {module for _, module in pairs}

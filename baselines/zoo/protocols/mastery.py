@@ -16,12 +16,32 @@ METRICS = {
     "8 checks 25 trials apart",
 }
 CURVES: dict[str, tuple[str, str]] = {}
-check = judging.check
 _TRIALS_APART, _CHECKS, _TOLERANCE = 25, 8, 1.05
+
+
+class Phase(Model):
+    tasks: list[str]
+    steps: Count
 
 
 class Settings(Model):
     budget: Count = 1_000_000  # steps
+    phases: list[Phase] = []  # these come first, and then all the tasks are mixed
+
+
+def check(run: Run) -> None:
+    judging.check(run)
+    with make_env(run.env, 0) as env:
+        for phase in Settings(**run.settings).phases:
+            env.reset(options={"task": phase.tasks})
+
+
+def _train_in_phases(model: Any, phases: list[Phase]) -> None:
+    for phase in phases:
+        model.new_task(task=phase.tasks)
+        model.learn(phase.steps, reset_num_timesteps=False)
+    if phases:
+        model.new_task(task=None)
 
 
 def run(run: Run, seed: int) -> Result:
@@ -30,8 +50,9 @@ def run(run: Run, seed: int) -> Result:
 
 
 def _measure(run: Run, env: Any, seed: int) -> Result:
-    budget = Settings(**run.settings).budget
-    model: Any = models.build(run, env, seed)
+    settings = Settings(**run.settings)
+    model, budget = models.build(run, env, seed), settings.budget
+    _train_in_phases(model, settings.phases)
     judge, passed = judging.Judge(env.unwrapped), list[int]()
     while len(passed) < _CHECKS and (passed or model.num_timesteps < budget):
         model.learn_episodes(_TRIALS_APART)

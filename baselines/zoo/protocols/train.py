@@ -41,6 +41,7 @@ class _RecordCutEpisodes(RecordRegret):
         if self._length:
             self.regrets.append(self.regret_so_far())
             self.lengths.append(self._length)
+            self.starts.append(self._start)
         return super().reset(seed=seed, options=options)
 
 

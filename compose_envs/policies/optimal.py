@@ -1,0 +1,98 @@
+"""The optimal policy as something that acts on observations, like a trained model."""
+
+import hashlib
+from collections.abc import Callable
+from typing import Any
+
+import gymnasium as gym
+import numpy as np
+from gymnasium.vector.utils import batch_space, iterate
+
+from compose_envs import _checks
+from compose_envs.mdp import solver
+from compose_envs.mdp.evaluation import can_reach, markov_chain
+from compose_envs.mdp.table import CONTINUES, TabularMDP
+from compose_envs.mdp.unwrap import observed_table
+
+MAX_STATES = 1_000_000
+
+
+class OptimalPolicy:
+    """Call it with an observation to get an action. `predict` is as in SB3, for tools that expect a model."""
+
+    def __init__(self, space: gym.Space, actions: dict[bytes, int]) -> None:
+        self.observation_space, self._actions = space, actions
+
+    def __call__(self, observation: Any) -> int:
+        try:
+            return self._actions[_key(self.observation_space, observation)]
+        except (KeyError, IndexError, TypeError, ValueError):
+            raise ValueError(f"No state of the env has the observation {observation!r:.200}.") from None
+
+    def predict(
+        self, observation: Any, state: Any = None, episode_start: Any = None, deterministic: bool = True
+    ) -> tuple[np.ndarray, None]:
+        """For one observation or a batch."""
+        space = self.observation_space
+        part, part_space = observation, space
+        while isinstance(part_space, gym.spaces.Dict):
+            key = next(iter(part_space))
+            part, part_space = part[key], part_space[key]
+        if np.ndim(part) == len(part_space.shape or ()):
+            return np.array(self(observation)), None
+        return np.array([self(one) for one in iterate(batch_space(space, len(part)), observation)]), None
+
+
+def _key(space: gym.Space, observation: Any) -> bytes:
+    """A digest, since there may be an image for each state."""
+    if isinstance(space, gym.spaces.Dict):
+        raw = b"".join(_key(part, observation[key]) for key, part in space.items())
+    else:
+        raw = np.asarray(observation, space.dtype).reshape(space.shape or ()).tobytes()
+    return hashlib.blake2b(raw, digest_size=16).digest()
+
+
+def _quickest_optimal_actions(mdp: TabularMDP, gamma: float) -> np.ndarray:
+    """As [state, action]: of the optimal actions, those that end the episode soonest. Any mix of them is optimal."""
+    solution = solver.solve(mdp, gamma)
+    is_optimal = np.repeat(solver.best_actions(mdp, solution.q).ravel(), np.diff(mdp.indptr))
+    timed = mdp._replace(
+        next_state=np.where(is_optimal, mdp.next_state, mdp.sources),
+        reward=np.full(len(mdp.reward), -1.0),
+        ending=np.where(is_optimal, mdp.ending, CONTINUES),
+    )
+    v = solver.optimal_values(timed)
+    quickest = solver.best_actions(timed, solver.action_values(timed, v, 1.0))
+    return np.where(np.isfinite(v)[:, None], quickest, solution.policy[:, None] == np.arange(mdp.n_actions))
+
+
+def _one_action_for_each_look(
+    mdp: TabularMDP, good: np.ndarray, key_of: Callable[[int], bytes], observe: Callable[[int], Any]
+) -> dict[bytes, int]:
+    """States that look alike need an action that is good in all of them. It matters only where an episode can be."""
+    moves, _, _ = markov_chain(mdp, np.ones(good.shape))
+    matters = can_reach(moves.T, mdp.start > 0) & ~mdp.terminal
+    shared: dict[bytes, np.ndarray] = {}
+    for state in np.flatnonzero(matters).tolist():
+        key = key_of(state)
+        shared[key] = shared.get(key, True) & good[state]
+        if not shared[key].any():
+            raise ValueError(
+                f"No policy is optimal on these observations: {observe(state)!r:.200} stands for states whose best "
+                'actions differ. obs_type="augmented" tells them apart.'
+            )
+    for state in np.flatnonzero(~matters).tolist():
+        shared.setdefault(key_of(state), good[state])
+    return {key: int(actions.argmax()) for key, actions in shared.items()}
+
+
+def optimal_policy(env: gym.Env, gamma: float = 1.0) -> OptimalPolicy:
+    """An optimal policy that takes the env's own observations. It uses primitive actions, and ignores a time limit.
+
+    Of the optimal ways to go on, it takes the one that ends the episode soonest. So it walks shortest paths even where
+    steps are free.
+    """
+    mdp, observe = observed_table(env)
+    _checks.within_limit("states for a policy over observations", mdp.n_states, MAX_STATES)
+    space, good = env.observation_space, _quickest_optimal_actions(mdp, gamma)
+    return OptimalPolicy(space, _one_action_for_each_look(mdp, good, lambda s: _key(space, observe(s)), observe))

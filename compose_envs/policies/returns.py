@@ -1,0 +1,55 @@
+"""The exact return of a policy or of a trained model."""
+
+from typing import Any
+
+import gymnasium as gym
+import numpy as np
+
+from compose_envs import _checks
+from compose_envs.mdp import evaluation
+from compose_envs.mdp.table import SUCCESS, TabularMDP
+from compose_envs.mdp.unwrap import limit_set_by, time_limit_of, wrappers_of
+from compose_envs.policies.chain import chain_of
+from compose_envs.wrappers.extended import find_extended
+
+
+def evaluate(
+    env_or_mdp: gym.Env | TabularMDP,
+    policy: Any,
+    gamma: float = 1.0,
+    horizon: int | None = None,
+    deterministic: bool = True,
+) -> Any:
+    """The exact expected return of a model, as a number, or that of a table of actions from each state, as an array.
+
+    A model is anything with SB3's `predict`. Its return is what `evaluate_policy` would give with endless episodes to
+    average over, so `horizon` is by default the env's time limit. With `deterministic=False`, an actor-critic samples
+    its actions.
+
+    A table holds an action for each state, a row of probabilities for each state, or, with a horizon, a row of actions
+    for each time step. An endless undiscounted return is -inf, +inf or, with rewards of both signs, NaN.
+    """
+    if not hasattr(policy, "predict"):
+        return evaluation.evaluate(env_or_mdp, policy, gamma, horizon)
+    chain, horizon = _chain_and_horizon(env_or_mdp, policy, horizon, deterministic)
+    return _mean_return(chain, gamma, horizon)
+
+
+def success_rate(env: gym.Env, model: Any, horizon: int | None = None, deterministic: bool = True) -> float:
+    """The exact probability that a model's episode ends in success. The arguments are as for `evaluate`."""
+    chain, horizon = _chain_and_horizon(env, model, horizon, deterministic)
+    return _mean_return(chain._replace(reward=chain.ending == SUCCESS), 1.0, horizon)
+
+
+def _chain_and_horizon(env: Any, model: Any, horizon: int | None, deterministic: bool) -> tuple[TabularMDP, int | None]:
+    if getattr(model, "wraps_env", False) and isinstance(env, gym.Env):  # it acts only through its own wrapper
+        env = model.wrap_env(env)
+    if horizon is None and any(limit_set_by(wrapper) and find_extended(wrapper) for wrapper in wrappers_of(env)):
+        raise ValueError("This time limit counts decisions. Put TimeLimit inside the wrapper that extends actions.")
+    horizon = time_limit_of(env) if horizon is None else _checks.count("horizon", horizon)
+    return chain_of(env, model, _checks.flag("deterministic", deterministic), horizon), horizon
+
+
+def _mean_return(chain: TabularMDP, gamma: float, horizon: int | None) -> float:
+    values, starts = evaluation.evaluate(chain, np.zeros(chain.n_states, int), gamma, horizon), chain.starts.states
+    return float(chain.start[starts] @ values[starts])

@@ -1,0 +1,93 @@
+"""The ways in which a user can say when a goal of `CompositeTask` holds."""
+
+import inspect
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import gymnasium as gym
+import numpy as np
+from gymnasium import spaces
+
+from compose_envs import _checks
+from compose_envs.wrappers.base import checked_observation, hashable
+
+_EXTRAS = ("info", "env")
+
+
+class Goal:
+    """A test, a `Box` around observations, or a set of them. Over a `Dict`, each may leave out keys that do not matter.
+
+    `recorded` is the goal in the form that the env's `spec` keeps.
+    """
+
+    def __init__(self, name: str, given: Any, space: gym.Space) -> None:
+        self._what, self._extras = f"Goal {name}", list[str]()
+        self.recorded = given
+        self._test: Callable[..., Any]
+        if callable(given):
+            self._test, self._extras = given, self._extras_of(given)
+        elif isinstance(given, spaces.Box):
+            self._test = self._is_in_region
+            if given.shape != space.shape:
+                raise ValueError(f"{self._what} is a Box of shape {given.shape}, but the observations are {space}.")
+        else:
+            self._test = self._is_listed_in_part if isinstance(space, spaces.Dict) else self._is_listed
+            self._read_members(given, space)
+
+    @property
+    def looks_further(self) -> bool:
+        """Whether it needs more than the observation."""
+        return bool(self._extras)
+
+    def __call__(self, observation: Any, info: dict[str, Any], env: gym.Env) -> bool:
+        return bool(self._test(observation, **{name: info if name == "info" else env for name in self._extras}))
+
+    def _extras_of(self, test: Callable) -> list[str]:
+        """The parameters after the observation that have no default."""
+        try:
+            _, *others = inspect.signature(test).parameters.values()
+        except ValueError:  # a built-in, such as a set's `__contains__`
+            return []
+        needed = [p.name for p in others if p.default is p.empty and p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)]
+        if not set(needed) <= set(_EXTRAS):
+            raise ValueError(
+                f"{self._what}: a test takes the observation and then, by these names, `info`, `env` or both. This one "
+                f"needs {', '.join(needed)}."
+            )
+        return needed
+
+    def _read_members(self, given: Any, space: gym.Space) -> None:
+        members = list(given) if np.iterable(given) and not isinstance(given, Mapping) else [given]
+        if not members:
+            raise ValueError(f"{self._what} must be a test of an observation, or a set of at least one.")
+        if isinstance(space, spaces.Dict):
+            self.recorded = [self._checked_part(member, space) for member in members]
+        else:
+            self._members = frozenset(checked_observation(self._what, member, space) for member in members)
+            self.recorded = sorted(self._members)
+
+    def _checked_part(self, member: Any, space: spaces.Dict) -> dict[str, Any]:
+        if not (isinstance(member, Mapping) and member):
+            raise ValueError(f"{self._what} has {member!r}, but the observations are dicts with {', '.join(space)}.")
+        parts = {key: space[_checks.choice("key of the observation", key, space)] for key in member}
+        return {
+            key: self._checked_part(member[key], part)
+            if isinstance(part, spaces.Dict)
+            else checked_observation(self._what, member[key], part)
+            for key, part in parts.items()
+        }
+
+    def _is_in_region(self, observation: Any) -> bool:
+        return bool(np.all((self.recorded.low <= observation) & (observation <= self.recorded.high)))
+
+    def _is_listed(self, observation: Any) -> bool:
+        return hashable(observation) in self._members
+
+    def _is_listed_in_part(self, observation: Any) -> bool:
+        return any(_matches(observation, member) for member in self.recorded)
+
+
+def _matches(observation: Any, member: Any) -> bool:
+    if isinstance(member, Mapping):
+        return all(_matches(observation[key], part) for key, part in member.items())
+    return hashable(observation) == member

@@ -1,0 +1,28 @@
+title: Reward machines in the Office World
+summary: >-
+  The four tasks of Toro Icarte et al. (2022), for 100,000 steps. The measure is the paper's: reward per step of
+  training, where 1 is what an optimal policy earns with the same ε of 0.1. The first six arms have the published
+  settings. The others are tuned, with the same budget and the same ε.
+protocol: reward-rate
+env: Compose/Office-v0
+seeds: 60
+minutes_per_run: 0.002
+arms:
+  q-learning: {algo: q-learning, params: &published {learning_rate: 0.5, gamma: 0.9, epsilon: 0.1, q_init: 2}}
+  q-learning-shaped: {algo: shaped-q-learning, params: *published}
+  crm: {algo: counterfactual, params: *published}
+  crm-shaped: {algo: counterfactual, params: {<<: *published, shaping: true}}
+  hrm: {algo: hrm, params: *published}
+  hrm-shaped: {algo: hrm, params: {<<: *published, shaping: true}}
+  q-learning-tuned:
+    algo: q-learning
+    tuned: office.q-learning-tuned
+    params: &explores {epsilon: 0.1}
+    search: &search
+      learning_rate: {choices: [0.1, 0.2, 0.5, 0.7, 1.0]}
+      gamma: {choices: [0.8, 0.9, 0.95, 0.99]}
+      q_init: {choices: [0, 0.01, 0.1, 0.3, 1, 2]}
+  dyna-q: {algo: dyna-q, tuned: office.dyna-q, params: *explores, env_kwargs: {obs_type: index}, search: *search}
+  crm-tuned: {algo: counterfactual, tuned: office.crm-tuned, params: *explores, search: *search}
+  hrm-tuned: {algo: hrm, tuned: office.hrm-tuned, params: *explores, search: *search}
+metrics: [mean_rate, early_rate, final_rate]
