@@ -110,6 +110,8 @@ MY_Q_LEARNING = runpy.run_path(Path(__file__).parents[1] / "examples" / "my_rule
 BENCHMARKS = {  # name: (target, rounds, ours and the peer)
     "Grid-v0 / FrozenLake8x8": (7, 15, lambda: (stepping("Compose/Grid-v0"), stepping(LAKE))),
     "Room-v0 / FrozenLake8x8": (3.5, 15, lambda: (stepping("Compose/Room-v0"), stepping(LAKE))),
+    "Office-v0 / Room-v0": (1, 15, lambda: (stepping("Compose/Office-v0"), stepping("Compose/Room-v0"))),
+    "Craft-v0 / Room-v0": (1, 15, lambda: (stepping("Compose/Craft-v0"), stepping("Compose/Room-v0"))),
     "vector GridSlip-v0 / CartPole": (4.5, 15, lambda: (vector("Compose/GridSlip-v0"), vector("CartPole-v1"))),
     "QLearning / NumPy loop": (200, 9, lambda: (from_scratch(FIRST_TIES, "Compose/GridSlip-v0"), plain_numpy())),
     **against_numba("QLearning", FIRST_TIES, 0.85),
@@ -118,6 +120,9 @@ BENCHMARKS = {  # name: (target, rounds, ours and the peer)
     "CQLearning compiled / stepped": (50, 3, lambda: loops("CQLearning", "Compose/Room-v0")),
     "HMAC compiled / stepped": (50, 3, lambda: loops("HMAC", "Compose/Grid-v0", q_init=(-20, -19))),
     "LOVR compiled / stepped": (50, 3, lambda: loops("LOVR", "Compose/GoalGrid-v0")),
+    "CRM compiled / stepped": (50, 3, lambda: loops("CounterfactualQLearning", "Compose/Office-v0")),
+    "HRM compiled / stepped": (50, 3, lambda: loops("HRM", "Compose/Office-v0")),
+    "ShapedQLearning compiled / stepped": (50, 3, lambda: loops("ShapedQLearning", "Compose/Office-v0")),
     "import compose_envs / gymnasium": (1 / 1.5, 9, lambda: (importing("compose_envs"), importing("gymnasium"))),
     "SMDPDQN / DQN, Doom": (1.5, 3, lambda: (doom(baselines.SMDPDQN), doom(DQN))),
     "SMDPDQN with bf16 / DQN, Doom": (1.5, 3, lambda: (doom(baselines.SMDPDQN, bf16=True), doom(DQN))),

@@ -15,7 +15,7 @@ from baselines.zoo.folders import Results
 from baselines.zoo.report import charts
 from baselines.zoo.report.data import Data
 from baselines.zoo.report.ranking import ranking, relative_ranking
-from compose_envs import solve
+from compose_envs import RewardMachine, solve
 from compose_envs.wrappers.video import wrap_primitive_steps
 
 DOCS = Path(__file__).parent
@@ -67,8 +67,9 @@ def animate(env_id):
     policy = solve(env, 0.99).policy if hasattr(env.unwrapped, "mdp") else None
     if "GoalGridReflect" in env_id:
         env.reset(), env.set_goal(env.unwrapped.index_of(env.unwrapped.goal))
-    _, info = env.reset(seed=4, options={"task": len(env.unwrapped.tasks) - 1} if "Room-" in env_id else None)
-    for decision in range(20 if policy is None else 80):
+    has_tasks = env.has_wrapper_attr("task_set")
+    _, info = env.reset(seed=4, options={"task": len(env.unwrapped.tasks) - 1} if has_tasks else None)
+    for decision in range(20 if policy is None else 120):
         action = (env.action_space.n - 1 if "Macro" in env_id else 2) if policy is None else policy[env.unwrapped.state]
         has_extended = policy is not None and gym.spec(env_id).additional_wrappers
         if has_extended and decision < 3 and any(extended := info.get("action_mask", ())[4:]):
@@ -86,6 +87,17 @@ def write_envs():
         name = env_id.removeprefix("Compose/")
         (DOCS / "envs" / f"{name}.md").write_text(env_page(env_id), encoding="utf-8")
         save_video(animate(env_id), DOCS / "envs" / f"{name}.gif", 5)
+
+
+def draw_machine():
+    """The first example of reward-machines.md."""
+    edges = [
+        ("empty", "empty", "!f&!n", 0),
+        ("empty", "coffee", "f&!n", 0),
+        ("coffee", "coffee", "!g&!n", 0),
+        ("coffee", "done", "g&!n", 1),
+    ]
+    RewardMachine(edges, initial="empty", terminal=["done"], name="fetch coffee").draw(DOCS / "machine.png")
 
 
 def results_section(data):
@@ -156,4 +168,8 @@ def write_results(folder):
 
 
 if __name__ == "__main__":
-    write_results(Path(sys.argv[1])) if sys.argv[1:] else write_envs()
+    if sys.argv[1:]:
+        write_results(Path(sys.argv[1]))
+    else:
+        write_envs()
+        draw_machine()

@@ -8,15 +8,17 @@ import pytest
 
 ROOT = Path(__file__).parents[1]
 LEVELS = {
-    "mdp": 0,
-    "grid": 1,
-    "envs": 2,
-    "wrappers": 2,
-    "common": 3,
-    "tabular": 4,
-    "deep": 4,
-    "algorithms": 5,
-    "zoo": 6,
+    "automata": 0,
+    "mdp": 1,
+    "grid": 2,
+    "envs": 3,
+    "wrappers": 3,
+    "policies": 4,
+    "common": 5,
+    "tabular": 6,
+    "deep": 6,
+    "algorithms": 7,
+    "zoo": 8,
 }
 
 
@@ -30,7 +32,7 @@ def imports(path):
 
 @pytest.mark.parametrize("layer", LEVELS)
 def test_imports_point_one_way(layer):
-    package = "compose_envs" if LEVELS[layer] < 3 else "baselines"
+    package = "compose_envs" if LEVELS[layer] < LEVELS["common"] else "baselines"
     paths = list((ROOT / package / layer).rglob("*.py"))
     assert paths
     for path in paths:

@@ -33,6 +33,9 @@ AGENTS = {
     "CQLearning": (ROOM, {"q_init": 0, "gate_init": 0}),
     "CQLearningPlus": (ROOM, {}),
     "CounterfactualQLearning": (ROOM, {}),
+    "ShapedQLearning": (ROOM, {}),
+    "HRM": (ROOM, {}),
+    "SpelledCQLearning": (ROOM, {"q_init": 0}),
     "ActionRepeat": (GRID, {}),
     "IntraOptionQLearning": (GRID, {}),
     "AllGoalsQLearning": (GRID, {}),
@@ -47,6 +50,7 @@ AGENTS = {
     "LandmarkPlanner": (SLIPPERY, {}),
     "SMDPDQN": ({"id": "Compose/FourRoomsOptions-v0", "max_episode_steps": 30}, DEEP),
     "HMACDQN": (GRID | {"layout": ["S.G"]}, DEEP | {"capacity": 4, "greedy_every": 1}),
+    "CompositionalDQN": (ROOM | {"obs_type": "factored"}, DEEP),
     "LOVRDQN": (GRID, FITTED),
     "UVFA": (GRID, FITTED),
 }

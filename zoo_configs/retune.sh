@@ -24,6 +24,9 @@ tune cql-elemental "--seeds 5 $undiscounted" one-for-one-tuned dyna-q
 tune cql-composite "--seeds 5 $undiscounted" one-for-one-tuned cq-l-plus counterfactual dyna-q
 tune cql-tuned "--seeds 12 --setting budget=1e5 $undiscounted" one-for-one-tuned cq-l-plus counterfactual dyna-q
 tune cql-scale "--trials 20 --seeds 5 --setting budget=2e6 $undiscounted" one-for-one-tuned cq-l-plus counterfactual dyna-q
+tune cql-command "--seeds 5 $undiscounted" {cq-l,q-learning}-{numbered,awaited} cq-l-spelled
+tune cql-order "--seeds 5 $undiscounted" {cq-l,one-for-one}-{mixed,elemental-first,composite-first,in-turn}
+tune office "--seeds 10" q-learning-tuned dyna-q crm-tuned hrm-tuned
 
 for experiment in hmac-grid hmac-grid-slip; do
     tune $experiment "--seeds 16 $undiscounted" q-learning-tuned ez-greedy action-repeat dyna-q hmac-plus
@@ -49,5 +52,7 @@ for experiment in lovr1-grid lovr1-grid-slip lovr-unseen lovr-unseen-slip; do
     tune $experiment "--seeds 5 --metric total_regret --setting tasks=10 $undiscounted" q-learning-tuned
 done
 
+tune cql-networks "--trials 6 --seeds 5" dqn cq-dqn-exits cq-dqn-values
+tune cql-pixels "--trials 3 --seeds 5" dqn cq-dqn-exits
 tune lovr2-pixels "--trials 3 --seeds 5 --setting tasks=1 --setting episodes=150" dqn uvfa uvfa-reset lovr2
 python -m baselines.zoo.tuned tuning/*.yaml

@@ -9,6 +9,7 @@ smdp-dqn: *dqn
 hmac-dqn: *dqn
 lovr-dqn: *dqn
 uvfa: *dqn
+compositional-dqn: *dqn
 ppo: &ppo
   learning_rate: {low: 1e-4, high: 1e-2, log: true}
   ent_coef: {low: 1e-4, high: 0.1, log: true}

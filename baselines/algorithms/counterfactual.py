@@ -1,5 +1,7 @@
 """CRM: Q-learning with counterfactual experiences for reward machines (Toro Icarte et al. 2022)."""
 
+import numpy as np
+
 from baselines.algorithms.q_learning import PlainQRule, QLearning
 from baselines.algorithms.told_tasks import Machines, tell_tasks
 from baselines.rules import Experience, Parameter, Use, best_value, unchecked
@@ -40,3 +42,13 @@ class CounterfactualQLearning(QLearning):
 
     def read_env(self) -> None:
         tell_tasks(self)
+
+    def check_stored(self) -> None:
+        """Files from before reward machines have one tuple, `task_structure`, in which each observation is a label."""
+        if "task_structure" not in vars(self):
+            return
+        structure = vars(self).pop("task_structure")
+        self.successors, self.is_over, self.is_deadly, step_reward, success_reward, self.failure_reward = structure
+        self.stage_rewards = step_reward + success_reward * self.is_over[self.successors]
+        self.label_of = np.arange(len(self.is_deadly))
+        self.potentials, self.keeps_reward = np.zeros(len(self.is_over)), False

@@ -15,22 +15,14 @@ _RENAMED_IN_EVERY_TABULAR_AGENT = {
 }
 _RENAMED_IN = {
     "CQLearning": {"_gate_sees_position": "gate_sees_position"},
+    "CounterfactualQLearning": {"_structure": "task_structure"},
     "HMAC": {"_macros": "macro_set"},
     "HMACPlus": {"_macros": "macro_set"},
     "HMACDQN": {"_macros": "macro_set"},
     "IntraOptionQLearning": {"_option_tables": "option_tables"},
     "LOVR": {"_chosen": "chosen"},
 }
-_TABLE_ATTRIBUTES = (
-    "_index",
-    "_capacity",
-    "_generation",
-    "_entropy",
-    "_has_slots",
-    "_sees_inside",
-    "_chunk",
-    "_structure",
-)
+_TABLE_ATTRIBUTES = ("_index", "_capacity", "_generation", "_entropy", "_has_slots", "_sees_inside", "_chunk")
 
 _RENAMED_TABLES = {
     "random": "random_state",
@@ -62,8 +54,6 @@ def upgraded_attributes(attributes: dict[str, Any], decoded: dict[str, Any]) -> 
     retired = [name for name in (*renamed, *(_TABLE_ATTRIBUTES if is_tabular else ())) if name in attributes]
     old = json_to_data(json.dumps({name: attributes[name] for name in retired}), decoded)
     new = {name: old[old_name] for old_name, name in renamed.items() if old_name in old}
-    if "_structure" in old:
-        new |= _told_tasks(*old["_structure"])
     if is_tabular:
         new["debug"] = False
         new["initial_mask_width"] = old["_n_primitives" if old["_has_slots"] else "_n_actions"]
@@ -74,23 +64,6 @@ def upgraded_attributes(attributes: dict[str, Any], decoded: dict[str, Any]) -> 
             "entropy": old["_entropy"],
         }
     return new, retired
-
-
-def _told_tasks(
-    next_context: np.ndarray, finished: np.ndarray, deadly: np.ndarray, step: float, success: float, failure: float
-) -> dict[str, Any]:
-    """What `CounterfactualQLearning` knew of its tasks. Each observation becomes a label of its own."""
-    return {
-        "successors": next_context,
-        "stage_rewards": step + success * finished[next_context],
-        "label_of": np.arange(len(deadly)),
-        "is_over": finished,
-        "potentials": np.zeros(len(finished)),  # it had no shaping. They are worked out when it gets an env
-        "is_deadly": deadly,
-        "failure_reward": failure,
-        "keeps_reward": False,
-        "shaping": False,
-    }
 
 
 def has_tables(arrays: dict[str, np.ndarray]) -> bool:

@@ -32,10 +32,10 @@ class Transitions(NamedTuple):
 def value_competition(
     batch: Transitions, log_prior: Tensor, values: Tensor, next_values: Tensor, payoff: float, sigma: float
 ) -> Tensor:
-    """Appendix B's negative log likelihood, times σ². Its gradient weights each module's error by its posterior."""
+    """Appendix B's negative log likelihood. Its gradient weights each module's error by its posterior."""
     targets = (batch.rewards + batch.discounts * next_values).where(batch.ended | ~batch.exits, payoff)
     log_likelihoods = -((targets - values) ** 2) / (2 * sigma**2)
-    return -(sigma**2) * (log_prior + log_likelihoods).logsumexp(dim=1).mean()
+    return -(log_prior + log_likelihoods).logsumexp(dim=1).mean()
 
 
 def exit_competition(

@@ -31,6 +31,7 @@ class CompositionalDQN(SMDPDQN):
     :param competition: what the modules compete to predict. With "exits" it is the steps that end a stage of a task,
         as in CQ-L+. With "values" it is their own targets, as in Appendix B, with the noise `sigma`.
     :param payoff: a module's target on the step that ends a stage: the reward of an elemental task's last step.
+    :param gate_entropy: the weight of a loss that keeps the gate from ruling a module out for good.
     :param context_start: the entry of a vector, or the row of an image, at which the context begins. Our envs know it.
     """
 

@@ -98,7 +98,11 @@ class CompositionalPolicy(DQNPolicy):
     def __init__(
         self, *args: Any, n_modules: int, context_start: int | None, gate_arch: Any = (64,), **kwargs: Any
     ) -> None:
-        self.architecture: dict[str, Any] = {"n_modules": n_modules, "context_start": context_start, "gate_arch": list(gate_arch)}
+        self.architecture: dict[str, Any] = {
+            "n_modules": n_modules,
+            "context_start": context_start,
+            "gate_arch": list(gate_arch),
+        }
         super().__init__(*args, **kwargs)
 
     def make_q_net(self) -> CompositionalQNetwork:

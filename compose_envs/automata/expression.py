@@ -46,6 +46,10 @@ class Expression:
             return Step(progress, completes=True, fails=self.failed(progress))
         return Step(progress, completes=self.done(progress), fails=self.failed(progress))
 
+    def simplified(self, progress: int) -> int:
+        """The same state, without the record of how its finished parts were done or lost."""
+        return _simplified(self.root, progress)
+
     def done(self, progress: int) -> bool:
         return _done(self.root, progress)
 
@@ -73,6 +77,14 @@ def _failed(node: Node, progress: int) -> bool:
         forbidden, task = node.parts
         return _failed(task, progress) or (_done(forbidden, progress) and not _done(task, progress))
     return (all if node.symbol == "|" else any)(_failed(part, progress) for part in node.parts)
+
+
+def _simplified(node: Node, progress: int) -> int:
+    is_done = _done(node, progress)
+    if not (is_done or _failed(node, progress)):
+        return sum(_simplified(part, progress) for part in node.parts)
+    forbidden = sum(leaf.bit for inner in node.walk() if inner.is_a("avoid") for leaf in inner.parts[0].leaves())
+    return sum(leaf.bit for leaf in node.leaves()) - forbidden if is_done else forbidden
 
 
 def _open_mentions(node: Node, progress: int, can_fail: bool) -> Iterator[tuple[Node, bool]]:

@@ -35,7 +35,7 @@ def _cases(goals: list[str], effect_of: Callable[[frozenset[str]], Effect], visi
 def _clauses_by_effect(task: Expression, progress: int, rewards: tuple[float, ...]) -> dict[Effect, list[Clause]]:
     def effect_of(visited: frozenset[str]) -> Effect:
         step = task.step(progress, visited)
-        target = FAILED if step.fails else DONE if task.done(step.progress) else step.progress
+        target = FAILED if step.fails else DONE if task.done(step.progress) else task.simplified(step.progress)
         return target, step.reward(*rewards)
 
     watched = task.watched(progress)

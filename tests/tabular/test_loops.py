@@ -17,7 +17,7 @@ from stable_baselines3.common.monitor import Monitor
 from stable_baselines3.common.vec_env import DummyVecEnv, VecMonitor
 
 import baselines as b
-from compose_envs import TabularMDP, evaluate, solve
+from compose_envs import RewardMachine, TabularMDP, evaluate, solve
 from compose_envs.envs import TabularEnv
 from compose_envs.envs.grid import GridEnv
 from compose_envs.wrappers import RecordRegret
@@ -26,6 +26,7 @@ from compose_envs.wrappers import RecordRegret
 RECORDED = json.loads(Path(__file__).with_name("recorded_tables.json").read_text())
 SMALL = {"layout": ["S...", ".#..", "...G"]}
 ROOM = {"layout": ["A..", ".#.", "..B"], "tasks": ["A", "B", "A > B", "A & B"]}
+MACHINES = ROOM | {"tasks": ["avoid(B, A)", "forever(A > B)", RewardMachine.from_task("A & B")]}
 LANDMARKS = {"landmarks": [(0, 3), (2, 1)], "phase_one_steps": 3000}
 CASES = {
     "q-learning": (b.QLearning, "Grid", SMALL, {"q_init": (-1, 0)}),
@@ -35,6 +36,10 @@ CASES = {
     "cq-l-literal": (b.CQLearning, "Room", ROOM, {"literal": True, "gate_sees_position": True}),
     "cq-l-plus": (b.CQLearningPlus, "Room", ROOM, {}),
     "counterfactual": (b.CounterfactualQLearning, "Room", ROOM, {}),
+    "crm-shaped": (b.CounterfactualQLearning, "Room", MACHINES, {"shaping": True}),
+    "shaped-q-learning": (b.ShapedQLearning, "Room", MACHINES, {}),
+    "hrm": (b.HRM, "Room", MACHINES, {"shaping": True}),
+    "cq-l-spelled": (b.SpelledCQLearning, "Room", ROOM | {"tasks": ["A", "B", "A > B"]}, {}),
     "hmac": (b.HMAC, "Grid", SMALL, {"q_init": (-20, -19), "capacity": 12}),
     "hmac-literal": (b.HMAC, "Grid", SMALL, {"variant": "literal", "q_init": (-20, -19), "max_length": 9}),
     "hmac-intra": (b.HMAC, "Room", ROOM, {"variant": "intra", "capacity": 40}),

@@ -10,7 +10,16 @@ from baselines.zoo.schema import Check, Experiment
 
 FOLDERS = {name: folder for folder in ("experiments", "suites") for name in yaml_files.shipped(folder)}
 SHIPPED = {name: experiments.load(name, folder) for name, folder in FOLDERS.items()}
-VARIANT_PARAMS = ("literal", "variant", "discount", "gate_rate", "gate_sees_position", "carry")
+VARIANT_PARAMS = (
+    "literal",
+    "variant",
+    "discount",
+    "gate_rate",
+    "gate_sees_position",
+    "carry",
+    "competition",
+    "shaping",
+)
 LEAST = {"path_ratio": 1, "decisions_final": 1}  # and 0 for every other metric
 N_SEEDS = 100
 

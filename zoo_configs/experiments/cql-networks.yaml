@@ -28,7 +28,7 @@ arms:
     algo: compositional-dqn
     tuned: cql-networks.cq-dqn-values
     params: {<<: *shared, competition: values}
-    search: {<<: *search, sigma: {choices: [0.1, 0.3, 1.0]}}
+    search: {<<: *search, sigma: {choices: [0.1, 0.3, 1.0]}, gate_entropy: {choices: [0, 1e-4, 1e-3]}}
     note: Appendix B's competition
 metrics: [regret, return]
 claims:

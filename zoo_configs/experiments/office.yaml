@@ -22,7 +22,16 @@ arms:
       learning_rate: {choices: [0.1, 0.2, 0.5, 0.7, 1.0]}
       gamma: {choices: [0.8, 0.9, 0.95, 0.99]}
       q_init: {choices: [0, 0.01, 0.1, 0.3, 1, 2]}
-  dyna-q: {algo: dyna-q, tuned: office.dyna-q, params: *explores, env_kwargs: {obs_type: index}, search: *search}
+  dyna-q:
+    algo: dyna-q
+    tuned: office.dyna-q
+    params: *explores
+    env_kwargs: {obs_type: index}
+    search: {<<: *search, planning_steps: {choices: [5, 10, 20, 50]}}
   crm-tuned: {algo: counterfactual, tuned: office.crm-tuned, params: *explores, search: *search}
-  hrm-tuned: {algo: hrm, tuned: office.hrm-tuned, params: *explores, search: *search}
+  hrm-tuned:
+    algo: hrm
+    tuned: office.hrm-tuned
+    params: *explores
+    search: {<<: *search, controller_rate: {choices: [0.05, 0.1, 0.2, 0.5, 1.0]}}
 metrics: [mean_rate, early_rate, final_rate]

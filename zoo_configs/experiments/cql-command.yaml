@@ -1,0 +1,18 @@
+title: "CQ-L: a command that spells out the sequence"
+summary: >-
+  Singh numbers his tasks, and expects that a structured command would reduce decomposition to parsing. Each seed trains
+  on 11 of the 15 sequences of A, B and C for 300,000 steps, and is tested on the other 4. The spelled command lists a
+  task's goals. The awaited one is already parsed: it names the next goal. Every arm is tuned for the regret of training,
+  with the same budget.
+protocol: generalisation
+env: Compose/Room-v0
+settings: {steps: 300000, n_train: 11, n_test: 4}
+seeds: 30
+minutes_per_run: 0.005
+arms:
+  cq-l-numbered: {algo: cq-l, tuned: cql-command.cq-l-numbered}
+  cq-l-spelled: {algo: cq-l-spelled, tuned: cql-command.cq-l-spelled}
+  cq-l-awaited: {algo: cq-l, tuned: cql-command.cq-l-awaited, env_kwargs: {obs_type: awaited}}
+  q-learning-numbered: {algo: q-learning, tuned: cql-command.q-learning-numbered}
+  q-learning-awaited: {algo: q-learning, tuned: cql-command.q-learning-awaited, env_kwargs: {obs_type: awaited}}
+metrics: [regret, train_success, test_success]

@@ -1,0 +1,36 @@
+title: "CQ-L: the order of training"
+summary: >-
+  Steps until the six tasks of Room-v0 are solved. They are either mixed from the start, or mixed after 18,000 steps of
+  the elemental tasks, of the composite ones, or of each task in turn. Every arm is tuned for its own order, with the
+  same budget.
+protocol: mastery
+env: Compose/Room-v0
+settings: {budget: 1e6}
+seeds: 100
+minutes_per_run: 0.005
+arms:
+  cq-l-mixed: {algo: cq-l, tuned: cql-order.cq-l-mixed}
+  cq-l-elemental-first:
+    algo: cq-l
+    tuned: cql-order.cq-l-elemental-first
+    settings: &elemental {phases: [{tasks: [A, B, C], steps: 18000}]}
+  cq-l-composite-first:
+    algo: cq-l
+    tuned: cql-order.cq-l-composite-first
+    settings: &composite {phases: [{tasks: [A > C, B > C, A > B > C], steps: 18000}]}
+  cq-l-in-turn:
+    algo: cq-l
+    tuned: cql-order.cq-l-in-turn
+    settings: &in-turn
+      phases:
+        - {tasks: [A], steps: 3000}
+        - {tasks: [B], steps: 3000}
+        - {tasks: [C], steps: 3000}
+        - {tasks: [A > C], steps: 3000}
+        - {tasks: [B > C], steps: 3000}
+        - {tasks: [A > B > C], steps: 3000}
+  one-for-one-mixed: {algo: q-learning, tuned: cql-order.one-for-one-mixed}
+  one-for-one-elemental-first: {algo: q-learning, tuned: cql-order.one-for-one-elemental-first, settings: *elemental}
+  one-for-one-composite-first: {algo: q-learning, tuned: cql-order.one-for-one-composite-first, settings: *composite}
+  one-for-one-in-turn: {algo: q-learning, tuned: cql-order.one-for-one-in-turn, settings: *in-turn}
+metrics: [steps_to_solve, solved]
