@@ -1,5 +1,6 @@
 """What the methods for reward machines share: they are told the tasks, and so know what a step does at any stage."""
 
+import warnings
 from typing import Any
 
 import numpy as np
@@ -60,9 +61,13 @@ def number_contexts_as_stages(agent: TabularAgent) -> Stages:
         raise ValueError(f"{name} needs a composite env with the augmented state, or CompositeTask.")
     stages = env.get_wrapper_attr("stages")
     one_of_each = {"observation": np.zeros_like(stages.task), "progress": stages.bits, "task": stages.task}
-    rows = index.rows_of(one_of_each, add=not index.contexts)
-    if not np.array_equal(rows, np.arange(len(index.contexts)) * index.block):
-        raise ValueError(f"The tables of this {name} are laid out for other tasks than this env's.")
+    contexts = index.flatten(one_of_each)[0][:, ~index.in_block]
+    if not index.contexts:
+        index.renumber(contexts)
+    elif not np.array_equal(contexts, index.listed()):
+        warnings.warn(f"The tables of this {name} were laid out for other tasks, so it learns anew.", stacklevel=2)
+        agent.set_structure({"contexts": contexts, "capacity": np.array(len(contexts))})
+        agent.tables.forget_task()
     return stages
 
 

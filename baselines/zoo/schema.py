@@ -39,7 +39,7 @@ class Model(pydantic.BaseModel):
 
 
 class WrapperConfig(Model):
-    name: Literal["CompositeTask", "MacroActions", "OptionActions", "Reflection", "RewardShaping"]
+    name: Literal["CompositeTask", "MacroActions", "OptionActions", "Reflection"]
     kwargs: dict[str, Any] = {}
 
 

@@ -12,7 +12,7 @@ from compose_envs.automata.machine import Edge, RewardMachine, State
 MAX_STATES = 50
 _LONGEST_LABEL = 40
 _ZOOM = 2  # it is drawn larger and then shrunk, since Pillow does not smooth lines
-_RADIUS, _ROW_HEIGHT, _GAP, _FONT_SIZE = (size * _ZOOM for size in (24, 150, 14, 13))
+_RADIUS, _ROW_HEIGHT, _GAP, _FONT_SIZE = (size * _ZOOM for size in (24, 180, 14, 13))
 _INK, _PAYS, _PLAIN, _SUCCESS, _FAILURE = "#3a404e", "#1e8449", "#f4f2ec", "#b8e6c6", "#f5c4bf"
 
 
@@ -69,13 +69,18 @@ class _Drawing:
         self.paths = {pair: self._path(*pair) for pair in self.arrows}
         self.label_boxes: list[np.ndarray] = []
 
+    def _loop_side(self, state: State) -> int:
+        """Loops point away from the middle row: -1 is above a state, and 1 below it."""
+        return 1 if self.centres[state][1] > 0 else -1
+
     def _path(self, source: State, target: State) -> np.ndarray:
         start, end = self.centres[source], self.centres[target]
         if source == target:
             angles = np.linspace(0.72 * math.pi, 2.28 * math.pi, 60)
-            return start + _RADIUS * ([0, -1.4] + 0.65 * np.column_stack([np.cos(angles), np.sin(angles)]))
+            loop = [0, -1.4] + 0.65 * np.column_stack([np.cos(angles), np.sin(angles)])
+            return start + _RADIUS * loop * [1, -self._loop_side(source)]
         across, down = end - start
-        downward = np.array([-down, across]) * (1 if across >= 0 else -1)  # loops are drawn above the states
+        downward = np.array([-down, across]) * (1 if across >= 0 else -1)  # the middle row has its loops above
         others = np.array([centre for state, centre in self.centres.items() if state not in (source, target)])
         least_bend = 0.3 if across < 0 else 0.0
         for bend in least_bend + np.arange(20) / 20 * (-1) ** np.arange(1, 21):  # until it passes no other state
@@ -85,10 +90,10 @@ class _Drawing:
         return path
 
     def _label_position(self, pair: tuple[State, State], size: np.ndarray) -> np.ndarray:
-        """Above a loop, and otherwise on the arrow, where it covers the fewest labels and other arrows."""
+        """Beyond a loop, and otherwise on the arrow, where it covers the fewest labels and other arrows."""
         path = self.paths[pair]
         if pair[0] == pair[1]:
-            places = [np.array([self.centres[pair[0]][0], path[:, 1].min() - size[1] / 2 - _GAP / 4])]
+            places = [self.centres[pair[0]] + np.array([0, self._loop_side(pair[0]) * (2.2 * _RADIUS + size[1] / 2)])]
         else:
             places = [path[int(share * len(path))] for share in (0.5, 0.4, 0.6, 0.3, 0.7, 0.2, 0.8)]
 

@@ -21,9 +21,13 @@ class MachineTask:
         self.n_bits = 2 + len(others)
         self._progress_of = {initial: 0} | {state: 4 << first_bit + k for k, state in enumerate(others)}
         self._state_of = {progress: state for state, progress in self._progress_of.items()}
+        self._top_reward = max(edge.reward for edge in machine.live_edges)
+        self._has_only_costs = self.is_endless and self._top_reward <= 0
         self._hopeful = self._hopeful_states()
 
     def _is_gain(self, edge: Edge) -> bool:
+        if self._has_only_costs:
+            return edge.reward == self._top_reward and edge.target not in self.machine.terminal
         return edge.reward > 0 or self.machine.succeeds(edge)
 
     def _hopeful_states(self) -> set[State]:

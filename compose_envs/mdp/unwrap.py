@@ -41,6 +41,8 @@ def _package(thing: Any) -> str:
 def _only_shows(wrapper: gym.Wrapper) -> bool:
     """Whether it changes nothing but the observation, and keeps no memory to do so."""
     is_gymnasiums = _package(type(wrapper)) == "gymnasium" and isinstance(wrapper, gym.wrappers.TransformObservation)
+    if isinstance(wrapper, gym.wrappers.AddRenderObservation):  # it shows the live env, whatever it is given
+        return False
     return is_gymnasiums or (_package(type(wrapper)), type(wrapper).__name__) == ("baselines", "_WithGoal")
 
 

@@ -54,7 +54,10 @@ def _key(space: gym.Space, observation: Any) -> bytes:
 
 def _quickest_optimal_actions(mdp: TabularMDP, gamma: float) -> np.ndarray:
     """As [state, action]: of the optimal actions, those that end the episode soonest. Any mix of them is optimal."""
-    solution = solver.solve(mdp, gamma)
+    try:
+        solution = solver.solve(mdp, gamma)
+    except ValueError as error:
+        raise ValueError(str(error).replace("a horizon, or ", "")) from None  # this policy does not know the time
     is_optimal = np.repeat(solver.best_actions(mdp, solution.q).ravel(), np.diff(mdp.indptr))
     timed = mdp._replace(
         next_state=np.where(is_optimal, mdp.next_state, mdp.sources),

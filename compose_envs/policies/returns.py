@@ -29,7 +29,7 @@ def evaluate(
     A table holds an action for each state, a row of probabilities for each state, or, with a horizon, a row of actions
     for each time step. An endless undiscounted return is -inf, +inf or, with rewards of both signs, NaN.
     """
-    if not hasattr(policy, "predict"):
+    if not (hasattr(policy, "predict") or callable(policy)):
         return evaluation.evaluate(env_or_mdp, policy, gamma, horizon)
     chain, horizon = _chain_and_horizon(env_or_mdp, policy, horizon, deterministic)
     return _mean_return(chain, gamma, horizon)
@@ -42,7 +42,11 @@ def success_rate(env: gym.Env, model: Any, horizon: int | None = None, determini
 
 
 def _chain_and_horizon(env: Any, model: Any, horizon: int | None, deterministic: bool) -> tuple[TabularMDP, int | None]:
-    if getattr(model, "wraps_env", False) and isinstance(env, gym.Env):  # it acts only through its own wrapper
+    if not hasattr(model, "predict"):
+        raise ValueError(f"A model needs SB3's method predict, which this {type(model).__name__} does not have.")
+    if not isinstance(env, gym.Env):
+        raise ValueError(f"A model acts on observations, so this needs a Gymnasium env, not {type(env).__name__}.")
+    if getattr(model, "wraps_env", False):  # it acts only through its own wrapper
         env = model.wrap_env(env)
     if horizon is None and any(limit_set_by(wrapper) and find_extended(wrapper) for wrapper in wrappers_of(env)):
         raise ValueError("This time limit counts decisions. Put TimeLimit inside the wrapper that extends actions.")

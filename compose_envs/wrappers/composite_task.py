@@ -124,15 +124,17 @@ class CompositeTask(Wrapper, gym.utils.RecordConstructorArgs):
             world, stages = table_of(self.env), self.stages
         except NoTableError:
             return penalty
-        inner_cost = max(-world.reward[world.ending == CONTINUES].min(initial=0.0), 0.0) * self.keep_reward
         can_fail = (world.ending != CONTINUES).any() or self.task_set.has_avoid
-        if not can_fail or self.step_reward - inner_cost >= 0:
+        if not can_fail or (self.step_reward >= 0 and not self.keep_reward):
             return penalty
         from compose_envs.mdp.solver import deterrent
 
         longest = stages.states_in_the_largest_task
         penalty = min(penalty, -self.task_set.cost_of_waiting(longest, self.step_reward, 0.0))
-        return deterrent(functools.partial(self._product, world), penalty - inner_cost * max(steps, longest))
+        if self.keep_reward:  # a path that fails may collect the best of them, and one that succeeds the worst
+            on_the_way = np.ptp(np.append(world.reward[world.ending == CONTINUES], 0.0))
+            penalty -= float(on_the_way * max(steps, longest) + np.ptp(np.append(world.reward, 0.0)))
+        return deterrent(functools.partial(self._product, world), penalty)
 
     def _product(self, world: TabularMDP, failure_reward: float) -> TabularMDP:
         return self.stages.product(world, self.step_reward, self.success_reward, failure_reward, self.keep_reward)

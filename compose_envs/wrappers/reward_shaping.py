@@ -5,7 +5,7 @@ import numpy as np
 
 from compose_envs import _checks
 from compose_envs.mdp.table import CONTINUES, TabularMDP
-from compose_envs.mdp.unwrap import state_of
+from compose_envs.mdp.unwrap import state_of, table_of
 from compose_envs.wrappers.base import Wrapper
 from compose_envs.wrappers.extended import find_extended
 
@@ -29,6 +29,7 @@ class RewardShaping(Wrapper, gym.utils.RecordConstructorArgs):
         if not env.has_wrapper_attr("task_set") or find_extended(env):
             raise ValueError("RewardShaping needs a composite env or CompositeTask, and goes inside extended actions.")
         self.gamma = _checks.number("gamma", gamma, 0, 1)
+        table_of(env)  # refuses the wrappers through which the task's stage cannot be read
         stages = env.get_wrapper_attr("stages")
         self._potentials = np.repeat(stages.potentials(stages.rewards(*task_rewards(env))), stages.n_world_states)
         self._potential = 0.0

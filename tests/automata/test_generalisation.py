@@ -36,6 +36,12 @@ def test_awaited_says_what_is_next_and_what_to_avoid(make, form):
     assert env.observation_space == make(["A", "B * 9", "forever(C)"], obs_type="awaited").observation_space
 
 
+def test_a_machine_that_only_charges_awaits_the_way_to_its_least_cost():
+    machine = RewardMachine([(0, 0, "!A", -2), (0, 1, "A", -2), (1, 1, "!B", -2), (1, 0, "B", -1)])
+    observation, _ = room([machine], obs_type="awaited").reset()
+    assert (observation["awaited"].tolist(), observation["avoided"].tolist()) == ([1, 0, 0], [0, 0, 0])
+
+
 @both
 def test_tasks_are_drawn_by_their_weights(make):
     env = make({"A": 3, "B": 1, "C": 0})

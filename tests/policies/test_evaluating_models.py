@@ -99,6 +99,13 @@ def test_a_sampling_policy_under_vec_normalize_is_its_table_of_probabilities():
         evaluate(grid(), Always(0), deterministic=False)
 
 
+def test_what_cannot_be_exact_is_refused():
+    with pytest.raises(ValueError, match="AddRenderObservation"):
+        evaluate(gym.wrappers.AddRenderObservation(grid(render_mode="rgb_array")), Always(0))
+    with pytest.raises(ValueError, match="method predict"):
+        evaluate(grid(), lambda observation: 0)
+
+
 def test_it_leaves_the_env_in_its_episode():
     env = gym.make("Compose/FourRoomsOptions-v0", slip=0)
     env.reset(), env.step(1)

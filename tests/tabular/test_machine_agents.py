@@ -61,14 +61,20 @@ def test_hrms_controller_picks_the_better_order_and_repeats_a_loop():
     assert evaluate(env, model, gamma=0.9) == pytest.approx(solve(env, gamma=0.9).start_value)
 
 
-def test_other_tasks_are_refused():
+@pytest.mark.parametrize("cls", [CounterfactualQLearning, HRM])
+def test_on_an_env_with_other_tasks_it_learns_those(cls):
     def env(task):
-        return gym.make("Compose/Room-v0", tasks=[task])
+        return gym.make("Compose/Room-v0", layout=["A.S.B"], tasks=[task], step_reward=0)
 
-    with pytest.raises(ValueError, match="laid out for other tasks"):
-        HRM("TablePolicy", env("A > B")).set_env(env("B > A"))
+    model = cls("TablePolicy", env("A > B"), 0.5, 0.9, q_init=2, seed=0).learn(1000)
+    with pytest.warns(UserWarning, match="laid out for other tasks"):
+        model.set_env(env("B & A"))
+    assert model.learn(3000).test().steps[0] == 6
+
+
+def test_a_spelled_command_must_be_a_sequence():
     with pytest.raises(ValueError, match="plain sequences"):
-        SpelledCQLearning("TablePolicy", env("A & B"))
+        SpelledCQLearning("TablePolicy", gym.make("Compose/Room-v0", tasks=["A & B"]))
 
 
 def test_a_spelled_command_teaches_the_gate_about_a_task_that_is_never_played():

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 from gymnasium.envs.registration import EnvSpec
 
-from compose_envs import solve
+from compose_envs import TabularMDP, solve
+from compose_envs.envs import TabularEnv
 from compose_envs.mdp.unwrap import NoTableError
 from compose_envs.wrappers import CompositeTask
 
@@ -80,6 +81,13 @@ def test_a_test_that_looks_at_info_has_no_table():
     env = CompositeTask(gym.make("FrozenLake-v1"), {"A": lambda state, info: info["prob"] == 1}, ["A"])
     with pytest.raises(NoTableError, match="looks at info"):
         solve(env)
+
+
+def test_an_inner_prize_does_not_make_failing_the_best_plan():
+    prize = TabularEnv(
+        TabularMDP.from_transitions([[[(1, 1, 0, False)], [(1, 0, 100, True)]], [[(1, 1, 0, False)]] * 2])
+    )
+    assert solve(CompositeTask(prize, {"A": {1}}, ["A"], keep_reward=True)).start_value == pytest.approx(0.95)
 
 
 def test_the_inner_reward_can_be_kept():

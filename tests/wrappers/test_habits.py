@@ -81,7 +81,6 @@ def test_frozen_lakes_map_has_frozen_lakes_shortest_path():
 @pytest.mark.parametrize(
     ("env_id", "kwargs", "message"),
     [
-        ("Compose/Room-v0", {"tasks": {"A": 3, "B": 1}}, "no weights"),
         ("Compose/Room-v0", {"layout": ["SWA", ".W.", "..."], "tasks": ["A"]}, "'W'.*plays no part"),
         ("Compose/Room-v0", {"layout": ["SXA", "..."], "tasks": ["A"]}, "'X'.*plays no part"),
         ("Compose/Grid-v0", {"layout": ["SHH", "..."], "goal": (1, 2)}, "'H'.*plays no part"),

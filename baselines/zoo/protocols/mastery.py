@@ -20,7 +20,7 @@ _TRIALS_APART, _CHECKS, _TOLERANCE = 25, 8, 1.05
 
 
 class Phase(Model):
-    tasks: list[str]
+    tasks: list[int | str]
     steps: Count
 
 
