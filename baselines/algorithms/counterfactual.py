@@ -47,7 +47,7 @@ class CounterfactualQLearning(QLearning):
         """Files from before reward machines have one tuple, `task_structure`, in which each observation is a label."""
         if "task_structure" not in vars(self):
             return
-        structure = vars(self).pop("task_structure")
+        structure = self.__dict__.pop("task_structure")
         self.successors, self.is_over, self.is_deadly, step_reward, success_reward, self.failure_reward = structure
         self.stage_rewards = step_reward + success_reward * self.is_over[self.successors]
         self.label_of = np.arange(len(self.is_deadly))

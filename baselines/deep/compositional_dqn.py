@@ -28,6 +28,7 @@ class CompositionalDQN(SMDPDQN):
     It needs a composite env whose `obs_type` is "augmented", "awaited", "factored" or "pixels", or `CompositeTask`. It
     takes the arguments of `SMDPDQN`.
 
+    :param n_modules: best more than there are goals. Without spare modules, two goals often share one for a long time.
     :param competition: what the modules compete to predict. With "exits" it is the steps that end a stage of a task,
         as in CQ-L+. With "values" it is their own targets, as in Appendix B, with the noise `sigma`.
     :param payoff: a module's target on the step that ends a stage: the reward of an elemental task's last step.
@@ -49,7 +50,7 @@ class CompositionalDQN(SMDPDQN):
         policy: Any,
         env: Any,
         *args: Any,
-        n_modules: int = 3,
+        n_modules: int = 8,
         competition: str = "exits",
         sigma: float = 0.3,
         payoff: float = 0.95,

@@ -39,7 +39,7 @@ def test_the_modules_see_only_the_world_and_the_gate_only_the_task(obs_type, com
 
 def test_it_finds_the_decomposition_and_the_optimum():
     settings = {"learning_rate": 3e-3, "gamma": 0.9, "train_freq": 2, "target_update_interval": 50}
-    model = agent("factored", exploration_final_eps=0.3, **settings).learn(3000)
+    model = agent("factored", n_modules=3, exploration_final_eps=0.3, **settings).learn(3000)
     contexts = {"A": [0, 0, 0], "B": [1, 0, 0], "B first": [2, 0, 0], "then A": [2, 0, 1]}
     module = {name: model.gate(np.array([1, 1, *context])).argmax() for name, context in contexts.items()}
     assert module["A"] == module["then A"] != module["B"] == module["B first"]

@@ -31,10 +31,10 @@ def test_generalisation_draws_the_tasks_of_a_wrapper():
     arguments = {"goals": {"A": [0], "B": [4]}, "tasks": ["A"], "obs_type": "awaited"}
     env = {
         "id": "Compose/Grid-v0",
-        "kwargs": {"layout": ["..S..G"]},
+        "kwargs": {"layout": ["SSSSSG"]},
         "wrappers": [{"name": "CompositeTask", "kwargs": arguments}],
     }
-    metrics = measured("generalisation", {"steps": 5000, "n_train": 2, "n_test": 2}, env)
+    metrics = measured("generalisation", {"steps": 5000, "n_train": 2, "n_test": 2}, env, algo="cq-l-plus", params={})
     assert metrics["test_success"] == pytest.approx(1)
 
 

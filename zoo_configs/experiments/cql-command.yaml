@@ -16,3 +16,18 @@ arms:
   q-learning-numbered: {algo: q-learning, tuned: cql-command.q-learning-numbered}
   q-learning-awaited: {algo: q-learning, tuned: cql-command.q-learning-awaited, env_kwargs: {obs_type: awaited}}
 metrics: [regret, train_success, test_success]
+claims:
+  - text: A spelled command makes CQ-L learn its tasks with less regret
+    source: Section 6
+    checks:
+      - {metric: regret, arm: cq-l-spelled, against: cq-l-numbered, above: 1, published: expected}
+  - text: With a spelled command, CQ-L solves most held-out sequences
+    source: our test
+    checks:
+      - {metric: test_success, arm: cq-l-spelled, above: 0.5}
+  - text: Learning to parse the command costs no more than being told the next goal
+    source: our test
+    checks:
+      - {metric: regret, arm: cq-l-spelled, against: [cq-l-awaited, q-learning-awaited], above: 1}
+figures:
+  - {kind: seeds, title: "Regret in training and success on held-out tasks, seed by seed", of: [regret, test_success]}

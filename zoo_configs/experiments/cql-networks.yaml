@@ -27,9 +27,9 @@ arms:
   cq-dqn-values:
     algo: compositional-dqn
     tuned: cql-networks.cq-dqn-values
-    params: {<<: *shared, competition: values}
+    params: {<<: *shared, competition: values, n_modules: 3}
     search: {<<: *search, sigma: {choices: [0.1, 0.3, 1.0]}, gate_entropy: {choices: [0, 1e-4, 1e-3]}}
-    note: Appendix B's competition
+    note: Appendix B's competition, among Singh's three modules
 metrics: [regret, return]
 claims:
   - text: CQ-L with networks has less regret than DQN on the augmented state

@@ -34,3 +34,31 @@ arms:
   one-for-one-composite-first: {algo: q-learning, tuned: cql-order.one-for-one-composite-first, settings: *composite}
   one-for-one-in-turn: {algo: q-learning, tuned: cql-order.one-for-one-in-turn, settings: *in-turn}
 metrics: [steps_to_solve, solved]
+claims:
+  - text: CQ-L is faster with the elemental tasks first than with the composite ones first
+    source: our test of Section 8
+    checks:
+      - {metric: steps_to_solve, arm: cq-l-elemental-first, against: cq-l-composite-first, above: 1}
+  - text: CQ-L is faster with the elemental tasks first than with all mixed
+    source: our test of Section 8
+    checks:
+      - {metric: steps_to_solve, arm: cq-l-elemental-first, against: cq-l-mixed, above: 1}
+  - text: CQ-L is faster with each task in turn than with all mixed
+    source: our test of Section 8
+    checks:
+      - {metric: steps_to_solve, arm: cq-l-in-turn, against: cq-l-mixed, above: 1}
+  - text: With the elemental tasks first, CQ-L is faster than learning each task separately
+    variant: in the same order
+    source: our test of Section 8
+    checks:
+      - {metric: steps_to_solve, arm: cq-l-elemental-first, against: one-for-one-elemental-first, above: 1}
+  - text: With the elemental tasks first, CQ-L is faster than learning each task separately
+    variant: in its own best order
+    source: our test
+    checks:
+      - metric: steps_to_solve
+        arm: cq-l-elemental-first
+        against: [one-for-one-mixed, one-for-one-elemental-first, one-for-one-composite-first, one-for-one-in-turn]
+        above: 1
+figures:
+  - {kind: seeds, title: "Steps to solve, seed by seed", of: [steps_to_solve], log: true}

@@ -1,8 +1,8 @@
 title: Reward machines in the Office World
 summary: >-
-  The four tasks of Toro Icarte et al. (2022), for 100,000 steps. The measure is the paper's: reward per step of
-  training, where 1 is what an optimal policy earns with the same ε of 0.1. The first six arms have the published
-  settings. The others are tuned, with the same budget and the same ε.
+  The four tasks of Toro Icarte et al. (2022), for 100,000 steps. The measure is the authors': reward per step in the
+  last 400 episodes of training, where 1 is what an optimal policy earns with the same ε of 0.1. The first six arms have
+  the published settings. The others are tuned, with the same budget and the same ε.
 protocol: reward-rate
 env: Compose/Office-v0
 seeds: 60
@@ -35,3 +35,48 @@ arms:
     params: *explores
     search: {<<: *search, controller_rate: {choices: [0.05, 0.1, 0.2, 0.5, 1.0]}}
 metrics: [mean_rate, early_rate, final_rate]
+claims:
+  - text: CRM reaches the optimum
+    source: Toro Icarte et al. 2022
+    checks:
+      - {metric: final_rate, arm: crm, above: 0.97, published: "1.00"}
+  - text: HRM ends below CRM
+    source: Toro Icarte et al. 2022
+    checks:
+      - {metric: final_rate, arm: hrm, against: crm, above: 1, published: "1.08"}
+  - text: HRM learns faster than CRM at first
+    source: Toro Icarte et al. 2022
+    checks:
+      - {metric: early_rate, arm: crm, against: hrm, above: 1, published: faster}
+  - text: Q-learning ends below HRM and CRM
+    source: Toro Icarte et al. 2022
+    checks:
+      - {metric: final_rate, arm: q-learning, against: hrm, above: 1, published: "2.5"}
+      - {metric: final_rate, arm: q-learning, against: crm, above: 1, published: "2.7"}
+  - text: Q-learning earns more with shaping
+    source: our test
+    checks:
+      - {metric: mean_rate, arm: q-learning, against: q-learning-shaped, above: 1}
+  - text: CRM earns more with shaping
+    source: our test
+    checks:
+      - {metric: mean_rate, arm: crm, against: crm-shaped, above: 1}
+  - text: HRM earns more with shaping
+    source: our test
+    checks:
+      - {metric: mean_rate, arm: hrm, against: hrm-shaped, above: 1}
+  - text: Tuned, Q-learning earns less than HRM and CRM
+    source: our test
+    checks:
+      - {metric: mean_rate, arm: q-learning-tuned, against: [hrm-tuned, crm-tuned], above: 1}
+  - text: Tuned, Dyna-Q earns less than CRM
+    source: our test
+    checks:
+      - {metric: mean_rate, arm: dyna-q, against: crm-tuned, above: 1}
+  - text: Tuned, Dyna-Q earns less than HRM
+    source: our test
+    checks:
+      - {metric: mean_rate, arm: dyna-q, against: hrm-tuned, above: 1}
+figures:
+  - {kind: curves, title: With the published settings, of: [rate], arms: [q-learning, q-learning-shaped, crm, crm-shaped, hrm, hrm-shaped]}
+  - {kind: curves, title: Tuned, of: [rate], arms: [q-learning-tuned, dyna-q, crm-tuned, hrm-tuned]}

@@ -45,7 +45,8 @@ def yardstick_rates(env: Any, settings: Settings) -> np.ndarray:
     policy = (1 - settings.epsilon) * greedy + settings.epsilon / mdp.n_actions
     chance, sources = np.repeat(policy.ravel(), np.diff(mdp.indptr)) * mdp.probability, mdp.sources
 
-    here, earned = mdp.start, np.zeros(mdp.n_states)  # the probability of each state, and that times the return so far
+    here: np.ndarray = mdp.start  # the probability of each state
+    earned: np.ndarray = np.zeros(mdp.n_states)  # that times the return so far
     rates = np.zeros(stages.n_tasks)
     for length in range(1, limit + 1):
         flow = chance * here[sources]
