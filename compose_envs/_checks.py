@@ -7,6 +7,7 @@ import operator
 import warnings
 from collections.abc import Iterable
 from importlib import import_module
+from pathlib import Path
 from typing import Any
 
 
@@ -66,6 +67,15 @@ def index(name: str, value: Any, size: int, first: int = 0) -> int:
 def within_limit(what: str, size: float, limit: int) -> None:
     if size > limit:
         raise ValueError(f"Too many {what}: {size:,.0f}, and the limit is {limit:,}.")
+
+
+def file_text(what: str, path: Any, most_bytes: int) -> str:
+    file = Path(path).expanduser()
+    within_limit(f"bytes in {what}", file.stat().st_size, most_bytes)
+    try:
+        return file.read_text(encoding="utf-8")
+    except UnicodeDecodeError:
+        raise ValueError(f"{file} is not UTF-8 text. Save it with that encoding.") from None
 
 
 def no_effect(name: str, reason: str) -> None:

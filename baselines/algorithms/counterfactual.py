@@ -15,14 +15,12 @@ class CounterfactualRule(PlainQRule):
     def learn(self, experience: Experience) -> None:
         machines = self.machines
         _, x = machines.split(experience.row)
-        y, world_ends, worlds_reward = machines.worlds_part(experience)
+        _, y = machines.split(experience.next_row)
+        worlds_part = machines.worlds_part(experience)
         for context in range(len(machines.is_over)):
             if machines.is_over[context]:
                 continue
-            following, target, ends = machines.tasks_part(context, y, world_ends)
-            target += worlds_reward
-            if self.shaping:
-                target += machines.shaping(context, following, ends, self.gamma)
+            following, target, ends = machines.imagine(self, context, worlds_part)
             if not ends:
                 target += self.gamma * best_value(self.q[machines.row(following, y)], self.mask(experience.next_row))
             self.move_toward(machines.row(context, x), experience.action, target)

@@ -87,14 +87,12 @@ class HRMRule(Rule):
         """Every option learns from every step, as if the machine had been in the state that its edge leaves."""
         machines = self.machines
         _, x = machines.split(experience.row)
-        y, world_ends, worlds_reward = machines.worlds_part(experience)
+        _, y = machines.split(experience.next_row)
+        worlds_part = machines.worlds_part(experience)
         for context in range(len(machines.is_over)):
             if machines.is_over[context]:
                 continue
-            following, reward, ends = machines.tasks_part(context, y, world_ends)
-            reward += worlds_reward
-            if self.shaping:
-                reward += machines.shaping(context, following, ends, self.gamma)
+            _, reward, ends = machines.imagine(self, context, worlds_part)
             done = self.option_done[context, machines.label_of[y]]
             for option in range(self.first_option[context], self.first_option[context + 1]):
                 if option == done:

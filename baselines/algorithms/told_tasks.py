@@ -49,6 +49,15 @@ class Machines(Part):
             return following, reward + self.failure_reward, True
         return following, reward, self.is_over[following]
 
+    def imagine(self, rule: Any, context: int, worlds_part: tuple[int, bool, float]) -> tuple[int, float, bool]:
+        """The same with the world's reward and, if the rule has `shaping` on, with that too."""
+        y, world_ends, worlds_reward = worlds_part
+        following, reward, ends = self.tasks_part(context, y, world_ends)
+        reward += worlds_reward
+        if rule.shaping:
+            reward += self.shaping(context, following, ends, rule.gamma)
+        return following, reward, ends
+
     def shaping(self, context: int, following: int, ends: bool, gamma: float) -> float:
         """The term that potential-based shaping adds (Ng, Harada and Russell 1999)."""
         return (0.0 if ends else gamma * self.potentials[following]) - self.potentials[context]

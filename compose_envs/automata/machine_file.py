@@ -2,7 +2,6 @@
 
 import os
 import re
-from pathlib import Path
 from typing import NamedTuple
 
 from compose_envs import _checks
@@ -26,12 +25,7 @@ class Lines(NamedTuple):
 
 
 def text_of(path: str | os.PathLike) -> str:
-    file = Path(path).expanduser()
-    _checks.within_limit("bytes in a reward machine's file", file.stat().st_size, MAX_BYTES)
-    try:
-        return file.read_text(encoding="utf-8")
-    except UnicodeDecodeError:
-        raise ValueError(f"{path} is not UTF-8 text. Save it with that encoding.") from None
+    return _checks.file_text("a reward machine's file", path, MAX_BYTES)
 
 
 def _statements(text: str) -> list[tuple[int, str]]:

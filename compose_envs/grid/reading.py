@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Iterable, Mapping
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -60,12 +59,7 @@ def names_file(layout: Any) -> bool:
 
 def text_of(layout: Any) -> str:
     if names_file(layout):
-        path = Path(layout).expanduser()
-        _checks.within_limit("bytes in a map", path.stat().st_size, MAX_BYTES)
-        try:
-            return path.read_text(encoding="utf-8")
-        except UnicodeDecodeError:
-            raise ValueError(f"{path} is not UTF-8 text. Save it with that encoding.") from None
+        return _checks.file_text("a map", layout, MAX_BYTES)
     if isinstance(layout, str):
         if "\n" in layout or "\r" in layout or re.fullmatch(r"[#.!A-Z ]*[#.!][#.!A-Z ]*", layout):
             return layout

@@ -1,15 +1,19 @@
 title: Generalisation to new tasks
 summary: >-
-  SB3's PPO with its default settings, for 300,000 steps in Singh's room. Each seed draws 11 of the 15 sequences of A, B
-  and C to train on, and holds out the other 4. The tests are exact, from every start.
+  SB3's PPO for 300,000 steps in Singh's room, on eight envs and with an entropy bonus. Each seed draws 11 of the 15
+  sequences of A, B and C to train on, and holds out the other 4. The tests are exact, from every start.
 protocol: generalisation
 env: Compose/Room-v0
 settings: {steps: 300000, n_train: 11, n_test: 4}
-seeds: 5
-minutes_per_run: 4
+seeds: 8
+minutes_per_run: 1
 arms:
-  ppo-awaited: {algo: ppo, env_kwargs: {obs_type: awaited}, note: sees the goal that comes next}
-  ppo-numbered: {algo: ppo, note: sees the task's number and its progress}
+  ppo-awaited:
+    algo: ppo
+    params: &ppo {n_envs: 8, n_steps: 256, batch_size: 256, learning_rate: 1e-3, ent_coef: 0.01}
+    env_kwargs: {obs_type: awaited}
+    note: sees the goal that comes next
+  ppo-numbered: {algo: ppo, params: *ppo, note: sees the task's number and its progress}
 metrics: [test_success, train_success, test_regret, train_regret]
 claims:
   - text: Told what the task is waiting for, PPO solves held-out sequences
