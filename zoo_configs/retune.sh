@@ -52,6 +52,6 @@ for experiment in lovr1-grid lovr1-grid-slip lovr-unseen lovr-unseen-slip; do
     tune $experiment "--seeds 5 --metric total_regret --setting tasks=10 $undiscounted" q-learning-tuned
 done
 
-tune cql-networks "--trials 8 --seeds 5" dqn cq-dqn-exits cq-dqn-values
+tune cql-networks "--trials 6 --seeds 5" dqn cq-dqn-exits cq-dqn-values
 tune lovr2-pixels "--trials 3 --seeds 5 --setting tasks=1 --setting episodes=150" dqn uvfa uvfa-reset lovr2
 python -m baselines.zoo.tuned tuning/*.yaml
