@@ -21,7 +21,7 @@ import compose_envs  # noqa: F401
 torch.set_num_threads(1)
 
 
-def stepping(env_id, steps=20_000):
+def stepping(env_id, steps=20_000, warm_up=0):
     env = gym.make(env_id)
     env.reset(seed=0)
     actions = np.random.default_rng(0).integers(4, size=steps).tolist()
@@ -33,6 +33,8 @@ def stepping(env_id, steps=20_000):
                 env.reset()
         return steps
 
+    for _ in range(warm_up // steps):
+        work()
     return work
 
 
@@ -112,6 +114,11 @@ BENCHMARKS = {  # name: (target, rounds, ours and the peer)
     "Room-v0 / FrozenLake8x8": (3.5, 15, lambda: (stepping("Compose/Room-v0"), stepping(LAKE))),
     "Office-v0 / Room-v0": (1, 15, lambda: (stepping("Compose/Office-v0"), stepping("Compose/Room-v0"))),
     "Craft-v0 / Room-v0": (1, 15, lambda: (stepping("Compose/Craft-v0"), stepping("Compose/Room-v0"))),
+    "Craft-v0 after 4M steps / Room-v0": (
+        1,
+        15,
+        lambda: (stepping("Compose/Craft-v0", warm_up=4_000_000), stepping("Compose/Room-v0")),
+    ),
     "vector GridSlip-v0 / CartPole": (4.5, 15, lambda: (vector("Compose/GridSlip-v0"), vector("CartPole-v1"))),
     "QLearning / NumPy loop": (200, 9, lambda: (from_scratch(FIRST_TIES, "Compose/GridSlip-v0"), plain_numpy())),
     **against_numba("QLearning", FIRST_TIES, 0.85),

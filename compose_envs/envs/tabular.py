@@ -145,14 +145,20 @@ class TabularEnv(gym.Env):
         if self.state not in self._rows:
             if len(self._rows) >= _CACHED_STATES:
                 self._rows.clear()
-            self._rows[self.state] = {
-                a: [
-                    (p, to, r, end != CONTINUES, end == SUCCESS)
-                    for p, to, r, end in self.mdp.outcomes_of(self.state, a)
-                ]
-                for a in range(self.mdp.n_actions)
-            }
+            self._rows[self.state] = self._rows_of(self.state)
         return self._rows[self.state][action]
+
+    def _rows_of(self, state: int) -> dict[int, list[tuple[float, int, float, bool, bool]]]:
+        """All actions are read in one slice, since a large env meets new states for a long time."""
+        mdp = self.mdp
+        first_row = _checks.index("state", state, mdp.n_states) * mdp.n_actions
+        pointers = mdp.indptr[first_row : first_row + mdp.n_actions + 1].tolist()
+        first = pointers[0]
+        columns = [column[first : pointers[-1]].tolist() for column in mdp.outcomes[2:]]  # type: ignore[index]
+        outcomes = [(p, to, r, end != CONTINUES, end == SUCCESS) for p, to, r, end in zip(*columns, strict=True)]
+        return {
+            action: outcomes[pointers[action] - first : pointers[action + 1] - first] for action in range(mdp.n_actions)
+        }
 
     def render(self) -> Any:
         if self.render_mode is None:

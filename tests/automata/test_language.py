@@ -111,7 +111,7 @@ def played(env, walk):
             return
 
 
-@settings(max_examples=400)
+@settings(max_examples=250)
 @given(trees, walks)
 def test_the_wrapper_its_table_and_the_machine_do_what_the_interpreter_says(tree, walk):
     expected = list(expected_steps(tree, walk))

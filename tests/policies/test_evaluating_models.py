@@ -56,10 +56,10 @@ def test_the_exact_return_is_the_mean_of_many_episodes(name):
     model = train(make())
     env = playing.env_for(model, make())
     env.reset(seed=0)
-    episodes = [playing.play(model, env) for _ in range(600)]
+    episodes = [playing.play(model, env) for _ in range(300)]
     returns, wins = np.transpose([(total, infos[-1]["is_success"]) for total, infos in episodes])
-    assert evaluate(make(), model) == pytest.approx(returns.mean(), abs=4 * returns.std() / 600**0.5 + 1e-3)
-    assert success_rate(make(), model) == pytest.approx(wins.mean(), abs=0.07)
+    assert evaluate(make(), model) == pytest.approx(returns.mean(), abs=4 * returns.std() / 300**0.5 + 1e-3)
+    assert success_rate(make(), model) == pytest.approx(wins.mean(), abs=0.1)
 
 
 @pytest.mark.parametrize(

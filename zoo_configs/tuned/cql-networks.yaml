@@ -15,7 +15,7 @@ cq-dqn-exits:
   tuning:
     metric: regret
     best: 544.1899999999988
-    trials: 7
+    trials: 6
     seeds: 5
     settings: {steps: 40000, tests: 100}
 cq-dqn-values:
