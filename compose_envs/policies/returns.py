@@ -8,9 +8,9 @@ import numpy as np
 from compose_envs import _checks
 from compose_envs.mdp import evaluation
 from compose_envs.mdp.table import SUCCESS, TabularMDP
-from compose_envs.mdp.unwrap import limit_set_by, time_limit_of, wrappers_of
+from compose_envs.mdp.unwrap import time_limit_of
 from compose_envs.policies.chain import chain_of
-from compose_envs.wrappers.extended import find_extended
+from compose_envs.wrappers.extended import refuse_limit_on_decisions
 
 
 def evaluate(
@@ -48,8 +48,8 @@ def _chain_and_horizon(env: Any, model: Any, horizon: int | None, deterministic:
         raise ValueError(f"A model acts on observations, so this needs a Gymnasium env, not {type(env).__name__}.")
     if getattr(model, "wraps_env", False):  # it acts only through its own wrapper
         env = model.wrap_env(env)
-    if horizon is None and any(limit_set_by(wrapper) and find_extended(wrapper) for wrapper in wrappers_of(env)):
-        raise ValueError("This time limit counts decisions. Put TimeLimit inside the wrapper that extends actions.")
+    if horizon is None:
+        refuse_limit_on_decisions(env)
     horizon = time_limit_of(env) if horizon is None else _checks.count("horizon", horizon)
     return chain_of(env, model, _checks.flag("deterministic", deterministic), horizon), horizon
 

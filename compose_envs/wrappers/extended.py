@@ -8,7 +8,7 @@ import gymnasium as gym
 import numpy as np
 
 from compose_envs import _checks
-from compose_envs.mdp.unwrap import wrappers_of
+from compose_envs.mdp.unwrap import limit_set_by, wrappers_of
 from compose_envs.wrappers.actor import allowed_actions
 from compose_envs.wrappers.base import Wrapper
 
@@ -29,6 +29,12 @@ def succeeded(test: SuccessTest | None, observation: Any, reward: float, termina
 
 def find_extended(env: gym.Env) -> "ExtendedActions | None":
     return next((wrapper for wrapper in wrappers_of(env) if isinstance(wrapper, ExtendedActions)), None)
+
+
+def refuse_limit_on_decisions(env: gym.Env) -> None:
+    """Exact answers are in primitive steps, so the time limit must count those."""
+    if any(limit_set_by(wrapper) and find_extended(wrapper) for wrapper in wrappers_of(env)):
+        raise ValueError("This time limit counts decisions. Put TimeLimit inside the wrapper that extends actions.")
 
 
 def count_actions(env: gym.Env) -> int:

@@ -3,10 +3,10 @@ from typing import Any
 import gymnasium as gym
 import numpy as np
 
-from compose_envs.mdp.unwrap import limit_set_by, state_of, table_of, time_limit_of, wrappers_of
+from compose_envs.mdp.unwrap import state_of, table_of, time_limit_of
 from compose_envs.wrappers.actor import plain_action
 from compose_envs.wrappers.base import Wrapper
-from compose_envs.wrappers.extended import find_extended
+from compose_envs.wrappers.extended import refuse_limit_on_decisions
 
 
 class RecordRegret(Wrapper, gym.utils.RecordConstructorArgs):
@@ -19,8 +19,7 @@ class RecordRegret(Wrapper, gym.utils.RecordConstructorArgs):
     def __init__(self, env: gym.Env) -> None:
         gym.utils.RecordConstructorArgs.__init__(self)
         Wrapper.__init__(self, env)
-        if any(limit_set_by(wrapper) and find_extended(wrapper) for wrapper in wrappers_of(env)):
-            raise ValueError("This time limit counts decisions. Put TimeLimit inside the wrapper that extends actions.")
+        refuse_limit_on_decisions(env)
         self.regrets: list[float] = []
         self.lengths: list[int] = []
         self.starts: list[int] = []
