@@ -5,7 +5,7 @@ summary: >-
 protocol: train
 env: {id: Compose/Room-v0, kwargs: {obs_type: factored, max_episode_steps: 200}}
 settings: {steps: 40000, tests: 100}
-seeds: 8
+seeds: 30
 minutes_per_run: 0.6
 arms:
   dqn:

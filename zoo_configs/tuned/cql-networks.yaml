@@ -14,7 +14,7 @@ cq-dqn-exits:
     exploration_final_eps: 0.05
   tuning:
     metric: regret
-    best: 544.1899999999988
+    best: 571.6499999999994
     trials: 6
     seeds: 5
     settings: {steps: 40000, tests: 100}
