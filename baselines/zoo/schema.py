@@ -120,8 +120,12 @@ class Check(Model):
 class Claim(Model):
     text: str
     variant: str = ""  # the one variant of a method that the verdict is about
-    source: str = ""
+    source: str = ""  # where it is published. "our test", or nothing, for a claim that is the experimenter's own
     checks: list[Check] = Field(min_length=1)
+
+    @property
+    def is_ours(self) -> bool:
+        return not self.source or self.source.lower().startswith(("our ", "my "))
 
     @property
     def heading(self) -> str:
