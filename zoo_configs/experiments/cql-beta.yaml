@@ -1,5 +1,7 @@
-title: "CQ-L: one-for-one under a faster β"
-summary: Simulation 2's one-for-one learner, with β growing by 1 every 500 trials, as published, or sooner.
+title: "CQ-L: does the baseline gain from becoming greedy sooner?"
+summary: >-
+  One-for-one, the baseline of Singh's Simulation 2, learns each task separately. It explores by Boltzmann's rule, and
+  becomes greedier as β grows. In the paper, β grows by 1 every 500 trials (episodes). The other arms raise it sooner.
 protocol: composite
 env: {id: Compose/Room-v0, kwargs: {max_episode_steps: 10000}}
 seeds: 30
@@ -11,7 +13,7 @@ arms:
     sweep: {beta_period: [500, 200, 50, 10]}
 metrics: [steps, optimal_starts]
 claims:
-  - text: Raising β faster does not help one-for-one (it saves under 10% of the steps)
+  - text: "Raising β sooner does not help one-for-one: the published schedule takes at most 10% more steps"
     source: Note 10
     checks:
       - {metric: steps, arm: one-for-one beta_period=10, against: one-for-one beta_period=500, below: 1.1, published: no help}

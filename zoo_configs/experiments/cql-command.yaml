@@ -1,9 +1,9 @@
 title: "CQ-L: a command that spells out the sequence"
 summary: >-
-  Singh numbers his tasks, and expects that a structured command would reduce decomposition to parsing. Each seed trains
-  on 11 of the 15 sequences of A, B and C for 300,000 steps, and is tested on the other 4. The spelled command lists a
-  task's goals. The awaited one is already parsed: it names the next goal. Every arm is tuned for the regret of training,
-  with the same budget.
+  Singh tells the agent only its task's number. He expects that a command with structure would make tasks easier to
+  decompose. A spelled command lists the task's goals in order. An awaited command goes further, and names only the next
+  goal. There are 15 sequences of the goals A, B and C. Each seed trains on 11 of them for 300,000 steps, and is tested
+  on the other 4. Every arm is tuned for the regret of training, with the same budget.
 protocol: generalisation
 env: Compose/Room-v0
 settings: {steps: 300000, n_train: 11, n_test: 4}
@@ -17,15 +17,15 @@ arms:
   q-learning-awaited: {algo: q-learning, tuned: cql-command.q-learning-awaited, env_kwargs: {obs_type: awaited}}
 metrics: [regret, train_success, test_success]
 claims:
-  - text: A spelled command makes CQ-L learn its tasks with less regret
+  - text: CQ-L has less regret with a command that lists the task's goals than with the task's number
     source: Section 6
     checks:
       - {metric: regret, arm: cq-l-spelled, against: cq-l-numbered, above: 1, published: expected}
-  - text: With a spelled command, CQ-L solves most held-out sequences
+  - text: With a command that lists the goals, CQ-L solves most of the sequences that it was not trained on
     source: our test
     checks:
       - {metric: test_success, arm: cq-l-spelled, above: 0.5}
-  - text: Learning to parse the command costs no more than being told the next goal
+  - text: With a command that lists the goals, CQ-L has no more regret than the agents that are told the next goal
     source: our test
     checks:
       - {metric: regret, arm: cq-l-spelled, against: [cq-l-awaited, q-learning-awaited], above: 1}

@@ -1,7 +1,8 @@
 title: CQ-L with networks
 summary: >-
-  Singh's six tasks for 40,000 steps, with episodes cut at 200. Every arm sees the row, the column, the task's number
-  and the progress bits. All have the same hidden layers for their Q-values, and the same budget for tuning.
+  Each arm trains on Singh's six tasks for 40,000 steps, and an episode is cut off after 200 steps. Every arm sees the
+  row, the column, the task's number and which of its goals are done. All have the same hidden layers for their
+  Q-values, and the same budget for tuning.
 protocol: train
 env: {id: Compose/Room-v0, kwargs: {obs_type: factored, max_episode_steps: 200}}
 settings: {steps: 40000, tests: 100}
@@ -29,15 +30,15 @@ arms:
     tuned: cql-networks.cq-dqn-values
     params: {<<: *shared, competition: values, n_modules: 3}
     search: {<<: *search, sigma: {choices: [0.1, 0.3, 1.0]}, gate_entropy: {choices: [0, 1e-4, 1e-3]}}
-    note: Appendix B's competition, among Singh's three modules
+    note: has three modules that compete to predict values, as in Singh's Appendix B
 metrics: [regret, return]
 claims:
-  - text: CQ-L with networks has less regret than DQN on the augmented state
+  - text: CQ-L with networks has less regret than a DQN that sees the same observations
     variant: modules compete to predict exits
     source: our test
     checks:
       - {metric: regret, arm: cq-dqn-exits, against: dqn, above: 1}
-  - text: CQ-L with networks has less regret than DQN on the augmented state
+  - text: CQ-L with networks has less regret than a DQN that sees the same observations
     variant: modules compete to predict values
     source: our test
     checks:

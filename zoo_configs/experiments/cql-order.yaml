@@ -1,8 +1,8 @@
 title: "CQ-L: the order of training"
 summary: >-
-  Steps until the six tasks of Room-v0 are solved. They are either mixed from the start, or mixed after 18,000 steps of
-  the elemental tasks, of the composite ones, or of each task in turn. Every arm is tuned for its own order, with the
-  same budget.
+  This counts the steps until the six tasks of Room-v0 are solved. The mixed arms draw from all six from the start. The
+  other arms first spend 18,000 steps on the elemental tasks, on the composite ones, or on each task in turn. They then
+  draw from all six too. Every arm is tuned for its own order, with the same budget.
 protocol: mastery
 env: Compose/Room-v0
 settings: {budget: 1e6}
@@ -35,24 +35,24 @@ arms:
   one-for-one-in-turn: {algo: q-learning, tuned: cql-order.one-for-one-in-turn, settings: *in-turn}
 metrics: [steps_to_solve, solved]
 claims:
-  - text: CQ-L is faster with the elemental tasks first than with the composite ones first
+  - text: CQ-L needs fewer steps with the elemental tasks first than with the composite ones first
     source: our test of Section 8
     checks:
       - {metric: steps_to_solve, arm: cq-l-elemental-first, against: cq-l-composite-first, above: 1}
-  - text: CQ-L is faster with the elemental tasks first than with all mixed
+  - text: CQ-L needs fewer steps with the elemental tasks first than with all tasks mixed from the start
     source: our test of Section 8
     checks:
       - {metric: steps_to_solve, arm: cq-l-elemental-first, against: cq-l-mixed, above: 1}
-  - text: CQ-L is faster with each task in turn than with all mixed
+  - text: CQ-L needs fewer steps with each task in turn than with all tasks mixed from the start
     source: our test of Section 8
     checks:
       - {metric: steps_to_solve, arm: cq-l-in-turn, against: cq-l-mixed, above: 1}
-  - text: With the elemental tasks first, CQ-L is faster than learning each task separately
+  - text: With the elemental tasks first, CQ-L needs fewer steps than one-for-one
     variant: in the same order
     source: our test of Section 8
     checks:
       - {metric: steps_to_solve, arm: cq-l-elemental-first, against: one-for-one-elemental-first, above: 1}
-  - text: With the elemental tasks first, CQ-L is faster than learning each task separately
+  - text: With the elemental tasks first, CQ-L needs fewer steps than one-for-one
     variant: in its own best order
     source: our test
     checks:

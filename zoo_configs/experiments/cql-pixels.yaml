@@ -1,7 +1,8 @@
 title: CQ-L with networks, from pixels
 summary: >-
-  The same as cql-networks, but each arm sees the room as an image, with the task and its progress in a row of pixels
-  below. Both have one convolution, and the parameters that were tuned for them in cql-networks.
+  This is the same as cql-networks, but each arm sees the room as an image. A row of pixels below the room shows the
+  task and its progress. Both arms have one convolutional layer, and the parameters that were tuned for them in
+  cql-networks.
 protocol: train
 env: {id: Compose/Room-v0, kwargs: {obs_type: pixels, cell_pixels: 1, max_episode_steps: 200}}
 settings: {steps: 40000, tests: 100}

@@ -1,7 +1,7 @@
 title: CQ-L+ in generated rooms
 summary: >-
-  Steps until 8 elemental and 60 composite tasks are solved, in a new 10×10 room for each seed. Every arm is tuned, with
-  the same budget, on other rooms.
+  Each seed draws a new 10×10 room, with 8 elemental and 60 composite tasks. This counts the steps until all of them are
+  solved. Every arm is tuned on other rooms, with the same budget.
 protocol: mastery
 env: {id: Compose/RandomRoom-v0, kwargs: {layout_seed: "{seed}", n_goals: 8, n_composite: 60}}
 settings: {budget: 4e6}
@@ -10,19 +10,19 @@ minutes_per_run: 0.04
 arms:
   one-for-one-tuned: {algo: q-learning, tuned: cql-scale.one-for-one-tuned}
   cq-l-plus: {algo: cq-l-plus, tuned: cql-scale.cq-l-plus}
-  counterfactual: {algo: counterfactual, tuned: cql-scale.counterfactual, note: is told the tasks' structure}
+  counterfactual: {algo: counterfactual, tuned: cql-scale.counterfactual, note: is told what the tasks are made of}
   dyna-q: {algo: dyna-q, tuned: cql-scale.dyna-q, env_kwargs: {obs_type: index}}
 metrics: [steps_to_solve, solved]
 claims:
-  - text: CQ-L+ needs a fifth of the steps of the rivals that are not told the structure
+  - text: CQ-L+ needs at most a fifth of the steps of any rival that is not told what the tasks are made of
     source: our target
     checks:
       - {metric: steps_to_solve, arm: cq-l-plus, against: [one-for-one-tuned, dyna-q], above: 5}
-  - text: CQ-L+ needs fewer steps than the rival that is told the structure
+  - text: CQ-L+ needs fewer steps than the rival that is told what the tasks are made of
     source: our test
     checks:
       - {metric: steps_to_solve, arm: cq-l-plus, against: counterfactual, above: 1}
-  - text: CQ-L+ solves 95% of seeds
+  - text: CQ-L+ solves all the tasks in at least 95% of seeds
     source: our target
     checks:
       - {metric: solved, arm: cq-l-plus, above: 0.95}

@@ -1,6 +1,6 @@
 title: CQ-L+ in Singh's room
 summary: >-
-  Steps until the six tasks of Room-v0 are solved. Every arm but cq-l is tuned, with the same budget.
+  This counts the steps until the six tasks of Room-v0 are solved. Every arm but cq-l is tuned, with the same budget.
 protocol: mastery
 env: Compose/Room-v0
 settings: {budget: 1e6}
@@ -8,17 +8,17 @@ seeds: 30
 minutes_per_run: 0.01
 arms:
   one-for-one-tuned: {algo: q-learning, tuned: cql-tuned.one-for-one-tuned}
-  cq-l: {algo: cq-l, settings: {budget: 2e6}, note: Simulation 2's rates}
+  cq-l: {algo: cq-l, settings: {budget: 2e6}, note: "is not tuned, and has the rates of Singh's Simulation 2"}
   cq-l-plus: {algo: cq-l-plus, tuned: cql-tuned.cq-l-plus}
-  counterfactual: {algo: counterfactual, tuned: cql-tuned.counterfactual, note: is told the tasks' structure}
+  counterfactual: {algo: counterfactual, tuned: cql-tuned.counterfactual, note: is told what the tasks are made of}
   dyna-q: {algo: dyna-q, tuned: cql-tuned.dyna-q, env_kwargs: {obs_type: index}}
 metrics: [steps_to_solve, solved]
 claims:
-  - text: CQ-L+ needs half the steps of the rivals that are not told the structure
+  - text: CQ-L+ needs at most half the steps of any rival that is not told what the tasks are made of
     source: our target
     checks:
       - {metric: steps_to_solve, arm: cq-l-plus, against: [one-for-one-tuned, dyna-q], above: 2}
-  - text: CQ-L+ needs fewer steps than the rival that is told the structure
+  - text: CQ-L+ needs fewer steps than the rival that is told what the tasks are made of
     source: our test
     checks:
       - {metric: steps_to_solve, arm: cq-l-plus, against: counterfactual, above: 1}

@@ -1,7 +1,8 @@
 title: Generalisation to new tasks
 summary: >-
-  SB3's PPO for 300,000 steps in Singh's room, on eight envs and with an entropy bonus. Each seed draws 11 of the 15
-  sequences of A, B and C to train on, and holds out the other 4. The tests are exact, from every start.
+  SB3's PPO trains for 300,000 steps in Singh's room, on eight copies of the env and with an entropy bonus. There are 15
+  sequences of the goals A, B and C. Each seed draws 11 of them to train on, and holds out the other 4. The tests are
+  exact, and cover every start.
 protocol: generalisation
 env: Compose/Room-v0
 settings: {steps: 300000, n_train: 11, n_test: 4}
@@ -16,11 +17,11 @@ arms:
   ppo-numbered: {algo: ppo, params: *ppo, note: sees the task's number and its progress}
 metrics: [test_success, train_success, test_regret, train_regret]
 claims:
-  - text: Told what the task is waiting for, PPO solves held-out sequences
+  - text: Told which goal comes next, PPO solves at least 90% of the sequences that it was not trained on
     source: our target
     checks:
       - {metric: test_success, arm: ppo-awaited, above: 0.9}
-  - text: Told only the task's number, PPO fails on most held-out sequences
+  - text: Told only the task's number, PPO fails on most of the sequences that it was not trained on
     source: our test
     checks:
       - {metric: test_success, arm: ppo-numbered, below: 0.5}

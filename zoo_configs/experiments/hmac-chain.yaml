@@ -1,7 +1,9 @@
 title: "HMAC: the chain"
 summary: >-
-  Chapter 2's six-state chain, whose far end pays 1e8. The thesis gives no parameters for it: these are the grid's,
-  with zero initial values, 100-step episodes, and no seeded values for new macros.
+  This is the chain of six states in the thesis's Chapter 2. Going back to the start pays a small, sure reward, and
+  reaching the far end pays 1e8. The thesis gives no parameters for the chain, so its arms have those of the grid, with
+  initial values of zero. A new macro's values start from zero too. An episode lasts at most 100 steps. The last two
+  arms are tuned.
 protocol: chain
 env: Compose/Chain-v0
 minutes_per_run: 0.001
@@ -22,30 +24,30 @@ arms:
     search: {q_init: {low: 1, high: 1000, log: true}, learning_rate: {low: 0.01, high: 1, log: true}}
 metrics: [episodes_to_optimal, optimal]
 claims:
-  - text: With ε-greedy, HMAC learns the optimal policy in every trial
+  - text: With ε-greedy exploration, HMAC learns to reach the far end in at least 90% of seeds
     variant: corrected
     source: Chapter 2
     checks:
       - {metric: optimal, arm: hmac, above: 0.9, published: "1"}
-  - text: With ε-greedy, Q-learning learns it in every trial
+  - text: With ε-greedy exploration, Q-learning learns to reach the far end in at least 90% of seeds
     source: Chapter 2
     checks:
       - {metric: optimal, arm: q-learning, above: 0.9, published: "1"}
-  - text: With ε-greedy, HMAC learns it faster
+  - text: With ε-greedy exploration, HMAC learns to reach the far end in fewer episodes than Q-learning
     variant: corrected
     source: Chapter 2
     checks:
       - {metric: episodes_to_optimal, arm: hmac, against: q-learning, above: 1, published: faster}
-  - text: With Boltzmann exploration, HMAC learns it
+  - text: With Boltzmann exploration, HMAC learns to reach the far end in at least half of the seeds
     variant: corrected
     source: Chapter 2
     checks:
       - {metric: optimal, arm: hmac-boltzmann, above: 0.5, published: learns it}
-  - text: With Boltzmann exploration, Q-learning never learns it
+  - text: With Boltzmann exploration, Q-learning learns to reach the far end in at most 10% of seeds
     source: Chapter 2
     checks:
       - {metric: optimal, arm: q-learning-boltzmann, below: 0.1, published: "0"}
-  - text: HMAC learns it faster than the strongest rival
+  - text: HMAC learns to reach the far end in fewer episodes than the strongest rival
     variant: corrected
     source: our test
     checks:

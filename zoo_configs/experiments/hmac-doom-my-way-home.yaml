@@ -1,6 +1,7 @@
 title: "HMAC in Doom: My Way Home, at the published size"
 summary: >-
-  The settings of A.1.2: Adam at 1e-3, a buffer of 100,000, an update after every step, and 50 tests an epoch.
+  The agent must find a vest in Doom's My Way Home. The settings are those of the thesis's Appendix A.1.2: Adam at 1e-3,
+  a buffer of 100,000, an update after every step, and 50 tests an epoch.
 protocol: doom
 env: {id: Compose/DoomMyWayHome-v0, kwargs: {death_cost: 0}}
 minutes_per_run: 14
@@ -14,22 +15,22 @@ arms:
       train_freq: 1
       exploration_final_eps: 0.1
   hmac-dqn: {algo: hmac-dqn, params: *dqn}
-  hmac-dqn-per-decision: {algo: hmac-dqn, params: {<<: *dqn, discount: decision}, note: a whole macro costs -1 and one γ}
+  hmac-dqn-per-decision: {algo: hmac-dqn, params: {<<: *dqn, discount: decision}, note: "counts a whole macro as one step, with one penalty and one discount"}
   dqn-native: {algo: smdp-dqn, params: *dqn, env_kwargs: &native {reward: native, death_cost: 100}}
   hmac-dqn-native: {algo: hmac-dqn, params: *dqn, env_kwargs: *native}
 metrics: [success_late, reward_late, success_first, macros]
 claims:
-  - text: Under the action penalty, HMAC learns to reach the vest
+  - text: With a penalty for each action, HMAC learns to reach the vest in at least half of its tests
     variant: γ for each step of a macro
     source: Chapter 2, Figure 2
     checks:
       - {metric: success_late, arm: hmac-dqn, above: 0.5, published: solves the task}
-  - text: Under the action penalty, HMAC learns to reach the vest
+  - text: With a penalty for each action, HMAC learns to reach the vest in at least half of its tests
     variant: one γ and one penalty for a macro
     source: Chapter 2, Figure 2
     checks:
       - {metric: success_late, arm: hmac-dqn-per-decision, above: 0.5, published: solves the task}
-  - text: Under the action penalty, DQN makes no progress
+  - text: "With a penalty for each action, DQN makes no progress: it reaches the vest in at most 20% of its tests"
     source: Chapter 2, Figure 2
     checks:
       - {metric: success_late, arm: dqn, below: 0.2, published: no progress}

@@ -1,66 +1,67 @@
 title: "HMAC: the grid"
 summary: >-
-  Chapter 2's 15×15 grid, with A.1.2's parameters: 1,000 episodes, and a greedy test every 50. The first
-  four arms are the thesis's. The arms after q-learning-fast are tuned, each with the same budget, but
-  hmac-plus-no-macros has the parameters that were tuned for hmac-plus.
+  The agent walks from one start to one goal on the 15×15 grid of the thesis's Chapter 2. It trains for 1,000 episodes,
+  with a greedy test after every 50. The first four arms have the parameters of the thesis's Appendix A.1.2. The arms
+  after q-learning-fast are tuned, each with the same budget. The exception is hmac-plus-no-macros, which has the
+  parameters of hmac-plus.
 protocol: episodes
 env: {id: Compose/Grid-v0, kwargs: {max_episode_steps: 20000}}
 minutes_per_run: 0.002
 arms:
   q-learning: {algo: q-learning, params: &thesis {learning_rate: 0.1, gamma: 0.95, epsilon: 0.1, q_init: [-20, -19]}}
-  hmac-literal: {algo: hmac, params: {<<: *thesis, variant: literal}, note: the pseudo-code}
+  hmac-literal: {algo: hmac, params: {<<: *thesis, variant: literal}, note: follows the thesis's pseudo-code}
   hmac: {algo: hmac, params: *thesis}
   hmac-intra: {algo: hmac, params: {<<: *thesis, variant: intra}}
-  q-learning-fast: {algo: q-learning, params: {<<: *thesis, gamma: 1, learning_rate: 1}, note: "γ = 1, α = 1"}
+  q-learning-fast: {algo: q-learning, params: {<<: *thesis, gamma: 1, learning_rate: 1}, note: "has no discount, and a learning rate of 1"}
   q-learning-tuned: {algo: q-learning, tuned: hmac-grid.q-learning-tuned}
   ez-greedy: {algo: ez-greedy, tuned: hmac-grid.ez-greedy}
   action-repeat: {algo: action-repeat, tuned: hmac-grid.action-repeat}
   dyna-q: {algo: dyna-q, tuned: hmac-grid.dyna-q}
   hmac-plus: {algo: hmac-plus, tuned: hmac-grid.hmac-plus}
-  hmac-plus-no-macros: {algo: hmac-plus, tuned: hmac-grid.hmac-plus, params: {capacity: 0}, note: its replay alone}
+  hmac-plus-no-macros: {algo: hmac-plus, tuned: hmac-grid.hmac-plus, params: {capacity: 0}, note: is HMAC+ with its replay but without macros}
 metrics: [regret, greedy_steps_100, greedy_steps_final, macros, decisions_final, optimal]
 claims:
-  - text: HMAC learns faster than Q-learning
+  - text: HMAC learns faster than the thesis's Q-learning, so it has less regret
     variant: as printed
     source: Chapter 2, Figure 1
     checks:
       - {metric: regret, arm: hmac-literal, against: q-learning, above: 1, published: faster}
-  - text: HMAC learns faster than Q-learning
+  - text: HMAC learns faster than the thesis's Q-learning, so it has less regret
     variant: corrected
     source: Chapter 2, Figure 1
     checks:
       - {metric: regret, arm: hmac, against: q-learning, above: 1, published: faster}
-  - text: HMAC learns faster than Q-learning
+  - text: HMAC learns faster than the thesis's Q-learning, so it has less regret
     variant: corrected, and learning inside macros
     source: Chapter 2, Figure 1
     checks:
       - {metric: regret, arm: hmac-intra, against: q-learning, above: 1, published: faster}
-  - text: HMAC's final policy is optimal
+  - text: HMAC ends with an optimal policy, in at least 70% of seeds
     variant: as printed
     source: Chapter 2
     checks:
       - {metric: optimal, arm: hmac-literal, above: 0.7, published: optimal}
-  - text: HMAC's final policy is optimal
+  - text: HMAC ends with an optimal policy, in at least 70% of seeds
     variant: corrected
     source: Chapter 2
     checks:
       - {metric: optimal, arm: hmac, above: 0.7, published: optimal}
-  - text: The final policy is one macro from the start
+  - text: HMAC ends with a single macro that goes all the way from the start to the goal
     variant: as printed
     source: Chapter 2
     checks:
       - {metric: decisions_final, arm: hmac-literal, below: 1.1, published: "1"}
-  - text: The final policy is one macro from the start
+  - text: HMAC ends with a single macro that goes all the way from the start to the goal
     variant: corrected
     source: Chapter 2
     checks:
       - {metric: decisions_final, arm: hmac, below: 1.1, published: "1"}
-  - text: HMAC learns about 30 macros (within a factor of two)
+  - text: HMAC learns about 30 macros, to within a factor of two
     variant: as printed
     source: Chapter 2
     checks:
       - {metric: macros, arm: hmac-literal, above: 14.9, below: 59.6, published: "29.8"}
-  - text: HMAC learns about 30 macros (within a factor of two)
+  - text: HMAC learns about 30 macros, to within a factor of two
     variant: corrected
     source: Chapter 2
     checks:
@@ -84,7 +85,7 @@ claims:
     source: our target
     checks:
       - {metric: regret, arm: hmac-plus, against: [q-learning-fast, q-learning-tuned, ez-greedy, action-repeat, dyna-q], above: 1}
-  - text: HMAC+ ends with a policy that is optimal in 95% of seeds
+  - text: HMAC+ ends with an optimal policy, in at least 95% of seeds
     source: our target
     checks:
       - {metric: optimal, arm: hmac-plus, above: 0.95}

@@ -1,5 +1,7 @@
 title: "HMAC: across hyperparameters"
-summary: The grid without slip, at twelve settings that both learners share.
+summary: >-
+  HMAC and Q-learning run on the thesis's grid, without slip. They are compared at each of twelve settings of the
+  learning rate, ε and γ.
 protocol: episodes
 env: {id: Compose/Grid-v0, kwargs: {max_episode_steps: 20000}}
 seeds: 30
@@ -12,7 +14,7 @@ arms:
   hmac: {algo: hmac, params: *start, sweep: *settings}
 metrics: [regret, optimal]
 claims:
-  - text: HMAC's gain is consistent across hyperparameters
+  - text: HMAC has less regret than Q-learning at every setting of the hyperparameters
     variant: corrected
     source: Chapter 2
     checks:

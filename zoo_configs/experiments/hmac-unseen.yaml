@@ -1,8 +1,7 @@
 title: HMAC+ on unseen layouts
 summary: >-
-  A new 15×15 layout of four rooms for each seed.
-  The arms are tuned, with the same budget, on other layouts, but
-  hmac-plus-no-macros has the parameters that were tuned for hmac-plus.
+  Each seed draws a new 15×15 layout of four rooms. The arms are tuned on other layouts, each with the same budget. The
+  exception is hmac-plus-no-macros, which has the parameters of hmac-plus.
 protocol: episodes
 env: {id: Compose/Grid-v0, kwargs: {layout: "rooms:15x15:{seed}", slip: 0, max_episode_steps: 20000}}
 seeds: 30
@@ -10,7 +9,7 @@ minutes_per_run: 0.002
 arms:
   q-learning-tuned: {algo: q-learning, tuned: hmac-unseen.q-learning-tuned}
   hmac-plus: {algo: hmac-plus, tuned: hmac-unseen.hmac-plus}
-  hmac-plus-no-macros: {algo: hmac-plus, tuned: hmac-unseen.hmac-plus, params: {capacity: 0}, note: its replay alone}
+  hmac-plus-no-macros: {algo: hmac-plus, tuned: hmac-unseen.hmac-plus, params: {capacity: 0}, note: is HMAC+ with its replay but without macros}
   dyna-q: {algo: dyna-q, tuned: hmac-unseen.dyna-q}
 metrics: [regret, optimal, macros, decisions_final]
 claims:
@@ -18,7 +17,7 @@ claims:
     source: our target
     checks:
       - {metric: regret, arm: hmac-plus, against: [q-learning-tuned, dyna-q], above: 1}
-  - text: HMAC+ ends with a policy that is optimal in 95% of seeds
+  - text: HMAC+ ends with an optimal policy, in at least 95% of seeds
     source: our target
     checks:
       - {metric: optimal, arm: hmac-plus, above: 0.95}

@@ -1,8 +1,9 @@
-title: "Where landmarks pay: maps of up to 10,000 cells"
+title: Do landmarks pay on maps of up to 10,000 cells?
 summary: >-
-  10 tasks of 100 episodes, in lattices of rooms of four sizes. Phase I gets about 300 steps a cell, and
-  `charged_regret` includes them. The largest all-goals table takes 2 GB. LOVR1 is not tuned, and the other arms have
-  the parameters that were tuned on the smallest size.
+  The maps are lattices of rooms, in four sizes. The number after an arm's name is the width of its map. The agent has
+  10 tasks in turn, of 100 episodes each. Phase I, the walk that learns the landmarks, gets about 300 steps for each
+  cell, and charged_regret includes them. On the largest map, the table of all-goals takes 2 GB. LOVR1 is not tuned. The
+  other arms have the parameters that were tuned on the smallest size.
 protocol: lifelong
 env: {id: Compose/GoalGrid-v0, kwargs: {max_episode_steps: 1000000}}
 settings: {tasks: 10, episodes: 100}
@@ -31,22 +32,22 @@ arms:
   dyna-q 113: {algo: dyna-q, tuned: lovr-unseen.dyna-q, env_kwargs: {layout: "rooms:113x113:{seed}"}}
 metrics: [charged_regret, train_regret, megabytes, cells]
 claims:
-  - text: On the largest maps, landmarks have less regret than the strongest rival, with Phase I charged
+  - text: On the largest maps, and counting the steps of Phase I, LOVR has less regret than the strongest rival
     variant: LOVR1
     source: our test
     checks:
       - {metric: charged_regret, arm: lovr1 113, against: [q-learning 113, all-goals 113, dyna-q 113], above: 1}
-  - text: On the largest maps, landmarks have less regret than the strongest rival, with Phase I charged
+  - text: On the largest maps, and counting the steps of Phase I, LOVR has less regret than the strongest rival
     variant: LOVR+
     source: our test
     checks:
       - {metric: charged_regret, arm: lovr-plus 113, against: [q-learning 113, all-goals 113, dyna-q 113], above: 1}
-  - text: On the largest maps, they need a tenth of the memory of the rivals that carry something across goals
+  - text: On the largest maps, LOVR needs at most a tenth of the memory of Dyna-Q and of the all-goals learner
     variant: LOVR1
     source: our test
     checks:
       - {metric: megabytes, arm: lovr1 113, against: [all-goals 113, dyna-q 113], above: 10}
-  - text: On the largest maps, they need a tenth of the memory of the rivals that carry something across goals
+  - text: On the largest maps, LOVR needs at most a tenth of the memory of Dyna-Q and of the all-goals learner
     variant: LOVR+
     source: our test
     checks:

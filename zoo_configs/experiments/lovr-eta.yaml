@@ -1,7 +1,9 @@
-title: The trade between η and the cost of Phase I
+title: "LOVR2: what more landmarks save, and what they cost"
 summary: >-
-  The lifetime of lovr2-grid, with a farthest-first cover for each radius η. Phase I is the thesis's random walk, and
-  goes on until the exact values show that A2 holds. Nothing is tuned: every arm has the thesis's parameters.
+  LOVR2 has the tasks of lovr2-grid. Each arm adds landmarks, the farthest cell first, until every cell is within η
+  steps of one. A smaller η therefore means more landmarks. Phase I is the thesis's random walk. It goes on until the
+  landmarks' values are as accurate as the thesis's assumption A2 asks, which is checked against the exact values.
+  Nothing is tuned: every arm has the thesis's parameters.
 protocol: cover
 env: {id: Compose/GoalGrid-v0, kwargs: {slip: 0, max_episode_steps: 100000}}
 seeds: 20
@@ -18,7 +20,7 @@ arms:
   eta-0: {algo: lovr, params: *thesis, settings: {eta: 0}}
 metrics: [train_regret, landmarks, phase_one_steps, phase_one_updates, separate_steps]
 claims:
-  - text: A smaller η leaves less regret for the tasks
+  - text: With a smaller η, and so more landmarks, LOVR2 has less regret in its tasks
     source: Chapter 3, Discussion
     checks:
       - {metric: train_regret, arm: eta-8, against: eta-14, above: 1}
@@ -26,11 +28,11 @@ claims:
       - {metric: train_regret, arm: eta-2, against: eta-4, above: 1}
       - {metric: train_regret, arm: eta-1, against: eta-2, above: 1}
       - {metric: train_regret, arm: eta-0, against: eta-1, above: 1}
-  - text: A smaller η makes Phase I costlier (twice, from 8 to 1)
+  - text: Phase I costs at least twice as much with η = 1 as with η = 8
     variant: in updates
     source: Chapter 3, Discussion
     checks: [{metric: phase_one_updates, arm: eta-8, against: eta-1, above: 2}]
-  - text: A smaller η makes Phase I costlier (twice, from 8 to 1)
+  - text: Phase I costs at least twice as much with η = 1 as with η = 8
     variant: in steps
     source: Chapter 3, Discussion
     checks: [{metric: phase_one_steps, arm: eta-8, against: eta-1, above: 2}]

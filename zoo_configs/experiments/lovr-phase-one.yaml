@@ -1,9 +1,10 @@
-title: Phase I and its sample bound
+title: "LOVR: how long must Phase I be?"
 summary: >-
-  The thesis assumes that Phase I leaves every landmark's values within ε < 1 of the exact ones (A2), and notes that
-  building a model would guarantee it. This measures that on its 15×15 grid with 9 landmarks, with ε = 0.99. The arms named walk are
-  the thesis's own Phase I, with the chapter's length and the appendix's. A survey takes the samples that our bound asks
-  for, with δ = 0.1, or a share of them.
+  Phase I is the walk that learns each landmark's values. The thesis assumes that it leaves them within ε < 1 of the
+  exact ones, and calls this assumption A2. It notes that building a model would guarantee A2. This tests both points on
+  its 15×15 grid, with 9 landmarks and ε = 0.99. The walk arms are the thesis's own Phase I, with the length in its
+  chapter and the length in its appendix. The survey arms build a model. They take the samples that our bound asks for,
+  or a share of them. The bound allows a probability of failure of δ = 0.1.
 protocol: phase-one
 env: {id: Compose/GoalGrid-v0, kwargs: {slip: 0}}
 seeds: 40
@@ -19,27 +20,27 @@ arms:
   slip-survey-500th: {algo: lovr, settings: {survey: 0.002}, env_kwargs: *slip}
 metrics: [value_error, meets_a2, phase_one_steps, sample_bound]
 claims:
-  - text: The thesis's Phase I meets A2
+  - text: The thesis's random walk learns landmark values as accurate as it assumes (A2), in at least 90% of seeds
     variant: 100,000 steps
     source: Chapter 3
     checks:
       - {metric: meets_a2, arm: walk-100k, above: 0.9, published: assumed}
       - {metric: meets_a2, arm: slip-walk-100k, above: 0.9, published: assumed}
-  - text: The thesis's Phase I meets A2
+  - text: The thesis's random walk learns landmark values as accurate as it assumes (A2), in at least 90% of seeds
     variant: 1,000,000 steps
     source: A.2.3
     checks:
       - {metric: meets_a2, arm: walk-1m, above: 0.9, published: assumed}
       - {metric: meets_a2, arm: slip-walk-1m, above: 0.9, published: assumed}
-  - text: A model that is built from the bound's samples meets A2
+  - text: A model with the samples that our bound asks for gives values that meet A2, in at least 90% of seeds
     source: Chapter 3, with our bound
     checks:
       - {metric: meets_a2, arm: survey, above: 0.9}
       - {metric: meets_a2, arm: slip-survey, above: 0.9}
-  - text: Without slip, that takes at most 2SAD = 50,400 steps
+  - text: Without slip, taking those samples needs at most 2 × states × actions × diameter = 50,400 steps
     source: our test, with Proposition 1's bound on a search
     checks: [{metric: phase_one_steps, arm: survey, below: 50400}]
-  - text: With slip, a small share of the bound is enough
+  - text: With slip, a small share of the samples that our bound asks for meets A2, in at least 90% of seeds
     source: our test
     checks:
       - {metric: meets_a2, arm: slip-survey-100th, above: 0.9}

@@ -1,8 +1,10 @@
 title: Does pruning remove optimal actions?
 summary: >-
-  Chapter 4 proposes to prune the actions that landmark bounds rule out. This compares what LOVR+ prunes with the exact
-  optimal actions, for every state and every goal of four rooms whose doors each seed draws. The bounds need the
-  landmarks' values and an upper bound on κ. With slip, κ is above 1, so kappa-too-low breaks that assumption.
+  The thesis's Chapter 4 proposes to prune actions, which is to forbid those that the landmarks' values show cannot be
+  the best. This compares what LOVR+ prunes with the exact optimal actions, for every state and every goal. The map has
+  four rooms, whose doors each seed draws. Pruning needs an upper bound on κ, which says how many times longer a way can
+  be than the way back. With slip, κ is above 1, so the arm slip-kappa-too-low, which takes it to be 1, has a false
+  bound.
 protocol: pruning
 env: {id: Compose/GoalGrid-v0, kwargs: {layout: "rooms:15x15:{seed}"}}
 seeds: 40
@@ -17,23 +19,23 @@ arms:
   slip-learnt-100k: {algo: lovr-plus, params: *safe, env_kwargs: *slip}
 metrics: [is_safe, optimal_pruned, states_misled, worst_loss, others_pruned]
 claims:
-  - text: Pruning never removes an optimal action
+  - text: Pruning removes no optimal action, in at least 90% of seeds
     variant: exact values and a true bound on κ
     source: Chapter 4
     checks:
       - {metric: is_safe, arm: exact, above: 0.9, published: never}
       - {metric: is_safe, arm: slip-exact, above: 0.9, published: never}
-  - text: Pruning never removes an optimal action
+  - text: Pruning removes no optimal action, in at least 90% of seeds
     variant: too low a κ
     source: our test
     checks: [{metric: is_safe, arm: slip-kappa-too-low, above: 0.9}]
-  - text: Pruning never removes an optimal action
+  - text: Pruning removes no optimal action, in at least 90% of seeds
     variant: values from a short walk
     source: our test
     checks:
       - {metric: is_safe, arm: learnt-2k, above: 0.9}
       - {metric: is_safe, arm: slip-learnt-10k, above: 0.9}
-  - text: Pruning never removes an optimal action
+  - text: Pruning removes no optimal action, in at least 90% of seeds
     variant: values from 100,000 steps
     source: our test
     checks:

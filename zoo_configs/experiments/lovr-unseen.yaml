@@ -1,15 +1,15 @@
 title: LOVR+ on unseen layouts
 summary: >-
-  20 tasks of 1,000 episodes, in a new 15×15 layout of four rooms for each seed. Every arm is tuned, with the same
-  budget, on other layouts.
+  Each seed draws a new 15×15 layout of four rooms. The agent has 20 tasks in turn, of 1,000 episodes each. Every arm is
+  tuned on other layouts, with the same budget.
 protocol: lifelong
 env: {id: Compose/GoalGrid-v0, kwargs: {layout: "rooms:15x15:{seed}", slip: 0, max_episode_steps: 100000}}
 settings: {tasks: 20}
 seeds: 30
 minutes_per_run: 0.006
 arms:
-  q-learning-tuned: {algo: q-learning, tuned: lovr-unseen.q-learning-tuned, note: tuned for total_regret}
-  q-learning-tuned-train: {algo: q-learning, tuned: lovr-unseen.q-learning-tuned-train, note: tuned for training alone}
+  q-learning-tuned: {algo: q-learning, tuned: lovr-unseen.q-learning-tuned, note: is tuned for the regret of training and greedy tests together}
+  q-learning-tuned-train: {algo: q-learning, tuned: lovr-unseen.q-learning-tuned-train, note: is tuned for the regret of training alone}
   lovr-plus: {algo: lovr-plus, tuned: lovr-unseen.lovr-plus, params: {phase_one_steps: 2e5, candidates: 52}}
   all-goals: {algo: all-goals, tuned: lovr-unseen.all-goals}
   dyna-q: {algo: dyna-q, tuned: lovr-unseen.dyna-q}
@@ -17,7 +17,7 @@ arms:
     algo: lovr-plus
     tuned: lovr-unseen.lovr-plus-short
     params: {candidates: 52}
-    note: the length of Phase I is tuned too
+    note: has the length of its Phase I tuned too
     search:
       phase_one_steps: {choices: [2e3, 5e3, 1e4, 2e4, 5e4, 1e5]}
       learning_rate: {choices: [0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 1.0]}
@@ -26,11 +26,11 @@ arms:
       kappa: {choices: [1.0, 1.1, 1.5]}
 metrics: [charged_regret, train_regret, landmarks]
 claims:
-  - text: LOVR+ has less regret than the strongest rival, with Phase I charged
+  - text: Counting the steps of Phase I, LOVR+ has less regret than the strongest rival
     source: our target
     checks:
       - {metric: charged_regret, arm: lovr-plus-short, against: [q-learning-tuned-train, all-goals, dyna-q], above: 1}
-  - text: LOVR+ has 3 times less regret in training than the strongest rival, if Phase I is free
+  - text: Not counting Phase I, LOVR+ has at least 3 times less regret in training than the strongest rival
     source: our target
     checks:
       - {metric: train_regret, arm: lovr-plus, against: [q-learning-tuned-train, all-goals, dyna-q], above: 3}

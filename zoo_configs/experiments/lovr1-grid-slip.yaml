@@ -1,8 +1,11 @@
 title: "LOVR1: a lifetime of goals, with slip"
 summary: >-
-  Chapter 3's 15×15 grid with slip 0.15, with A.2.3's parameters: 100 tasks of 1,000 episodes, each followed by a greedy
-  test. The thesis counts total_regret, which has those tests and leaves out Phase I. Most of a flat learner's is
-  tests that loop until they are cut, so our own comparisons use charged_regret: training, and Phase I's steps.
+  The agent has 100 tasks in turn on the 15×15 grid of the thesis's Chapter 3, each with its own start and goal. A move
+  slips with probability 0.15. A task lasts 1,000 episodes, and a greedy test follows each episode. The first seven arms
+  have the parameters of Appendix A.2.3. The thesis counts total_regret, which includes the tests and leaves out Phase
+  I, the walk that learns the landmarks. Most of a flat learner's total_regret comes from tests that go round in circles
+  until they are cut off. Our own comparisons therefore use charged_regret, which is the regret of training plus the
+  steps of Phase I.
 protocol: lifelong
 env: {id: Compose/GoalGrid-v0, kwargs: {slip: 0.15, max_episode_steps: 100000}}
 minutes_per_run: 0.02
@@ -29,15 +32,15 @@ arms:
   options-25: {algo: lovr, params: {<<: *many, variant: options}}
   lovr1-225: {algo: lovr, params: {<<: *nine, landmarks: all}}
   options-225: {algo: lovr, params: {<<: *nine, landmarks: all, variant: options}}
-  q-learning-zero: {algo: q-learning, params: {<<: *thesis, q_init: 0}, note: from zero}
-  q-learning-fast: {algo: q-learning, params: {<<: *thesis, learning_rate: 0.5}, note: "α = 0.5"}
-  q-learning-tuned: {algo: q-learning, tuned: lovr1-grid-slip.q-learning-tuned, note: tuned for total_regret}
-  q-learning-tuned-train: {algo: q-learning, tuned: lovr1-grid-slip.q-learning-tuned-train, note: tuned for training alone}
+  q-learning-zero: {algo: q-learning, params: {<<: *thesis, q_init: 0}, note: starts with values of zero}
+  q-learning-fast: {algo: q-learning, params: {<<: *thesis, learning_rate: 0.5}, note: has a learning rate of 0.5}
+  q-learning-tuned: {algo: q-learning, tuned: lovr1-grid-slip.q-learning-tuned, note: is tuned for the regret of training and greedy tests together}
+  q-learning-tuned-train: {algo: q-learning, tuned: lovr1-grid-slip.q-learning-tuned-train, note: is tuned for the regret of training alone}
   lovr-plus: {algo: lovr-plus, tuned: lovr1-grid-slip.lovr-plus}
   lovr-plus-short:
     algo: lovr-plus
     tuned: lovr1-grid-slip.lovr-plus-short
-    note: the length of Phase I is tuned too
+    note: has the length of its Phase I tuned too
     search:
       phase_one_steps: {choices: [2e3, 5e3, 1e4, 2e4, 5e4, 1e5]}
       learning_rate: {choices: [0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 1.0]}
@@ -48,53 +51,53 @@ arms:
   dyna-q: {algo: dyna-q, tuned: lovr1-grid-slip.dyna-q}
 metrics: [charged_regret, train_regret, eval_regret, total_regret, landmarks]
 claims:
-  - text: By the thesis's count, landmarks have less lifelong regret than Q-learning
+  - text: Counting greedy tests but not Phase I, as the thesis does, LOVR has less regret than Q-learning
     variant: LOVR1
     source: Chapter 3, Figure 2
     checks:
       - {metric: total_regret, arm: lovr1-9, against: q-learning, above: 1, published: "56.9"}
       - {metric: total_regret, arm: lovr1-25, against: q-learning, above: 1, published: "186.9"}
       - {metric: total_regret, arm: lovr1-225, against: q-learning, above: 1, published: "1491.4"}
-  - text: By the thesis's count, landmarks have less lifelong regret than Q-learning
+  - text: Counting greedy tests but not Phase I, as the thesis does, LOVR has less regret than Q-learning
     variant: an option for each landmark
     source: Chapter 3, Figure 2
     checks:
       - {metric: total_regret, arm: options-9, against: q-learning, above: 1, published: "12.0"}
       - {metric: total_regret, arm: options-25, against: q-learning, above: 1, published: "7.2"}
       - {metric: total_regret, arm: options-225, against: q-learning, above: 1, published: "6.8"}
-  - text: Reflection alone beats having every option
+  - text: One option, to the landmark nearest the goal, gives less regret than an option for each landmark
     variant: LOVR1
     source: Chapter 3, Table 1
     checks:
       - {metric: total_regret, arm: lovr1-9, against: options-9, above: 1, published: "4.7"}
       - {metric: total_regret, arm: lovr1-25, against: options-25, above: 1, published: "26.0"}
       - {metric: total_regret, arm: lovr1-225, against: options-225, above: 1, published: "219.3"}
-  - text: The fold reductions are as published (within a factor of two)
+  - text: The ratio of Q-learning's regret to LOVR's is within a factor of two of the published ratio
     variant: LOVR1
     source: Chapter 3, Table 1
     checks:
       - {metric: total_regret, arm: lovr1-9, against: q-learning, above: 28.45, below: 113.8, published: "56.9"}
       - {metric: total_regret, arm: lovr1-25, against: q-learning, above: 93.45, below: 373.8, published: "186.9"}
       - {metric: total_regret, arm: lovr1-225, against: q-learning, above: 745.7, below: 2982.8, published: "1491.4"}
-  - text: The fold reductions are as published (within a factor of two)
+  - text: The ratio of Q-learning's regret to LOVR's is within a factor of two of the published ratio
     variant: an option for each landmark
     source: Chapter 3, Table 1
     checks:
       - {metric: total_regret, arm: options-9, against: q-learning, above: 6, below: 24, published: "12.0"}
       - {metric: total_regret, arm: options-25, against: q-learning, above: 3.6, below: 14.4, published: "7.2"}
       - {metric: total_regret, arm: options-225, against: q-learning, above: 3.4, below: 13.6, published: "6.8"}
-  - text: Landmarks have less regret than the strongest rival, with Phase I charged
+  - text: Counting the steps of Phase I, LOVR has less regret than the strongest rival
     variant: LOVR1
     source: our test
     checks:
       - {metric: charged_regret, arm: lovr1-9, against: [q-learning-fast, q-learning-tuned-train, all-goals, dyna-q], above: 1}
       - {metric: charged_regret, arm: lovr1-25, against: [q-learning-fast, q-learning-tuned-train, all-goals, dyna-q], above: 1}
       - {metric: charged_regret, arm: lovr1-225, against: [q-learning-fast, q-learning-tuned-train, all-goals, dyna-q], above: 1}
-  - text: LOVR+ has less regret than the strongest rival, with Phase I charged
+  - text: Counting the steps of Phase I, LOVR+ has less regret than the strongest rival
     source: our target
     checks:
       - {metric: charged_regret, arm: lovr-plus-short, against: [q-learning-fast, q-learning-tuned-train, all-goals, dyna-q], above: 1}
-  - text: LOVR+ has 3 times less regret in training than the strongest rival, if Phase I is free
+  - text: Not counting Phase I, LOVR+ has at least 3 times less regret in training than the strongest rival
     source: our target
     checks:
       - {metric: train_regret, arm: lovr-plus, against: [q-learning-fast, q-learning-tuned-train, all-goals, dyna-q], above: 3}

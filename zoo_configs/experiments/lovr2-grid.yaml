@@ -1,8 +1,9 @@
-title: LOVR2 on a table
+title: LOVR2 with tables in place of networks
 summary: >-
-  The lifetime of lovr1-grid, with LOVR2, which the thesis runs only with networks. LOVR2 is told where each goal is,
-  and no other arm is. The tuned flat arms are those of lovr1-grid, and lovr2-tuned has had their budget.
-  Proposition 2 bounds the regret of LOVR2's best policy by η(1 + κ), which is 8 with 9 landmarks and 4 with 25.
+  The thesis runs LOVR2 only with networks. Here it has tables, and the tasks of lovr1-grid. LOVR2 is told where each
+  goal is, and no other arm is. The tuned flat arms are those of lovr1-grid, and lovr2-tuned had the same budget for
+  tuning. The thesis's Proposition 2 says that LOVR2's best policy loses at most η(1 + κ) steps in an episode. That is 8
+  steps with 9 landmarks, and 4 steps with 25.
 protocol: lifelong
 env: {id: Compose/GoalGrid-v0, kwargs: {slip: 0, max_episode_steps: 100000}}
 seeds: 30
@@ -25,7 +26,7 @@ arms:
     algo: lovr
     tuned: lovr2-grid.lovr2-tuned
     params: {variant: lovr2, phase_one_learning_rate: null}
-    note: it plans on Phase I's counts, and tunes its length and its landmarks too
+    note: plans on a model from Phase I, whose length and number of landmarks are tuned too
     search:
       landmarks: {choices: [4, 9, 25, 64]}
       phase_one_steps: {choices: [1e4, 2e4, 5e4, 1e5]}
@@ -37,17 +38,17 @@ arms:
   dyna-q: {algo: dyna-q, tuned: lovr1-grid.dyna-q}
 metrics: [charged_regret, train_regret, total_regret, worst_final_regret]
 claims:
-  - text: By the thesis's count, LOVR2 has less lifelong regret than Q-learning
+  - text: Counting greedy tests but not Phase I, as the thesis does, LOVR2 has less regret than Q-learning
     source: Chapter 3, on a table
     checks:
       - {metric: total_regret, arm: lovr2-9, against: q-learning, above: 1, published: 3.91 with networks}
       - {metric: total_regret, arm: lovr2-25, against: q-learning, above: 1}
-  - text: The policies that it learns lose at most η(1 + κ) steps
+  - text: In its worst task, LOVR2's final path is at most η(1 + κ) steps longer than the shortest
     source: Proposition 2
     checks:
       - {metric: worst_final_regret, arm: lovr2-9, below: 8}
       - {metric: worst_final_regret, arm: lovr2-25, below: 4}
-  - text: LOVR2 has less regret than the strongest rival, with Phase I charged
+  - text: Counting the steps of Phase I, LOVR2 has less regret than the strongest rival
     source: our test
     checks:
       - {metric: charged_regret, arm: lovr2-tuned, against: [q-learning-tuned-train, all-goals, dyna-q], above: 1}

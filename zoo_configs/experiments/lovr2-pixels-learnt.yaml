@@ -1,8 +1,9 @@
 title: LOVR2 from pixels, with landmark values from experience
 summary: >-
-  The thesis fits its landmark networks to exact values. Here they are fitted to values that come from a random walk,
-  whose steps are charged. The tasks, the networks and their tuned rates are those of lovr2-pixels. The two lengths of
-  the walk were not tuned. LOVR2 is told where each goal is, and its walk knows which cell a frame shows. DQN has neither.
+  The thesis fits its landmark networks to exact values. Here they are fitted to values that are learnt from a random
+  walk, whose steps count as regret. The tasks, the networks and their tuned learning rates are those of lovr2-pixels.
+  The two lengths of the walk were not tuned. LOVR2 is told where each goal is, and during its walk it knows which cell
+  each image shows. DQN is told neither.
 protocol: pixels
 env: {id: Compose/PixelRooms-v0, kwargs: {cell_pixels: 1}}
 settings: {tasks: 3, episodes: 250}
@@ -15,15 +16,15 @@ arms:
   walk-30k: {algo: lovr-dqn, tuned: lovr2-pixels.lovr2, params: {phase_one_steps: 30000}}
 metrics: [charged_regret, regret, final_success]
 claims:
-  - text: Learnt landmark values cost at most 1.5 times the regret of exact ones, if Phase I is free
+  - text: Not counting Phase I, learnt landmark values give at most 1.5 times the regret of exact ones
     variant: 30,000 steps
     source: our test
     checks: [{metric: regret, arm: exact, against: walk-30k, below: 1.5}]
-  - text: LOVR2 has less regret than DQN, with Phase I charged
+  - text: Counting the steps of Phase I, LOVR2 has less regret than DQN
     variant: 10,000 steps
     source: our test
     checks: [{metric: charged_regret, arm: walk-10k, against: dqn, above: 1}]
-  - text: LOVR2 has less regret than DQN, with Phase I charged
+  - text: Counting the steps of Phase I, LOVR2 has less regret than DQN
     variant: 30,000 steps
     source: our test
     checks: [{metric: charged_regret, arm: walk-30k, against: dqn, above: 1}]

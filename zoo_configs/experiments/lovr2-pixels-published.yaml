@@ -1,5 +1,7 @@
 title: LOVR2 from pixels, at the published size
-summary: "A.2.3's settings: 100×100 images, four convolutions, and 25 tasks of 1,000 episodes. It uses a GPU if there is one."
+summary: >-
+  The settings are those of the thesis's Appendix A.2.3: 100×100 images, four convolutional layers, and 25 tasks of
+  1,000 episodes. It uses a GPU if there is one.
 protocol: pixels
 env: Compose/PixelRooms-v0
 settings: {tasks: 25, episodes: 1000}
@@ -22,23 +24,23 @@ arms:
   lovr2: {algo: lovr-dqn, params: {<<: *fitted, phase_one_batch_size: 500}}
 metrics: [regret, steps, oracle_steps, final_success, final_regret]
 claims:
-  - text: LOVR2 has less lifelong regret than DQN and than UVFA
+  - text: Over all its tasks, LOVR2 has less regret than DQN and than UVFA
     source: Chapter 3, Table 2
     checks:
       - {metric: regret, arm: lovr2, against: dqn, above: 1, published: "3.91"}
       - {metric: regret, arm: lovr2, against: uvfa, above: 1, published: "3.25"}
       - {metric: regret, arm: lovr2, against: uvfa-reset, above: 1, published: "3.25"}
-  - text: UVFA has less lifelong regret than DQN
+  - text: Over all its tasks, UVFA has less regret than DQN
     variant: weights carried
     source: Chapter 3, Table 2
     checks:
       - {metric: regret, arm: uvfa, against: dqn, above: 1, published: "1.20"}
-  - text: UVFA has less lifelong regret than DQN
+  - text: Over all its tasks, UVFA has less regret than DQN
     variant: weights reset
     source: Chapter 3, Table 2
     checks:
       - {metric: regret, arm: uvfa-reset, against: dqn, above: 1, published: "1.20"}
-  - text: DQN solves each task in the end
+  - text: At the end of a task, DQN reaches the goal in at least 80% of its greedy tests
     source: Chapter 3
     checks:
       - {metric: final_success, arm: dqn, above: 0.8, published: solves each task}

@@ -1,8 +1,9 @@
 title: LOVR2 from pixels
 summary: >-
-  Four rooms as a 20×20 image with 8 landmarks, sized for a CPU: 3 tasks of 250 episodes, and one convolution. Every arm
-  has the same search over learning rates. Regret counts training episodes. As in the thesis, LOVR2 and UVFA are
-  given the landmarks' exact values for nothing, and DQN is not, so this is no fair contest between them.
+  The agent sees four rooms as a 20×20 image, and there are 8 landmarks. To fit a CPU, there are only 3 tasks of 250
+  episodes, and the networks have one convolutional layer. Every arm had the same search over learning rates. Regret
+  counts the training episodes. As in the thesis, LOVR2 and UVFA are given the landmarks' exact values at no cost, and
+  DQN is not. The contest with DQN is therefore not a fair one.
 protocol: pixels
 env: {id: Compose/PixelRooms-v0, kwargs: {cell_pixels: 1}}
 settings: {tasks: 3, episodes: 250}
@@ -23,27 +24,27 @@ arms:
     search: &rates {learning_rate: {choices: [3e-4, 1e-3, 3e-3]}}
   uvfa: {algo: uvfa, tuned: lovr2-pixels.uvfa, params: *small, search: *rates, note: carries its weights from task to task}
   uvfa-reset:
-    {algo: uvfa, tuned: lovr2-pixels.uvfa-reset, params: {<<: *small, carry: false}, search: *rates, note: starts each task from Phase I}
+    {algo: uvfa, tuned: lovr2-pixels.uvfa-reset, params: {<<: *small, carry: false}, search: *rates, note: starts each task with the weights from Phase I}
   lovr2: {algo: lovr-dqn, tuned: lovr2-pixels.lovr2, params: *small, search: *rates}
 metrics: [regret, steps, oracle_steps, final_success, final_regret]
 claims:
-  - text: LOVR2 has less lifelong regret than DQN and than UVFA
+  - text: Over all its tasks, LOVR2 has less regret than DQN and than UVFA
     source: Chapter 3, Table 2
     checks:
       - {metric: regret, arm: lovr2, against: dqn, above: 1, published: "3.91"}
       - {metric: regret, arm: lovr2, against: uvfa, above: 1, published: "3.25"}
       - {metric: regret, arm: lovr2, against: uvfa-reset, above: 1, published: "3.25"}
-  - text: UVFA has less lifelong regret than DQN
+  - text: Over all its tasks, UVFA has less regret than DQN
     variant: weights carried
     source: Chapter 3, Table 2
     checks:
       - {metric: regret, arm: uvfa, against: dqn, above: 1, published: "1.20"}
-  - text: UVFA has less lifelong regret than DQN
+  - text: Over all its tasks, UVFA has less regret than DQN
     variant: weights reset
     source: Chapter 3, Table 2
     checks:
       - {metric: regret, arm: uvfa-reset, against: dqn, above: 1, published: "1.20"}
-  - text: DQN solves each task in the end
+  - text: At the end of a task, DQN reaches the goal in at least 80% of its greedy tests
     source: Chapter 3
     checks:
       - {metric: final_success, arm: dqn, above: 0.8, published: solves each task}

@@ -1,8 +1,8 @@
-title: "Where macros pay: repeated motifs, and a cost for each decision"
+title: Do macros pay in a repetitive maze, or when decisions have a cost?
 summary: >-
-  A new 19×19 maze of one repeated tile for each seed. `cost` adds 1 for each decision to the regret. The arms are
-  tuned for regret, with the same budget, on other mazes, but
-  hmac-plus-no-macros has the parameters that were tuned for hmac-plus.
+  Each seed draws a new 19×19 maze that repeats one tile, so the same action sequences are useful in many places. The
+  metric cost adds 1 to the regret for each decision. The arms are tuned for regret on other mazes, each with the same
+  budget. The exception is hmac-plus-no-macros, which has the parameters of hmac-plus.
 protocol: episodes
 env: {id: Compose/Grid-v0, kwargs: {layout: "motifs:19x19:{seed}", max_episode_steps: 20000}}
 settings: {decision_cost: 1}
@@ -13,31 +13,31 @@ arms:
   hmac-intra: {algo: hmac, tuned: macros-motifs.hmac-intra, params: {variant: intra}}
   action-repeat: {algo: action-repeat, tuned: macros-motifs.action-repeat}
   hmac-plus: {algo: hmac-plus, tuned: macros-motifs.hmac-plus}
-  hmac-plus-no-macros: {algo: hmac-plus, tuned: macros-motifs.hmac-plus, params: {capacity: 0}, note: its replay alone}
+  hmac-plus-no-macros: {algo: hmac-plus, tuned: macros-motifs.hmac-plus, params: {capacity: 0}, note: is HMAC+ with its replay but without macros}
   dyna-q: {algo: dyna-q, tuned: macros-motifs.dyna-q}
 metrics: [regret, cost, decisions_final, optimal]
 claims:
-  - text: Macros lower regret where motifs repeat (by 10% or more)
+  - text: In a repetitive maze, every rival without macros has at least 10% more regret than the agent with them
     variant: HMAC+
     source: our test
     checks:
       - {metric: regret, arm: hmac-plus, against: [hmac-plus-no-macros, q-learning-tuned, dyna-q], above: 1.1}
-  - text: Macros lower regret where motifs repeat (by 10% or more)
+  - text: In a repetitive maze, every rival without macros has at least 10% more regret than the agent with them
     variant: corrected, and learning inside macros
     source: our test
     checks:
       - {metric: regret, arm: hmac-intra, against: [q-learning-tuned, dyna-q], above: 1.1}
-  - text: Macros lower regret where motifs repeat (by 10% or more)
+  - text: In a repetitive maze, every rival without macros has at least 10% more regret than the agent with them
     variant: repeated actions
     source: our test
     checks:
       - {metric: regret, arm: action-repeat, against: [q-learning-tuned, dyna-q], above: 1.1}
-  - text: Macros pay when a decision costs as much as a step
+  - text: When a decision costs as much as a step, every rival pays at least 10% more than HMAC
     variant: HMAC+
     source: our test
     checks:
       - {metric: cost, arm: hmac-plus, against: [hmac-plus-no-macros, action-repeat, q-learning-tuned, dyna-q], above: 1.1}
-  - text: Macros pay when a decision costs as much as a step
+  - text: When a decision costs as much as a step, every rival pays at least 10% more than HMAC
     variant: corrected, and learning inside macros
     source: our test
     checks:

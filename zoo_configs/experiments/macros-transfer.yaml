@@ -1,7 +1,8 @@
-title: "Where macros pay: carried to new goals"
+title: Do macros pay when they are carried to new goals?
 summary: >-
-  10 tasks of 300 episodes, in a new 19×19 maze of one repeated tile for each seed. Every arm is tuned, with the same
-  budget, on other mazes. The tuning settles on initial values with which HMAC chains hardly any macros.
+  Each seed draws a new 19×19 maze that repeats one tile. The agent has 10 tasks in turn, of 300 episodes each. Every
+  arm is tuned on other mazes, with the same budget. The tuning chose initial values with which HMAC makes hardly any
+  macros.
 protocol: lifelong
 env: {id: Compose/GoalGrid-v0, kwargs: {layout: "motifs:19x19:{seed}", max_episode_steps: 20000}}
 settings: {tasks: 10, episodes: 300, test_limit: 200}
@@ -14,12 +15,12 @@ arms:
   dyna-q: {algo: dyna-q, tuned: macros-transfer.dyna-q}
 metrics: [train_regret, macros]
 claims:
-  - text: Macros carried to new goals have less regret than fresh ones (by 10% or more)
+  - text: HMAC has at least 10% more regret if it starts afresh for each goal than if it keeps its macros
     variant: corrected, and learning inside macros
     source: our test
     checks:
       - {metric: train_regret, arm: hmac-carried, against: hmac-fresh, above: 1.1}
-  - text: Macros carried to new goals have less regret than the strongest rival
+  - text: If it keeps its macros from goal to goal, HMAC has less regret than the strongest rival
     variant: corrected, and learning inside macros
     source: our test
     checks:

@@ -1,8 +1,9 @@
 title: Reward machines in the Office World
 summary: >-
-  The four tasks of Toro Icarte et al. (2022), for 100,000 steps. The measure is the authors': reward per step in the
-  last 400 episodes of training, where 1 is what an optimal policy earns with the same ε of 0.1. The first six arms have
-  the published settings. The others are tuned, with the same budget and the same ε.
+  Each arm trains for 100,000 steps on the four tasks of Toro Icarte et al. (2022). The measure is the authors' own, the
+  reward per step in the latest 400 episodes of training. It is scaled so that an optimal policy earns 1 when it
+  explores with the same ε of 0.1. The first six arms have the published settings. The others are tuned, with the same
+  budget and the same ε.
 protocol: reward-rate
 env: Compose/Office-v0
 seeds: 60
@@ -36,44 +37,44 @@ arms:
     search: {<<: *search, controller_rate: {choices: [0.05, 0.1, 0.2, 0.5, 1.0]}}
 metrics: [mean_rate, early_rate, final_rate]
 claims:
-  - text: CRM reaches the optimum
+  - text: CRM ends with at least 97% of an optimal policy's reward per step
     source: Toro Icarte et al. 2022
     checks:
       - {metric: final_rate, arm: crm, above: 0.97, published: "1.00"}
-  - text: HRM ends below CRM
+  - text: HRM ends with less reward per step than CRM
     source: Toro Icarte et al. 2022
     checks:
       - {metric: final_rate, arm: hrm, against: crm, above: 1, published: "1.08"}
-  - text: HRM learns faster than CRM at first
+  - text: After a fifth of the training, HRM earns more reward per step than CRM
     source: Toro Icarte et al. 2022
     checks:
       - {metric: early_rate, arm: crm, against: hrm, above: 1, published: faster}
-  - text: Q-learning ends below HRM and CRM
+  - text: Q-learning ends with less reward per step than HRM and CRM
     source: Toro Icarte et al. 2022
     checks:
       - {metric: final_rate, arm: q-learning, against: hrm, above: 1, published: "2.5"}
       - {metric: final_rate, arm: q-learning, against: crm, above: 1, published: "2.7"}
-  - text: Q-learning earns more with shaping
+  - text: Over the whole run, Q-learning earns more with reward shaping than without
     source: our test
     checks:
       - {metric: mean_rate, arm: q-learning, against: q-learning-shaped, above: 1}
-  - text: CRM earns more with shaping
+  - text: Over the whole run, CRM earns more with reward shaping than without
     source: our test
     checks:
       - {metric: mean_rate, arm: crm, against: crm-shaped, above: 1}
-  - text: HRM earns more with shaping
+  - text: Over the whole run, HRM earns more with reward shaping than without
     source: our test
     checks:
       - {metric: mean_rate, arm: hrm, against: hrm-shaped, above: 1}
-  - text: Tuned, Q-learning earns less than HRM and CRM
+  - text: When all are tuned, Q-learning earns less over the whole run than HRM and CRM
     source: our test
     checks:
       - {metric: mean_rate, arm: q-learning-tuned, against: [hrm-tuned, crm-tuned], above: 1}
-  - text: Tuned, Dyna-Q earns less than CRM
+  - text: When both are tuned, Dyna-Q earns less over the whole run than CRM
     source: our test
     checks:
       - {metric: mean_rate, arm: dyna-q, against: crm-tuned, above: 1}
-  - text: Tuned, Dyna-Q earns less than HRM
+  - text: When both are tuned, Dyna-Q earns less over the whole run than HRM
     source: our test
     checks:
       - {metric: mean_rate, arm: dyna-q, against: hrm-tuned, above: 1}

@@ -1,9 +1,10 @@
 title: The option-critic after the goal has moved
 summary: >-
-  Bacon, Harb and Precup (2017) in the four rooms, with slip 1/3, γ = 0.99 and a reward of 1 at the goal. After 1,000
-  episodes the goal moves from the east hallway into the lower right room, and no agent is told. The paper gives no
-  learning rates, so every arm is tuned for its steps over both halves, with the same budget. That includes
-  SARSA's temperature. The paper's arms start from zero, and the last two may tune their initial values.
+  This is the experiment of Bacon, Harb and Precup (2017) in the four rooms, with slip 1/3, γ = 0.99 and a reward of 1
+  at the goal. After 1,000 episodes the goal moves from the east hallway into the lower right room, and no agent is
+  told. The paper gives no learning rates, so every arm is tuned, with the same budget, for its steps before and after
+  the move. SARSA's temperature is tuned too. The paper's arms start with values of zero. The last two arms are our own
+  rivals, and their initial values are tuned.
 protocol: moving-goal
 env:
   id: Compose/Room-v0
@@ -43,19 +44,19 @@ arms:
   dyna-q: {algo: dyna-q, tuned: option-critic.dyna-q, search: {<<: *flat, planning_steps: {choices: [5, 10, 20, 50]}}}
 metrics: [steps, first_steps, recovery_steps, final_steps]
 claims:
-  - text: The option-critic recovers faster than actor-critic and SARSA
+  - text: After the goal has moved, the option-critic takes fewer steps than actor-critic and SARSA
     source: Bacon, Harb and Precup 2017, Figure 2
     checks:
       - {metric: recovery_steps, arm: option-critic-4, against: actor-critic, above: 1, published: faster}
       - {metric: recovery_steps, arm: option-critic-4, against: sarsa, above: 1, published: faster}
       - {metric: recovery_steps, arm: option-critic-8, against: actor-critic, above: 1, published: faster}
       - {metric: recovery_steps, arm: option-critic-8, against: sarsa, above: 1, published: faster}
-  - text: It learns the first goal about as fast as they do (within a factor of 1.5)
+  - text: Before the goal moves, the option-critic takes at most 1.5 times the steps of actor-critic and of SARSA
     source: Bacon, Harb and Precup 2017
     checks:
       - {metric: first_steps, arm: option-critic-4, against: [actor-critic, sarsa], above: 0.667, published: comparable}
       - {metric: first_steps, arm: option-critic-8, against: [actor-critic, sarsa], above: 0.667, published: comparable}
-  - text: It recovers faster than the strongest rival
+  - text: After the goal has moved, the option-critic takes fewer steps than the strongest rival
     source: our test
     checks:
       - {metric: recovery_steps, arm: option-critic-4, against: [actor-critic, sarsa, q-learning-tuned, dyna-q], above: 1}

@@ -1,7 +1,8 @@
 title: Hallway options in the four rooms
 summary: >-
-  Sutton, Precup and Singh (1999), with the goal in the east hallway. The first two arms have α = 1/8, ε = 0.1 and
-  γ = 0.9, and start from -10, which at -1 a step stands for the paper's zero. The others are tuned, with the same budget.
+  These are the four rooms of Sutton, Precup and Singh (1999), with the goal in the east hallway. Each hallway option
+  walks from a room to one of its doors. The first two arms have α = 1/8, ε = 0.1 and γ = 0.9. Their values start from
+  -10, which matches the paper's zero because a step here pays -1. The other arms are tuned, with the same budget.
 protocol: episodes
 env: {id: Compose/FourRooms-v0, kwargs: {max_episode_steps: 20000}}
 seeds: 30
@@ -15,17 +16,17 @@ arms:
   dyna-q: {algo: dyna-q, tuned: options-four-rooms.dyna-q}
 metrics: [regret, early_steps, optimal]
 claims:
-  - text: Hallway options speed up learning
+  - text: With hallway options, Q-learning takes fewer steps in its first episodes, and has less regret
     source: Sutton, Precup and Singh 1999
     checks:
       - {metric: early_steps, arm: options, against: q-learning, above: 1, published: faster}
       - {metric: regret, arm: options, against: q-learning, above: 1}
-  - text: Hallway options have less regret than the strongest rival
+  - text: A learner with hallway options has less regret than the strongest rival
     variant: SMDP Q-learning
     source: our test
     checks:
       - {metric: regret, arm: options-tuned, against: [q-learning-tuned, dyna-q], above: 1}
-  - text: Hallway options have less regret than the strongest rival
+  - text: A learner with hallway options has less regret than the strongest rival
     variant: intra-option learning
     source: our test
     checks:

@@ -1,7 +1,8 @@
-title: Planners where their structure is absent
+title: Planners on a problem in which hierarchy cannot help
 summary: >-
-  The Towers of Hanoi have one task, one goal, and no action that fits no word. All four planners have their default
-  parameters. Neither they nor the env draw anything, so all seeds are the same.
+  The Towers of Hanoi have one task, one goal and no secret words of actions, so subgoals, words and landmarks have
+  nothing to offer. This tests that they do no harm. All four planners have their default parameters. Neither they nor
+  the env are random, so all seeds give the same result.
 protocol: fair-suite
 seeds: 2
 settings:
@@ -16,13 +17,13 @@ arms:
   landmark-planner: {algo: landmark-planner}
 metrics: [geometric_regret, regret/five-disks, regret/seven-disks, regret/nine-disks]
 claims:
-  - text: Subgoals cost at most 1.25 times the flat planner's regret
+  - text: The planner with subgoals has at most 1.25 times the flat planner's regret
     source: our target
     checks: [{metric: relative_regret, arm: cq-planner, below: 1.25}]
-  - text: Words cost at most 1.25 times the flat planner's regret
+  - text: The planner with action words has at most 1.25 times the flat planner's regret
     source: our target
     checks: [{metric: relative_regret, arm: macro-planner, below: 1.25}]
-  - text: Landmarks cost at most 1.25 times the flat planner's regret
+  - text: The planner with landmarks has at most 1.25 times the flat planner's regret
     source: our target
     checks: [{metric: relative_regret, arm: landmark-planner, below: 1.25}]
 figures:

@@ -1,7 +1,7 @@
 title: Composite tasks
 summary: >-
-  Three rooms of rising difficulty, with a task drawn for each episode. Our agents are tuned for this suite, each with
-  the same budget, on other seeds.
+  There are three rooms of rising difficulty. Each episode draws a task, which is to visit one or more goals. Our agents
+  are tuned for this suite, each with the same budget, on other seeds.
 protocol: suite
 settings:
   problems:
@@ -16,13 +16,13 @@ arms:
   q-learning: {algo: q-learning, tuned: composite-v1.q-learning}
   cq-l: {algo: cq-l, tuned: composite-v1.cq-l, params: {n_modules: 4}}
   cq-l-plus: {algo: cq-l-plus, tuned: composite-v1.cq-l-plus}
-  counterfactual: {algo: counterfactual, tuned: composite-v1.counterfactual, note: is told the tasks' structure}
+  counterfactual: {algo: counterfactual, tuned: composite-v1.counterfactual, note: is told what the tasks are made of}
   dyna-q: {algo: dyna-q, tuned: composite-v1.dyna-q, settings: {obs_type: index}}
   prioritized-sweeping: {algo: prioritized-sweeping, tuned: composite-v1.prioritized-sweeping}
   cq-planner: {algo: cq-planner, tuned: composite-v1.cq-planner}
   random: {algo: random}
 claims:
-  - text: Subgoals cost at most 1.25 times the flat planner's regret
+  - text: The planner with subgoals has at most 1.25 times the flat planner's regret
     source: our target
     checks: [{metric: regret, arm: prioritized-sweeping, against: cq-planner, below: 1.25}]
 figures:

@@ -1,7 +1,8 @@
 title: Subgoals that tasks share
 summary: >-
-  Rooms with up to 60 tasks that are made of the same few goals. In the control, no two tasks share a goal. Each seed
-  draws its own rooms and tasks. Our agents are tuned for this suite, each with the same budget, on other seeds.
+  Each problem is a room with up to 60 tasks, which are made of the same few goals. In the control problem, no two tasks
+  share a goal. Each seed draws its own rooms and tasks. Our agents are tuned for this suite, each with the same budget,
+  on other seeds.
 protocol: fair-suite
 seeds: 30
 minutes_per_run: 0.06
@@ -36,10 +37,10 @@ arms:
   cq-planner: {algo: cq-planner, tuned: composite-v2.cq-planner}
   shared-moves: {algo: shared-moves, tuned: composite-v2.shared-moves, is_flat_planner: true}
   prioritized-sweeping: {algo: prioritized-sweeping, tuned: composite-v2.prioritized-sweeping, is_flat_planner: true}
-  counterfactual: {algo: counterfactual, tuned: composite-v2.counterfactual, note: is told the tasks' structure}
+  counterfactual: {algo: counterfactual, tuned: composite-v2.counterfactual, note: is told what the tasks are made of}
   cq-l-plus: {algo: cq-l-plus, tuned: composite-v2.cq-l-plus}
   cq-l: {algo: cq-l, tuned: composite-v2.cq-l, params: {n_modules: 8}}
-  dyna-q: {algo: dyna-q, tuned: composite-v2.dyna-q, settings: {obs_type: index}, note: sees flat observations}
+  dyna-q: {algo: dyna-q, tuned: composite-v2.dyna-q, settings: {obs_type: index}, note: sees each state as one number}
   q-learning: {algo: q-learning, tuned: composite-v2.q-learning}
   no-subgoals:
     algo: cq-planner
@@ -49,13 +50,13 @@ arms:
   random: {algo: random}
 metrics: [geometric_regret, regret/trial, regret/slip, regret/and-or, regret/large, regret/control]
 claims:
-  - text: Subgoals give 20 times less regret than a flat planner
+  - text: The planner with subgoals has at least 20 times less regret than a flat one with a model for each task
     source: our target
     checks: [{metric: relative_regret, arm: cq-planner, against: prioritized-sweeping, above: 20}]
-  - text: Subgoals give 3 times less regret than a flat planner that shares moves
+  - text: The planner with subgoals has at least 3 times less regret than a flat one with one model for all tasks
     source: our target
     checks: [{metric: relative_regret, arm: cq-planner, against: shared-moves, above: 3}]
-  - text: Subgoals give less regret than being told the tasks' structure
+  - text: The planner with subgoals has less regret than a Q-learner that is told what the tasks are made of
     source: our target
     checks: [{metric: relative_regret, arm: cq-planner, against: counterfactual, above: 1}]
   - text: Without its subgoals, the planner has at least twice the regret

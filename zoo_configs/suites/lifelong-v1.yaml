@@ -1,7 +1,8 @@
 title: A lifetime of goals
 summary: >-
-  Three grids of rising difficulty, in which a hidden goal moves after each equal share of the steps. Our agents are
-  tuned for this suite, each with the same budget, on other seeds. Phase I uses up the start of their budget.
+  There are three grids of rising difficulty. In each, a hidden goal moves at regular intervals. Our agents are tuned
+  for this suite, each with the same budget, on other seeds. LOVR's Phase I, the walk that learns its landmarks, uses up
+  the first of its steps.
 protocol: suite
 settings:
   problems:
@@ -18,7 +19,7 @@ arms:
   landmark-planner: {algo: landmark-planner, tuned: lifelong-v1.landmark-planner}
   random: {algo: random}
 claims:
-  - text: Landmarks cost at most 1.25 times the flat planner's regret
+  - text: The planner with landmarks has at most 1.25 times the flat planner's regret
     source: our target
     checks: [{metric: regret, arm: prioritized-sweeping, against: landmark-planner, below: 1.25}]
 figures:

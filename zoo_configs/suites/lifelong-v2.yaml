@@ -1,8 +1,9 @@
 title: Routes that goals share
 summary: >-
-  Rooms and a maze in which a hidden goal moves after each equal share of the steps, up to 100 times. In the control, it
-  stays. Each seed draws its own layouts and goals. Our agents are tuned for this suite, each with the same budget, on
-  other seeds. Phase I is walked with the goals in place, and is charged.
+  The problems are rooms and a maze, in which a hidden goal moves at regular intervals, up to 100 times. In the control
+  problem, it stays where it is. Each seed draws its own layouts and goals. Our agents are tuned for this suite, each
+  with the same budget, on other seeds. LOVR's Phase I, the walk that learns its landmarks, is made with the goals in
+  place, and its steps are charged.
 protocol: fair-suite
 seeds: 30
 minutes_per_run: 0.05
@@ -62,19 +63,19 @@ arms:
     algo: landmark-planner
     tuned: lifelong-v2.landmark-planner
     params: {n_landmarks: 0}
-    note: landmark-planner without any
+    note: landmark-planner without landmarks
   random: {algo: random}
 metrics: [geometric_regret, regret/trial, regret/slip, regret/maze, regret/large, regret/control, backups, route_backups]
 claims:
-  - text: Landmarks cost at most 1.1 times the flat planner's regret
+  - text: The planner with landmarks has at most 1.1 times the flat planner's regret
     source: our target
     checks: [{metric: relative_regret, arm: landmark-planner, below: 1.1}]
-  - text: Landmarks give 10 times fewer backups
+  - text: With landmarks, the planner computes at least 10 times fewer backups than the planners without
     source: our target
     checks:
       - {metric: backups, arm: landmark-planner, against: &flat [prioritized-sweeping, no-landmarks], above: 10}
       - {metric: backups/large, arm: landmark-planner, against: *flat, above: 10}
-  - text: Landmarks save backups on the routes to known goals
+  - text: With landmarks, the planner computes fewer backups when it plans routes to goals that it has found
     source: our ablation
     checks:
       - {metric: route_backups, arm: landmark-planner, against: *flat, above: 1}

@@ -1,7 +1,7 @@
 title: One far goal
 summary: >-
-  Three grids of rising difficulty, each with one start and one goal. Our agents are tuned for this suite, each with the
-  same budget, on other seeds.
+  There are three grids of rising difficulty, each with one start and one goal. Our agents are tuned for this suite,
+  each with the same budget, on other seeds.
 protocol: suite
 settings:
   problems:
@@ -20,7 +20,7 @@ arms:
   macro-planner: {algo: macro-planner, tuned: macro-v1.macro-planner}
   random: {algo: random}
 claims:
-  - text: Words cost at most 1.25 times the flat planner's regret
+  - text: The planner with action words has at most 1.25 times the flat planner's regret
     source: our target
     checks: [{metric: regret, arm: prioritized-sweeping, against: macro-planner, below: 1.25}]
 figures:

@@ -1,7 +1,8 @@
 title: Action sequences that recur
 summary: >-
-  Mazes and rooms in which each move takes a secret word of primitives. The control is the Towers of Hanoi. Each seed
-  draws its own layouts and words. Our agents are tuned for this suite, each with the same budget, on other seeds.
+  The problems are mazes and rooms in which moving by one cell takes a secret sequence of actions, called a word. The
+  same words work in every cell. The control problem is the Towers of Hanoi, which has no such words. Each seed draws
+  its own layouts and words. Our agents are tuned for this suite, each with the same budget, on other seeds.
 protocol: fair-suite
 seeds: 30
 minutes_per_run: 0.02
@@ -58,23 +59,23 @@ arms:
     algo: macro-planner
     tuned: macro-v2.macro-planner
     params: {max_length: 1}
-    note: macro-planner with words of one action
+    note: macro-planner whose words are limited to one action
   random: {algo: random}
 metrics: [geometric_regret, regret/trial, regret/slip, regret/rooms, regret/large, regret/control]
 claims:
-  - text: Without slip, words give 5 times less regret than a flat planner
+  - text: Without slip, the planner with action words has at least 5 times less regret than a flat planner
     source: our target
     checks:
       - {metric: relative_regret/trial, arm: macro-planner, against: prioritized-sweeping, above: 5}
       - {metric: relative_regret/rooms, arm: macro-planner, against: prioritized-sweeping, above: 5}
       - {metric: relative_regret/large, arm: macro-planner, against: prioritized-sweeping, above: 5}
-  - text: With slip, words give 2 times less regret than a flat planner
+  - text: With slip, the planner with action words has at least 2 times less regret than a flat planner
     source: our target
     checks: [{metric: relative_regret/slip, arm: macro-planner, against: prioritized-sweeping, above: 2}]
-  - text: In the Towers of Hanoi, words cost at most 1.25 times the flat planner's regret
+  - text: In the Towers of Hanoi, the planner with action words has at most 1.25 times the flat planner's regret
     source: our target
     checks: [{metric: relative_regret/control, arm: macro-planner, below: 1.25}]
-  - text: Without its words, the planner has at least twice the regret
+  - text: Without its action words, the planner has at least twice the regret
     source: our ablation
     checks: [{metric: relative_regret, arm: macro-planner, against: no-words, above: 2}]
 figures:

@@ -1,10 +1,10 @@
 title: Option discovery
 summary: >-
-  A discovery function explores each map without a goal or a reward, and returns options. One fixed learner, SMDP
-  Q-learning, then uses them on 20 goals in turn, and starts afresh for each. Every step of discovery is charged. The
-  control has no doors. Each seed draws its own goals and, on the two larger maps, its own doors. Each method's number
-  of options and length of walk are tuned, with the same budget, on other seeds. All but betweenness chose 128 options,
-  the most that the search allows, and those may start almost anywhere.
+  A discovery method explores each map without a goal or a reward, and returns options. One fixed learner, SMDP
+  Q-learning, then uses them on 20 goals in turn, and starts afresh for each. Every step of discovery counts as regret.
+  The control problem is a map without doors. Each seed draws its own goals and, on the two larger maps, its own doors.
+  Each method's number of options and length of walk are tuned, with the same budget, on other seeds. All but
+  betweenness chose 128 options, the most that the search allows, and those options may start almost anywhere.
 protocol: discovery
 seeds: 30
 minutes_per_run: 0.08
@@ -44,11 +44,11 @@ arms:
   covering-points:
     algo: covering-options
     params: {n: 8, share: 0.4}
-    note: eight that start in one state each, as published
-  random: {algo: random-options, tuned: options-v1.random, note: random subgoals}
-  hallways: {algo: hallway-options, note: reads the map for nothing}
+    note: eight covering options that start in one state each, as published
+  random: {algo: random-options, tuned: options-v1.random, note: options that head for random states}
+  hallways: {algo: hallway-options, note: is given the map's doors at no cost}
   no-options: {algo: no-options, is_reference: true}
-  q-learning: {algo: q-learning, tuned: options-v1.q-learning, note: the learner tuned for no options}
+  q-learning: {algo: q-learning, tuned: options-v1.q-learning, note: "the learner without options, tuned for that case"}
   prioritized-sweeping:
     algo: prioritized-sweeping
     tuned: options-v1.prioritized-sweeping
@@ -56,27 +56,27 @@ arms:
     note: a flat planner in place of the learner
 metrics: [geometric_regret, regret/trial, regret/slip, regret/rooms, regret/large, regret/control, discovery_steps, options, diffusion_time]
 claims:
-  - text: Discovered options lower the learner's regret, with discovery charged
+  - text: Counting the steps of discovery, the learner has less regret with discovered options than without
     variant: eigenoptions
     source: our test
     checks: [{metric: geometric_regret, arm: eigenoptions, against: [no-options, q-learning], above: 1}]
-  - text: Discovered options lower the learner's regret, with discovery charged
+  - text: Counting the steps of discovery, the learner has less regret with discovered options than without
     variant: betweenness
     source: our test
     checks: [{metric: geometric_regret, arm: betweenness, against: [no-options, q-learning], above: 1}]
-  - text: Discovered options lower the learner's regret, with discovery charged
+  - text: Counting the steps of discovery, the learner has less regret with discovered options than without
     variant: covering options
     source: our test
     checks: [{metric: geometric_regret, arm: covering, against: [no-options, q-learning], above: 1}]
-  - text: Discovered options lower the learner's regret, with discovery charged
+  - text: Counting the steps of discovery, the learner has less regret with discovered options than without
     variant: random subgoals
     source: our test
     checks: [{metric: geometric_regret, arm: random, against: [no-options, q-learning], above: 1}]
-  - text: Covering options shorten the diffusion time
+  - text: With covering options, a random walk needs fewer decisions to get from one cell to another
     variant: as published
     source: our test
     checks: [{metric: diffusion_time, arm: covering-points, against: no-options, above: 1}]
-  - text: The best of them have less regret than a flat planner
+  - text: With covering options, the best that were discovered, the learner has less regret than a flat planner
     source: our test
     checks: [{metric: geometric_regret, arm: covering, against: prioritized-sweeping, above: 1}]
 figures:
