@@ -1,0 +1,133 @@
+"""Write the experiments of a result folder into the pages in results/, and draw the README's picture.
+
+Usage: python docs/write_results.py RESULTS_DIR
+"""
+
+import re
+import sys
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+import numpy as np
+
+from baselines.zoo.experiments import PAPER_EXPERIMENTS
+from baselines.zoo.folders import Results
+from baselines.zoo.report import charts
+from baselines.zoo.report.data import Data
+from baselines.zoo.report.ranking import ranking, relative_header, relative_ranking
+
+DOCS = Path(__file__).parent
+PAGES = {  # for each page, the names of its experiments
+    "suites": ("composite-v*", "macro-v*", "lifelong-v*", "planners-*"),
+    "cq-l": ("cql-*",),
+    "hmac": ("hmac-*", "macros-*"),
+    "lovr": ("lovr*", "landmarks-*"),
+    "tasks": ("generalisation*", "office"),
+    "options": ("option*", "maxq-*"),
+}
+HEADLINE = {  # for each suite, the arms that STYLES are for
+    "composite-v2": ("cq-planner", "cq-l-plus", "cq-l"),
+    "macro-v2": ("macro-planner", "hmac-plus", "hmac"),
+    "lifelong-v2": ("landmark-planner", "lovr-plus", "lovr1"),
+}
+STYLES = {
+    "the paper's idea in a planner": {"color": "#0b6e4f", "marker": "o", "markersize": 8},
+    "the paper's method, improved": {"color": "#e09f3e", "marker": "D", "markersize": 5},
+    "the paper's method, tuned": {"color": "#9e2a2b", "marker": "x", "markersize": 6},
+}
+LEADING = (*HEADLINE, *PAPER_EXPERIMENTS, "hmac-doom", "lovr2-pixels")  # the other sections follow these, by name
+BEFORE_EXPERIMENT = re.compile(r"\n\n(?=## [a-z0-9-]+\n)")  # hand-written headings start with a capital
+
+
+def table(header, rows):
+    return "\n".join("| " + " | ".join(map(str, row)) + " |" for row in [header, ["---"] * len(header), *rows])
+
+
+def verdicts_table(verdicts):
+    """A row for each check. A claim stands beside its first one."""
+    header, rows = ["Claim", "Check", "Published", "Ours", "Needs", "Result"], []
+    for claim, findings, verdict in verdicts:
+        for number, one in enumerate(findings):
+            label = "" if number else f"{claim.heading} ({claim.source}): **{verdict}**"
+            rows.append([label, one.what, one.published, one.ours, one.needs, one.verdict])
+    published = header.index("Published")
+    if not any(row[published] for row in rows):
+        for row in [header, *rows]:
+            del row[published]
+    return table(header, rows)
+
+
+def arms_table(data):
+    if ranks := ranking(data):
+        return table(["Arm", "Score (interquartile mean)"], [[rank.arm, rank.score] for rank in ranks])
+    if ranks := relative_ranking(data):
+        return table(relative_header(data), [rank.cells() for rank in ranks])
+    means = [[arm, *(data.mean(arm, metric) for metric in data.metrics)] for arm in data.runs]
+    return table(["Arm", *data.metrics], means)
+
+
+def section(data):
+    experiment, seeds, verdicts = data.experiment, min(map(len, data.runs.values())), data.verdicts()
+    parts = [f"## {experiment.name}", f"**{experiment.title}**, {seeds} seeds. {experiment.summary}"]
+    for label, is_ours in (("Published claims", False), ("Our own tests", True)):
+        if chosen := [(claim, *rest) for claim, *rest in verdicts if claim.is_ours == is_ours]:
+            parts += [f"**{label}**", verdicts_table(chosen)]
+    return "\n\n".join([*parts, "**Measurements**", arms_table(data)])
+
+
+def page_of(name):
+    for page, patterns in PAGES.items():
+        if any(fnmatchcase(name, pattern) for pattern in patterns):
+            return DOCS / "results" / f"{page}.md"
+    raise ValueError(f"No page takes the experiment {name}. Add it to PAGES in {Path(__file__).name}.")
+
+
+def update_page(path, new_sections):
+    """Keeps the page's hand-written top, and the sections of other experiments."""
+    top, *old_sections = BEFORE_EXPERIMENT.split(path.read_text(encoding="utf-8").strip())
+    sections = {text.split()[1]: text for text in old_sections} | new_sections
+    names = [name for name in LEADING if name in sections] + sorted(sections.keys() - LEADING)
+    path.write_text("\n\n".join([top, *(sections[name] for name in names)]) + "\n", encoding="utf-8")
+
+
+def draw_suite(axes, data, arms):
+    problems = list(data.experiment.settings["problems"])
+    for arm, (label, style) in zip(arms, STYLES.items(), strict=True):
+        values, lows, highs = np.transpose([data.mean(arm, f"relative_regret/{name}") for name in problems])
+        axes.errorbar(values, problems, xerr=[values - lows, highs - values], linestyle="", label=label, **style)
+        for row, value in enumerate(values if arm == arms[0] else ()):
+            place = {"xytext": (-3, 6), "textcoords": "offset points", "ha": "right"}
+            axes.annotate(f"{value:.2f}", (value, row), color=style["color"], fontsize=9, **place)
+    axes.axvline(1, color="grey", linewidth=1, zorder=0)
+    axes.axvspan(1e-3, 1, color="#0b6e4f", alpha=0.07, linewidth=0)
+    axes.set(
+        title=f"{data.experiment.title}\n({data.experiment.name})", xlim=(0.04, 70), ylim=(len(problems) - 0.5, -0.7)
+    )
+    axes.set_xlabel(f"regret ÷ that of {data.reference}")
+    charts.tidy(axes, True, "x")
+
+
+def draw_headline(found):
+    figure, (row,) = charts.panels(len(HEADLINE), width=3.8, height=3.9)
+    for axes, (name, arms) in zip(row, HEADLINE.items(), strict=True):
+        draw_suite(axes, found[name], arms)
+    figure.suptitle("Regret against the best flat planner. Hierarchy pays where a point is in the green.")
+    figure.legend(*row[0].get_legend_handles_labels(), loc="outside lower center", ncols=len(STYLES), frameon=False)
+    figure.savefig(DOCS / "hierarchy.png", dpi=110, metadata={"Software": None})
+
+
+def write_results(folder):
+    found = {results.experiment.name: Data(results) for results in Results.all_in(folder)}
+    pages = {}
+    for name, data in found.items():
+        pages.setdefault(page_of(name), {})[name] = section(data)
+    for path, sections in pages.items():
+        update_page(path, sections)
+    if found.keys() >= HEADLINE.keys():
+        draw_headline(found)
+
+
+if __name__ == "__main__":
+    if len(sys.argv) != 2:
+        sys.exit(__doc__)
+    write_results(Path(sys.argv[1]))
