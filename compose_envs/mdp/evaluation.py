@@ -9,6 +9,7 @@ from scipy.sparse import csgraph, linalg
 
 from compose_envs import _checks
 from compose_envs.mdp.table import CONTINUES, ROUNDING, TabularMDP, as_table, mask_of
+from compose_envs.mdp.waiting import interruptibly
 
 _DENSE_COLUMN = 1_000  # entries
 
@@ -92,7 +93,7 @@ def chain_values(moves: sparse.csr_matrix, reward: np.ndarray, can_end: np.ndarr
         unknown = ~(trapped | gains | loses)
     if unknown.any():
         system = sparse.identity(int(unknown.sum()), format="csc") - gamma * moves[unknown][:, unknown].tocsc()
-        v[unknown] = factorize(system).solve(reward[unknown])
+        v[unknown] = interruptibly(lambda: factorize(system).solve(reward[unknown]), system.nnz)
     return v
 
 

@@ -48,7 +48,7 @@ def jit(function: F) -> F:
 
 
 def jit_allocating(function: F) -> F:
-    return _cached(function, error_model="numpy")
+    return _cached(function, error_model="numpy", nogil=True)
 
 
 def inline(function: F) -> F:

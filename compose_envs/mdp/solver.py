@@ -7,13 +7,16 @@ import gymnasium as gym
 import numpy as np
 
 from compose_envs import _checks
-from compose_envs.mdp import backups, loops
+from compose_envs.mdp import backups, front, loops
 from compose_envs.mdp.backups import DOOMED, REST
 from compose_envs.mdp.evaluation import can_reach, chain_values, markov_chain
 from compose_envs.mdp.table import CONTINUES, FAILURE, SUCCESS, TabularMDP, as_table, mask_of
+from compose_envs.mdp.waiting import interruptibly
 
 MAX_TIMED_POLICY = 500_000_000
 _SWEEPS = 200  # between exact evaluations, which cost far more
+_MANY_STATES = 2_000  # from here on, sweeps are tried before linear solves
+_NEGLIGIBLE = 40  # exp(-40) is below rounding
 
 
 @dataclasses.dataclass(frozen=True)
@@ -78,7 +81,7 @@ def _stationary_policy(mdp: TabularMDP, q: np.ndarray, v: np.ndarray, gamma: flo
         circles &= v < 0
     if circles.any():
         resting = loops.resting_rows(mdp) & is_best & (np.abs(v) < 1e-12)[:, None]
-        onward, _ = backups.shortest_paths(mdp.outcomes, is_best.ravel(), resting.any(axis=1), _top_reward(mdp))
+        onward, _ = _shortest_paths(mdp, is_best.ravel(), resting.any(axis=1))
         onward = np.select([onward == REST, onward == DOOMED], [resting.argmax(axis=1), policy], onward)
         policy[circles] = onward[circles]
     return policy
@@ -105,36 +108,62 @@ def values_under_limit(mdp: TabularMDP, horizon: int | None) -> np.ndarray:
     """The best undiscounted return from each state, which regret is measured against."""
     if horizon is None:
         return solve(mdp).v
-    if (shortest := _shortest_path_values(mdp, horizon)) is not None:
-        return shortest
+    if (unlimited := _values_if_the_limit_is_idle(mdp, horizon)) is not None:
+        return unlimited
     v = np.zeros(mdp.n_states)
     for _ in _induction(mdp, v, 1.0, horizon):
         pass
     return v
 
 
-def _shortest_path_values(mdp: TabularMDP, horizon: int) -> np.ndarray | None:
-    """The values of a table without chance, if every step costs and the time limit plays no part. Otherwise None."""
+def _values_if_the_limit_is_idle(mdp: TabularMDP, horizon: int) -> np.ndarray | None:
+    """Where every step costs, a long time limit plays no part, and there are quicker ways than backward induction."""
     least_cost = -mdp.reward[mdp.ending == CONTINUES].max(initial=-np.inf)
-    if not (mdp.deterministic and 1e-6 < least_cost < np.inf):
+    if not 1e-6 < least_cost < np.inf:
         return None
+    if mdp.deterministic:
+        return _shortest_path_values(mdp, horizon, least_cost)
+    if mdp.n_states >= _MANY_STATES and horizon > _SWEEPS:
+        return _values_out_of_the_limits_reach(mdp, horizon, least_cost)
+    return None
+
+
+def _shortest_path_values(mdp: TabularMDP, horizon: int, least_cost: float) -> np.ndarray | None:
+    """The values of a table without chance, if the time limit plays no part. Otherwise None."""
     everything, nowhere = np.ones(len(mdp.reward), bool), np.zeros(mdp.n_states, bool)
-    policy, order = backups.shortest_paths(mdp.outcomes, everything, nowhere, _top_reward(mdp))
+    policy, order = _shortest_paths(mdp, everything, nowhere)
     v = np.full(mdp.n_states, -np.inf)
     longest_path = backups.follow_paths(mdp.outcomes, policy, order, v)
     waiting_for_the_limit = -least_cost * horizon
     return v if longest_path <= horizon and v.min() >= waiting_for_the_limit else None
 
 
-def _top_reward(mdp: TabularMDP) -> float:
-    return float(mdp.reward[mdp.ending != CONTINUES].max(initial=0.0))
+def _values_out_of_the_limits_reach(mdp: TabularMDP, horizon: int, least_cost: float) -> np.ndarray | None:
+    """The values without a time limit, if the chance that it matters is below rounding. Otherwise None.
+
+    Under any policy, the reward so far plus the value of the state is a supermartingale, whose steps lie within
+    `spread`. An episode that lasts to the limit has lost `slack` more than any state's value can account for. By
+    Azuma's inequality, the chance of that, and what a policy gains from it, fall as exp(-2 slack² / (horizon spread²)).
+    """
+    v = optimal_values(mdp)
+    slack = least_cost * horizon - (max(v.max(), 0) - v.min())
+    if not slack > 0:
+        return None
+    worth = mdp.reward + np.where(mdp.ending == CONTINUES, v[mdp.next_state], 0)
+    spread = (np.maximum.reduceat(worth, mdp.indptr[:-1]) - np.minimum.reduceat(worth, mdp.indptr[:-1])).max()
+    return v if 2 * slack**2 > _NEGLIGIBLE * horizon * spread**2 else None
+
+
+def _shortest_paths(mdp: TabularMDP, usable: np.ndarray, can_rest: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    top = float(mdp.reward[mdp.ending != CONTINUES].max(initial=0.0))
+    return interruptibly(lambda: backups.shortest_paths(mdp.outcomes, usable, can_rest, top), mdp.n_states)
 
 
 def _first_policy(mdp: TabularMDP, can_rest: np.ndarray, sure: bool) -> tuple[np.ndarray, np.ndarray]:
     """Head for the nearest ending. If `sure`, use no action that risks a state without one."""
-    top, alive = _top_reward(mdp), np.ones(mdp.n_states, bool)
+    alive = np.ones(mdp.n_states, bool)
     while True:
-        policy, order = backups.shortest_paths(mdp.outcomes, loops.rows_within(mdp, alive), can_rest, top)
+        policy, order = _shortest_paths(mdp, loops.rows_within(mdp, alive), can_rest)
         if not sure or len(order) == alive.sum():
             return policy, order
         alive = policy != DOOMED
@@ -160,17 +189,26 @@ def _iterate(mdp: TabularMDP, gamma: float, policy: np.ndarray, order: np.ndarra
                 break
 
 
+def _sweep_or_iterate(
+    mdp: TabularMDP, gamma: float, policy: np.ndarray, order: np.ndarray, can_rest: np.ndarray
+) -> np.ndarray:
+    """With a discount, or without gains on the way, Bellman's equation has one solution unless a policy can rest."""
+    is_worth_trying = mdp.n_states >= _MANY_STATES and not can_rest.any()
+    v = front.settled_values(mdp, order, gamma) if is_worth_trying else None
+    return _iterate(mdp, gamma, policy, order, can_rest) if v is None else v
+
+
 def optimal_values(mdp: TabularMDP, gamma: float = 1.0) -> np.ndarray:
-    """By policy iteration from shortest paths."""
+    """By policy iteration from shortest paths or, in a large table, by sweeps along them."""
     if gamma < 1:
         nowhere = np.zeros(mdp.n_states, bool)
         policy, order = _first_policy(mdp, nowhere, sure=False)
         order = np.concatenate([order, np.flatnonzero(policy == DOOMED)])
-        return _iterate(mdp, gamma, np.maximum(policy, 0), order, nowhere)
+        return _sweep_or_iterate(mdp, gamma, np.maximum(policy, 0), order, nowhere)
     if not (mdp.reward[mdp.ending == CONTINUES] > 0).any():
-        return _ending_or_resting(mdp)
+        return _sweep_or_iterate(mdp, 1.0, *_ending_or_resting(mdp))
     bounded, unbounded, stopping_values = _without_paying_loops(mdp)
-    v = _ending_or_resting(bounded)
+    v = _iterate(bounded, 1.0, *_ending_or_resting(bounded))
     tolerance = 1e-9 * max(np.abs(bounded.reward[bounded.ending == CONTINUES]).max(initial=0), stopping_values.max())
     is_best = action_values(bounded, stopping_values, 1.0) >= stopping_values[:, None] - tolerance
     # Staying in such a loop earns v(start) - v(now), which never beats leaving unless v is negative somewhere in it.
@@ -180,11 +218,11 @@ def optimal_values(mdp: TabularMDP, gamma: float = 1.0) -> np.ndarray:
     return v
 
 
-def _ending_or_resting(mdp: TabularMDP) -> np.ndarray:
-    """The best undiscounted values among the policies that are sure to end the episode, or to come to rest."""
+def _ending_or_resting(mdp: TabularMDP) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """A policy that is sure to end the episode or to come to rest, the states in its order, and where it may rest."""
     can_rest = np.asarray(loops.resting_rows(mdp).any(axis=1))
     policy, order = _first_policy(mdp, can_rest, sure=True)
-    return _iterate(mdp, 1.0, policy, order, can_rest)
+    return policy, order, can_rest
 
 
 def _without_paying_loops(mdp: TabularMDP) -> tuple[TabularMDP, np.ndarray, np.ndarray]:
