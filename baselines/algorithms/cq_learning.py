@@ -197,6 +197,7 @@ class CQLearning(ModularAgent):
 
     @property
     def gates_per_context(self) -> int:
+        """How many gates each stage of a task has: one, or one for each position."""
         return self.row_index.block if self.gate_sees_position else 1
 
     def gate(self, observation: Any) -> np.ndarray:

@@ -90,4 +90,5 @@ class HMAC(MacroAgent):
 
     @property
     def chains_only_if_better(self) -> bool:
+        """Whether a new macro has to beat the best value where it begins."""
         return self.variant == "intra"

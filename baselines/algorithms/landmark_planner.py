@@ -67,5 +67,6 @@ class LandmarkPlanner(PrioritizedSweeping):
 
     @property
     def landmark_rows(self) -> list[int]:
+        """The rows at which it has placed landmarks."""
         landmarks = self.current_rule().landmarks
         return landmarks.landmark_rows[: landmarks.n_placed].tolist()

@@ -124,8 +124,10 @@ class LOVRPlus(LandmarkAgent):
 
     @property
     def landmark_q(self) -> np.ndarray:
+        """The action values for reaching each landmark."""
         return self.landmarks.q
 
     @property
     def landmark_values(self) -> np.ndarray:
+        """The state values for reaching each landmark."""
         return self.landmarks.values

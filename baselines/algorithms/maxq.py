@@ -155,7 +155,7 @@ class MAXQ(TabularAgent):
     It learns the best policy for each subtask, given its children's, which need not be the best overall. Where the
     hierarchy allows no action, it takes a random one. `n_values` counts the values that it learns.
 
-    :param hierarchy: "taxi" for Gymnasium's Taxi, or a `MAXQ.Hierarchy` of `MAXQ.Subtask`s and `MAXQ.Call`s.
+    :param hierarchy: "taxi" for Gymnasium's Taxi, or a `MAXQ.Hierarchy` of `MAXQ.Subtask` and `MAXQ.Call` objects.
     :param abstraction: if false, every value is learnt for each observation, whatever its `features`.
     """
 

@@ -303,6 +303,7 @@ class PrioritizedSweeping(TabularAgent):
 
     @property
     def n_observations(self) -> int:
+        """The number of rows that one stage of a task has."""
         return self.row_index.block
 
     @property

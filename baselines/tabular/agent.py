@@ -46,16 +46,17 @@ class TabularAgent(Training, Acting, Storing, Agent, BaseAlgorithm):
     """
 
     rule: type[Rule] = Rule
-    search_space: dict[str, Any] = {  # where `compose-zoo tune` looks, for those that the rule has
+    #: where `compose-zoo tune` looks, for those that the rule has
+    search_space: dict[str, Any] = {
         "learning_rate": [0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 1.0],
         "epsilon": [0.0, 0.003, 0.01, 0.03, 0.1, 0.2],
         "gamma": [0.95, 0.99, 1.0],
         "q_init": [-60, -30, -20, -15, -10, -5, -1, 0, 0.5, 1],
     }
-    needs_one_step_actions = False  # if true, an env with macros or options is refused
-    needs_flat_observations = False  # if true, an env with several contexts is refused
-    needs_inner_steps = False  # if true, wrappers that hide the primitive steps of an action are refused
-    plans_in_act = False  # if true, `act` may change any table, so `predict` always calls `greedy`
+    needs_one_step_actions = False  #: if true, an env with macros or options is refused
+    needs_flat_observations = False  #: if true, an env with several contexts is refused
+    needs_inner_steps = False  #: if true, wrappers that hide the primitive steps of an action are refused
+    plans_in_act = False  #: if true, `act` may change any table, so `predict` always calls `greedy`
 
     policy_aliases = {"TablePolicy": TablePolicy}
     policy: TablePolicy
@@ -214,6 +215,7 @@ class TabularAgent(Training, Acting, Storing, Agent, BaseAlgorithm):
             super().set_random_seed(self.seed)
 
     def set_env(self, env: Any, force_reset: bool = True) -> None:
+        """Go on in another env, with the same spaces."""
         super().set_env(env, force_reset or env is not self.env)
         self._check_env()
 

@@ -51,17 +51,17 @@ class Rule(Part):
     """
 
     random = Use(Random)
-    episodes = Variable(0, int)  # those that have ended in this task
+    episodes = Variable(0, int)  #: those that have ended in this task
     n_actions = Given()
-    n_primitives = Given()  # the actions of one step, which come first
-    allowed = Table("rows", "actions", dtype=bool, initial=_primitives_allowed)  # the mask last seen at each row
-    mask_width = Variable("initial_mask_width", int, lasts="always")  # no later action has ever been allowed
+    n_primitives = Given()  #: the actions of one step, which come first
+    allowed = Table("rows", "actions", dtype=bool, initial=_primitives_allowed)  #: the mask last seen at each row
+    mask_width = Variable("initial_mask_width", int, lasts="always")  #: no later action has ever been allowed
 
     # These four are the loops' own.
     episode_memory = Given()
     blank_episode_memory = Given()
     checks_masks = Given()
-    has_four_moves = Given()  # true while the compiled loop runs a plain grid
+    has_four_moves = Given()  #: true while the compiled loop runs a plain grid
 
     def act(self, row: int) -> int:
         """The action to take while training."""

@@ -173,13 +173,16 @@ class RewardMachine:
 
     @property
     def propositions(self) -> list[str]:
+        """The names of the events that the machine reacts to."""
         clauses = [clause for edge in self.live_edges for clause in self.clauses_of(edge)]
         return sorted({name for clause in clauses for name in clause.needed | clause.excluded})
 
     def edges_from(self, state: State) -> list[Edge]:
+        """The edges that leave a state."""
         return [self.edges[number] for number in self._leaving.get(state, ())]
 
     def clauses_of(self, edge: Edge) -> list[Clause]:
+        """An edge's formula as alternatives, each with the events that it needs and those that it excludes."""
         return self._clauses[edge]
 
     def edge_for(self, state: State, visited: Set[str]) -> Edge | None:

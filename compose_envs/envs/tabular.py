@@ -63,9 +63,11 @@ class TabularEnv(gym.Env):
 
     @property
     def initial_state_distrib(self) -> np.ndarray:
+        """The probability of starting in each state."""
         return self.mdp.start
 
     def action_masks(self) -> np.ndarray:
+        """Which actions are allowed in the current state."""
         if self.state_masks is None or self.state < 0:
             return np.ones(self.mdp.n_actions, bool)
         return self.state_masks[self.state].copy()
@@ -79,6 +81,7 @@ class TabularEnv(gym.Env):
         return state
 
     def observation_of(self, state: int) -> Any:
+        """What the agent sees in a state."""
         return state if self._observe is None else self._observe(state)
 
     def observations_of(self, states: np.ndarray) -> Any:
@@ -96,6 +99,7 @@ class TabularEnv(gym.Env):
         return self.usual_mdp._replace(start=uniform(size, _checks.index("start", picks["start"], size)))
 
     def apply_options(self, options: Mapping[str, Any]) -> None:
+        """Take up the options of a reset, without starting an episode."""
         for name in options:
             _checks.choice("reset option", name, [*self._options, "keep"])
         given = {name: value for name, value in options.items() if name != "keep"}

@@ -37,6 +37,7 @@ class Layout:
 
     @property
     def shape(self) -> tuple[int, int]:
+        """The numbers of rows and columns."""
         return self.symbols.shape  # type: ignore[return-value]
 
     @cached_property
@@ -60,6 +61,7 @@ class Layout:
         return {str(s): self.marked(s) for s in np.unique(self.kinds[self.kinds != "."]) if s not in "S!"}
 
     def marked(self, symbol: str) -> np.ndarray:
+        """The states whose cells have this symbol."""
         return np.flatnonzero(self.kinds == symbol)
 
     def index_of(self, cell: Any) -> int:
@@ -72,6 +74,7 @@ class Layout:
         return int(self._states[row, column])
 
     def cell_of(self, state: int) -> Cell:
+        """A state's (row, column)."""
         row, column = self.cells[_checks.index("A state", state, len(self.cells))].tolist()
         return row, column
 
@@ -89,6 +92,7 @@ class Layout:
         return states
 
     def describe(self, state: int) -> str:
+        """Where a state is, in words for an error message."""
         cell = self.cell_of(state)
         return f"{self._locate(*cell)}, cell {cell}," if self._locate else f"cell {cell}"
 

@@ -150,6 +150,7 @@ class Landmarks:
         return Landmarks(self.states[kept], self.q[kept], self.steps, self.fingerprint)
 
     def check_fits(self, env: gym.Env) -> None:
+        """Raise a `ValueError` unless these landmarks were made for the env's map."""
         try:
             world = world_of(env)
             shape, fingerprint = (world.n_states, world.n_actions), world.fingerprint
@@ -176,6 +177,7 @@ class Landmarks:
 
     @classmethod
     def load(cls, path: str | os.PathLike) -> Landmarks:
+        """Read a file that `save` wrote."""
         try:
             with open(path, "rb") as file:
                 size = sum(member.file_size for member in zipfile.ZipFile(file).infolist())

@@ -148,10 +148,12 @@ class TabularMDP:
 
     @property
     def n_states(self) -> int:
+        """The number of states, terminal ones included."""
         return len(self.start)
 
     @property
     def deterministic(self) -> bool:
+        """Whether every action has a single outcome."""
         return len(self.probability) == len(self.indptr) - 1
 
     def transitions(self, state: int, action: int) -> list[tuple[float, int, float, bool]]:
@@ -159,6 +161,7 @@ class TabularMDP:
         return [(p, to, reward, ending != CONTINUES) for p, to, reward, ending in self.outcomes_of(state, action)]
 
     def outcomes_of(self, state: int, action: int) -> list[tuple[float, int, float, int]]:
+        """One row, as (probability, next state, reward, ending)."""
         row = _checks.index("state", state, self.n_states) * self.n_actions
         row += _checks.index("action", action, self.n_actions)
         span = slice(self.indptr[row], self.indptr[row + 1])
@@ -174,6 +177,7 @@ class TabularMDP:
         return Starts(states, np.cumsum(self.start[states])[:-1])
 
     def per_outcome(self, per_state: np.ndarray) -> np.ndarray:
+        """Repeat each state's entry for every outcome that leaves it."""
         return np.repeat(per_state, np.diff(self.indptr[:: self.n_actions]))
 
     @property

@@ -100,6 +100,7 @@ class CompositeTask(Wrapper, gym.utils.RecordConstructorArgs):
 
     @property
     def tasks(self) -> list[Any]:
+        """The tasks, as they were given."""
         return list(self.task_set.given)
 
     @property
@@ -214,13 +215,17 @@ class CompositeTask(Wrapper, gym.utils.RecordConstructorArgs):
         return Stages(self.task_set, self._places, int(self.env.observation_space.n))  # type: ignore[attr-defined]
 
     def outer_table(self, inner: TabularMDP) -> TabularMDP:
+        """The inner env's table, with a copy of its states for each stage of each task."""
         table = self._product(inner, self.failure_reward)
         return table._replace(start=self.stages.start(inner.start, self._kept_weights))
 
     def outer_state(self, inner: int) -> int:
+        """The state of `outer_table` that the inner state is at the current stage."""
         return self.stages.numbers[self.context] * self.stages.n_world_states + inner
 
     def outer_observer(self, observe_inner: Callable[[int], Any]) -> Callable[[int], Any]:
+        """What the agent sees in each state of `outer_table`."""
+
         def observe(state: int) -> dict[str, Any]:
             context, inner = divmod(state, self.stages.n_world_states)
             return self._augment(observe_inner(inner), *self.stages.contexts[context])

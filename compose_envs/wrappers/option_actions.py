@@ -30,7 +30,7 @@ class Option(NamedTuple):
 
 
 class OptionActions(ExtendedActions, gym.utils.RecordConstructorArgs):
-    """The env's own actions, then `options`: `Option`s, plain triples, or "hallways" on a grid of rooms.
+    """The env's own actions, then `options`: `Option` objects, plain triples, or "hallways" on a grid of rooms.
 
     An option takes at least one step, and is masked outside its initiation set. Its termination draws from the env's
     `np_random`. With `primitives=False`, the env's own actions are masked wherever an option can start. Over a Box,

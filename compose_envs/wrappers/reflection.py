@@ -20,9 +20,9 @@ ROUNDING = 1e-6  # so that an exact solver's 4.0000000001 steps are 4
 class Reflection(ExtendedActions, gym.utils.RecordConstructorArgs):
     """One more action, *reflect*, which heads for the landmark nearest the goal (Denis 2019, Chapter 3).
 
-    - `"lovr1"`: reflect unlocks once the goal has been reached, and runs for the landmark's expected ⌈|V(s)|⌉ steps.
+    - `"lovr1"`: reflect unlocks once the goal has been reached, and runs for the landmark's expected `⌈|V(s)|⌉` steps.
     - `"options"`: the same, followed by one such option for each landmark.
-    - `"lovr2"`: the goal is given. Outside the ball |V(s)| ≤ `eta` reflect is the only action, and it ends on entering
+    - `"lovr2"`: the goal is given. Outside the ball `|V(s)| ≤ eta` reflect is the only action, and it ends on entering
       the ball. On an env that is not one of our grids, call `set_goal`, or the first success gives it.
 
     `landmarks` is a `Landmarks`; what `Landmarks.solve` takes; `None` for the layout's ready ones; or a function from

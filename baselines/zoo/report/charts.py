@@ -5,16 +5,16 @@ from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
-from matplotlib import colormaps, ticker
+from matplotlib import ticker
 from matplotlib.figure import Figure
 
 from baselines.zoo import schema
 from baselines.zoo.report import statistics
+from baselines.zoo.report.colours import sweep_of
 from baselines.zoo.report.data import Data
 from baselines.zoo.report.ranking import ranking
 from baselines.zoo.report.statistics import Estimate
 
-_COLOURS = [colormaps["tab20"](shade) for shade in (*range(0, 20, 2), *range(1, 20, 2))]
 _MOST_ABREAST = 3
 _SHORT = ticker.FuncFormatter(lambda value, _: statistics.short(value))
 
@@ -39,10 +39,6 @@ def wrapped_panels(count: int, **kwargs: Any) -> tuple[Figure, Any]:
 
 def arms_of(data: Data, spec: schema.Figure) -> list[str]:
     return [arm for arm in spec.arms or data.runs if data.runs[arm]]
-
-
-def colour_of(data: Data, arm: str) -> Any:
-    return _COLOURS[list(data.runs).index(arm) % len(_COLOURS)]
 
 
 def tidy(axes: Any, log: bool, along: str = "y") -> None:
@@ -74,9 +70,9 @@ def curves(data: Data, spec: schema.Figure) -> Figure | None:
     figure, row = wrapped_panels(len(names), width=6.4 if len(names) == 1 else 4.4)
     for axes, name in zip(row, names, strict=True):
         for arm, (x, mean, low, high) in ((arm, one[name]) for arm, one in found.items() if name in one):
-            axes.plot(x, mean, color=colour_of(data, arm), label=plain(arm), linewidth=1.4)
+            axes.plot(x, mean, color=data.colours[arm], label=plain(arm), linewidth=1.4)
             floor = np.maximum(low, mean / 3) if spec.log else low
-            axes.fill_between(x, floor, high, color=colour_of(data, arm), alpha=0.13, linewidth=0)
+            axes.fill_between(x, floor, high, color=data.colours[arm], alpha=0.13, linewidth=0)
         runs = [run for arm in found for run in data.runs[arm].values() if name in run.curves]
         seen = np.concatenate([[], *(run.curves[name][1] for run in runs)])
         seen = seen[np.isfinite(seen)]
@@ -95,7 +91,7 @@ def curves(data: Data, spec: schema.Figure) -> Figure | None:
 def intervals(axes: Any, data: Data, estimates: Iterable[tuple[str, Estimate]], log: bool) -> None:
     arms = []
     for row, (arm, (value, low, high)) in enumerate(estimates):
-        colour = colour_of(data, arm) if arm in data.runs else "black"
+        colour = data.colours.get(arm, "black")
         axes.plot([low, high], [row, row], color=colour, linewidth=2.5, alpha=0.5)
         axes.plot(value, row, "o", color=colour)
         axes.annotate(
@@ -146,7 +142,7 @@ def seeds(data: Data, spec: schema.Figure) -> Figure:
     for axes, metric in columns:
         for row, arm in enumerate(arms):
             values = data.values(arm, metric)
-            axes.plot(values, row + np.linspace(-0.3, 0.3, len(values)), ".", color=colour_of(data, arm), alpha=0.6)
+            axes.plot(values, row + np.linspace(-0.3, 0.3, len(values)), ".", color=data.colours[arm], alpha=0.6)
         axes.set_yticks(range(len(arms)), map(plain, arms))
         axes.set_ylim(len(arms) - 0.5, -0.5)
         tidy(axes, spec.log, "x")
@@ -158,10 +154,10 @@ def scaling(data: Data, spec: schema.Figure) -> Figure:
     figure, (row,) = panels(len(spec.of) + 1, width=3.6)
     sweeps: dict[str, list[str]] = {}
     for arm in arms_of(data, spec):
-        sweeps.setdefault(arm.split(" ")[0], []).append(arm)
+        sweeps.setdefault(sweep_of(arm), []).append(arm)
     for axes, metric in zip(row, [*spec.of, None], strict=True):
-        for colour, (name, arms) in zip(_COLOURS, sweeps.items(), strict=False):
-            seconds = list(map(data.seconds, arms))
+        for name, arms in sweeps.items():
+            colour, seconds = data.colours[arms[0]], list(map(data.seconds, arms))
             values = [data.mean(arm, metric).value for arm in arms] if metric else seconds
             axes.plot([data.mean(arm, "cells").value for arm in arms], values, "o-", color=colour, label=plain(name))
         axes.set(xlabel="cells", ylabel=plain(metric or "CPU seconds (median)"))

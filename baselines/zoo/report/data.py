@@ -8,7 +8,7 @@ import pandas as pd
 
 from baselines.zoo import protocols
 from baselines.zoo.folders import Results
-from baselines.zoo.report import relative, statistics
+from baselines.zoo.report import colours, relative, statistics
 from baselines.zoo.report.statistics import Estimate
 from baselines.zoo.schema import Check, Claim
 
@@ -22,6 +22,12 @@ class Finding(NamedTuple):
     ours: Estimate
     needs: str
     verdict: str
+
+
+class Verdict(NamedTuple):
+    claim: Claim
+    findings: list[Finding]  # one for each of its checks
+    outcome: str
 
 
 class Curve(NamedTuple):
@@ -41,8 +47,9 @@ def verdict_of(verdicts: list[str]) -> str:
 
 
 class Data:
-    def __init__(self, results: Results) -> None:
+    def __init__(self, results: Results, arm_colours: dict[str, str] | None = None) -> None:
         self.experiment, self.runs = results.experiment, results.load_all()
+        self.colours = arm_colours or colours.assign([self.experiment])[0]
         self.protocol = protocols.get(self.experiment.protocol)
         self.reference = relative.best_flat_planner(self.experiment, self.runs)
         if self.reference is not None:
@@ -128,6 +135,6 @@ class Data:
         verdict = HOLDS if inside else FAILS if outside else INCONCLUSIVE
         return Finding(what, check.published, ours, ", ".join(bounds), verdict)
 
-    def verdicts(self) -> list[tuple[Claim, list[Finding], str]]:
+    def verdicts(self) -> list[Verdict]:
         findings = [(claim, list(map(self.finding, claim.checks))) for claim in self.experiment.claims]
-        return [(claim, found, verdict_of([finding.verdict for finding in found])) for claim, found in findings]
+        return [Verdict(claim, found, verdict_of([one.verdict for one in found])) for claim, found in findings]

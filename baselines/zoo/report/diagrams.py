@@ -11,6 +11,7 @@ from baselines.zoo.report.data import Data
 from compose_envs.grid.layout import MOVES
 from compose_envs.wrappers.macro_actions import spell
 
+_DASHES = ["solid", "dashed", "dotted", "dashdot"]  # colours stand for arms, so these tell modules apart
 _MOST_PANELS = 6
 
 
@@ -31,7 +32,9 @@ def _gates(data: Data, spec: schema.Figure, composite: bool) -> Figure | None:
             gates = extras[f"trial/{task}"] if composite else extras["gates"][:, task]
             x = np.arange(1, len(gates) + 1) if composite else 10 * np.arange(len(gates))
             for module, line in enumerate(gates.T, 1):
-                axes.plot(x, line, drawstyle="steps-mid" if composite else "default", label=f"module {module}")
+                style = {"color": data.colours[arm], "linestyle": _DASHES[(module - 1) % len(_DASHES)]}
+                axes.plot(x, line, drawstyle="steps-mid" if composite else "default", **style)
+                axes.plot([], [], label=f"module {module}", **style | {"color": "black"})
             axes.set(title=plain(f"{arm}: {texts[task]}"), xlabel="step" if composite else "trial", ylim=(-0.05, 1.05))
         row[0].set_ylabel("gate output")
     legend(figure)
@@ -103,10 +106,12 @@ def decision_points(data: Data, spec: schema.Figure) -> Figure | None:
             _show_map(
                 axes, extras["walls"], f"{arm}, episode {key[5:]}\n{len(rows) - 1} steps, {decides.sum()} decided"
             )
-            axes.plot(columns, rows, color="tab:blue", label="greedy path")
-            axes.plot(columns[0], rows[0], "s", color="tab:green", markersize=11, label="start")
-            axes.plot(*extras["goal"][::-1], "s", color="tab:red", markersize=11, label="goal")
-            axes.plot(columns[decides > 0], rows[decides > 0], "o", color="gold", markeredgecolor="k", label="decision")
+            axes.plot(columns, rows, color=data.colours[arm])
+            axes.plot(columns[0], rows[0], "ks", fillstyle="none", markersize=11, label="start")
+            axes.plot(*extras["goal"][::-1], "k*", markersize=13, label="goal")
+            axes.plot(
+                columns[decides > 0], rows[decides > 0], "o", color="white", markeredgecolor="k", label="decision"
+            )
     legend(figure)
     return figure
 

@@ -84,11 +84,12 @@ def of_section(section: dict[str, Any]) -> Iterator[tuple[str, Table]]:
         yield "ranking", Table(section["relative_header"], [rank.values() for rank in ranks])
     if section["verdicts"]:
         rows = [
-            [claim.heading, verdict, *finding]
-            for claim, findings, verdict in section["verdicts"]
+            [claim.heading, verdict, *finding, claim.source or "our test"]
+            for group in section["groups"].values()
+            for claim, findings, verdict in group.verdicts
             for finding in findings
         ]
-        yield "verdicts", Table(["Claim", "Verdict", "Check", "Published", "Ours", "Needs", "Result"], rows)
+        yield "verdicts", Table(["Claim", "Verdict", "Check", "Published", "Ours", "Needs", "Result", "Source"], rows)
     for place, name in enumerate(["means", "medians"]):
         rows = [
             [arm, section["seeds"][arm], *(cell[place] for cell in cells)] for arm, cells in section["rows"].items()

@@ -1,0 +1,39 @@
+"""One colour for each arm, in every figure of a report."""
+
+import zlib
+from collections import Counter
+from collections.abc import Iterable
+
+from baselines.zoo.schema import Experiment
+
+# The second ten are for experiments with many arms. Black is left for what is no arm, such as a published value.
+_FIRST = ["#1f77b4", "#ff7f0e", "#2ca02c", "#d62728", "#9467bd", "#8c564b", "#e377c2", "#7f7f7f", "#bcbd22", "#17becf"]
+_SECOND = ["#10206b", "#ffc20a", "#0b4f30", "#7a0c2e", "#c400d6", "#d2b48c", "#ff9896", "#9ec5f0", "#7be36b", "#4b0fff"]
+
+
+def sweep_of(arm: str) -> str:
+    """The arms of a sweep are named like "dyna-q side=30"."""
+    return arm.split(" ")[0]
+
+
+def _names(experiment: Experiment) -> dict[str, str]:
+    """The name that each arm's colour goes by. A sweep that is drawn as one line has one colour."""
+    is_joined = any(figure.kind == "scaling" for figure in experiment.figures)
+    return {arm: sweep_of(arm) if is_joined else arm for arm in experiment.arms}
+
+
+def _preferences(name: str) -> list[str]:
+    """They depend on the name alone, so that an arm tends to keep its colour from one report to the next."""
+    start = zlib.crc32(name.encode(errors="replace")) % len(_FIRST)
+    return [colour for ten in (_FIRST, _SECOND) for colour in ten[start:] + ten[:start]]
+
+
+def assign(experiments: Iterable[Experiment]) -> list[dict[str, str]]:
+    """For each experiment, its arms' colours. Arms that meet in an experiment differ, as far as the colours go."""
+    names = list(map(_names, experiments))
+    groups = [list(dict.fromkeys(one.values())) for one in names]
+    colours: dict[str, str] = {}
+    for name, _ in Counter(name for group in groups for name in group).most_common():
+        taken = Counter(colours.get(other) for group in groups if name in group for other in group)
+        colours[name] = min(_preferences(name), key=taken.__getitem__)
+    return [{arm: colours[name] for arm, name in one.items()} for one in names]

@@ -1,0 +1,75 @@
+"""The report in the terminal: the details of a single experiment, or a line for each of several."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from baselines.zoo.report import answers
+from baselines.zoo.report.data import FAILS, HOLDS, IN_PART, INCONCLUSIVE
+
+WIDTH = 80
+_STYLES = {HOLDS: "green", IN_PART: "yellow", FAILS: "red"}
+_SIGNS = {HOLDS: "+", IN_PART: "~", FAILS: "-", INCONCLUSIVE: "?"}
+
+
+def show(console: Console, sections: list[dict[str, Any]], page: Path) -> None:
+    """The answer comes last, where it stays in sight."""
+    for table in _details(sections[0]) if len(sections) == 1 else _overview(sections):
+        console.print(table, "", width=WIDTH)
+    console.print(Text(answers.question(sections), "bold"), width=WIDTH)
+    for sentence in answers.of_report(sections):
+        console.print(Text(sentence), width=WIDTH)
+    console.print(Text(f"\nReport: {page}"), soft_wrap=True)
+
+
+def _table(header: list[str], rows: Iterable[Iterable[Any]], title: str = "", caption: str = "") -> Table:
+    """Only the first column wraps."""
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, padding=0, title_justify="left", caption_justify="left")
+    table.title, table.caption = Text(title, "bold"), Text(caption)
+    table.min_width = min(max(len(title), len(caption)), WIDTH)
+    for column, name in enumerate(header):
+        table.add_column(Text(name), no_wrap=column > 0, overflow="fold")
+    for row in rows:
+        table.add_row(
+            *(cell if isinstance(cell, Text) else Text(str(cell), _STYLES.get(str(cell), "")) for cell in row)
+        )
+    return table
+
+
+def _signs(group: answers.Group) -> Text:
+    tally = group.tally
+    signs = [(sign * tally[outcome], _STYLES.get(outcome, "")) for outcome, sign in _SIGNS.items()]
+    return Text.assemble(f"{tally[HOLDS]} of {tally.total()} hold  ", *signs) if tally else Text()
+
+
+def _overview(sections: list[dict[str, Any]]) -> Iterator[Table]:
+    rows = [[one["experiment"].name, *map(_signs, one["groups"].values())] for one in sections if one["verdicts"]]
+    if rows:
+        key = ", ".join(f"{sign} {outcome}" for outcome, sign in _SIGNS.items())
+        yield _table(["Experiment", answers.PUBLISHED, answers.OURS], rows, caption=f"One sign for each claim: {key}")
+
+
+def _details(one: dict[str, Any]) -> Iterator[Table]:
+    seeds = max(one["seeds"].values())
+    title = f"{one['experiment'].name}, {seeds} seed{'s' * (seeds != 1)}"
+    if one["ranking"]:
+        rows = [[rank.arm, rank.score, rank.beaten or ""] for rank in one["ranking"]]
+        yield _table(["arm", "score [95%]", f"P({next(iter(one['rows'])):.20} is better)"], rows, title)
+    elif one["relative_ranking"]:
+        header = ["arm", "relative regret [95%]", "worst problem", "CPU s", one["relative_header"][-1].lower()]
+        yield _table(header, [rank.cells() for rank in one["relative_ranking"]], title)
+    elif not one["verdicts"]:
+        rows = [[arm, *(mean for mean, _ in cells[:2])] for arm, cells in one["rows"].items()]
+        yield _table(["arm", *list(one["metrics"])[:2]], rows, title)
+    for name, group in one["groups"].items():
+        rows = [
+            [f"• {claim.heading}", findings[0].ours if len(findings) == 1 else f"{len(findings)} checks", outcome]
+            for claim, findings, outcome in group.verdicts
+        ]
+        if rows:
+            yield _table([f"{name}: {title}", "measured [95%]", "verdict"], rows)
