@@ -31,6 +31,7 @@ class Storing(Agent if TYPE_CHECKING else object):  # type: ignore[misc]
         }
 
     def save(self, path: Any, exclude: Any = None, include: Any = None) -> None:
+        """Write the model with its tables as a zip file, which `load` opens."""
         self.tables.follow_declarations()
         self.table_layout = self._table_layout
         try:

@@ -98,12 +98,15 @@ def test_an_agent_that_reads_the_goal_is_refused():
 def test_bench_ranks_the_example_planner(command, capsys):
     shutil.copy(Path(__file__).parents[2] / "examples" / "my_planner.py", ".")
     assert command("bench my_planner:MySweeping --suite small.yaml --jobs 1 --out out") == 0
-    assert "q-learning (keeps no" in capsys.readouterr().out
+    printed = " ".join(capsys.readouterr().out.split())
+    assert "q-learning (keeps no" in printed
     table = pd.read_csv("out/small/metrics.csv").pivot_table("value", ["arm", "seed"], "metric")
     ratios = table.loc["MySweeping"] / table.loc["flat"]
     expected = np.sqrt(ratios["regret/still"] * ratios["regret/moving"])
     assert table.loc["MySweeping", "relative_regret"].tolist() == pytest.approx(expected.tolist())
     assert table["backups"].dropna().index.unique("arm").tolist() == ["MySweeping", "flat"]
+    means = np.log(table["relative_regret"]).groupby("arm").mean()
+    assert f"MySweeping ranks {(means < means['MySweeping']).sum() + 1} of {len(means)}. Its regret is" in printed
 
 
 def idle(env, seed, total_steps):

@@ -1,7 +1,6 @@
 """What a report says first: the question that its experiments ask, and their answer in a few sentences."""
 
 from collections import Counter
-from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from baselines.zoo.report.data import FAILS, HOLDS, IN_PART, INCONCLUSIVE, Data, Verdict
@@ -28,6 +27,11 @@ class Group(NamedTuple):
         return Counter(one.outcome for one in self.verdicts)
 
     @property
+    def share(self) -> str:
+        held = self.tally[HOLDS]
+        return f"{held} of {len(self.verdicts)} {OUTCOMES[HOLDS][held != 1]}"
+
+    @property
     def main(self) -> list[Verdict]:
         """The first claim that compares arms, or else the first, for each variant that it is tested on."""
         comparisons = [one for one in self.verdicts if one.claim.checks[0].rivals]
@@ -39,23 +43,21 @@ def grouped(verdicts: list[Verdict]) -> dict[str, Group]:
     return {name: Group([one for one in verdicts if one.claim.is_ours == (name == OURS)]) for name in (PUBLISHED, OURS)}
 
 
-def _counted(subject: str, verdicts: Iterable[Verdict]) -> list[str]:
-    """A sentence, if there are any verdicts."""
-    tally = Counter(one.outcome for one in verdicts)
-    parts = [f"{tally[name]} {verbs[tally[name] > 1]}" for name, verbs in OUTCOMES.items() if tally[name]]
-    return [f"{subject} ({tally.total()}): {', '.join(parts)}."] if parts else []
+def _rest(group: Group) -> str:
+    counts = {name: group.tally[name] for name in OUTCOMES if name != HOLDS}
+    parts = [f"{count} {OUTCOMES[name][count != 1]}" for name, count in counts.items() if count]
+    return f" Of the rest, {' and '.join(filter(None, [', '.join(parts[:-1]), parts[-1]]))}." if parts else ""
 
 
 def of_claims(verdicts: list[Verdict]) -> list[str]:
-    published, ours = (group.verdicts for group in grouped(verdicts).values())
-    as_printed = [one for one in published if one.claim.variant == _AS_PRINTED]
-    against_the_best = [one for one in ours if all(len(check.rivals) > 1 for check in one.claim.checks)]
-    return [
-        *_counted(PUBLISHED, published),
-        *_counted("Of those, on a method exactly as printed", as_printed),
-        *_counted(OURS, ours),
-        *_counted("Of those, against the strongest rival", against_the_best),
-    ]
+    sentences = []
+    for name, group in grouped(verdicts).items():
+        if group.verdicts:
+            sentences.append(f"{name}: {group.share}.{_rest(group)}")
+        as_printed = Group([one for one in group.verdicts if one.claim.variant == _AS_PRINTED])
+        if name == PUBLISHED and as_printed.verdicts:
+            sentences.append(f"With the methods exactly as printed, and not corrected: {as_printed.share}.")
+    return sentences
 
 
 def _of_relative_regret(arm: str, ranks: list[RelativeRank], data: Data) -> str:

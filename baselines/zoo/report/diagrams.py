@@ -11,7 +11,7 @@ from baselines.zoo.report.data import Data
 from compose_envs.grid.layout import MOVES
 from compose_envs.wrappers.macro_actions import spell
 
-_DASHES = ["solid", "dashed", "dotted", "dashdot"]  # colours stand for arms, so these tell modules apart
+_MODULE_COLOURS = ["black", "darkgoldenrod", "teal", "orangered", "slateblue", "silver"]  # none is an arm's
 _MOST_PANELS = 6
 
 
@@ -31,10 +31,9 @@ def _gates(data: Data, spec: schema.Figure, composite: bool) -> Figure | None:
         for axes, task in zip(row, tasks, strict=True):
             gates = extras[f"trial/{task}"] if composite else extras["gates"][:, task]
             x = np.arange(1, len(gates) + 1) if composite else 10 * np.arange(len(gates))
+            axes.set_prop_cycle(color=_MODULE_COLOURS)
             for module, line in enumerate(gates.T, 1):
-                style = {"color": data.colours[arm], "linestyle": _DASHES[(module - 1) % len(_DASHES)]}
-                axes.plot(x, line, drawstyle="steps-mid" if composite else "default", **style)
-                axes.plot([], [], label=f"module {module}", **style | {"color": "black"})
+                axes.plot(x, line, drawstyle="steps-mid" if composite else "default", label=f"module {module}")
             axes.set(title=plain(f"{arm}: {texts[task]}"), xlabel="step" if composite else "trial", ylim=(-0.05, 1.05))
         row[0].set_ylabel("gate output")
     legend(figure)

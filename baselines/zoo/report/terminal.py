@@ -44,14 +44,14 @@ def _table(header: list[str], rows: Iterable[Iterable[Any]], title: str = "", ca
 def _signs(group: answers.Group) -> Text:
     tally = group.tally
     signs = [(sign * tally[outcome], _STYLES.get(outcome, "")) for outcome, sign in _SIGNS.items()]
-    return Text.assemble(f"{tally[HOLDS]} of {tally.total()} hold  ", *signs) if tally else Text()
+    return Text.assemble(f"{group.share:14}", *signs) if tally else Text()
 
 
 def _overview(sections: list[dict[str, Any]]) -> Iterator[Table]:
     rows = [[one["experiment"].name, *map(_signs, one["groups"].values())] for one in sections if one["verdicts"]]
     if rows:
         key = ", ".join(f"{sign} {outcome}" for outcome, sign in _SIGNS.items())
-        yield _table(["Experiment", answers.PUBLISHED, answers.OURS], rows, caption=f"One sign for each claim: {key}")
+        yield _table(["Experiment", answers.PUBLISHED, answers.OURS], rows, caption=f"A sign for each: {key}")
 
 
 def _details(one: dict[str, Any]) -> Iterator[Table]:
