@@ -1,53 +1,75 @@
 """Many episodes on one table, stepped together. Gymnasium's and SB3's vector envs are both built on this."""
 
 from collections.abc import Iterable, Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from compose_envs import _checks
 from compose_envs.envs.tabular import TabularEnv
-from compose_envs.mdp.jit import jit
+from compose_envs.mdp.jit import inline, jit
 from compose_envs.mdp.sampling import pick_outcome, pick_start
-from compose_envs.mdp.table import CONTINUES, SUCCESS, Outcomes, Starts
+from compose_envs.mdp.table import CONTINUES, SUCCESS, Outcomes, Starts, TabularMDP
 
 MAX_ENVS = 10_000_000
-_NO_LIMIT = 2**62
+_ENDED = 2**62  # the age of an episode that has ended, which is past any time limit
+_INT, _BOOL = np.dtype(np.int64), np.dtype(bool)
 
 
-class Results(NamedTuple):
-    states: np.ndarray
-    rewards: np.ndarray
-    terminated: np.ndarray
-    truncated: np.ndarray
-    success: np.ndarray
+@inline
+def _outcome(table: Outcomes, width: int, row: int, u: float) -> np.uintp:
+    if width:
+        return np.uintp(pick_outcome(table, width * row, width - 1, u))
+    first = table.indptr[np.uintp(row)]
+    return np.uintp(pick_outcome(table, first, table.indptr[np.uintp(row + 1)] - first - 1, u))
+
+
+@inline
+def _move(
+    table: Outcomes, width: int, limit: int, episodes: np.ndarray, actions: np.ndarray, u: np.ndarray, out: tuple
+) -> bool:
+    """Step every env, also one that is due to restart, which spares a branch. Returns whether any is."""
+    (states, rewards, terminated, truncated, success), now, ages = out, episodes[0], episodes[1]
+    any_restarts = False
+    for env in range(len(actions)):
+        entry = _outcome(table, width, now[env] * table.n_actions + actions[env], u[env])
+        states[env] = now[env] = table.next_state[entry]
+        rewards[env], ending, age = table.reward[entry], table.ending[entry], ages[env] + 1
+        ages[env] = age
+        if ending != CONTINUES or age >= limit:
+            if age > _ENDED:
+                any_restarts = True
+            else:
+                terminated[env], truncated[env], success[env] = ending != CONTINUES, age >= limit, ending == SUCCESS
+                ages[env] = _ENDED
+    return any_restarts
 
 
 @jit
-def _step(
-    table: tuple, starts: tuple, limit: int, episodes: np.ndarray, actions: np.ndarray, u: np.ndarray, out: tuple
-) -> bool:
+def _step(world: tuple, episodes: np.ndarray, actions: np.ndarray, u: np.ndarray, out: tuple) -> bool:
     """Returns False, and changes nothing, if an action is out of range. Plain tuples are quicker to pass."""
-    outcomes, (states, rewards, flags) = Outcomes(*table), out
-    valid = True
-    for action in actions:
-        valid &= 0 <= action < outcomes.n_actions
-    if not valid:
-        return False
+    table, starts, width, limit = Outcomes(*world[0]), Starts(*world[1]), world[2], world[3]
+    invalid = 0
     for env in range(len(actions)):
-        state, age = episodes[env, 0], episodes[env, 1]
-        if age < 0:
-            state, reward, ending = pick_start(Starts(*starts), u[env]), 0.0, CONTINUES
-        else:
-            row = state * outcomes.n_actions + actions[env]
-            first, last = outcomes.indptr[np.uintp(row)], outcomes.indptr[np.uintp(row + 1)] - 1
-            entry = np.uintp(pick_outcome(outcomes, first, last, u[env]))
-            state, reward, ending = outcomes.next_state[entry], outcomes.reward[entry], outcomes.ending[entry]
-        terminated, truncated = ending != CONTINUES, age + 1 >= limit
-        states[env], rewards[env] = state, reward
-        flags[0, env], flags[1, env], flags[2, env] = terminated, truncated, ending == SUCCESS
-        episodes[env, 0], episodes[env, 1] = state, -1 if terminated or truncated else age + 1
+        invalid += np.uintp(actions[env]) >= np.uintp(table.n_actions)
+    if invalid:
+        return False
+    if width == 4:  # a slippery grid. With a constant width, the compiler unrolls the draw
+        any_restarts = _move(table, 4, limit, episodes, actions, u, out)
+    else:
+        any_restarts = _move(table, width, limit, episodes, actions, u, out)
+    states, rewards = out[:2]
+    for env in range(len(actions) if any_restarts else 0):
+        if episodes[1, env] > _ENDED:
+            states[env] = episodes[0, env] = pick_start(starts, u[env])
+            rewards[env], episodes[1, env] = 0.0, 0
     return True
+
+
+def _width(mdp: TabularMDP) -> int:
+    """The number of outcomes that every row has, or 0 if they differ."""
+    width = int(mdp.indptr[1])
+    return width if mdp.deterministic or (np.diff(mdp.indptr) == width).all() else 0
 
 
 class Batch:
@@ -55,44 +77,50 @@ class Batch:
 
     def __init__(self, env: TabularEnv, size: int, limit: int | None) -> None:
         self.env, self.size = env, _checks.count("num_envs", size, 1, MAX_ENVS)
-        self._limit = _NO_LIMIT if limit in (None, -1) else _checks.count("max_episode_steps", limit)
-        self._episodes = np.full((self.size, 2), -1)  # state and age
-        self._uniform = np.empty(self.size)
-        self._table: tuple = ()
+        self._limit = _ENDED if limit in (None, -1) else min(_checks.count("max_episode_steps", limit), _ENDED)
+        self._episodes = np.full((2, self.size), -1)  # states and ages
+        self._world: tuple = ()
 
     @property
     def states(self) -> np.ndarray:
-        return self._episodes[:, 0].copy()
+        return self._episodes[0].copy()
 
     @property
     def any_ended(self) -> bool:
-        return bool(self._table) and self._episodes[:, 1].min() < 0
+        return self._episodes[1].max() == _ENDED
 
     def pick(self, options: dict[str, Any] | None) -> None:
         """Reset options hold for every env, until the next call."""
         self.env.apply_options(options or {})
-        self._table = tuple(self.env.mdp.outcomes), tuple(self.env.mdp.starts)
+        mdp = self.env.mdp
+        self._world = tuple(mdp.outcomes), tuple(mdp.starts), _width(mdp), self._limit
 
     def restart(self, rng: np.random.Generator, envs: np.ndarray) -> None:
         states, thresholds = self.env.mdp.starts
-        self._episodes[envs, 0] = states[thresholds.searchsorted(rng.random(len(envs)), "right")]
-        self._episodes[envs, 1] = 0
+        self._episodes[0, envs] = states[thresholds.searchsorted(rng.random(len(envs)), "right")]
+        self._episodes[1, envs] = 0
 
-    def step(self, actions: Any, rng: np.random.Generator) -> Results:
-        if not self._table:
+    def step(self, actions: Any, rng: np.random.Generator) -> tuple[np.ndarray, ...]:
+        """Returns the states, the rewards, and which episodes have terminated, been truncated and succeeded."""
+        if not self._world:
             raise RuntimeError("Call reset before step.")
         actions, size = np.asarray(actions), self.size
-        out = states, rewards, flags = np.empty(size, np.int64), np.empty(size), np.empty((3, size), bool)
         if actions.shape == (size,) and actions.dtype.kind in "iu":
-            u, (table, starts) = rng.random(out=self._uniform), self._table
-            if _step(table, starts, self._limit, self._episodes, np.ascontiguousarray(actions, np.int64), u, out):
-                return Results(states, rewards, flags[0], flags[1], flags[2])
+            out = (
+                np.empty(size, _INT),
+                np.empty(size),
+                np.zeros(size, _BOOL),
+                np.zeros(size, _BOOL),
+                np.zeros(size, _BOOL),
+            )
+            if _step(self._world, self._episodes, np.ascontiguousarray(actions, _INT), rng.random(size), out):
+                return out
         raise ValueError(f"Actions must be {size} integers from 0 to {self.env.mdp.n_actions - 1}, not {actions!r}.")
 
     def each(self, envs: Iterable[int]) -> Iterator[TabularEnv]:
         """The one env behind the batch, put into the state of each of `envs` in turn."""
         for env in envs:
-            self.env.state = int(self._episodes[env, 0])
+            self.env.state = int(self._episodes[0, env])
             yield self.env
 
     def render(self) -> list[Any]:

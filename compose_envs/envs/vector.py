@@ -78,7 +78,8 @@ class TableVectorEnv(VectorEnv):
             info = self._final_info(states, success, ended)
             self._batch.restart(self.np_random, np.flatnonzero(ended))
             states = self._batch.states
-        info |= self._mask_info(states, self._everywhere)
+        if self._batch.env.state_masks is not None:
+            info |= self._mask_info(states, self._everywhere)
         return self._batch.env.observations_of(states), rewards, terminated, truncated, info
 
     def _final_info(self, states: np.ndarray, success: np.ndarray, ended: np.ndarray) -> dict[str, Any]:

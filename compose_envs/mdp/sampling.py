@@ -7,11 +7,11 @@ from compose_envs.mdp.table import CONTINUES, Outcomes, Starts
 
 
 @inline
-def pick_outcome(table: Outcomes, first: int, last: int, u: float) -> int:
+def pick_outcome(table: Outcomes, first: int, n_more: int, u: float) -> int:
     # Counting instead of breaking out leaves the processor no random branch to mispredict.
     picked = first
-    for entry in range(first, last):
-        u -= table.probability[np.uintp(entry)]
+    for offset in range(n_more):
+        u -= table.probability[np.uintp(first + offset)]
         picked += u >= 0
     return picked
 
@@ -36,7 +36,7 @@ def draw_outcome(table: Outcomes, state: int, action: int, rng: np.random.Genera
     if first < last:  # one episode is a chain of dependent steps, which a predicted branch shortens
         u = rng.random() - table.probability[np.uintp(first)]
         if u >= 0:
-            first = pick_outcome(table, first + 1, last, u)
+            first = pick_outcome(table, first + 1, last - first - 1, u)
     return np.uintp(first)
 
 

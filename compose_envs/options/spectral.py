@@ -41,7 +41,8 @@ def smoothest_eigenvectors(adjacency: sparse.csr_matrix, count: int, normed: boo
         values, vectors = linalg.eigh(laplacian.toarray(), subset_by_index=[0, last])
     else:
         start = np.random.default_rng(0).random(size)
-        values, vectors = sparse_linalg.eigsh(laplacian.tocsc(), last + 1, sigma=_SHIFT, v0=start)
+        _, vectors = sparse_linalg.eigsh(laplacian.tocsc(), last + 1, sigma=_SHIFT, v0=start)
+        values = (vectors * (laplacian @ vectors)).sum(axis=0)  # the solver's own are too rough to show a repeated one
     order = np.argsort(values)[1:]
     vectors = _in_a_fixed_basis(values[order], vectors.T[order])[:count]
     vectors /= np.abs(vectors).max(axis=1, keepdims=True)
