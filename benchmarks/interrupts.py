@@ -132,14 +132,6 @@ def main():
             with tempfile.TemporaryDirectory() as folder:
                 environment = os.environ | {"NUMBA_CACHE_DIR": folder} if "compiles" in name else None
                 stops.append(interrupt(case, Path(folder), delay, number % 2 == 0, 20, environment))
-            if os.environ.get("V"):
-                print(
-                    delay,
-                    f"{stops[-1].seconds:.2f}",
-                    stops[-1].status,
-                    len(stops[-1].output.splitlines()),
-                    repr(stops[-1].output[-150:]),
-                )
         longest, left = max(stop.seconds for stop in stops), sum(len(stop.left) for stop in stops)
         print(f"| {name} | {longest:.2f} | {left} |", flush=True)
 

@@ -16,13 +16,17 @@ from compose_envs import Landmarks, options, solve
 from compose_envs.wrappers import MacroActions, OptionActions
 
 
-def grid(layout, slip):
-    env = gym.make("Compose/Grid-v0", layout=layout, slip=slip)
+def step_and_solve(name, **kwargs):
+    env = gym.make(f"Compose/{name}", **kwargs)
     env.reset(seed=0)
     for step in range(1000):
         env.step(step % 2)
         env.reset()
-    solve(env)
+    solve(env, 0.99 if name == "Craft-v0" else 1.0)
+
+
+def grid(layout, slip):
+    step_and_solve("Grid-v0", layout=layout, slip=slip)
 
 
 def open_grid(side):
@@ -52,6 +56,19 @@ def discovery(discover):
     return work
 
 
+def planner(name, env_id, steps, layout="rooms", **options):
+    """The steps grow with the states, so the job is ten times as large at ten times the cells."""
+
+    def work(side):
+        import baselines
+
+        where = {"size": side} if layout is None else {"layout": f"{layout}:{side}x{side}"}
+        env = gym.make(f"Compose/{env_id}", max_episode_steps=10**6, **where, **options)
+        getattr(baselines, name)("TablePolicy", env, seed=0).learn(steps * side**2)
+
+    return work
+
+
 def seeds(count):
     from baselines import zoo
 
@@ -62,16 +79,29 @@ def seeds(count):
         zoo.reproduce(path, count, 1, Path(out, "results"))
 
 
+PLANNERS = {
+    "PrioritizedSweeping, side": (planner("PrioritizedSweeping", "Grid-v0", 100, slip=0.1), (31, 98, 310)),
+    "CQPlanner, side": (planner("CQPlanner", "RandomRoom-v0", 700, None, n_goals=6, n_composite=24), (12, 38, 120)),
+    "MacroPlanner, side": (planner("MacroPlanner", "Gait-v0", 200, "maze"), (15, 47, 149)),
+    "LandmarkPlanner, side": (planner("LandmarkPlanner", "GoalGrid-v0", 100), (31, 98, 310)),
+}
 CASES = {
     "maze, side": (lambda side: grid(f"maze:{side}x{side}", 0), (15, 47, 150, 1000)),
     "slippery maze, side": (lambda side: grid(f"maze:{side}x{side}", 0.15), (15, 47, 150, 1000)),
-    "slippery open grid, side": (open_grid, (15, 47, 150, 500)),
+    "slippery open grid, side": (open_grid, (15, 47, 150, 475, 1000)),
+    "Gait-v0, side": (
+        lambda side: step_and_solve("Gait-v0", layout=f"maze:{side}x{side}", slip=0.1),
+        (11, 35, 111, 351),
+    ),
+    "Craft-v0, side": (lambda side: step_and_solve("Craft-v0", size=side), (39, 123)),
+    "Hanoi-v0, disks": (lambda disks: step_and_solve("Hanoi-v0", n_disks=disks), (4, 6, 8, 10, 12)),
     "composite tasks": (tasks, (6, 60, 600)),
     "macros": (macros, (30, 300, 3000)),
     **{
         f"{discover.__name__}, side": (discovery(discover), (36, 115, 365))
         for discover in (options.eigenoptions, options.betweenness_options, options.covering_options)
     },
+    **PLANNERS,
     "seeds": (seeds, (10, 100, 1000)),
 }
 # What would take terabytes must be refused under a cap of 1 GB more than the process has.
@@ -100,13 +130,17 @@ CASES["refusal under a cap, number"] = (refuse, range(len(REFUSALS)))
 
 
 def measure(name, size):
+    work, sizes = CASES[name]
+    if name in PLANNERS or name == "seeds":  # imports torch and loads the compiled agent
+        work(sizes[0])
     started = time.process_time()
-    CASES[name][0](size)
+    work(size)
     return time.process_time() - started, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
 
 
 def main():
-    open_grid(5)  # loads the compiled solver
+    for side in (5, 50):  # loads the compiled solver, which has another way for large tables
+        open_grid(side)
     print("| Case | Size | CPU seconds | Peak MB | Time over the first size's |\n|---|---|---|---|---|")
     for name, (_, sizes) in CASES.items():
         first = None

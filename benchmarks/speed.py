@@ -16,7 +16,8 @@ import torch
 from stable_baselines3 import DQN
 
 import baselines
-import compose_envs  # noqa: F401
+from compose_envs import solve
+from compose_envs.wrappers import RecordRegret
 
 torch.set_num_threads(1)
 
@@ -83,6 +84,23 @@ def loops(name, env_id, **kwargs):
     return learning(compiled, 500_000), learning(stepped, 1000)
 
 
+def solvers(side=1000, slip=0.15):
+    layout = ["S" + "." * (side - 1), *["." * side] * (side - 2), "." * (side - 1) + "G"]
+    env, (moves, distances) = gym.make("Compose/Grid-v0", layout=layout, slip=slip), bare.outward_moves(side)
+    np.testing.assert_allclose(solve(env).start_value, bare.numba_sweeps(moves, distances, slip)[-1], rtol=1e-8)
+    return once(solve, env), once(bare.numba_sweeps, moves, distances, slip)
+
+
+def regret_and_solve(slip):
+    env = gym.make("Compose/Grid-v0", layout="maze:301x301", slip=slip, max_episode_steps=100_000)
+    np.testing.assert_allclose(RecordRegret(env).optimal_values(), solve(env).v)  # the limit does not bind
+    return once(RecordRegret, env), once(solve, env)
+
+
+def once(function, *arguments, **options):
+    return lambda: (function(*arguments, **options), 1)[-1]
+
+
 def doom(cls, **options):
     network = {"features_extractor_class": baselines.FrameCNN, "net_arch": []}
     kwargs = {"buffer_size": 10_000, "train_freq": 1, "target_update_interval": 180, "policy_kwargs": network}
@@ -93,7 +111,13 @@ def doom(cls, **options):
 
 
 def importing(module):
-    return lambda: (subprocess.run([sys.executable, "-c", f"import {module}"], check=True), 1)[-1]
+    return once(subprocess.run, [sys.executable, "-c", f"import {module}"], check=True)
+
+
+def counting(n_processes):
+    """What the machine itself gains from a second core."""
+    command = [sys.executable, "-c", "for _ in range(50_000_000): pass"]
+    return lambda: sum(process.wait() == 0 for process in [subprocess.Popen(command) for _ in range(n_processes)])
 
 
 def reproducing(jobs):
@@ -119,7 +143,7 @@ BENCHMARKS = {  # name: (target, rounds, ours and the peer)
         15,
         lambda: (stepping("Compose/Craft-v0", warm_up=4_000_000), stepping("Compose/Room-v0")),
     ),
-    "vector GridSlip-v0 / CartPole": (4.5, 15, lambda: (vector("Compose/GridSlip-v0"), vector("CartPole-v1"))),
+    "vector GridSlip-v0 / CartPole": (8, 15, lambda: (vector("Compose/GridSlip-v0"), vector("CartPole-v1"))),
     "QLearning / NumPy loop": (200, 9, lambda: (from_scratch(FIRST_TIES, "Compose/GridSlip-v0"), plain_numpy())),
     **against_numba("QLearning", FIRST_TIES, 0.85),
     **against_numba("MyQLearning", MY_Q_LEARNING, 0.85),
@@ -130,10 +154,14 @@ BENCHMARKS = {  # name: (target, rounds, ours and the peer)
     "CRM compiled / stepped": (50, 3, lambda: loops("CounterfactualQLearning", "Compose/Office-v0")),
     "HRM compiled / stepped": (50, 3, lambda: loops("HRM", "Compose/Office-v0")),
     "ShapedQLearning compiled / stepped": (50, 3, lambda: loops("ShapedQLearning", "Compose/Office-v0")),
+    "solve / numba sweeps, open 1000×1000 with slip": (1 / 4, 3, solvers),
+    "RecordRegret / solve, 301×301 maze": (1 / 3, 9, partial(regret_and_solve, 0.0)),
+    "RecordRegret / solve, 301×301 maze with slip": (1 / 3, 9, partial(regret_and_solve, 0.15)),
     "import compose_envs / gymnasium": (1 / 1.5, 9, lambda: (importing("compose_envs"), importing("gymnasium"))),
     "SMDPDQN / DQN, Doom": (1.5, 3, lambda: (doom(baselines.SMDPDQN), doom(DQN))),
     "SMDPDQN with bf16 / DQN, Doom": (1.5, 3, lambda: (doom(baselines.SMDPDQN, bf16=True), doom(DQN))),
-    "reproduce, two cores / one": (1.8, 0, lambda: (reproducing(2), reproducing(1))),
+    "reproduce, two jobs / one": (1.8, 1, lambda: (reproducing(2), reproducing(1))),
+    "a bare loop, two jobs / one": (None, 5, lambda: (counting(2), counting(1))),
 }
 
 
@@ -148,8 +176,8 @@ def main():
         if sys.argv[1:] and not any(part in name for part in sys.argv[1:]):
             continue
         pair = make()
-        # The two take turns, so that a busy machine slows both. The first round warms up, if there are more.
-        rates = [[rate(work) for work in pair] for _ in range(rounds + 1)][-rounds:]
+        # The two take turns, so that a busy machine slows both. The first round warms up.
+        rates = [[rate(work) for work in pair] for _ in range(rounds + 1)][1:]
         ours, peer = np.median(rates, axis=0)
         ratio = statistics.median(one / other for one, other in rates)
         goal = f"{target:.3g}" if target else "none"

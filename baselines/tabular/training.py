@@ -14,7 +14,7 @@ from baselines.tabular.compiled_loop import CompiledLoop, Pace
 from baselines.tabular.episodes import NEVER, Episodes, Session, new_records
 from baselines.tabular.obstacles import observes_in_order, obstacle, unknown_callback
 from baselines.tabular.stepped_loop import SteppedLoop
-from compose_envs import _checks
+from compose_envs import _checks, _interrupts
 from compose_envs.mdp.unwrap import time_limit_of
 
 T = TypeVar("T", bound="Training")
@@ -68,6 +68,7 @@ class Training(Acting if TYPE_CHECKING else object):  # type: ignore[misc]
         self._train(session, callback, type(self).__name__, False, False)
         return Episodes.from_records(session.records)._replace(tests=Episodes.from_records(session.test_records))
 
+    @_interrupts.reliable()
     def test(self, n_episodes: int = 1, limit: int | None = None) -> Episodes:
         """Greedy episodes, which leave the training env as it is."""
         _, loop = self._pick_loop()
@@ -102,6 +103,7 @@ class Training(Acting if TYPE_CHECKING else object):  # type: ignore[misc]
             if len(index.contexts) + n_unseen > self.tables.n_contexts:
                 self.tables.resize(len(index.contexts) + n_unseen)
 
+    @_interrupts.reliable()
     def _train(self, session: Session, callback: Any, name: str, reset_num_timesteps: bool, progress_bar: bool) -> None:
         self._require_env()
         resets = reset_num_timesteps or self._last_obs is None

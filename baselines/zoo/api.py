@@ -28,7 +28,7 @@ from baselines.zoo.folders import Results
 from baselines.zoo.protocols import Result
 from baselines.zoo.report.data import Data
 from baselines.zoo.schema import MAX_SEEDS, Arm, Experiment, Run
-from compose_envs import _checks
+from compose_envs import _checks, _interrupts
 
 
 class RunsFailed(RuntimeError):
@@ -134,6 +134,7 @@ def _tune_newcomer(
     arm.note += f", tuned in {trials} trials of {seeds} seeds"
 
 
+@_interrupts.reliable()
 def _carry_out(
     chosen: list[Experiment],
     seeds: int | None,
@@ -201,7 +202,8 @@ def _run(
         bar = progress.add_task("Running", total=len(pending))
         for number, outcome in runner.execute_all([(run, seed) for _, _, seed, run in pending], workers, scheduler):
             results, arm, seed, _ = pending[number]
-            results.save(arm, seed, outcome)
+            with _interrupts.postponed():
+                results.save(arm, seed, outcome)
             if isinstance(outcome, str):
                 failures.append(f"{results.experiment.name}, arm {arm}, seed {seed}:\n{outcome}")
                 console.print(f"Failed: {failures[-1].splitlines()[0]} {outcome.strip().splitlines()[-1]}")

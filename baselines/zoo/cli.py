@@ -11,6 +11,7 @@ from rich.table import Table
 
 from baselines.catalogue import ALGORITHMS
 from baselines.zoo import yaml_files
+from compose_envs import _interrupts
 
 app = typer.Typer(
     help="Train agents, reproduce the papers, and rank your own algorithm against ours.",
@@ -193,7 +194,8 @@ def tune(
 def run() -> None:
     """Exits with 1 if runs failed, 2 for bad input or a full disk, and 130 after Ctrl-C."""
     try:
-        app()
+        with _interrupts.reliable():
+            app()
     except (ValueError, OSError, ModuleNotFoundError, gym.error.Error) as error:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(2)

@@ -6,6 +6,7 @@ import sys
 import threading
 import time
 import traceback
+import warnings
 from collections.abc import Iterator
 from concurrent.futures.process import BrokenProcessPool
 from typing import Any
@@ -63,6 +64,8 @@ def execute_all(jobs: list[Job], n_jobs: int, scheduler: str | None = None) -> I
 
 def _on_this_machine(jobs: list[Job], n_jobs: int) -> Iterator[tuple[int, Result | str]]:
     pending = dict(enumerate(jobs))
+    # joblib replaces a worker whose memory has grown, as loading compiled code makes it. No run is lost.
+    warnings.filterwarnings("ignore", "A worker stopped while some jobs were given")
     if n_jobs > 1 and any(run.given for run, _ in jobs):  # workers of an earlier call hold its modules as they were
         get_memmapping_executor(n_jobs).terminate()
 

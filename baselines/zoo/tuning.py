@@ -15,7 +15,7 @@ from baselines.zoo.algorithms import resolve
 from baselines.zoo.envs import make_env
 from baselines.zoo.protocols import train
 from baselines.zoo.schema import Arm, Experiment, Range, Run
-from compose_envs import _checks
+from compose_envs import _checks, _interrupts
 from compose_envs.wrappers import RecordRegret
 
 FIRST_SEED = 1_000_000  # above every seed that a report can use
@@ -101,14 +101,15 @@ def _suggest(trial: Any, name: str, where: Range) -> Any:
 def _loss(outcomes: list[Any], metric: str, require: dict[str, float]) -> tuple[float, str]:
     if errors := [outcome for outcome in outcomes if isinstance(outcome, str)]:
         return math.inf, errors[0]
-    _checks.choice("metric of a single arm", metric, outcomes[0].metrics)
-    means = {name: float(np.mean([outcome.metrics[name] for outcome in outcomes])) for name in [metric, *require]}
+    _checks.choice("metric of a single arm", metric, outcomes[0])
+    means = {name: float(np.mean([outcome[name] for outcome in outcomes])) for name in [metric, *require]}
     summary = ", ".join(f"{name} {mean:,.6g}" for name, mean in means.items())
     if any(means[name] < least for name, least in require.items()):
         return math.inf, summary
     return -means[metric] if metric in _MAXIMISED else means[metric], summary
 
 
+@_interrupts.reliable()
 def tune(
     experiment: Experiment,
     trials: int,
@@ -149,8 +150,7 @@ def tune(
             study.tell(broken.number, state=optuna.trial.TrialState.FAIL)
         while len(done := study.get_trials(states=[optuna.trial.TrialState.COMPLETE])) < trials:
             trial, params = _ask(optuna, study, space, done)
-            jobs = [(run.model_copy(update={"params": run.params | params}), FIRST_SEED + k) for k in range(seeds)]
-            outcomes = [outcome for _, outcome in sorted(runner.execute_all(jobs, workers, scheduler))]
+            outcomes = _try(study, run.model_copy(update={"params": run.params | params}), seeds, workers, scheduler)
             loss, summary = _loss(outcomes, metric, experiment.arms[name].require)
             trial.set_user_attr("params", params)
             study.tell(trial, loss)
@@ -165,6 +165,19 @@ def tune(
         )
         folders.write(out / f"{stem}.yaml", yaml_files.dump(tuned.model_dump(exclude_defaults=True)))
     return out / f"{stem}.yaml"
+
+
+def _try(study: Any, run: Run, seeds: int, workers: int, scheduler: str | None) -> list[dict[str, float] | str]:
+    """Each seed's metrics, or its traceback. The study keeps them, so that an interrupted trial loses no run."""
+    params, latest = json.dumps(run.model_dump()["params"]), study.user_attrs.get("latest_trial", {})
+    outcomes = latest["outcomes"] if latest.get("params") == params else [None] * seeds
+    missing = [number for number, outcome in enumerate(outcomes) if not isinstance(outcome, dict)]
+    for place, outcome in runner.execute_all([(run, FIRST_SEED + number) for number in missing], workers, scheduler):
+        metrics = outcome if isinstance(outcome, str) else {name: float(x) for name, x in outcome.metrics.items()}
+        outcomes[missing[place]] = metrics
+        with _interrupts.postponed():
+            study.set_user_attr("latest_trial", {"params": params, "outcomes": outcomes})
+    return outcomes
 
 
 def _ask(optuna: Any, study: Any, space: dict[str, Range], done: list[Any]) -> tuple[Any, dict[str, Any]]:

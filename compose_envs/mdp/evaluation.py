@@ -8,8 +8,8 @@ from scipy import sparse
 from scipy.sparse import csgraph, linalg
 
 from compose_envs import _checks
+from compose_envs._interrupts import interruptibly
 from compose_envs.mdp.table import CONTINUES, ROUNDING, TabularMDP, as_table, mask_of
-from compose_envs.mdp.waiting import interruptibly
 
 _DENSE_COLUMN = 1_000  # entries
 

@@ -9,8 +9,15 @@ from compose_envs.mdp.table import CONTINUES, TabularMDP, mask_of
 
 def rows_within(mdp: TabularMDP, states: np.ndarray) -> np.ndarray:
     """Which rows belong to `states`, and either stay among them or end the episode."""
+    if states.all():
+        return np.ones(len(mdp.indptr) - 1, bool)
     stays = states[mdp.next_state] | (mdp.ending != CONTINUES)
     return np.logical_and.reduceat(stays, mdp.indptr[:-1]) & np.repeat(states, mdp.n_actions)
+
+
+def least_cost(mdp: TabularMDP) -> float:
+    """Of any step that does not end the episode. If it is positive, every loop loses."""
+    return -float(mdp.reward.max(where=mdp.ending == CONTINUES, initial=-np.inf))
 
 
 def _never_ending_rows(mdp: TabularMDP) -> np.ndarray:
@@ -19,6 +26,8 @@ def _never_ending_rows(mdp: TabularMDP) -> np.ndarray:
 
 def resting_rows(mdp: TabularMDP) -> np.ndarray:
     """The actions with which an agent can go on for ever without expecting any reward, as (states, actions)."""
+    if least_cost(mdp) > 0:
+        return np.zeros((mdp.n_states, mdp.n_actions), bool)
     rows = _never_ending_rows(mdp) & (mean_rewards(mdp) == 0)
     while rows.any():
         kept = rows & rows_within(mdp, mask_of(mdp.n_states, np.flatnonzero(rows) // mdp.n_actions))

@@ -7,11 +7,11 @@ import gymnasium as gym
 import numpy as np
 
 from compose_envs import _checks
+from compose_envs._interrupts import interruptibly
 from compose_envs.mdp import backups, front, loops
 from compose_envs.mdp.backups import DOOMED, REST
 from compose_envs.mdp.evaluation import can_reach, chain_values, markov_chain
 from compose_envs.mdp.table import CONTINUES, FAILURE, SUCCESS, TabularMDP, as_table, mask_of
-from compose_envs.mdp.waiting import interruptibly
 
 MAX_TIMED_POLICY = 500_000_000
 _SWEEPS = 200  # between exact evaluations, which cost far more
@@ -73,7 +73,8 @@ def best_actions(mdp: TabularMDP, q: np.ndarray) -> np.ndarray:
 def _stationary_policy(mdp: TabularMDP, q: np.ndarray, v: np.ndarray, gamma: float) -> np.ndarray:
     is_best = best_actions(mdp, q)
     policy = is_best.argmax(axis=1)
-    if gamma == 0:
+    circling_costs = gamma == 1 and loops.least_cost(mdp) > 1e-6 * np.abs(v).max(where=np.isfinite(v), initial=0)
+    if gamma == 0 or circling_costs:
         return policy
     moves, _, can_end = markov_chain(mdp, policy[:, None] == np.arange(mdp.n_actions))
     circles = can_reach(moves, ~can_reach(moves, can_end)) & np.isfinite(v)
@@ -118,7 +119,7 @@ def values_under_limit(mdp: TabularMDP, horizon: int | None) -> np.ndarray:
 
 def _values_if_the_limit_is_idle(mdp: TabularMDP, horizon: int) -> np.ndarray | None:
     """Where every step costs, a long time limit plays no part, and there are quicker ways than backward induction."""
-    least_cost = -mdp.reward[mdp.ending == CONTINUES].max(initial=-np.inf)
+    least_cost = loops.least_cost(mdp)
     if not 1e-6 < least_cost < np.inf:
         return None
     if mdp.deterministic:
@@ -205,7 +206,7 @@ def optimal_values(mdp: TabularMDP, gamma: float = 1.0) -> np.ndarray:
         policy, order = _first_policy(mdp, nowhere, sure=False)
         order = np.concatenate([order, np.flatnonzero(policy == DOOMED)])
         return _sweep_or_iterate(mdp, gamma, np.maximum(policy, 0), order, nowhere)
-    if not (mdp.reward[mdp.ending == CONTINUES] > 0).any():
+    if loops.least_cost(mdp) >= 0:
         return _sweep_or_iterate(mdp, 1.0, *_ending_or_resting(mdp))
     bounded, unbounded, stopping_values = _without_paying_loops(mdp)
     v = _iterate(bounded, 1.0, *_ending_or_resting(bounded))

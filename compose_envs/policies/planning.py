@@ -2,7 +2,7 @@
 
 import gymnasium as gym
 
-from compose_envs import _checks
+from compose_envs import _checks, _interrupts
 from compose_envs.mdp import solver
 from compose_envs.mdp.solver import Solution
 from compose_envs.mdp.table import TabularMDP
@@ -28,6 +28,9 @@ def solve(
     """
     if actions is None:
         actions = "options" if smdp.masks_primitives(env_or_mdp) else "primitives"
-    if _checks.choice("actions", actions, ["primitives", "options", "all"]) == "primitives":
-        return solver.solve(env_or_mdp, gamma, horizon)
-    return smdp.solve(env_or_mdp, gamma, horizon, primitives=actions == "all" and not smdp.masks_primitives(env_or_mdp))
+    _checks.choice("actions", actions, ["primitives", "options", "all"])
+    with _interrupts.reliable():
+        if actions == "primitives":
+            return solver.solve(env_or_mdp, gamma, horizon)
+        primitives = actions == "all" and not smdp.masks_primitives(env_or_mdp)
+        return smdp.solve(env_or_mdp, gamma, horizon, primitives)

@@ -1,0 +1,124 @@
+"""Real Ctrl-C signals to work that would not end by itself. `benchmarks/interrupts.py` measures how soon it stops."""
+
+import runpy
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import baselines
+from baselines import zoo
+from baselines.zoo import runner, tuning
+from compose_envs import _interrupts
+
+HARNESS = runpy.run_path(str(Path(__file__).parents[1] / "benchmarks" / "interrupts.py"))
+interrupt, script, command = HARNESS["interrupt"], HARNESS["script"], HARNESS["command"]
+
+WATCHED_FACTORIZATION = """
+from compose_envs.mdp import evaluation, front
+env, factorize = gym.make("Compose/Grid-v0", layout=open_grid, slip=0.7), evaluation.factorize
+front.settled_values = lambda *arguments: None
+def watched(system):
+    pathlib.Path("begun").touch()
+    factors = factorize(system)
+    pathlib.Path("ended").touch()
+    return factors
+evaluation.factorize = watched
+"""
+# Left alone, numba drops the first two of these signals, and crashes on the third.
+WORST_MOMENTS = """
+import signal, sys, baselines
+signal.signal(signal.SIGINT, signal.default_int_handler)
+model = baselines.QLearning("TablePolicy", "Compose/Grid-v0")
+class Garbage:
+    def __del__(self):
+        pass
+def sample(*arguments):
+    Garbage()
+    return True
+for moment, callback in [("_raw_object_cache_getbuffer", None), ("__del__", sample), ("cast", None)]:
+    def watch(frame, event, argument):
+        if event == "call" and frame.f_code.co_name == moment:
+            sys.setprofile(None)
+            signal.raise_signal(signal.SIGINT)
+    sys.setprofile(watch)
+    try:
+        model.learn(10**12, callback)
+    except KeyboardInterrupt:
+        print(moment)
+print(model.learn(10).loop)
+"""
+
+
+@pytest.fixture
+def usual_handler():
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, previous)
+
+
+def test_solve_does_not_wait_for_a_linear_solve(tmp_path):
+    case = script(WATCHED_FACTORIZATION, "compose_envs.solve(env)", 700)._replace(sign="begun")
+    stop = interrupt(case, tmp_path, delay=0.1)
+    assert (stop.status, stop.left) == (-signal.SIGINT, [])
+    assert not (tmp_path / "ended").exists()
+
+
+def test_learn_stops_whichever_moment_the_signal_comes_at():
+    done = subprocess.run([sys.executable, "-c", WORST_MOMENTS], capture_output=True, text=True, timeout=200)
+    assert done.stdout.split() == ["_raw_object_cache_getbuffer", "__del__", "cast", "compiled"]
+
+
+def test_reproduce_keeps_its_finished_runs_and_leaves_no_worker(tmp_path):
+    stop = interrupt(command("reproduce mine.yaml --jobs 2", "results/mine/runs/quick/1.npz"), tmp_path)
+    assert (stop.status, stop.left) == (130, [])
+    assert "Traceback" not in stop.output
+    kept = zoo.load_metrics(tmp_path / "results")
+    assert set(zip(kept["arm"], kept["seed"], strict=True)) == {("quick", 0), ("quick", 1)}
+    assert not [*tmp_path.rglob("*.failed"), *tmp_path.rglob("*.partial")]
+
+
+def test_train_saves_its_model(tmp_path):
+    line = "train --algo q-learning --env Compose/Grid-v0 --steps 1e12 --checkpoint-every 1e6"
+    stop = interrupt(command(line, "runs/*/*/checkpoints/*.zip"), tmp_path)
+    assert (stop.status, stop.left) == (130, [])
+    assert baselines.QLearning.load(next(tmp_path.glob("runs/*/*/model.zip"))).num_timesteps >= 1e6
+
+
+def test_tune_ends_workers_that_the_signal_does_not_reach(tmp_path):
+    line = "tune --algo q-learning --env Compose/Grid-v0 --steps 1e12 --jobs 2"
+    stop = interrupt(command(line, "tuning/*/study.db"), tmp_path, delay=2, whole_group=False)
+    assert (stop.status, stop.left) == (130, [])
+
+
+def test_tune_loses_no_run_of_the_trial_that_was_going_on(tmp_path, monkeypatch, usual_handler):
+    seeds, execute = [], runner.execute
+
+    def stop_in_the_fifth_run(run, seed):
+        seeds.append(seed - tuning.FIRST_SEED)
+        if len(seeds) == 5:
+            signal.raise_signal(signal.SIGINT)
+        return execute(run, seed)
+
+    def tune(folder):
+        experiment = tuning.experiment_for("q-learning", "Compose/Grid-v0", None, None, {}, {})
+        experiment.settings["steps"] = 3000
+        return tuning.tune(experiment, 2, 3, 1, tmp_path / folder).read_text()
+
+    unbroken = tune("unbroken")
+    monkeypatch.setattr(runner, "execute", stop_in_the_fifth_run)
+    with pytest.raises(KeyboardInterrupt):
+        tune("broken")
+    assert tune("broken") == unbroken
+    assert seeds == [0, 1, 2, 0, 1, 1, 2]
+
+
+def test_a_postponed_signal_comes_afterwards(usual_handler):
+    steps = []
+    with pytest.raises(KeyboardInterrupt), _interrupts.postponed():
+        signal.raise_signal(signal.SIGINT)
+        steps.append("saved")
+    assert steps == ["saved"]
+    assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
