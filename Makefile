@@ -11,7 +11,8 @@ PYTEST := pytest -q -n 2 --dist worksteal
 reproduce: .venv/installed
 	$(BIN)/compose-zoo reproduce $(ARGS)
 
-test: lint
+test: .venv/installed
+	$(MAKE) --no-print-directory -j 2 lint site
 	$(BIN)/$(PYTEST) $(ARGS)
 
 lint: .venv/installed
@@ -40,6 +41,7 @@ bench: .venv/installed
 	$(BIN)/python benchmarks/speed.py
 	$(BIN)/python benchmarks/scale.py
 	$(BIN)/python benchmarks/compiling.py
+	$(BIN)/python benchmarks/interrupts.py
 
 docs: .venv/installed
 	$(BIN)/python docs/generate.py

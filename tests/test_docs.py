@@ -43,6 +43,7 @@ def test_env_pages_are_current():
     for env_id in generate["IDS"]:
         page = ROOT / "docs" / "envs" / f"{env_id.removeprefix('Compose/')}.md"
         assert page.read_text(encoding="utf-8") == generate["env_page"](env_id), "Run `make docs`."
+        assert f"(envs/{page.name})" in (ROOT / "docs" / "gallery.md").read_text(encoding="utf-8")
 
 
 @pytest.mark.parametrize("name", ["ppo_room", "dqn_macros", "dqn_her", "maskable_ppo_options", "qrdqn_maze"])
