@@ -1,5 +1,6 @@
 """Sphinx's settings. The pages are plain Markdown, so that they also read well in the repository."""
 
+import re
 import sys
 from pathlib import Path
 
@@ -41,7 +42,7 @@ def complete_page(app, name, source):
         source[0] += "\n".join(["", "```{toctree}", ":hidden:", ":glob:", *SUBPAGES[name], "```"])
     if name == "index":  # the README's links start from the repository's root, and the site's from this folder
         readme = (DOCS.parent / "README.md").read_text(encoding="utf-8")
-        source[0] = readme.replace("](", "](../").replace("](../docs/", "](") + "\n" + source[0]
+        source[0] = re.sub(r"\]\((?!#|https?:)", "](../", readme).replace("](../docs/", "](") + "\n" + source[0]
 
 
 def setup(app):

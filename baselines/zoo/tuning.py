@@ -170,7 +170,7 @@ def tune(
 def _try(study: Any, run: Run, seeds: int, workers: int, scheduler: str | None) -> list[dict[str, float] | str]:
     """Each seed's metrics, or its traceback. The study keeps them, so that an interrupted trial loses no run."""
     params, latest = json.dumps(run.model_dump()["params"]), study.user_attrs.get("latest_trial", {})
-    outcomes = latest["outcomes"] if latest.get("params") == params else [None] * seeds
+    outcomes: list[Any] = latest["outcomes"] if latest.get("params") == params else [None] * seeds
     missing = [number for number, outcome in enumerate(outcomes) if not isinstance(outcome, dict)]
     for place, outcome in runner.execute_all([(run, FIRST_SEED + number) for number in missing], workers, scheduler):
         metrics = outcome if isinstance(outcome, str) else {name: float(x) for name, x in outcome.metrics.items()}

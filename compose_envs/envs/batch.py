@@ -51,7 +51,7 @@ def _step(world: tuple, episodes: np.ndarray, actions: np.ndarray, u: np.ndarray
     table, starts, width, limit = Outcomes(*world[0]), Starts(*world[1]), world[2], world[3]
     invalid = 0
     for env in range(len(actions)):
-        invalid += np.uintp(actions[env]) >= np.uintp(table.n_actions)
+        invalid += int(np.uintp(actions[env]) >= np.uintp(table.n_actions))
     if invalid:
         return False
     if width == 4:  # a slippery grid. With a constant width, the compiler unrolls the draw
