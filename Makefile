@@ -1,7 +1,7 @@
 PYTHON ?= python3
 OLDEST_PYTHON ?= python3.10
 BIN := .venv/bin
-# pip compiles no bytecode here, since most of it is never imported. Python then has to keep what it compiles.
+# The installers compile no bytecode here, since most of it is never imported. Python then has to keep what it compiles.
 unexport PYTHONDONTWRITEBYTECODE
 # With worksteal, the two workers are in different files, and seldom compile the same rule at once.
 PYTEST := pytest -q -n 2 --dist worksteal
@@ -48,11 +48,12 @@ docs: .venv/installed
 	$(BIN)/python docs/draw_ideas.py
 
 # torch is pinned for development only, and goes first so that SB3 does not choose the build.
+# uv installs the rest in a quarter of pip's time.
 TORCH := torch==2.13.0
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install -q --no-compile $(TORCH)
-	$(BIN)/pip install -q --no-compile -e ".[dev]"
+	$(BIN)/pip install -q --no-compile $(TORCH) uv
+	$(BIN)/uv pip install -q --python $(BIN)/python -e ".[dev]"
 	touch $@
 
 # Each "name>=version" in pyproject.toml becomes name==version. That torch comes with several GB of CUDA.

@@ -104,7 +104,7 @@ def test_tune_loses_no_run_of_the_trial_that_was_going_on(tmp_path, monkeypatch,
 
     def tune(folder):
         experiment = tuning.experiment_for("q-learning", "Compose/Grid-v0", None, None, {}, {})
-        experiment.settings["steps"] = 3000
+        experiment.settings |= {"steps": 3000, "tests": 1, "test_limit": 50}
         return tuning.tune(experiment, 2, 3, 1, tmp_path / folder).read_text()
 
     unbroken = tune("unbroken")

@@ -19,7 +19,7 @@ class _ToyTextModel(Mapping):
         self._mdp = mdp
 
     def __getitem__(self, state: int) -> dict[int, list[tuple[float, int, float, bool]]]:
-        if state not in range(len(self)):
+        if (state.item() if isinstance(state, np.generic) else state) not in range(len(self)):  # quick only for an int
             raise KeyError(state)
         return {action: self._mdp.transitions(state, action) for action in range(self._mdp.n_actions)}
 

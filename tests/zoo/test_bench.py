@@ -106,6 +106,7 @@ def test_mistakes_get_one_line(command, capsys, line, message):
 
 def test_tune_resumes_and_writes_what_train_and_reproduce_accept(command, capsys):
     line = "tune --algo q-learning --env Compose/Grid-v0 --env-arg layout=dyna-maze --steps 3e3 --seeds 2 --jobs 1"
+    line += " --setting tests=1 --setting test_limit=50"
     for flags in ("--trials 2", "--trials 4", "--trials 4 --out unbroken"):
         assert command(f"{line} {flags}") == 0
     assert capsys.readouterr().out.count("Trial") == 8
