@@ -120,14 +120,15 @@ def counting(n_processes):
     return lambda: sum(process.wait() == 0 for process in [subprocess.Popen(command) for _ in range(n_processes)])
 
 
-def reproducing(jobs):
-    def work():
-        with tempfile.TemporaryDirectory() as out:
-            command = [sys.executable, "-m", "baselines.zoo", "reproduce", "--jobs", str(jobs), "--out", out]
-            subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
-        return 1
+def reproduce(*flags):
+    with tempfile.TemporaryDirectory() as out:
+        command = [sys.executable, "-m", "baselines.zoo", "reproduce", *flags, "--out", out]
+        subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
 
-    return work
+
+def two_jobs_and_one():
+    reproduce("--seeds", "1")  # compiles the agents
+    return once(reproduce, "--jobs", "2"), once(reproduce, "--jobs", "1")
 
 
 LAKE = "FrozenLake8x8-v1"
@@ -160,7 +161,7 @@ BENCHMARKS = {  # name: (target, rounds, ours and the peer)
     "import compose_envs / gymnasium": (1 / 1.5, 9, lambda: (importing("compose_envs"), importing("gymnasium"))),
     "SMDPDQN / DQN, Doom": (1.5, 3, lambda: (doom(baselines.SMDPDQN), doom(DQN))),
     "SMDPDQN with bf16 / DQN, Doom": (1.5, 3, lambda: (doom(baselines.SMDPDQN, bf16=True), doom(DQN))),
-    "reproduce, two jobs / one": (1.8, 1, lambda: (reproducing(2), reproducing(1))),
+    "reproduce, two jobs / one": (1.8, 0, two_jobs_and_one),
     "a bare loop, two jobs / one": (None, 5, lambda: (counting(2), counting(1))),
 }
 
@@ -176,8 +177,8 @@ def main():
         if sys.argv[1:] and not any(part in name for part in sys.argv[1:]):
             continue
         pair = make()
-        # The two take turns, so that a busy machine slows both. The first round warms up.
-        rates = [[rate(work) for work in pair] for _ in range(rounds + 1)][1:]
+        # The two take turns, so that a busy machine slows both. The first round warms up, if there are more.
+        rates = [[rate(work) for work in pair] for _ in range(rounds + 1)][-rounds:]
         ours, peer = np.median(rates, axis=0)
         ratio = statistics.median(one / other for one, other in rates)
         goal = f"{target:.3g}" if target else "none"

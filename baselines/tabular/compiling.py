@@ -41,12 +41,14 @@ def note_failure(function: Any, cause: str, line: int | None = None) -> None:
     text = linecache.getline(code.co_filename, line).strip()
     if "super()" in text:
         cause = "Compiled code has no super(). Name the class, as in Base.learn(self, experience)."
+    if cause.startswith("Untyped global name 'reversed'"):
+        cause = "Compiled code has no reversed(). Count down with range(n - 1, -1, -1)."
     if re.match(r"Unknown attribute \S+ of type Experience\(", cause):
         cause = f"{cause.partition(' of type ')[0]}. An experience has: {', '.join(Experience._fields)}."
     _failures.append(
         RuleError(
             f"{code.co_filename}, line {line}, cannot be compiled:\n    {text}\n{cause}\n"
-            "To run the rule as plain Python, pass debug=True to the agent."
+            "To run the rule as plain Python, pass debug=True to the agent, or -p debug=True to compose-zoo."
         )
     )
 

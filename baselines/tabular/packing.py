@@ -145,7 +145,7 @@ class _PartAttributes(AttributeTemplate):
         if name not in _methods[part_type.name]:
             raise errors.TypingError(
                 f"{part_type.name.rpartition('_')[0]} declares no field or method {name!r}. A field is a number, a "
-                "Parameter, a Choice of words, a Table or a Variable."
+                "Parameter, a Choice of words, a Table or a Variable. In place of a list, use a Table and a counter."
             )
         return types.BoundFunction(_method_template(part_type, name), part_type)
 

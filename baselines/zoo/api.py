@@ -32,7 +32,7 @@ from compose_envs import _checks, _interrupts
 
 
 class RunsFailed(RuntimeError):
-    """Some runs raised. The others finished, and are in the report."""
+    """Some runs raised. The others finished, and are in the report, unless a rule could not be compiled."""
 
 
 def n_workers(jobs: int | None) -> int:
@@ -89,15 +89,14 @@ def bench(
         name += " (yours)" * (name in experiment.arms)
     if name in [*experiment.arms, "optimum"]:
         raise ValueError(f"The suite already has an arm {name!r}. Pass another --name.")
-    arm = Arm(
-        algo=algo, params=params or {}, source=source, note="the newcomer", search=tuning.read_space(search or {})
-    )
+    arm = Arm(algo=algo, params=params or {}, source=source, note="yours", search=tuning.read_space(search or {}))
     arm.folders = folders_of(algo, Path())
     experiment = Experiment.read(experiment.model_dump() | {"arms": {name: arm, **experiment.arms}, "claims": []})
     given = {} if isinstance(algorithm, str) else {name: algorithm}
     if obs_type := obs_type or _usual_obs_type(experiments.runs_of(experiment, given)[name]):
         arm.settings = {"obs_type": obs_type}
-        arm.note += f", with obs_type {obs_type}" * (experiment.protocol == protocols.FAIR_SUITE)
+        seen = "the state's number" if obs_type == "index" else f"{obs_type} observations"
+        arm.note += f", sees {seen}" * (experiment.protocol == protocols.FAIR_SUITE)
     experiment.arms[name] = arm
     if out is None:
         code = provenance.code_digest(experiments.runs_of(experiment, given)[name])
@@ -193,6 +192,13 @@ def _forecast(pending: list[Experiment], workers: int | None) -> str:
     return f"{text} Expect about {length} {cores}. Finished runs survive an interruption."
 
 
+def _stop_if_nothing_compiles(traceback: str) -> None:
+    """Every other seed would fail in the same way."""
+    _, is_rule_error, message = traceback.rpartition("RuleError: ")
+    if is_rule_error and "cannot be compiled" in message:
+        raise RunsFailed(message.strip())
+
+
 def _run(
     pending: list[tuple[Results, str, int, Run]], workers: int, scheduler: str | None, console: Console
 ) -> list[str]:
@@ -205,6 +211,7 @@ def _run(
             with _interrupts.postponed():
                 results.save(arm, seed, outcome)
             if isinstance(outcome, str):
+                _stop_if_nothing_compiles(outcome)
                 failures.append(f"{results.experiment.name}, arm {arm}, seed {seed}:\n{outcome}")
                 console.print(f"Failed: {failures[-1].splitlines()[0]} {outcome.strip().splitlines()[-1]}")
             progress.advance(bar)

@@ -66,6 +66,7 @@ def _on_this_machine(jobs: list[Job], n_jobs: int) -> Iterator[tuple[int, Result
     pending = dict(enumerate(jobs))
     # joblib replaces a worker whose memory has grown, as loading compiled code makes it. No run is lost.
     warnings.filterwarnings("ignore", "A worker stopped while some jobs were given")
+    warnings.filterwarnings("ignore", r"\d+ tasks ", module="joblib")  # we stop on purpose
     if n_jobs > 1 and any(run.given for run, _ in jobs):  # workers of an earlier call hold its modules as they were
         get_memmapping_executor(n_jobs).terminate()
 

@@ -60,7 +60,7 @@ def test_relative_regret_by_hand():
     assert data.values("mine", "relative_regret") == pytest.approx([0.5, 2])
     ranks = {rank.arm: rank for rank in relative_ranking(data)}
     assert ranks["mine"].regret.value == pytest.approx(1)
-    assert ranks["mine"].worst == "4 b"
+    assert ranks["mine"].worst == "4 on b"
     assert list(ranks)[-1] == "flat_1"
 
 
@@ -124,6 +124,7 @@ def test_bench_runs_only_the_newcomer_unless_it_is_told_to(tmp_path, monkeypatch
     capsys.readouterr()
     count, copied = runs_done(out="out")
     assert count == 2
+    assert "not clearly better than random" in Path("out/report.html").read_text()
     assert "another machine" in Path("out/report.html").read_text()
     with pytest.raises(ValueError, match="copies"):
         references.store(*Results.all_in(Path("out")))

@@ -102,3 +102,15 @@ def test_tuned_files_are_gathered_by_experiment_and_keep_their_names(tmp_path):
     assert tuned.parameters("hmac-grid.hmac-plus", tmp_path)["replays"] == 2
     with pytest.raises(ValueError, match=r"Did you mean 'hmac-grid\.hmac-plus'"):
         tuned.parameters("hmac-grid.hmac-pluss", tmp_path)
+
+
+def test_a_rule_that_cannot_be_compiled_stops_the_first_run_with_its_cause(command):
+    code = EXAMPLE.read_text().replace(
+        "def learn(self, experience):", "def learn(self, experience):\n        reversed(range(3))"
+    )
+    Path("broken.py").write_text(code)
+    Path("mine.yaml").write_text(EPISODES + '\narms: {mine: {algo: "broken:MyRule"}}')
+    message = command("reproduce mine.yaml --seeds 3 --jobs 1")
+    assert "Count down with range" in message
+    assert "Traceback" not in message
+    assert len(list(Path("results").rglob("*.failed"))) == 1

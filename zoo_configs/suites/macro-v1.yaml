@@ -10,8 +10,8 @@ settings:
     motifs: {env: {id: Compose/Grid-v0, kwargs: {layout: "motifs:25x25:0"}}, steps: 80000}
 arms:
   q-learning: {algo: q-learning, tuned: macro-v1.q-learning}
-  ez-greedy: {algo: ez-greedy, tuned: macro-v1.ez-greedy}
-  action-repeat: {algo: action-repeat, tuned: macro-v1.action-repeat}
+  ez-greedy: {algo: ez-greedy, tuned: macro-v1.ez-greedy, note: explores by repeating an action}
+  action-repeat: {algo: action-repeat, tuned: macro-v1.action-repeat, note: has macros that repeat an action}
   intra-option: {algo: intra-option, tuned: macro-v1.intra-option}
   hmac: {algo: hmac, tuned: macro-v1.hmac, params: {capacity: 256}}
   hmac-plus: {algo: hmac-plus, tuned: macro-v1.hmac-plus}

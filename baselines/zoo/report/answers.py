@@ -75,6 +75,14 @@ def _of_scores(arm: str, ranks: list[Rank]) -> str:
     return f"{arm} ranks {place + 1} of {len(ranks)}.{score}{first * (place > 0)}"
 
 
+def _against_random(arm: str, data: Data, metric: str) -> str:
+    """A rank alone can hide that an arm has learnt nothing."""
+    if arm == "random" or not data.runs.get("random"):
+        return ""
+    gain = data.ratio("random", arm, metric)
+    return f" {arm} is not clearly better than random actions." * bool(gain.value <= 1 or gain.low <= 1)
+
+
 def _of_means(data: Data, metric: str) -> str:
     means = {arm: data.mean(arm, metric) for arm in data.runs if len(data.values(arm, metric))}
     lowest, highest = (pick(means, key=lambda arm: means[arm].value) for pick in (min, max))
@@ -91,9 +99,9 @@ def of_arms(data: Data, scores: list[Rank], regrets: list[RelativeRank]) -> str:
     """Where a suite ranks its first arm, which in `bench` is the user's. Without claims, how the arms compare."""
     arm = next(iter(data.runs))
     if any(rank.arm == arm for rank in regrets):
-        return _of_relative_regret(arm, regrets, data)
+        return _of_relative_regret(arm, regrets, data) + _against_random(arm, data, "relative_regret")
     if any(rank.arm == arm for rank in scores):
-        return _of_scores(arm, scores[1:])  # the optimum is no rival
+        return _of_scores(arm, scores[1:]) + _against_random(arm, data, "regret")  # the optimum is no rival
     if scores or regrets:
         return f"{arm} has no rank, since none of its runs has finished."
     if data.experiment.claims:

@@ -67,10 +67,12 @@ def curves(data: Data, spec: schema.Figure) -> Figure | None:
     names = spec.of or list(dict.fromkeys(name for one in found.values() for name in one))
     if not any(name in one for one in found.values() for name in names):
         return None
+    ranked = next(iter(data.runs)) if "problems" in data.experiment.settings else None  # a suite's first arm
     figure, row = wrapped_panels(len(names), width=6.4 if len(names) == 1 else 4.4)
     for axes, name in zip(row, names, strict=True):
         for arm, (x, mean, low, high) in ((arm, one[name]) for arm, one in found.items() if name in one):
-            axes.plot(x, mean, color=data.colours[arm], label=plain(arm), linewidth=1.4)
+            emphasis = {"linewidth": 2.6, "zorder": 3} if arm == ranked else {"linewidth": 1.4}
+            axes.plot(x, mean, color=data.colours[arm], label=plain(arm), **emphasis)
             floor = np.maximum(low, mean / 3) if spec.log else low
             axes.fill_between(x, floor, high, color=data.colours[arm], alpha=0.13, linewidth=0)
         runs = [run for arm in found for run in data.runs[arm].values() if name in run.curves]

@@ -56,7 +56,7 @@ def _relative_rank(data: Data, arm: str) -> RelativeRank:
         arm,
         ", ".join(filter(None, [note, "the reference" * is_reference])),
         Estimate(1.0) if is_reference else data.mean(arm, "relative_regret"),
-        "" if is_reference else f"{short(problems[worst])} {worst}",
+        "" if is_reference else f"{short(problems[worst])} on {worst}",
         data.seconds(arm),
         data.mean(arm, last).value if len(data.values(arm, last)) else None,
     )
