@@ -68,7 +68,10 @@ def stamped(**content: Any) -> bytes:
 
 
 def read_stamped(path: Path, key: str) -> dict[str, Any]:
-    data = yaml_files.read(path)
+    return _checked_stamp(yaml_files.read(path), path, key)
+
+
+def _checked_stamp(data: dict[str, Any], path: Path, key: str) -> dict[str, Any]:
     if not isinstance(data.get("format_version"), int) or key not in data:
         raise ValueError(f"{path} is not the config of one of compose-zoo's {key} folders.")
     if data["format_version"] > FORMAT_VERSION:
@@ -130,10 +133,14 @@ class Results:
 
     @classmethod
     def all_in(cls, out: Path) -> list["Results"]:
-        configs = [path for path in sorted(out.glob("*/config.yaml")) if "experiment" in yaml_files.read(path)]
-        if not configs:
+        found = []
+        for path in sorted(out.glob("*/config.yaml")):
+            if "experiment" in (config := yaml_files.read(path)):
+                described = _checked_stamp(config, path, "experiment")["experiment"]
+                found.append(cls(path.parent, Experiment.read(described)))
+        if not found:
             raise ValueError(f"{out} holds no results. Pass the folder that has report.html, such as results.")
-        return [cls(path.parent, Experiment.read(read_stamped(path, "experiment")["experiment"])) for path in configs]
+        return found
 
     def _folder(self, arm: str) -> Path:
         return self.path / "runs" / safe_name(arm)

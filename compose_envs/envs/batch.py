@@ -17,22 +17,33 @@ _INT, _BOOL = np.dtype(np.int64), np.dtype(bool)
 
 
 @inline
-def _outcome(table: Outcomes, width: int, row: int, u: float) -> np.uintp:
-    if width:
-        return np.uintp(pick_outcome(table, width * row, width - 1, u))
-    first = table.indptr[np.uintp(row)]
-    return np.uintp(pick_outcome(table, first, table.indptr[np.uintp(row + 1)] - first - 1, u))
+def _draw(table: Outcomes, now: np.ndarray, actions: np.ndarray, u: np.ndarray, entries: np.ndarray) -> None:
+    for env in range(len(actions)):
+        row = now[env] * table.n_actions + actions[env]
+        first = table.indptr[np.uintp(row)]
+        entries[env] = pick_outcome(table, first, table.indptr[np.uintp(row + 1)] - first - 1, u[env])
 
 
 @inline
-def _move(
-    table: Outcomes, width: int, limit: int, episodes: np.ndarray, actions: np.ndarray, u: np.ndarray, out: tuple
-) -> bool:
+def _draw_alike(
+    table: Outcomes, width: int, now: np.ndarray, actions: np.ndarray, u: np.ndarray, entries: np.ndarray
+) -> None:
+    """`_draw` where all rows have the same probabilities. With no table to read, several envs are drawn at once."""
+    first = table.probability[0] if width > 1 else np.inf
+    second = table.probability[1] if width > 2 else np.inf
+    third = table.probability[2] if width > 3 else np.inf
+    for env in range(len(actions)):
+        row, rest = now[env] * table.n_actions + actions[env], u[env] - first
+        entries[env] = width * row + (rest >= 0) + (rest - second >= 0) + (rest - second - third >= 0)
+
+
+@inline
+def _move(table: Outcomes, limit: int, episodes: np.ndarray, entries: np.ndarray, out: tuple) -> bool:
     """Step every env, also one that is due to restart, which spares a branch. Returns whether any is."""
     (states, rewards, terminated, truncated, success), now, ages = out, episodes[0], episodes[1]
     any_restarts = False
-    for env in range(len(actions)):
-        entry = _outcome(table, width, now[env] * table.n_actions + actions[env], u[env])
+    for env in range(len(entries)):
+        entry = np.uintp(entries[env])
         states[env] = now[env] = table.next_state[entry]
         rewards[env], ending, age = table.reward[entry], table.ending[entry], ages[env] + 1
         ages[env] = age
@@ -54,11 +65,13 @@ def _step(world: tuple, episodes: np.ndarray, actions: np.ndarray, u: np.ndarray
         invalid += int(np.uintp(actions[env]) >= np.uintp(table.n_actions))
     if invalid:
         return False
-    if width == 4:  # a slippery grid. With a constant width, the compiler unrolls the draw
-        any_restarts = _move(table, 4, limit, episodes, actions, u, out)
-    else:
-        any_restarts = _move(table, width, limit, episodes, actions, u, out)
     states, rewards = out[:2]
+    entries = states  # each env's place in the table waits here until its state replaces it
+    if 1 <= width <= 4:
+        _draw_alike(table, width, episodes[0], actions, u, entries)
+    else:
+        _draw(table, episodes[0], actions, u, entries)
+    any_restarts = _move(table, limit, episodes, entries, out)
     for env in range(len(actions) if any_restarts else 0):
         if episodes[1, env] > _ENDED:
             states[env] = episodes[0, env] = pick_start(starts, u[env])
@@ -67,9 +80,14 @@ def _step(world: tuple, episodes: np.ndarray, actions: np.ndarray, u: np.ndarray
 
 
 def _width(mdp: TabularMDP) -> int:
-    """The number of outcomes that every row has, or 0 if they differ."""
+    """The number of outcomes of each row if all rows have the same probabilities, or else 0."""
     width = int(mdp.indptr[1])
-    return width if mdp.deterministic or (np.diff(mdp.indptr) == width).all() else 0
+    if mdp.deterministic:
+        return width
+    if (np.diff(mdp.indptr) != width).any():
+        return 0
+    rows = mdp.probability.reshape(-1, width)
+    return width if (rows == rows[0]).all() else 0
 
 
 class Batch:
@@ -80,6 +98,7 @@ class Batch:
         self._limit = _ENDED if limit in (None, -1) else min(_checks.count("max_episode_steps", limit), _ENDED)
         self._episodes = np.full((2, self.size), -1)  # states and ages
         self._world: tuple = ()
+        self._uniforms = np.empty(self.size)
 
     @property
     def states(self) -> np.ndarray:
@@ -113,7 +132,8 @@ class Batch:
                 np.zeros(size, _BOOL),
                 np.zeros(size, _BOOL),
             )
-            if _step(self._world, self._episodes, np.ascontiguousarray(actions, _INT), rng.random(size), out):
+            u = rng.random(out=self._uniforms)
+            if _step(self._world, self._episodes, np.ascontiguousarray(actions, _INT), u, out):
                 return out
         raise ValueError(f"Actions must be {size} integers from 0 to {self.env.mdp.n_actions - 1}, not {actions!r}.")
 

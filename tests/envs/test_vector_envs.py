@@ -1,5 +1,7 @@
 """The native vector envs, against Gymnasium's and SB3's own."""
 
+import copy
+
 import gymnasium as gym
 import numpy as np
 import pytest
@@ -61,3 +63,27 @@ def test_every_method_of_a_vec_env_is_sb3s_or_refused():
     ):
         with pytest.raises(ValueError, match="share one table"):
             refused()
+
+
+@pytest.mark.parametrize(
+    ("env_id", "kwargs"),
+    [
+        ("Grid-v0", {}),
+        ("Grid-v0", {"slip": 0.6}),
+        ("Grid-v0", {"slip": 1.0}),
+        ("FourRooms-v0", {}),
+        ("Chain-v0", {}),
+        ("Gait-v0", {"slip": 0.4}),
+    ],
+)
+def test_each_env_takes_the_outcome_that_its_uniform_number_falls_on(env_id, kwargs):
+    table = gym.make(f"Compose/{env_id}", **kwargs).unwrapped.P
+    envs = gym.make_vec(f"Compose/{env_id}", 200, **kwargs)
+    states, _ = envs.reset(seed=0)
+    envs.action_space.seed(0)
+    actions, uniforms = envs.action_space.sample(), copy.deepcopy(envs.np_random).random(200)
+    expected = []
+    for state, action, uniform in zip(states, actions, uniforms, strict=True):
+        probabilities, next_states, *_ = zip(*table[state][action], strict=True)
+        expected.append(next_states[np.cumsum(probabilities).searchsorted(uniform, "right")])
+    assert envs.step(actions)[0].tolist() == expected

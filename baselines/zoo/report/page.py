@@ -63,12 +63,19 @@ def section(results: Results, arm_colours: dict[str, str] | None = None) -> dict
     return contents | {"tables": dict(tables.of_section(contents))}
 
 
+def _sections(found: list[Results], workers: int) -> list[dict[str, Any]]:
+    arm_colours = dict(zip(found, colours.assign(results.experiment for results in found), strict=True))
+    largest_first = sorted(found, key=lambda results: -len(results.experiment.arms))  # so the workers end together
+    parallel = joblib.Parallel(workers if len(found) > 1 else 1)
+    made = parallel(joblib.delayed(section)(results, arm_colours[results]) for results in largest_first)
+    return [made[largest_first.index(results)] for results in found]
+
+
 def write(out: Path, console: Console, names: list[str] | None = None, workers: int = 1) -> pd.DataFrame:
     """The page covers every experiment in `out`. The terminal and the returned metrics cover `names`."""
     order = {name: place for place, name in enumerate(PAPER_EXPERIMENTS)}
     found = sorted(Results.all_in(out), key=lambda results: order.get(results.experiment.name, len(order)))
-    arm_colours = colours.assign(results.experiment for results in found)
-    sections = joblib.Parallel(workers if len(found) > 1 else 1)(map(joblib.delayed(section), found, arm_colours))
+    sections = _sections(found, workers)
     for results, one in zip(found, sections, strict=True):
         folders.write_csv(results.path / "metrics.csv", COLUMNS[1:], one["frame"][COLUMNS[1:]].values.tolist())
         folders.write_csv(results.path / "curves.csv", ["arm", "curve", "x", "mean", "low", "high"], one["curves"])
