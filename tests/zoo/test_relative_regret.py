@@ -11,6 +11,7 @@ from baselines import zoo
 from baselines.zoo import experiments, references, runner, yaml_files
 from baselines.zoo.folders import Results
 from baselines.zoo.protocols import Result, suite
+from baselines.zoo.report import answers
 from baselines.zoo.report.data import Data
 from baselines.zoo.report.ranking import relative_ranking
 from baselines.zoo.schema import Experiment
@@ -109,6 +110,18 @@ def test_bench_ranks_the_example_planner(command, capsys):
     assert f"MySweeping ranks {(means < means['MySweeping']).sum() + 1} of {len(means)}. Its regret is" in printed
 
 
+@pytest.mark.parametrize(
+    ("mine", "is_warned"),
+    [([10, 11, 12, 13], False), ([100, 110, 120, 130], True), ([20, 300, 30, 200], True)],
+    ids=["a tenth of random's regret", "the same", "lower, but within the noise"],
+)
+def test_the_answer_warns_of_an_arm_that_is_no_better_than_random(mine, is_warned):
+    arms = {"mine": mine, "flat": [5, 6, 7, 8], "random": [100, 110, 120, 130]}
+    data = Data(Invented(**{arm: [(regret, regret) for regret in regrets] for arm, regrets in arms.items()}))
+    answer = answers.of_arms(data, [], relative_ranking(data))
+    assert ("mine is not clearly better than random" in answer) == is_warned
+
+
 def idle(env, seed, total_steps):
     pass
 
@@ -124,7 +137,6 @@ def test_bench_runs_only_the_newcomer_unless_it_is_told_to(tmp_path, monkeypatch
     capsys.readouterr()
     count, copied = runs_done(out="out")
     assert count == 2
-    assert "not clearly better than random" in Path("out/report.html").read_text()
     assert "another machine" in Path("out/report.html").read_text()
     with pytest.raises(ValueError, match="copies"):
         references.store(*Results.all_in(Path("out")))
