@@ -112,8 +112,8 @@ def test_bench_ranks_the_example_planner(command, capsys):
 
 @pytest.mark.parametrize(
     ("mine", "is_warned"),
-    [([10, 11, 12, 13], False), ([100, 110, 120, 130], True), ([20, 300, 30, 200], True)],
-    ids=["a tenth of random's regret", "the same", "lower, but within the noise"],
+    [([10, 11, 12, 13], False), ([99, 109, 119, 129], True), ([20, 300, 30, 200], True)],
+    ids=["a tenth of random's regret", "always a shade lower", "lower, but within the noise"],
 )
 def test_the_answer_warns_of_an_arm_that_is_no_better_than_random(mine, is_warned):
     arms = {"mine": mine, "flat": [5, 6, 7, 8], "random": [100, 110, 120, 130]}

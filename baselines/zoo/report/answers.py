@@ -15,6 +15,7 @@ OUTCOMES = {  # as the verb of one claim, and of several
     INCONCLUSIVE: ("is inconclusive", "are inconclusive"),
 }
 _AS_PRINTED = "as printed"
+_CLEAR_GAIN = 1.05  # an arm that stumbles on the goal a little more often than random actions has still learnt nothing
 
 
 class Group(NamedTuple):
@@ -80,7 +81,7 @@ def _against_random(arm: str, data: Data, metric: str) -> str:
     if arm == "random" or not data.runs.get("random"):
         return ""
     gain = data.ratio("random", arm, metric)
-    return f" {arm} is not clearly better than random actions." * bool(gain.value <= 1 or gain.low <= 1)
+    return f" {arm} is not clearly better than random actions." * bool(gain.value < _CLEAR_GAIN or gain.low <= 1)
 
 
 def _of_means(data: Data, metric: str) -> str:

@@ -29,7 +29,8 @@ class RelativeRank(NamedTuple):
 
     def cells(self) -> list[str | Estimate]:
         """As text, for a table without a column of notes."""
-        name = f"{self.arm} ({self.note})" if self.note else self.arm
+        adds_something = self.note and not self.arm.endswith(f"({self.note})")
+        name = f"{self.arm} ({self.note})" if adds_something else self.arm
         return [name, self.regret, self.worst, short(self.seconds), "" if self.last is None else short(self.last)]
 
 
