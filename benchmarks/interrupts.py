@@ -112,6 +112,7 @@ CASES = {
     "learn, PrioritizedSweeping": learning("PrioritizedSweeping", "maze:301x301"),
     "learn, MacroPlanner": learning("MacroPlanner", "maze:101x101"),
     "learn, while it compiles": learning("QLearning", "maze:15x15", warm_up=0),
+    "learn, while a planner compiles": learning("MacroPlanner", "maze:15x15", warm_up=0),
     "reproduce, one job": command("reproduce --jobs 1", "results/*/config.yaml"),
     "reproduce, two jobs": command("reproduce --jobs 2", "results/*/config.yaml"),
     "train, q-learning": command(f"{TRAIN} q-learning", "runs/*/*/config.yaml"),

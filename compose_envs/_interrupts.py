@@ -11,11 +11,26 @@ from concurrent.futures import Future
 from types import FrameType
 from typing import Any, TypeVar
 
+from numba.core import event
+
 T = TypeVar("T")
 _QUICK = 100_000  # entries, up to which a call is over before anyone would miss Ctrl-C
-# numba calls back into these as it loads code and as it unpacks a random generator. An exception there can crash it.
-_FRAGILE_MODULES = ("ctypes", "llvmlite.binding.executionengine")
 _SOON = 0.02  # seconds
+
+# An exception is not safe in these modules and functions, or in anything that they call.
+_FRAGILE_MODULES = (
+    "ctypes",  # numba calls this and the next to unpack a random generator, and would crash
+    "namedtuple_interface",
+    "copyreg",  # it has a bare `except`, which SB3 runs through on every step
+)
+_FRAGILE_FUNCTIONS = (
+    ("numba.core.base", "refresh"),  # a registry that is left half read breaks every later compilation
+    (__name__, "_again_soon"),  # the hook that calls it would drop the exception
+)
+# The compiler's global state survives an exception only between two passes, or as LLVM's optimiser returns.
+_COMPILER = ("numba.", "llvmlite.")
+_BETWEEN_PASSES = (__name__, "on_start")
+_AFTER_OPTIMISING = [("llvmlite.binding.ffi", "__call__"), ("llvmlite.binding.newpassmanagers", "run")]
 
 
 @contextlib.contextmanager
@@ -32,15 +47,46 @@ def _handled_by(handler: Callable[[Callable[..., Any], FrameType | None], None])
         signal.signal(signal.SIGINT, usual)
 
 
+class _Repeat(threading.Timer):
+    """A Ctrl-C that is about to come again."""
+
+
 def _again_soon() -> None:
-    threading.Timer(_SOON, _thread.interrupt_main).start()
+    _Repeat(_SOON, _thread.interrupt_main).start()
 
 
-def _unless_fragile(usual: Callable[..., Any], frame: FrameType | None) -> None:
-    if any(caller.f_globals.get("__name__") in _FRAGILE_MODULES for caller, _ in traceback.walk_stack(frame)):
-        _again_soon()
-    else:
+def _wait_for_repeat() -> None:
+    if threading.current_thread() is threading.main_thread():
+        for thread in threading.enumerate():
+            if isinstance(thread, _Repeat):
+                thread.join()
+
+
+class _PauseBetweenPasses(event.Listener):
+    """Gives a repeated Ctrl-C the time to come at a safe moment."""
+
+    def on_start(self, _: event.Event) -> None:
+        _wait_for_repeat()
+
+    def on_end(self, _: event.Event) -> None:
+        pass
+
+
+def _is_safe(frame: FrameType | None) -> bool:
+    """Whether the process can go on working after an exception here."""
+    stack = [(found.f_globals.get("__name__", ""), found.f_code.co_name) for found, _ in traceback.walk_stack(frame)]
+    if any(module in _FRAGILE_MODULES or (module, name) in _FRAGILE_FUNCTIONS for module, name in stack):
+        return False
+    if any(module.startswith(_COMPILER) for module, _ in stack):
+        return _BETWEEN_PASSES in stack or stack[:2] == _AFTER_OPTIMISING
+    return True
+
+
+def _when_safe(usual: Callable[..., Any], frame: FrameType | None) -> None:
+    if _is_safe(frame):
         usual(signal.SIGINT, frame)
+    else:
+        _again_soon()
 
 
 @contextlib.contextmanager
@@ -59,8 +105,9 @@ def reliable() -> Iterator[None]:
         return
     sys.unraisablehook = hook
     try:
-        with _handled_by(_unless_fragile):
+        with _handled_by(_when_safe), event.install_listener("numba:run_pass", _PauseBetweenPasses()):
             yield
+            _wait_for_repeat()
     finally:
         sys.unraisablehook = usual_hook
 

@@ -1,15 +1,21 @@
 """Real Ctrl-C signals to work that would not end by itself. `benchmarks/interrupts.py` measures how soon it stops."""
 
+import contextlib
+import copy
 import runpy
 import signal
 import subprocess
 import sys
+import threading
+import time
 from pathlib import Path
 
+import numba
 import pytest
 
 import baselines
 from baselines import zoo
+from baselines.tabular import compiling
 from baselines.zoo import runner, tuning
 from compose_envs import _interrupts
 
@@ -27,7 +33,7 @@ def watched(system):
     return factors
 evaluation.factorize = watched
 """
-# Left alone, numba drops the first two of these signals, and crashes on the third.
+# Left alone, the first signal breaks numba for good, the next two are dropped, and the last crashes the process.
 WORST_MOMENTS = """
 import signal, sys, baselines
 signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -38,9 +44,14 @@ class Garbage:
 def sample(*arguments):
     Garbage()
     return True
-for moment, callback in [("_raw_object_cache_getbuffer", None), ("__del__", sample), ("cast", None)]:
+for module, moment, callback in [
+    ("numba.core.utils", "stream_list", None),
+    ("llvmlite.binding.executionengine", "_raw_object_cache_getbuffer", sample),
+    ("__main__", "__del__", sample),
+    ("ctypes", "cast", None),
+]:
     def watch(frame, event, argument):
-        if event == "call" and frame.f_code.co_name == moment:
+        if event == "call" and frame.f_code.co_name == moment and frame.f_globals["__name__"] == module:
             sys.setprofile(None)
             signal.raise_signal(signal.SIGINT)
     sys.setprofile(watch)
@@ -68,7 +79,67 @@ def test_solve_does_not_wait_for_a_linear_solve(tmp_path):
 
 def test_learn_stops_whichever_moment_the_signal_comes_at():
     done = subprocess.run([sys.executable, "-c", WORST_MOMENTS], capture_output=True, text=True, timeout=200)
-    assert done.stdout.split() == ["_raw_object_cache_getbuffer", "__del__", "cast", "compiled"]
+    assert done.returncode == 0, done.stderr
+    assert done.stdout.split() == ["stream_list", "_raw_object_cache_getbuffer", "__del__", "cast", "compiled"]
+
+
+@contextlib.contextmanager
+def signal_on_entering(name):
+    def watch(frame, event, argument):
+        if event == "call" and frame.f_code.co_name == name:
+            sys.setprofile(None)
+            signal.raise_signal(signal.SIGINT)
+
+    sys.setprofile(watch)
+    try:
+        yield
+    finally:
+        sys.setprofile(None)
+
+
+def test_a_compilation_stops_at_its_next_pass_and_can_be_repeated(usual_handler):
+    double = numba.njit(lambda number: 2 * number)
+    with pytest.raises(KeyboardInterrupt) as stop, _interrupts.reliable(), signal_on_entering("run_pass"):
+        double(21)
+    assert "run_pass" not in [entry.name for entry in stop.traceback]
+    assert not double.signatures
+    assert double(21) == 42
+
+
+def test_no_function_of_a_rule_is_left_half_prepared(usual_handler):
+    factor = 3
+
+    def triple(number):
+        return factor * number
+
+    with pytest.raises(KeyboardInterrupt), signal_on_entering("_link"):
+        compiling.inlined(triple, "unchecked")
+    assert compiling.inlined(triple, "unchecked").py_func(14) == 42
+
+
+def test_a_signal_is_not_lost_while_an_observation_is_copied(usual_handler):
+    class Signalling(type):
+        def __setattr__(cls, name, value):  # copyreg does this within a bare `except`
+            signal.raise_signal(signal.SIGINT)
+
+    with pytest.raises(KeyboardInterrupt), _interrupts.reliable():
+        copy.deepcopy(Signalling("Observation", (), {})())
+
+
+def test_a_dropped_signal_is_not_lost_if_it_comes_again_at_once(monkeypatch, usual_handler):
+    class Garbage:
+        def __del__(self):
+            signal.raise_signal(signal.SIGINT)
+
+    start, delays = threading.Thread.start, [0.1]
+
+    def start_and_stall(thread):
+        start(thread)
+        time.sleep(delays.pop() if delays else 0)
+
+    monkeypatch.setattr(threading.Thread, "start", start_and_stall)
+    with pytest.raises(KeyboardInterrupt), _interrupts.reliable():
+        Garbage()
 
 
 def test_reproduce_keeps_its_finished_runs_and_leaves_no_worker(tmp_path):

@@ -14,6 +14,7 @@ from numba.core.registry import CPUDispatcher
 from baselines.tabular import references
 from baselines.tabular.experience import Experience
 from baselines.tabular.inlining import InlineOnly
+from compose_envs import _interrupts
 from compose_envs.mdp.jit import LEAN, compile_with_cache
 
 Mode = Literal["checked", "unchecked", "lean"]
@@ -136,8 +137,9 @@ def inlined(function: Any, mode: Mode) -> Any:
     """A function for compiled code to call. The functions that it calls are compiled in the same mode."""
     digest = references.function_digest(function)
     if (digest, mode) not in _compiled:
-        _compiled[digest, mode] = _Inlined(function, mode, digest)  # before linking, which may come back to it
-        _link(_compiled[digest, mode].py_func, function, mode)
+        with _interrupts.postponed():  # or a half-linked function would be kept
+            _compiled[digest, mode] = _Inlined(function, mode, digest)  # before linking, which may come back to it
+            _link(_compiled[digest, mode].py_func, function, mode)
     return _compiled[digest, mode]
 
 
