@@ -11,8 +11,6 @@ from concurrent.futures import Future
 from types import FrameType
 from typing import Any, TypeVar
 
-from numba.core import event
-
 T = TypeVar("T")
 _QUICK = 100_000  # entries, up to which a call is over before anyone would miss Ctrl-C
 _SOON = 0.02  # seconds
@@ -62,14 +60,20 @@ def _wait_for_repeat() -> None:
                 thread.join()
 
 
-class _PauseBetweenPasses(event.Listener):
-    """Gives a repeated Ctrl-C the time to come at a safe moment."""
+def _pausing_between_passes() -> contextlib.AbstractContextManager[object]:
+    """Gives a repeated Ctrl-C the time to come at a safe moment of a compilation."""
+    if sys.modules.get("numba") is None:  # `compose-zoo --help` would wait for the import
+        return contextlib.nullcontext()
+    from numba.core import event
 
-    def on_start(self, _: event.Event) -> None:
-        _wait_for_repeat()
+    class Pause(event.Listener):
+        def on_start(self, _: event.Event) -> None:
+            _wait_for_repeat()
 
-    def on_end(self, _: event.Event) -> None:
-        pass
+        def on_end(self, _: event.Event) -> None:
+            pass
+
+    return event.install_listener("numba:run_pass", Pause())
 
 
 def _is_safe(frame: FrameType | None) -> bool:
@@ -105,7 +109,7 @@ def reliable() -> Iterator[None]:
         return
     sys.unraisablehook = hook
     try:
-        with _handled_by(_when_safe), event.install_listener("numba:run_pass", _PauseBetweenPasses()):
+        with _handled_by(_when_safe), _pausing_between_passes():
             yield
             _wait_for_repeat()
     finally:
