@@ -21,35 +21,47 @@ class Algorithm(NamedTuple):
         return self.target.partition(":")[2]
 
 
-_Q_LEARNING = ".algorithms.q_learning:QLearning"
-_DISCOVERY = "baselines.algorithms.discovery"  # functions, which `baselines` does not export
-_SWEEPING = ".algorithms.prioritized_sweeping:PrioritizedSweeping"
+_Q_LEARNING = ".algorithms.flat_learners.q_learning:QLearning"
+_DISCOVERY = "baselines.algorithms.options.discovery"  # functions, which `baselines` does not export
+_SWEEPING = ".algorithms.flat_planners.prioritized_sweeping:PrioritizedSweeping"
 ALGORITHMS = {
     "q-learning": Algorithm(_Q_LEARNING, "Q-learning or SARSA on a table"),
-    "cq-l": Algorithm(".algorithms.cq_learning:CQLearning", "compositional Q-learning (Singh 1992)"),
-    "hmac": Algorithm(".algorithms.hmac:HMAC", "hierarchical macro action chaining (Denis 2019)"),
-    "lovr": Algorithm(".algorithms.lovr:LOVR", "landmark options via reflection (Denis 2019)"),
-    "cq-l-plus": Algorithm(".algorithms.cq_learning_plus:CQLearningPlus", "CQ-L with off-policy modules"),
-    "hmac-plus": Algorithm(".algorithms.hmac_plus:HMACPlus", "HMAC with replay, loop erasure and eviction"),
-    "lovr-plus": Algorithm(".algorithms.lovr_plus:LOVRPlus", "landmark bounds as initial values, and to prune actions"),
-    "intra-option": Algorithm(".algorithms.intra_option:IntraOptionQLearning", "intra-option Q-learning"),
-    "option-critic": Algorithm(".algorithms.option_critic:OptionCritic", "options learnt by policy gradients"),
-    "maxq": Algorithm(".algorithms.maxq:MAXQ", "MAXQ-Q learning, by default with the hierarchy for Taxi"),
-    "action-repeat": Algorithm(".algorithms.action_repeat:ActionRepeat", "Q-learning with repeated actions as macros"),
+    "cq-l": Algorithm(".algorithms.cql.cq_learning:CQLearning", "compositional Q-learning (Singh 1992)"),
+    "hmac": Algorithm(".algorithms.hmac.hmac:HMAC", "hierarchical macro action chaining (Denis 2019)"),
+    "lovr": Algorithm(".algorithms.lovr.lovr:LOVR", "landmark options via reflection (Denis 2019)"),
+    "cq-l-plus": Algorithm(".algorithms.cql.cq_learning_plus:CQLearningPlus", "CQ-L with off-policy modules"),
+    "hmac-plus": Algorithm(".algorithms.hmac.hmac_plus:HMACPlus", "HMAC with replay, loop erasure and eviction"),
+    "lovr-plus": Algorithm(
+        ".algorithms.lovr.lovr_plus:LOVRPlus", "landmark bounds as initial values, and to prune actions"
+    ),
+    "intra-option": Algorithm(".algorithms.options.intra_option:IntraOptionQLearning", "intra-option Q-learning"),
+    "option-critic": Algorithm(".algorithms.options.option_critic:OptionCritic", "options learnt by policy gradients"),
+    "maxq": Algorithm(".algorithms.maxq.maxq:MAXQ", "MAXQ-Q learning, by default with the hierarchy for Taxi"),
+    "action-repeat": Algorithm(
+        ".algorithms.flat_learners.action_repeat:ActionRepeat", "Q-learning with repeated actions as macros"
+    ),
     "ez-greedy": Algorithm(_Q_LEARNING, "temporally extended ε-greedy", {"exploration": "ez-greedy"}),
     "counterfactual": Algorithm(
-        ".algorithms.counterfactual:CounterfactualQLearning", "CRM: Q-learning, told the tasks"
+        ".algorithms.reward_machines.counterfactual:CounterfactualQLearning", "CRM: Q-learning, told the tasks"
     ),
-    "hrm": Algorithm(".algorithms.hrm:HRM", "an option for each edge of a reward machine"),
-    "shaped-q-learning": Algorithm(".algorithms.shaped_q_learning:ShapedQLearning", "automatic reward shaping"),
-    "cq-l-spelled": Algorithm(".algorithms.spelled_cq_learning:SpelledCQLearning", "CQ-L that reads a task's goals"),
-    "all-goals": Algorithm(".algorithms.all_goals:AllGoalsQLearning", "Q-learning for every goal at once"),
-    "dyna-q": Algorithm(".algorithms.dyna_q:DynaQ", "Dyna-Q with a model carried across tasks"),
+    "hrm": Algorithm(".algorithms.reward_machines.hrm:HRM", "an option for each edge of a reward machine"),
+    "shaped-q-learning": Algorithm(
+        ".algorithms.reward_machines.shaped_q_learning:ShapedQLearning", "automatic reward shaping"
+    ),
+    "cq-l-spelled": Algorithm(
+        ".algorithms.cql.spelled_cq_learning:SpelledCQLearning", "CQ-L that reads a task's goals"
+    ),
+    "all-goals": Algorithm(
+        ".algorithms.flat_learners.all_goals:AllGoalsQLearning", "Q-learning for every goal at once"
+    ),
+    "dyna-q": Algorithm(".algorithms.flat_planners.dyna_q:DynaQ", "Dyna-Q with a model carried across tasks"),
     "prioritized-sweeping": Algorithm(_SWEEPING, "a flat planner, with a counted model and optimism"),
     "shared-moves": Algorithm(_SWEEPING, "the same, with one model of moves for all tasks", {"share_moves": True}),
-    "cq-planner": Algorithm(".algorithms.cq_planner:CQPlanner", "a planner that reuses subgoals in new tasks"),
-    "macro-planner": Algorithm(".algorithms.macro_planner:MacroPlanner", "a planner that explores with mined words"),
-    "landmark-planner": Algorithm(".algorithms.landmark_planner:LandmarkPlanner", "a planner guided by landmarks"),
+    "cq-planner": Algorithm(".algorithms.cql.cq_planner:CQPlanner", "a planner that reuses subgoals in new tasks"),
+    "macro-planner": Algorithm(
+        ".algorithms.hmac.macro_planner:MacroPlanner", "a planner that explores with mined words"
+    ),
+    "landmark-planner": Algorithm(".algorithms.lovr.landmark_planner:LandmarkPlanner", "a planner guided by landmarks"),
     "random": Algorithm(_Q_LEARNING, "a uniformly random policy", {"epsilon": 1.0, "learning_rate": 0.0}),
     "eigenoptions": Algorithm(f"{_DISCOVERY}:eigenoptions", "discovery: climb the Laplacian's eigenvectors"),
     "betweenness-options": Algorithm(f"{_DISCOVERY}:betweenness_options", "discovery: head for bottlenecks"),
@@ -58,10 +70,10 @@ ALGORITHMS = {
     "hallway-options": Algorithm(f"{_DISCOVERY}:hallway_options", "discovery: read the doors off the map"),
     "no-options": Algorithm(f"{_DISCOVERY}:no_options", "discovery: none"),
     "smdp-dqn": Algorithm(".deep.smdp_dqn:SMDPDQN", "DQN with durations and masks"),
-    "hmac-dqn": Algorithm(".deep.hmac_dqn:HMACDQN", "HMAC over DQN"),
-    "lovr-dqn": Algorithm(".deep.lovr_dqn:LOVRDQN", "LOVR2 over DQN"),
-    "compositional-dqn": Algorithm(".deep.compositional_dqn:CompositionalDQN", "CQ-L with networks"),
-    "uvfa": Algorithm(".deep.uvfa:UVFA", "one DQN for all goals, pre-trained on landmarks"),
+    "hmac-dqn": Algorithm(".algorithms.hmac.hmac_dqn:HMACDQN", "HMAC over DQN"),
+    "lovr-dqn": Algorithm(".algorithms.lovr.lovr_dqn:LOVRDQN", "LOVR2 over DQN"),
+    "compositional-dqn": Algorithm(".algorithms.cql.compositional_dqn:CompositionalDQN", "CQ-L with networks"),
+    "uvfa": Algorithm(".algorithms.lovr.uvfa:UVFA", "one DQN for all goals, pre-trained on landmarks"),
     "dqn": Algorithm("stable_baselines3:DQN", "SB3's DQN"),
     "ppo": Algorithm("stable_baselines3:PPO", "SB3's PPO"),
     "qrdqn": Algorithm("sb3_contrib:QRDQN", "sb3-contrib's QR-DQN"),

@@ -3,10 +3,9 @@
 Every tabular agent of ours is written with these names.
 """
 
-from baselines.common.macro_owner import MacroOwner
-from baselines.tabular.agent import TabularAgent
-from baselines.tabular.checker import check_rule
-from baselines.tabular.choosing import (
+from baselines.agent_base.macro_owner import MacroOwner
+from baselines.rule_compiler.compiling import RuleError
+from baselines.rule_language.choosing import (
     NONE,
     Random,
     any_allowed,
@@ -16,9 +15,8 @@ from baselines.tabular.choosing import (
     epsilon_greedy,
     first_best,
 )
-from baselines.tabular.compiling import RuleError
-from baselines.tabular.experience import Experience, discounted, terminates_at
-from baselines.tabular.fields import (
+from baselines.rule_language.experience import Experience, discounted, terminates_at
+from baselines.rule_language.fields import (
     Choice,
     Given,
     InitialValue,
@@ -29,8 +27,10 @@ from baselines.tabular.fields import (
     initial_values,
     value_range,
 )
-from baselines.tabular.part import Part
-from baselines.tabular.rule import Rule, memoryless, unchecked
+from baselines.rule_language.part import Part
+from baselines.rule_language.rule import Rule, memoryless, unchecked
+from baselines.tabular.checker import check_rule
+from baselines.tabular.tabular_agent import TabularAgent
 
 __all__ = [
     "NONE",

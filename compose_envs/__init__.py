@@ -9,16 +9,16 @@ from typing import TYPE_CHECKING, Any
 from compose_envs._registration import register_envs as _register_envs
 
 if TYPE_CHECKING:
-    from compose_envs.automata.machine import RewardMachine
-    from compose_envs.automata.sampler import sample_tasks
-    from compose_envs.mdp.hitting import diameter, eta, hitting_times, kappa
-    from compose_envs.mdp.landmarks import Landmarks
-    from compose_envs.mdp.sample_bound import visits_needed
-    from compose_envs.mdp.solver import Solution
+    from compose_envs.landmarks.landmark_values import Landmarks
+    from compose_envs.landmarks.sample_bound import visits_needed
     from compose_envs.mdp.table import TabularMDP
     from compose_envs.policies.optimal import optimal_policy
-    from compose_envs.policies.planning import solve
     from compose_envs.policies.returns import evaluate, success_rate
+    from compose_envs.policies.solving import solve
+    from compose_envs.solver.hitting import diameter, eta, hitting_times, kappa
+    from compose_envs.solver.optimal_values import Solution
+    from compose_envs.tasks.machine import RewardMachine
+    from compose_envs.tasks.sampler import sample_tasks
 
 __version__ = "0.3.0"
 __all__ = [
@@ -39,15 +39,15 @@ __all__ = [
 ]
 
 _MODULES = {
-    "Landmarks": "mdp.landmarks",
-    "RewardMachine": "automata.machine",
-    "Solution": "mdp.solver",
+    "Landmarks": "landmarks.landmark_values",
+    "RewardMachine": "tasks.machine",
+    "Solution": "solver.optimal_values",
     "TabularMDP": "mdp.table",
     "optimal_policy": "policies.optimal",
-    "sample_tasks": "automata.sampler",
-    "solve": "policies.planning",
-    "visits_needed": "mdp.sample_bound",
-    **dict.fromkeys(["diameter", "eta", "hitting_times", "kappa"], "mdp.hitting"),
+    "sample_tasks": "tasks.sampler",
+    "solve": "policies.solving",
+    "visits_needed": "landmarks.sample_bound",
+    **dict.fromkeys(["diameter", "eta", "hitting_times", "kappa"], "solver.hitting"),
     **dict.fromkeys(["evaluate", "success_rate"], "policies.returns"),
 }
 

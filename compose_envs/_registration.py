@@ -22,7 +22,7 @@ def _register(
     register(
         f"Compose/{name}",
         f"compose_envs.envs.{entry_point}",
-        vector_entry_point=f"compose_envs.envs.vector:Vector{env_class}" if has_vector_env else None,
+        vector_entry_point=f"compose_envs.vector.table_vector_env:Vector{env_class}" if has_vector_env else None,
         max_episode_steps=limit,
         reward_threshold=threshold,
         # The envs check their own actions and call order, at a fraction of these two wrappers' cost.

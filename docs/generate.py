@@ -5,8 +5,8 @@ from pathlib import Path
 
 import gymnasium as gym
 
-from baselines.zoo.arguments import parameters
-from baselines.zoo.enjoying import save_video
+from baselines.zoo.commands.enjoy import save_video
+from baselines.zoo.run.building.arguments import parameters
 from compose_envs import RewardMachine, options, solve
 from compose_envs.wrappers.video import wrap_primitive_steps
 

@@ -10,11 +10,11 @@ from pathlib import Path
 
 import numpy as np
 
-from baselines.zoo.experiments import PAPER_EXPERIMENTS
-from baselines.zoo.folders import Results
+from baselines.zoo.config.experiments import PAPER_EXPERIMENTS
 from baselines.zoo.report import charts
 from baselines.zoo.report.data import Data
 from baselines.zoo.report.ranking import ranking, relative_header, relative_ranking
+from baselines.zoo.results.folders import Results
 
 DOCS = Path(__file__).parent
 PAGES = {  # for each page, the names of its experiments

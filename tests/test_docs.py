@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from baselines.zoo import experiments
+from baselines.zoo.config import experiments
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]

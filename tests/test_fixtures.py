@@ -15,7 +15,7 @@ import torch
 import baselines
 from baselines import zoo
 from baselines.rules import TabularAgent
-from baselines.zoo import training
+from baselines.zoo.commands import train
 from compose_envs import Landmarks, evaluate, solve
 
 V1, V2 = (Path(__file__).parent / "fixtures" / version for version in ("v1", "v2"))
@@ -84,4 +84,4 @@ def test_a_result_folder_is_reported_on_and_extended(tmp_path):
 
 
 def test_a_trained_run_is_enjoyed(tmp_path):
-    assert training.enjoy(V1 / "run", 1, 0, tmp_path / "run.gif")[0] == [-5]
+    assert train.enjoy(V1 / "run", 1, 0, tmp_path / "run.gif")[0] == [-5]

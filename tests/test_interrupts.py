@@ -17,8 +17,8 @@ import pytest
 
 import baselines
 from baselines import zoo
-from baselines.tabular import compiling
-from baselines.zoo import runner, tuning
+from baselines.rule_compiler import compiling
+from baselines.zoo.run import execution
 from compose_envs import _interrupts
 
 HARNESS = runpy.run_path(str(Path(__file__).parents[1] / "benchmarks" / "interrupts.py"))
@@ -182,21 +182,21 @@ def test_tune_ends_workers_that_the_signal_does_not_reach(tmp_path):
 
 
 def test_tune_loses_no_run_of_the_trial_that_was_going_on(tmp_path, monkeypatch, usual_handler):
-    seeds, execute = [], runner.execute
+    seeds, execute = [], execution.execute
 
     def stop_in_the_fifth_run(run, seed):
-        seeds.append(seed - tuning.FIRST_SEED)
+        seeds.append(seed - tune.FIRST_SEED)
         if len(seeds) == 5:
             signal.raise_signal(signal.SIGINT)
         return execute(run, seed)
 
     def tune(folder):
-        experiment = tuning.experiment_for("q-learning", "Compose/Grid-v0", None, None, {}, {})
+        experiment = tune.experiment_for("q-learning", "Compose/Grid-v0", None, None, {}, {})
         experiment.settings |= {"steps": 3000, "tests": 1, "test_limit": 50}
-        return tuning.tune(experiment, 2, 3, 1, tmp_path / folder).read_text()
+        return tune.tune(experiment, 2, 3, 1, tmp_path / folder).read_text()
 
     unbroken = tune("unbroken")
-    monkeypatch.setattr(runner, "execute", stop_in_the_fifth_run)
+    monkeypatch.setattr(execution, "execute", stop_in_the_fifth_run)
     with pytest.raises(KeyboardInterrupt):
         tune("broken")
     assert tune("broken") == unbroken

@@ -60,4 +60,4 @@ done
 
 tune cql-networks "--trials 6 --seeds 5" dqn cq-dqn-exits cq-dqn-values
 tune lovr2-pixels "--trials 3 --seeds 5 --setting tasks=1 --setting episodes=150" dqn uvfa uvfa-reset lovr2
-python -m baselines.zoo.tuned tuning/*.yaml
+python -m baselines.zoo.config.tuned_parameters tuning/*.yaml

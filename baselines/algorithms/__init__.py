@@ -1,1 +1,1 @@
-"""Our tabular algorithms, one to a file. They are written with `baselines.rules`, as yours can be."""
+"""Our algorithms: a folder for each of CQ-L, HMAC and LOVR, and one for each family of their rivals."""

@@ -1,1 +1,1 @@
-"""DQN subclasses, their replay buffers and networks. `baselines` exports the public names."""
+"""The neural learner that our deep agents derive from, with its replay buffers and networks."""

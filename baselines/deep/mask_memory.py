@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import torch
 
-from baselines.common.agent import Structure
+from baselines.agent_base.agent import Structure
 
 REMEMBERED_MASKS = 50_000
 

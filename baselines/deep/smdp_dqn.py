@@ -11,9 +11,9 @@ from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.type_aliases import RolloutReturn, TrainFreq, TrainFrequencyUnit
 from stable_baselines3.common.utils import polyak_update
 
-from baselines.common.agent import Agent, Structure
-from baselines.common.feedback import MaskReader, checked_mask, primitive_rewards
-from baselines.common.model_files import written_whole
+from baselines.agent_base.agent import Agent, Structure
+from baselines.agent_base.feedback import MaskReader, checked_mask, primitive_rewards
+from baselines.agent_base.model_files import written_whole
 from baselines.deep.buffers import DictSMDPBuffer, Slots, SMDPBuffer
 from baselines.deep.mask_memory import REMEMBERED_MASKS, observation_keys, pack_masks, unpack_masks
 from baselines.deep.networks import has_fused_adam, keep_own_kernel

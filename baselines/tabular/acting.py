@@ -4,12 +4,12 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from baselines.common.agent import Agent
-from baselines.common.feedback import checked_mask
-from baselines.tabular import calls
-from baselines.tabular.choosing import NONE
-from baselines.tabular.index import RowIndex
-from baselines.tabular.runner import Runner
+from baselines.agent_base.agent import Agent
+from baselines.agent_base.feedback import checked_mask
+from baselines.rule_compiler.rule_runner import Runner
+from baselines.rule_language import calls
+from baselines.rule_language.choosing import NONE
+from baselines.tabular.row_index import RowIndex
 from baselines.tabular.tables import Tables
 from compose_envs.envs import TabularEnv
 from compose_envs.wrappers.extended import first_action

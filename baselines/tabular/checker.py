@@ -7,9 +7,9 @@ from typing import Any
 import gymnasium as gym
 import numpy as np
 
-from baselines.tabular.agent import TabularAgent, as_agent_class
-from baselines.tabular.calls import MaskError
-from baselines.tabular.compiling import RuleError
+from baselines.rule_compiler.compiling import RuleError
+from baselines.rule_language.calls import MaskError
+from baselines.tabular.tabular_agent import TabularAgent, as_agent_class
 from compose_envs.envs.grid import GridEnv
 from compose_envs.wrappers import MacroActions, Option, OptionActions
 

@@ -5,7 +5,7 @@ import torch
 from gymnasium import spaces
 from stable_baselines3.common.policies import BasePolicy
 
-from baselines.common import format_1, format_2
+from baselines.migrations import models_1, models_2
 from baselines.tabular.tables import Tables
 
 _NEEDS_AGENT = "A table cannot act without its agent. Save and load the whole model."
@@ -42,10 +42,10 @@ class TablePolicy(BasePolicy):
 
     def set_extra_state(self, state: dict[str, torch.Tensor]) -> None:
         arrays = {name: tensor.cpu().numpy() for name, tensor in state.items()}
-        if format_1.has_tables(arrays):
-            arrays = format_1.upgraded_tables(arrays, self.arrays)
-        if format_2.has_tables(arrays, self.arrays):
-            arrays = format_2.upgraded_tables(arrays, self.arrays)
+        if models_1.has_tables(arrays):
+            arrays = models_1.upgraded_tables(arrays, self.arrays)
+        if models_2.has_tables(arrays, self.arrays):
+            arrays = models_2.upgraded_tables(arrays, self.arrays)
         for name in self._tables.lasting("episode"):  # another kind of agent may remember other things
             arrays.setdefault(name, self.arrays[name])
         for name in self.arrays:

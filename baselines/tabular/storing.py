@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from baselines.common.agent import Agent, Structure
-from baselines.tabular.index import RowIndex
+from baselines.agent_base.agent import Agent, Structure
+from baselines.tabular.row_index import RowIndex
 from baselines.tabular.tables import RANDOM_STATES, Tables
 
 _BUILT_AGAIN = ("row_index", "tables", "runner", "loop", "lr_schedule", "sees_inner_steps", "_pace")

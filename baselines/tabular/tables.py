@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from baselines.tabular.choosing import Random
-from baselines.tabular.fields import Table, initial_values
-from baselines.tabular.part import all_fields, fields_of, is_used
+from baselines.rule_language.choosing import Random
+from baselines.rule_language.fields import Table, initial_values
+from baselines.rule_language.part import all_fields, fields_of, is_used
 from compose_envs import _checks
 
 MAX_ENTRIES = 500_000_000

@@ -7,13 +7,13 @@ import numpy as np
 from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.utils import safe_mean
 
-from baselines.common.feedback import MaskReader
+from baselines.agent_base.feedback import MaskReader
+from baselines.rule_language.choosing import NONE
 from baselines.tabular.acting import Acting
-from baselines.tabular.choosing import NONE
-from baselines.tabular.compiled_loop import CompiledLoop, Pace
-from baselines.tabular.episodes import NEVER, Episodes, Session, new_records
-from baselines.tabular.obstacles import observes_in_order, obstacle, unknown_callback
-from baselines.tabular.stepped_loop import SteppedLoop
+from baselines.tabular.loops.compiled_loop import CompiledLoop, Pace
+from baselines.tabular.loops.obstacles import observes_in_order, obstacle, unknown_callback
+from baselines.tabular.loops.session import NEVER, Episodes, Session, new_records
+from baselines.tabular.loops.stepped_loop import SteppedLoop
 from compose_envs import _checks, _interrupts
 from compose_envs.mdp.unwrap import time_limit_of
 

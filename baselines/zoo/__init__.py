@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 from compose_envs import _checks
 
 if TYPE_CHECKING:
-    from baselines.zoo.api import RunsFailed, bench, load_metrics, reproduce
+    from baselines.zoo.commands.api import RunsFailed, bench, load_metrics, reproduce
 
 __all__ = ["RunsFailed", "bench", "load_metrics", "reproduce"]
 
@@ -13,4 +13,4 @@ __all__ = ["RunsFailed", "bench", "load_metrics", "reproduce"]
 def __getattr__(name: str) -> Any:
     if name not in __all__:
         raise AttributeError(_checks.unknown("name", name, __all__))
-    return getattr(_checks.require("baselines.zoo.api", "zoo"), name)
+    return getattr(_checks.require("baselines.zoo.commands.api", "zoo"), name)

@@ -10,7 +10,8 @@ import typer
 from rich.table import Table
 
 from baselines.catalogue import ALGORITHMS
-from baselines.zoo import consoles, yaml_files
+from baselines.zoo.config import yaml_files
+from baselines.zoo.report import consoles
 from compose_envs import _interrupts
 
 app = typer.Typer(
@@ -108,8 +109,8 @@ def bench(
 @app.command()
 def report(folder: Annotated[Path, typer.Argument(metavar="DIR", help="A result folder.")]) -> None:
     """Write the report again, with its tables as CSV and LaTeX and its figures as PDF."""
-    from baselines.zoo import folders
     from baselines.zoo.report import page
+    from baselines.zoo.results import folders
 
     folders.Results.all_in(folder)
     with folders.locked(folder):
@@ -135,8 +136,8 @@ def train(
     gym_packages: Annotated[list[str] | None, typer.Option(metavar="MODULE", help="It registers the env.")] = None,
 ) -> None:
     """Train one model, with checkpoints and TensorBoard logs."""
-    from baselines.zoo import training
-    from baselines.zoo.trained import Trained
+    from baselines.zoo.commands import train as training
+    from baselines.zoo.results.trained_model import Trained
 
     if gym_packages and env is None:
         raise ValueError("--gym-packages needs --env.")
@@ -163,9 +164,9 @@ def enjoy(
     video: Annotated[Path | None, typer.Option(help="A .gif or .mp4. By default enjoy.gif in the run.")] = None,
 ) -> None:
     """Play a trained model, and record it."""
-    from baselines.zoo import enjoying
+    from baselines.zoo.commands.enjoy import enjoy as play
 
-    returns, video = enjoying.enjoy(run, episodes, seed, video)
+    returns, video = play(run, episodes, seed, video)
     print(f"Returns: {', '.join(f'{total:g}' for total in returns)}")
     print(f"Video: {video}" if video else "No video: the env has no render mode rgb_array.")
 
@@ -187,7 +188,7 @@ def tune(
     out: Annotated[Path, typer.Option(help="Where the study and the config go.")] = Path("tuning"),
 ) -> None:
     """Search for hyperparameters, and write a config that `train` and `reproduce` accept."""
-    from baselines.zoo import tuning
+    from baselines.zoo.commands import tune as tuning
 
     chosen = tuning.experiment_for(algo, env, experiment, arm, _pairs(param), _pairs(env_arg))
     settings = _pairs(setting, {} if steps is None else {"steps": steps})

@@ -6,7 +6,7 @@ from compose_envs.envs.room import RoomEnv
 from compose_envs.grid.generate import scattered
 from compose_envs.grid.layout import Layout
 from compose_envs.grid.reading import load_layout, names_map, text_of
-from compose_envs.mdp.tasks import Tasks
+from compose_envs.tasks.task_set import Tasks
 
 COPIES = {"a": 5, "b": 2, "c": 2, "d": 5, "e": 2, "f": 5, "g": 2, "h": 2}
 RECIPES = {

@@ -4,12 +4,12 @@ from typing import Any
 import numpy as np
 
 from compose_envs import _checks
+from compose_envs.envs.gait_words import Word, WordTree, random_words, renumbered
 from compose_envs.envs.grid import GridEnv
 from compose_envs.envs.tabular import TabularEnv
 from compose_envs.grid import drawing
 from compose_envs.grid.layout import MOVE_NAMES, Cell
 from compose_envs.grid.reading import load_layout
-from compose_envs.mdp.gait import Word, WordTree, random_words, renumbered
 from compose_envs.mdp.table import TabularMDP
 
 MAX_PRIMITIVES = 64
@@ -81,7 +81,7 @@ class GaitEnv(TabularEnv):
     def _table(self, longest_word: int) -> TabularMDP:
         if not len(self.maze.marked("!")):
             return self._tree.product(GridEnv(self.maze).mdp, self.slip)
-        from compose_envs.mdp.solver import deterrent
+        from compose_envs.solver.optimal_values import deterrent
 
         def build(penalty: float) -> TabularMDP:
             return self._tree.product(GridEnv(self.maze, hazard_reward=penalty).mdp, self.slip)

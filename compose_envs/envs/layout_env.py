@@ -60,7 +60,7 @@ class LayoutEnv(TabularEnv):
     def _default_hazard_reward(self, build: Callable[[float], TabularMDP], longest_path_cost: float) -> float:
         if not self._has_hazards:
             return -longest_path_cost
-        from compose_envs.mdp.solver import deterrent
+        from compose_envs.solver.optimal_values import deterrent
 
         return deterrent(build, -longest_path_cost)
 

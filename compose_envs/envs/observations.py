@@ -11,7 +11,7 @@ from gymnasium import spaces
 from compose_envs import _checks
 from compose_envs.grid import drawing
 from compose_envs.grid.layout import Layout
-from compose_envs.mdp.product import Stages
+from compose_envs.tasks.product import Stages
 
 MAX_PIXELS = 4096 * 4096
 TASK_KEYS = ("progress", "task", "awaited", "avoided")  # the keys of a `Dict` that are about the task, not the world

@@ -6,7 +6,7 @@ from compose_envs.envs.room import RoomEnv
 from compose_envs.grid.layout import Cell, Layout
 from compose_envs.grid.reading import load_layout
 from compose_envs.mdp.table import TabularMDP
-from compose_envs.mdp.tasks import Tasks
+from compose_envs.tasks.task_set import Tasks
 
 HEIGHT, WIDTH, ROOM_SIZE = 9, 12, 3
 START = (7, 2)

@@ -5,7 +5,7 @@ from compose_envs import _checks
 from compose_envs.envs.room import RoomEnv
 from compose_envs.grid.generate import random_room, random_tasks
 from compose_envs.grid.reading import load_layout
-from compose_envs.mdp.tasks import Tasks
+from compose_envs.tasks.task_set import Tasks
 
 _SIZE, _N_GOALS, _N_COMPOSITE = 10, 4, 6
 

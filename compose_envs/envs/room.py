@@ -8,9 +8,9 @@ from compose_envs.envs import observations
 from compose_envs.envs.layout_env import LayoutEnv
 from compose_envs.grid import drawing
 from compose_envs.grid.reading import load_layout
-from compose_envs.mdp.product import Stages
 from compose_envs.mdp.table import FAILURE, TabularMDP, uniform
-from compose_envs.mdp.tasks import Tasks, TaskSet
+from compose_envs.tasks.product import Stages
+from compose_envs.tasks.task_set import Tasks, TaskSet
 
 SINGH_TASKS = ("A", "B", "C", "A > C", "B > C", "A > B > C")
 OBS_TYPES = ("augmented", "awaited", "index", "factored", "pixels", "goal")

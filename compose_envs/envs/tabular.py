@@ -7,7 +7,7 @@ import gymnasium as gym
 import numpy as np
 
 from compose_envs import _checks
-from compose_envs._specs import PlainSpec
+from compose_envs.envs.specs import PlainSpec
 from compose_envs.mdp.table import CONTINUES, SUCCESS, TabularMDP, uniform
 
 _CACHED_STATES = 100_000

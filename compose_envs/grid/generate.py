@@ -7,8 +7,8 @@ from collections.abc import Callable, Mapping
 import numpy as np
 
 from compose_envs import _checks
-from compose_envs.automata.sampler import joined, read_operators
 from compose_envs.grid.layout import MAX_CELLS
+from compose_envs.tasks.sampler import joined, read_operators
 
 _LABELS = "ABCDEFHIJKLMNOPQRTUVWXYZ"  # without G and S
 

@@ -1,1 +1,1 @@
-"""Finite worlds as tables, and what can be computed exactly on them. `compose_envs` exports the public names."""
+"""A finite world as a table: making one, finding one under an env's wrappers, and drawing from it."""

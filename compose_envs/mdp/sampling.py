@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from compose_envs.mdp.jit import inline, jit
+from compose_envs._jit import inline, jit
 from compose_envs.mdp.table import CONTINUES, Outcomes, Starts
 
 

@@ -129,7 +129,7 @@ class TabularMDP:
         `R` is `[state, action]`, `[state]` or `[action][state, next]`. A state that stays put and pays nothing under
         every action ends the episode. `start` is a state or a distribution.
         """
-        from compose_envs.mdp.arrays import read_outcomes
+        from compose_envs.mdp.from_arrays import read_outcomes
 
         outcomes = read_outcomes(P, R)
         return cls._from_outcomes(len(P), *outcomes, start)

@@ -2,7 +2,7 @@
 
 from compose_envs.options.diffusion import diffusion_time
 from compose_envs.options.graph import sample_transitions
-from compose_envs.options.models import OptionModel, option_model
+from compose_envs.options.multi_time import OptionModel, option_model
 from compose_envs.options.pictures import draw_option, draw_values, draw_visits
 from compose_envs.options.spectral import covering_options, eigenoptions
 from compose_envs.options.subgoals import betweenness_options, hallway_options, random_options

@@ -6,9 +6,9 @@ import numpy as np
 from scipy import sparse
 
 from compose_envs import _checks
-from compose_envs.mdp.evaluation import can_reach, markov_chain
 from compose_envs.mdp.table import TabularMDP
-from compose_envs.options.tables import NO_ACTION, OptionTables
+from compose_envs.options.option_tables import NO_ACTION, OptionTables
+from compose_envs.solver.evaluation import can_reach, markov_chain
 
 MAX_POINTS = 20_000_000
 CANNOT_START = -1

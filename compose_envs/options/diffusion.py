@@ -15,12 +15,12 @@ from scipy import sparse
 from scipy.sparse import csgraph
 
 from compose_envs import _checks
-from compose_envs.mdp.absorbing import factorize
 from compose_envs.mdp.table import FAILURE, TabularMDP
 from compose_envs.options.course import CANNOT_START, Course, choices, course_of, joined, refuse_endless
-from compose_envs.options.models import as_one_jump
-from compose_envs.options.tables import OptionTables, given_options, own_options, primitive_as_option
+from compose_envs.options.multi_time import as_one_jump
+from compose_envs.options.option_tables import OptionTables, given_options, own_options, primitive_as_option
 from compose_envs.options.world import as_env, task_free_table
+from compose_envs.solver.absorbing import factorize
 
 MAX_NODES_FOR_STEPS = 50_000
 _WARM_UP = 300  # steps of the walk, to find a node that it often visits

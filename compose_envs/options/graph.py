@@ -11,10 +11,10 @@ from scipy.sparse import csgraph
 
 from compose_envs import _checks
 from compose_envs.grid.hallways import MAX_ENTRIES
-from compose_envs.mdp import exploration
-from compose_envs.mdp.evaluation import markov_chain
+from compose_envs.mdp import walks
 from compose_envs.mdp.table import TabularMDP
 from compose_envs.options.world import ObservedStates, primitive_env, task_free_table
+from compose_envs.solver.evaluation import markov_chain
 from compose_envs.wrappers import Option
 
 MAX_TRANSITIONS = 50_000_000
@@ -26,9 +26,9 @@ def sample_transitions(env: gym.Env, steps: int, seed: int | None = None) -> np.
     On our grids, no goal and no time limit interrupts it. An env without a table is stepped.
     """
     env = primitive_env(env)
-    exploration.discrete_sizes(env)
+    walks.discrete_sizes(env)
     steps = _checks.count("steps", steps, 1, MAX_TRANSITIONS)
-    return np.concatenate(list(exploration.random_walk(env, steps, seed)))
+    return np.concatenate(list(walks.random_walk(env, steps, seed)))
 
 
 def _checked_transitions(transitions: Any, n_states: int, n_actions: int) -> np.ndarray:
@@ -63,8 +63,8 @@ class StateGraph:
             self.table = task_free_table(env)
             self._as_part = ObservedStates(env, self.table.n_states).part
         else:
-            sizes = exploration.discrete_sizes(env)
-            self.table, _ = exploration.estimate_table([_checked_transitions(transitions, *sizes)], *sizes)
+            sizes = walks.discrete_sizes(env)
+            self.table, _ = walks.estimate_table([_checked_transitions(transitions, *sizes)], *sizes)
         self._layout = getattr(env.unwrapped, "layout", None)
 
         moves, _, _ = markov_chain(self.table, np.ones((self.table.n_states, self.table.n_actions)))

@@ -12,7 +12,7 @@ import numpy as np
 from scipy import linalg, sparse
 from scipy.sparse import csgraph
 
-from compose_envs.mdp.absorbing import factorize
+from compose_envs.solver.absorbing import factorize
 
 DIGITS = 9  # entries that agree to so many are ties
 _MOST_DENSE = 150  # states

@@ -12,11 +12,11 @@ from compose_envs.envs.grid import GridEnv
 from compose_envs.envs.room import RoomEnv
 from compose_envs.grid import drawing
 from compose_envs.grid.layout import MOVES, Layout
-from compose_envs.mdp.solver import Solution
 from compose_envs.mdp.unwrap import observed_table
 from compose_envs.options.course import course_of
-from compose_envs.options.tables import NO_ACTION, given_option
+from compose_envs.options.option_tables import NO_ACTION, given_option
 from compose_envs.options.world import task_free_table
+from compose_envs.solver.optimal_values import Solution
 
 FileName = str | os.PathLike | None
 _MOST_ARROWS = 2_500

@@ -6,14 +6,14 @@ import numpy as np
 from scipy import sparse
 
 from compose_envs import _checks
-from compose_envs.mdp import solver
-from compose_envs.mdp.evaluation import action_weights, chain_values
-from compose_envs.mdp.solver import Solution
 from compose_envs.mdp.table import CONTINUES, MAX_OUTCOMES, ROUNDING, SUCCESS, TabularMDP
 from compose_envs.mdp.unwrap import observed_table
 from compose_envs.options.course import Course, choices, course_of, joined
-from compose_envs.options.models import as_one_jump, model_of, shortfall
-from compose_envs.options.tables import option_wrapper, own_options, primitive_as_option
+from compose_envs.options.multi_time import as_one_jump, model_of, shortfall
+from compose_envs.options.option_tables import option_wrapper, own_options, primitive_as_option
+from compose_envs.solver import optimal_values
+from compose_envs.solver.evaluation import action_weights, chain_values
+from compose_envs.solver.optimal_values import Solution
 
 
 class Actions(NamedTuple):
@@ -68,7 +68,7 @@ def solve(env: Any, gamma: float, horizon: int | None, primitives: bool) -> Solu
     usable = actions.allowed & (rewards != -np.inf)
     if not np.isfinite(rewards[usable]).all():
         raise ValueError("An option never ends, and its return has no limit. Pass a horizon, or a gamma below 1.")
-    solution = solver.solve(_table_of_models(models, usable, actions.table.start))
+    solution = optimal_values.solve(_table_of_models(models, usable, actions.table.start))
     policy = np.where(np.isfinite(solution.v), solution.policy, actions.allowed.argmax(axis=1))
     return Solution(np.where(usable, solution.q, -np.inf), solution.v, policy, solution.start_value)
 
@@ -103,7 +103,9 @@ def _one_step_earlier(courses: Course, u: np.ndarray, v: np.ndarray, gamma: floa
 
 def _solve_with_horizon(actions: Actions, gamma: float, horizon: int) -> Solution:
     n_states, n_actions = actions.allowed.shape
-    _checks.within_limit("entries in the policy (horizon × states)", horizon * n_states, solver.MAX_TIMED_POLICY)
+    _checks.within_limit(
+        "entries in the policy (horizon × states)", horizon * n_states, optimal_values.MAX_TIMED_POLICY
+    )
     courses = joined(actions.courses)
     u, v = np.zeros(len(courses.states)), np.zeros(n_states)
     policy = np.empty((horizon, n_states), np.min_scalar_type(-n_actions))
@@ -115,7 +117,7 @@ def _solve_with_horizon(actions: Actions, gamma: float, horizon: int) -> Solutio
         if np.allclose(u, later, rtol=1e-15, atol=0):
             policy[:time] = policy[time]
             break
-    return solver.checked_solution(actions.table, q, v, policy)
+    return optimal_values.checked_solution(actions.table, q, v, policy)
 
 
 def _begins(courses: Course, allowed: np.ndarray, policy: np.ndarray) -> sparse.csr_matrix:

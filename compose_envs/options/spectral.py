@@ -10,11 +10,11 @@ import numpy as np
 from scipy import sparse
 
 from compose_envs import _checks
-from compose_envs.mdp.evaluation import markov_chain
 from compose_envs.mdp.table import mask_of
 from compose_envs.options.graph import StateGraph, warn_if_fewer
 from compose_envs.options.laplacian import DIGITS, smoothest_eigenvectors
 from compose_envs.options.subgoals import way_to
+from compose_envs.solver.evaluation import markov_chain
 from compose_envs.wrappers import Option
 
 MAX_OPTIONS = 2_000

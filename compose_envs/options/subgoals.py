@@ -7,11 +7,11 @@ import numpy as np
 
 from compose_envs import _checks
 from compose_envs.grid import hallways
-from compose_envs.mdp.hitting import toward
-from compose_envs.mdp.solver import action_values, best_actions, optimal_values
 from compose_envs.mdp.table import FAILURE, mask_of
 from compose_envs.options.graph import StateGraph, warn_if_fewer
 from compose_envs.options.world import ObservedStates, primitive_env
+from compose_envs.solver.hitting import toward
+from compose_envs.solver.optimal_values import action_values, best_actions, optimal_values
 from compose_envs.wrappers import Option
 
 _SEARCHED_STATES = 4_000_000  # by betweenness, over all its searches. That is exact up to 2,000 states

@@ -8,11 +8,11 @@ import numpy as np
 from gymnasium.vector.utils import batch_space, iterate
 
 from compose_envs import _checks
-from compose_envs.mdp import solver
-from compose_envs.mdp.evaluation import can_reach, markov_chain
 from compose_envs.mdp.table import CONTINUES, TabularMDP
 from compose_envs.mdp.unwrap import observed_table
 from compose_envs.options.smdp import masks_primitives
+from compose_envs.solver import optimal_values
+from compose_envs.solver.evaluation import can_reach, markov_chain
 from compose_envs.wrappers.base import observation_key
 
 MAX_STATES = 1_000_000
@@ -47,17 +47,17 @@ class OptimalPolicy:
 def _quickest_optimal_actions(mdp: TabularMDP, gamma: float) -> np.ndarray:
     """As [state, action]: of the optimal actions, those that end the episode soonest. Any mix of them is optimal."""
     try:
-        solution = solver.solve(mdp, gamma)
+        solution = optimal_values.solve(mdp, gamma)
     except ValueError as error:
         raise ValueError(str(error).replace("a horizon, or ", "")) from None  # this policy does not know the time
-    is_optimal = np.repeat(solver.best_actions(mdp, solution.q).ravel(), np.diff(mdp.indptr))
+    is_optimal = np.repeat(optimal_values.best_actions(mdp, solution.q).ravel(), np.diff(mdp.indptr))
     timed = mdp._replace(
         next_state=np.where(is_optimal, mdp.next_state, mdp.sources),
         reward=np.full(len(mdp.reward), -1.0),
         ending=np.where(is_optimal, mdp.ending, CONTINUES),
     )
-    v = solver.optimal_values(timed)
-    quickest = solver.best_actions(timed, solver.action_values(timed, v, 1.0))
+    v = optimal_values.optimal_values(timed)
+    quickest = optimal_values.best_actions(timed, optimal_values.action_values(timed, v, 1.0))
     return np.where(np.isfinite(v)[:, None], quickest, solution.policy[:, None] == np.arange(mdp.n_actions))
 
 

@@ -6,11 +6,11 @@ import gymnasium as gym
 import numpy as np
 
 from compose_envs import _checks
-from compose_envs.mdp import evaluation
 from compose_envs.mdp.table import SUCCESS, TabularMDP
 from compose_envs.mdp.unwrap import time_limit_of
 from compose_envs.options import smdp
-from compose_envs.policies.chain import chain_of
+from compose_envs.policies.markov_chain import chain_of
+from compose_envs.solver import evaluation
 from compose_envs.wrappers.extended import refuse_limit_on_decisions
 
 

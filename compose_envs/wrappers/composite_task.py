@@ -7,17 +7,17 @@ import numpy as np
 from gymnasium import spaces
 
 from compose_envs import _checks
-from compose_envs._specs import plain_tasks
-from compose_envs.automata.task import STEPS_WITHOUT_LIMIT
+from compose_envs.envs.specs import plain_tasks
 from compose_envs.grid import drawing
-from compose_envs.mdp.product import Stages
 from compose_envs.mdp.table import CONTINUES, TabularMDP
-from compose_envs.mdp.tasks import Tasks, TaskSet
 from compose_envs.mdp.unwrap import NoTableError, longest_episode, table_of
+from compose_envs.tasks.automaton import STEPS_WITHOUT_LIMIT
+from compose_envs.tasks.product import Stages
+from compose_envs.tasks.task_set import Tasks, TaskSet
 from compose_envs.wrappers.actor import plain_action
 from compose_envs.wrappers.base import Wrapper
 from compose_envs.wrappers.extended import find_extended
-from compose_envs.wrappers.goals import Goal
+from compose_envs.wrappers.goal_tests import Goal
 
 _STEP_REWARD, _SUCCESS_REWARD = -0.05, 1.0
 
@@ -131,7 +131,7 @@ class CompositeTask(Wrapper, gym.utils.RecordConstructorArgs):
         can_fail = (world.ending != CONTINUES).any() or self.task_set.has_avoid
         if not can_fail or (self.step_reward >= 0 and not self.keep_reward):
             return penalty
-        from compose_envs.mdp.solver import deterrent
+        from compose_envs.solver.optimal_values import deterrent
 
         longest = stages.states_in_the_largest_task
         penalty = min(penalty, -self.task_set.cost_of_waiting(longest, self.step_reward, 0.0))

@@ -6,8 +6,8 @@ import gymnasium as gym
 import numpy as np
 
 from compose_envs import _checks
-from compose_envs.mdp.macros import MAX_LENGTH, MacroSet, empty_macros
 from compose_envs.wrappers.extended import ExtendedActions, Plan, box_action, kept_actions
+from compose_envs.wrappers.macro_set import MAX_LENGTH, MacroSet, empty_macros
 
 
 class MacroActions(ExtendedActions, gym.utils.RecordConstructorArgs):

@@ -31,7 +31,7 @@ class RecordRegret(Wrapper, gym.utils.RecordConstructorArgs):
         """Solved again whenever the goal has moved. Tables that differ only in their start share their rewards."""
         rewards = getattr(getattr(self.unwrapped, "mdp", None), "reward", None)
         if rewards is not self._solved:
-            from compose_envs.mdp.solver import values_under_limit
+            from compose_envs.solver.optimal_values import values_under_limit
 
             self._values, self._solved = values_under_limit(hidden_table(self.env), time_limit_of(self.env)), rewards
         return self._values
@@ -44,7 +44,7 @@ class RecordRegret(Wrapper, gym.utils.RecordConstructorArgs):
         """The regret of the episode that is going on, if the rest of it were played optimally. 0 if there is none."""
         if not self._length:
             return 0.0
-        from compose_envs.mdp.solver import values_under_limit
+        from compose_envs.solver.optimal_values import values_under_limit
 
         limit = time_limit_of(self.env)
         steps_left = None if limit is None else limit - self._length

@@ -7,13 +7,13 @@ import gymnasium as gym
 import numpy as np
 
 from compose_envs import _checks
-from compose_envs._specs import plain
+from compose_envs.envs.specs import plain
 from compose_envs.mdp.table import CONTINUES, mask_of
 from compose_envs.mdp.unwrap import NoTableError, world_of
 from compose_envs.wrappers.extended import ExtendedActions, Plan, SuccessTest, count_actions, succeeded
 
 if TYPE_CHECKING:
-    from compose_envs.mdp.landmarks import Landmarks
+    from compose_envs.landmarks.landmark_values import Landmarks
 
 VARIANTS = ("lovr1", "lovr2", "options")
 ROUNDING = 1e-6  # so that an exact solver's 4.0000000001 steps are 4
@@ -58,7 +58,7 @@ class Reflection(ExtendedActions, gym.utils.RecordConstructorArgs):
         is_success: SuccessTest | None = None,
         eta: float | None = None,
     ) -> None:
-        from compose_envs.mdp.landmarks import Landmarks
+        from compose_envs.landmarks.landmark_values import Landmarks
 
         extra = {name: value for name, value in {"is_success": is_success, "eta": eta}.items() if value is not None}
         if isinstance(landmarks, _RecordedLandmarks):
@@ -122,7 +122,7 @@ class Reflection(ExtendedActions, gym.utils.RecordConstructorArgs):
 
     def _refuse_circling(self, landmarks: "Landmarks", chosen: int, goal: int) -> None:
         """Proposition 2 fails on directed worlds, where every way to the goal may leave the ball."""
-        from compose_envs.mdp.evaluation import can_reach, markov_chain
+        from compose_envs.solver.evaluation import can_reach, markov_chain
 
         try:
             world = world_of(self.env)

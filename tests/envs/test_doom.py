@@ -9,7 +9,8 @@ import gymnasium as gym
 import psutil
 import pytest
 
-from baselines.zoo import experiments, runner
+from baselines.zoo.config import experiments
+from baselines.zoo.run import execution
 
 
 def finish(env, action, seed=0):
@@ -87,7 +88,7 @@ def test_a_run_leaves_no_engine():
     before = engines(psutil.Process())
     run = experiments.runs_of(experiments.load("hmac-doom"))["hmac-dqn"]
     run.settings |= {"tics": 280, "epoch": 280, "tests": 1}
-    assert "success_late" in runner.execute(run, 0).metrics
+    assert "success_late" in execution.execute(run, 0).metrics
     assert engines(psutil.Process()) == before
 
 

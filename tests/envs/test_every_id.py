@@ -10,7 +10,7 @@ from stable_baselines3.common import env_checker
 from stable_baselines3.common.vec_env import SubprocVecEnv
 
 from baselines import TableVecEnv
-from baselines.zoo.envs import arguments_of
+from baselines.zoo.run.building.envs import arguments_of
 from compose_envs import solve
 
 IDS = [name for name in gym.registry if name.startswith("Compose/")]

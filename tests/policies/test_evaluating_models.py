@@ -9,7 +9,7 @@ from stable_baselines3 import A2C, DQN
 from stable_baselines3.common.vec_env import DummyVecEnv, VecNormalize
 
 from baselines import HMAC, HRM, LOVR, UVFA, QLearning
-from baselines.zoo import playing
+from baselines.zoo.run.measuring import playing
 from compose_envs import evaluate, success_rate
 from compose_envs.wrappers import Option, OptionActions
 

@@ -7,7 +7,7 @@ from stable_baselines3.common.evaluation import evaluate_policy
 from stable_baselines3.common.monitor import Monitor
 
 import baselines as b
-from baselines.tabular import calls
+from baselines.rule_language import calls
 from compose_envs import Landmarks, TabularMDP, evaluate, solve
 from compose_envs.envs import TabularEnv
 from compose_envs.wrappers import MacroActions, RecordRegret

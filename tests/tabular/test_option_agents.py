@@ -7,8 +7,8 @@ from scipy import special
 
 from baselines import MAXQ, OptionCritic, QLearning
 from baselines.rules import Experience
-from baselines.zoo.envs import make_env
-from baselines.zoo.schema import EnvConfig
+from baselines.zoo.config.schema import EnvConfig
+from baselines.zoo.run.building.envs import make_env
 from compose_envs import evaluate, solve
 from compose_envs.options import option_model
 from compose_envs.wrappers import OptionActions

@@ -7,9 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from baselines import CQPlanner, LandmarkPlanner, MacroPlanner, PrioritizedSweeping
-from baselines.algorithms.planning.outcomes import OWN
-from baselines.algorithms.planning.queue import RowQueue
-from baselines.algorithms.planning.words import Words
+from baselines.algorithms.flat_planners.parts.outcomes import OWN
+from baselines.algorithms.flat_planners.parts.queue import RowQueue
+from baselines.algorithms.hmac.words import Words
 from baselines.rules import check_rule
 from compose_envs import TabularMDP, evaluate, solve
 from compose_envs.envs import TabularEnv

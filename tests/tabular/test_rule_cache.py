@@ -9,7 +9,7 @@ import numpy as np
 from numba.extending import overload, register_jitable
 from small_rules import GoRight, agent, far_entry
 
-from baselines.tabular.references import function_digest, function_to_compile
+from baselines.rule_compiler.dependencies import function_digest, function_to_compile
 
 HELPER = "BONUS = {bonus}\n\ndef bonus():\n    return BONUS\n"
 SCRIPT = """

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from baselines import CQPlanner, DynaQ, LandmarkPlanner, MacroPlanner, PrioritizedSweeping
-from baselines.algorithms.planning.outcomes import OWN
+from baselines.algorithms.flat_planners.parts.outcomes import OWN
 from compose_envs import TabularMDP, evaluate, solve
 from compose_envs.envs import TabularEnv
 

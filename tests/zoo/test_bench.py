@@ -5,8 +5,9 @@ import gymnasium as gym
 import pytest
 
 from baselines import QLearning, zoo
-from baselines.zoo import experiments, runner, yaml_files
-from baselines.zoo.schema import Run
+from baselines.zoo.config import experiments, yaml_files
+from baselines.zoo.config.schema import Run
+from baselines.zoo.run import execution
 
 SUITE = """
 protocol: suite
@@ -28,7 +29,9 @@ def suite(tmp_path, monkeypatch):
 
 def scored(algorithm, algo="mine:f"):
     settings = experiments.runs_of(experiments.load("small.yaml"))["random"].settings
-    return runner.execute(Run(protocol="suite", env=None, algo=algo, params={}, settings=settings, given=algorithm), 0)
+    return execution.execute(
+        Run(protocol="suite", env=None, algo=algo, params={}, settings=settings, given=algorithm), 0
+    )
 
 
 def test_the_env_keeps_the_score():

@@ -3,10 +3,10 @@
 import numpy as np
 import pytest
 
-from baselines.zoo import experiments, tuned, yaml_files
-from baselines.zoo.protocols import Result
+from baselines.zoo.config import experiments, tuned_parameters, yaml_files
+from baselines.zoo.config.schema import Check, Experiment
 from baselines.zoo.report.data import Data, verdict_of
-from baselines.zoo.schema import Check, Experiment
+from baselines.zoo.run.protocols import Result
 
 FOLDERS = {name: folder for folder in ("experiments", "suites") for name in yaml_files.shipped(folder)}
 SHIPPED = {name: experiments.load(name, folder) for name, folder in FOLDERS.items()}
@@ -91,7 +91,7 @@ def test_the_strongest_rival_is_chosen_among_all_tuned_flat_arms(name):
 
 def test_every_tuning_had_five_seeds_and_the_budget_of_its_rivals():
     budgets = {}
-    for name, arm in tuned.shipped().items():
+    for name, arm in tuned_parameters.shipped().items():
         tuning = arm["tuning"]
         assert tuning["seeds"] >= 5, name
         budgets.setdefault(name.partition(".")[0], set()).add((tuning["trials"], tuning["seeds"]))

@@ -6,9 +6,11 @@ from pathlib import Path
 import pytest
 
 from baselines import zoo
-from baselines.zoo import experiments, runner, tuned, tuning, yaml_files
+from baselines.zoo.commands import tune
+from baselines.zoo.config import experiments, tuned_parameters, yaml_files
+from baselines.zoo.report.exports import Table
 from baselines.zoo.report.statistics import Estimate
-from baselines.zoo.report.tables import Table
+from baselines.zoo.run import execution
 from compose_envs.wrappers import Option
 
 SUITE = """
@@ -35,7 +37,7 @@ def small_suite(tmp_path, monkeypatch):
 def outcome(discover, **params):
     experiment = experiments.load("small.yaml")
     run = experiments.runs_of(experiment, {"none": discover})["none"]
-    return runner.execute(run.model_copy(update={"params": params}), 0)
+    return execution.execute(run.model_copy(update={"params": params}), 0)
 
 
 def wander(env, seed, total_steps, steps=0):
@@ -74,7 +76,7 @@ def test_tune_has_our_budget_on_the_tuning_seeds_and_then_benches_the_best(comma
     for _ in range(2):  # the second time, all is done already
         assert command(f"{line} --tune --search steps=[30,10,20] --name =1+1&b_c") == 0
         calls = [tuple(map(int, call.split())) for call in Path("calls").read_text().splitlines()]
-        assert calls == [(tuning.FIRST_SEED + k, n) for n in (30, 10, 20) for k in (0, 1)] + [(0, 10), (1, 10)]
+        assert calls == [(tune.FIRST_SEED + k, n) for n in (30, 10, 20) for k in (0, 1)] + [(0, 10), (1, 10)]
     assert "tuned in 3 trials of 2 seeds" in Path("out/report.html").read_text()
 
     with open("out/small/tables/ranking.csv") as file:
@@ -97,7 +99,7 @@ def test_a_function_may_carry_its_search_space():
 
 
 def test_the_budgets_of_the_shipped_suites():
-    budgets = {name: tuned.budget_of(path) for name, path in yaml_files.shipped("suites").items()}
+    budgets = {name: tuned_parameters.budget_of(path) for name, path in yaml_files.shipped("suites").items()}
     assert (budgets["macro-v1"], budgets["macro-v2"], budgets["options-v1"]) == ((40, 5), (20, 10), (20, 5))
 
 

@@ -7,8 +7,9 @@ import pickle
 import gymnasium as gym
 import pytest
 
-from baselines.zoo import experiments, runner
-from baselines.zoo.schema import Experiment
+from baselines.zoo.config import experiments
+from baselines.zoo.config.schema import Experiment
+from baselines.zoo.run import execution
 from compose_envs import TabularMDP, solve
 from compose_envs.grid.layout import Layout
 
@@ -25,7 +26,7 @@ def suite(env, steps=120, **arm):
 def metrics(algorithm, *args, **kwargs):
     run = experiments.runs_of(suite(*args, **kwargs))["a"]
     run.given = algorithm
-    result = runner.execute(run, 0)
+    result = execution.execute(run, 0)
     assert not isinstance(result, str), result
     return result.metrics
 
@@ -117,7 +118,7 @@ def trained(algo, steps, params, **env_kwargs):
     experiment = Experiment.read(
         {"name": "t", "env": env, "settings": {"steps": steps, "tests": 1}, "arms": {"a": arm}}
     )
-    result = runner.execute(experiments.runs_of(experiment)["a"], 0)
+    result = execution.execute(experiments.runs_of(experiment)["a"], 0)
     assert not isinstance(result, str), result
     return result.metrics
 

@@ -10,10 +10,11 @@ import numpy as np
 import pytest
 
 from baselines import zoo
-from baselines.zoo import enjoying, folders
-from baselines.zoo.folders import Results
-from baselines.zoo.protocols import Result
-from baselines.zoo.schema import Experiment
+from baselines.zoo.commands import enjoy
+from baselines.zoo.config.schema import Experiment
+from baselines.zoo.results import folders
+from baselines.zoo.results.folders import Results
+from baselines.zoo.run.protocols import Result
 
 V1 = Path(__file__).parents[1] / "fixtures" / "v1"
 TUNE = "tune --algo q-learning --env Compose/Grid-v0 --env-arg layout=S.G --steps 20 --setting tests=1 --seeds 1"
@@ -90,5 +91,5 @@ def test_python_prints_any_name_to_any_pipe_beside_explorers_files(command, monk
 def test_a_video_that_fails_leaves_the_old_one(tmp_path):
     (path := tmp_path / "film.gif").write_bytes(b"old")
     with pytest.raises(TypeError):
-        enjoying.save_video([np.zeros((4, 4, 3), np.uint8), np.zeros((4, 4, 3), complex)], path, 8)
+        enjoy.save_video([np.zeros((4, 4, 3), np.uint8), np.zeros((4, 4, 3), complex)], path, 8)
     assert {file: file.read_bytes() for file in tmp_path.iterdir()} == {path: b"old"}

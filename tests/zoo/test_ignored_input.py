@@ -8,12 +8,13 @@ import torch
 from sb3_contrib import MaskablePPO
 from stable_baselines3 import A2C, PPO
 
-from baselines.zoo import equal_steps, experiments, yaml_files
-from baselines.zoo.folders import Results
-from baselines.zoo.protocols import Result
+from baselines.zoo.config import experiments, yaml_files
+from baselines.zoo.config.schema import Experiment
 from baselines.zoo.report import colours
 from baselines.zoo.report.data import Data
-from baselines.zoo.schema import Experiment
+from baselines.zoo.results.folders import Results
+from baselines.zoo.run.measuring import equal_steps
+from baselines.zoo.run.protocols import Result
 
 GRID = "env: Compose/Grid-v0\n"
 ARM = "arms: {a: {algo: q-learning}}\n"

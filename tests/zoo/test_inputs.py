@@ -11,7 +11,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from baselines.zoo import inputs, objects, user_code
+from baselines.zoo.config import user_code
+from baselines.zoo.results import objects
+from baselines.zoo.run import inputs
 
 
 @pytest.fixture(autouse=True)

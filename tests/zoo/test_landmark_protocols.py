@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from baselines import LOVRDQN, LOVRPlus
-from baselines.zoo import protocols, runner
-from baselines.zoo.schema import Run
+from baselines.zoo.config.schema import Run
+from baselines.zoo.run import execution, protocols
 from compose_envs import Landmarks, TabularMDP, diameter, visits_needed
 from compose_envs.envs import TabularEnv
 
@@ -18,7 +18,7 @@ SMALL = {"layout": ["S...", ".#..", "...G"]}
 def metrics(protocol, algo, params, env_id="Compose/GoalGrid-v0", kwargs=SMALL, **settings):
     settings = protocols.get(protocol).Settings(**settings).model_dump()
     run = Run(protocol=protocol, env={"id": env_id, "kwargs": kwargs}, algo=algo, params=params, settings=settings)
-    return runner.execute(run, 0).metrics
+    return execution.execute(run, 0).metrics
 
 
 def test_the_bound_by_hand():

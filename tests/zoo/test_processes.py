@@ -10,14 +10,14 @@ import numpy as np
 import psutil
 import pytest
 
-from baselines.zoo import runner
-from baselines.zoo.processes import Pool, WorkerDied
-from baselines.zoo.schema import Run
+from baselines.zoo.config.schema import Run
+from baselines.zoo.run import execution
+from baselines.zoo.run.processes import Pool, WorkerDied
 
 # Each worker says that it has begun, and then holds the GIL.
 BUSY = """
 import os
-from baselines.zoo.processes import Pool
+from baselines.zoo.run.processes import Pool
 Pool(2).values([lambda: os.write(1, b"!") and sum(range(10**13))] * 2)
 """
 
@@ -54,7 +54,7 @@ def run_of(algorithm, env="Compose/Grid-v0", **more):
 
 def test_what_cannot_be_pickled_runs_in_this_process():
     lock = threading.Lock()
-    with runner.workers(2) as workers, pytest.warns(UserWarning, match="stay in this process"):
+    with execution.workers(2) as workers, pytest.warns(UserWarning, match="stay in this process"):
         ((_, result),) = workers.execute_all([(run_of(lambda env, seed, total_steps: lock.locked()), 0)])
     assert result.metrics["regret"] == 5
 
@@ -68,5 +68,5 @@ def test_a_run_brings_its_registration_and_leaves_the_callers_state(monkeypatch)
     spec = gym.envs.registration.EnvSpec("Own-v0", "compose_envs.envs.grid:GridEnv", kwargs={"layout": ["SG"]})
     run = run_of(learn, "Own-v0", params={"actions": [1]}, specs={"Own-v0": spec})
     np.random.seed(7)
-    assert [runner.execute(run, seed).metrics["regret"] for seed in (0, 1)] == [4, 4]
+    assert [execution.execute(run, seed).metrics["regret"] for seed in (0, 1)] == [4, 4]
     assert np.random.random() == np.random.RandomState(7).random()

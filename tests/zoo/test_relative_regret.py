@@ -8,13 +8,16 @@ import pandas as pd
 import pytest
 
 from baselines import zoo
-from baselines.zoo import experiments, references, runner, yaml_files
-from baselines.zoo.folders import Results
-from baselines.zoo.protocols import Result, suite
+from baselines.zoo.config import experiments, yaml_files
+from baselines.zoo.config.schema import Experiment
 from baselines.zoo.report import answers
 from baselines.zoo.report.data import Data
 from baselines.zoo.report.ranking import relative_ranking
-from baselines.zoo.schema import Experiment
+from baselines.zoo.results import shipped
+from baselines.zoo.results.folders import Results
+from baselines.zoo.run import execution
+from baselines.zoo.run.protocols import Result
+from baselines.zoo.run.suites import suite
 
 SUITE = """
 protocol: fair-suite
@@ -84,9 +87,9 @@ def test_without_a_flat_planner_there_is_no_ranking():
 def test_our_agents_get_no_more_than_the_sealed_env_gives(algo, params, monkeypatch):
     run = experiments.runs_of(experiments.load("small.yaml"))["flat"]
     run = run.model_copy(update={"algo": algo, "params": params})
-    compiled = runner.execute(run, 0).metrics
+    compiled = execution.execute(run, 0).metrics
     monkeypatch.setattr(suite, "is_sealed", lambda run: True)
-    sealed = runner.execute(run, 0).metrics
+    sealed = execution.execute(run, 0).metrics
     assert compiled["regret/moving"] == sealed["regret/moving"]
     assert compiled["steps"] == sealed["steps"] == 2400
 
@@ -131,15 +134,15 @@ def test_bench_runs_only_the_newcomer_unless_it_is_told_to(tmp_path, monkeypatch
         frame = zoo.bench(idle, "small.yaml", jobs=1, **kwargs)
         return int(capsys.readouterr().out.split("Runs to do: ")[1].split(".")[0]), frame
 
-    monkeypatch.setattr(references, "FOLDER", tmp_path / "shipped")
+    monkeypatch.setattr(shipped, "FOLDER", tmp_path / "shipped")
     zoo.reproduce("small.yaml", jobs=1, out="ours")
-    references.store(*Results.all_in(Path("ours")))
+    shipped.store(*Results.all_in(Path("ours")))
     capsys.readouterr()
     count, copied = runs_done(out="out")
     assert count == 2
     assert "another machine" in Path("out/report.html").read_text()
     with pytest.raises(ValueError, match="copies"):
-        references.store(*Results.all_in(Path("out")))
+        shipped.store(*Results.all_in(Path("out")))
     count, rerun = runs_done(out="out", rerun_references=True)
     assert count == 4
     assert rerun.equals(copied)
@@ -152,13 +155,13 @@ def test_bench_runs_only_the_newcomer_unless_it_is_told_to(tmp_path, monkeypatch
 def test_the_shipped_results_are_this_codes(name):
     """Every arm runs one problem again, each on another seed. If this fails, see docs/architecture.md."""
     runs = experiments.runs_of(experiments.load(name, "suites"))
-    shipped = references.load(name, runs)
-    assert {arm: len(results) for arm, results in shipped.items()} == dict.fromkeys(runs, 30)
+    stored = shipped.load(name, runs)
+    assert {arm: len(results) for arm, results in stored.items()} == dict.fromkeys(runs, 30)
     for seed, (arm, run) in enumerate(runs.items()):
         problem = ["trial", "slip", "control"][seed % 3]
         run.settings["problems"] = {problem: run.settings["problems"][problem]}
-        again = runner.execute(run, seed)
-        stored = shipped[arm][seed]
+        again = execution.execute(run, seed)
+        stored = stored[arm][seed]
         for metric in (metric for metric in again.metrics if "/" in metric):
             assert again.metrics[metric] == pytest.approx(stored.metrics[metric]), (arm, metric)
         np.testing.assert_allclose(again.curves[f"regret/{problem}"], stored.curves[f"regret/{problem}"], atol=1e-6)

@@ -10,11 +10,12 @@ from hypothesis import strategies as st
 from matplotlib.colors import to_hex
 from rich.console import Console
 
-from baselines.zoo import experiments, folders
-from baselines.zoo.protocols import Result
+from baselines.zoo.config import experiments
+from baselines.zoo.config.schema import Experiment, Figure
 from baselines.zoo.report import charts, colours, figures, page
 from baselines.zoo.report.data import Data
-from baselines.zoo.schema import Experiment, Figure
+from baselines.zoo.results import folders
+from baselines.zoo.run.protocols import Result
 
 
 def lower(arm, rival, **more):

@@ -11,7 +11,9 @@ import pandas as pd
 import pytest
 
 from baselines import zoo
-from baselines.zoo import experiments, folders, runner, yaml_files
+from baselines.zoo.config import experiments, yaml_files
+from baselines.zoo.results import folders
+from baselines.zoo.run import execution
 
 TINY = """
 protocol: episodes
@@ -90,14 +92,14 @@ def test_the_numbers_depend_on_nothing_but_config_and_seed(tmp_path, tiny):
 
 
 def test_more_seeds_and_a_full_disk_cost_only_the_missing_runs(tmp_path, tiny, monkeypatch):
-    seeds, execute, fsync = [], runner.execute, os.fsync
+    seeds, execute, fsync = [], execution.execute, os.fsync
 
     def fill_disk(descriptor):
         if len(seeds) == 3:
             raise OSError(28, "No space left on device")
         fsync(descriptor)
 
-    monkeypatch.setattr(runner, "execute", lambda run, seed: seeds.append(seed) or execute(run, seed))
+    monkeypatch.setattr(execution, "execute", lambda run, seed: seeds.append(seed) or execute(run, seed))
     with monkeypatch.context() as patch, pytest.raises(OSError, match="No space"):
         patch.setattr(os, "fsync", fill_disk)
         zoo.reproduce(tiny, 2, 1, tmp_path / "out")

@@ -7,9 +7,11 @@ import pytest
 
 from baselines import zoo
 from baselines.rules import Rule, Table, TabularAgent
-from baselines.zoo import experiments, provenance, tuned, tuning, yaml_files
-from baselines.zoo.protocols import suite
-from baselines.zoo.schema import Run
+from baselines.zoo.commands import tune
+from baselines.zoo.config import experiments, tuned_parameters, yaml_files
+from baselines.zoo.config.schema import Run
+from baselines.zoo.results import provenance
+from baselines.zoo.run.suites import suite
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "my_rule.py"
 ARMS = """
@@ -38,7 +40,7 @@ def test_the_example_scores_just_what_our_q_learning_scores(header):
 def test_tune_train_and_enjoy(command, capsys):
     assert command("tune --algo my_rule:MyQLearning --env Compose/Grid-v0 --trials 2 --seeds 1 --jobs 1") == 0
     (config,) = Path("tuning").glob("*.yaml")
-    assert set(tuned.parameters(str(config), Path())) == {"learning_rate", "epsilon", "gamma"}
+    assert set(tuned_parameters.parameters(str(config), Path())) == {"learning_rate", "epsilon", "gamma"}
     assert command(f"train --config {config} --steps 2e5 -p learning_rate=1 -p epsilon=0.1") == 0
     assert command(f"enjoy {next(Path('runs').glob('*/*_1'))} --episodes 1") == 0
     assert "Returns: -20\n" in capsys.readouterr().out
@@ -49,9 +51,9 @@ def test_tune_train_and_enjoy(command, capsys):
 def test_an_agents_own_search_space_is_searched(tmp_path):
     with open("my_rule.py", "a") as file:
         file.write('    search_space = {"gamma": {"low": 0.25, "high": 0.3}}\n')
-    experiment = tuning.experiment_for("my_rule:MyQLearning", "Compose/Grid-v0", None, None, {}, {})
+    experiment = tune.experiment_for("my_rule:MyQLearning", "Compose/Grid-v0", None, None, {}, {})
     experiment.settings["steps"] = 100
-    found = tuned.parameters(str(tuning.tune(experiment, 1, 1, 1, tmp_path / "out")), Path())
+    found = tuned_parameters.parameters(str(tune.tune(experiment, 1, 1, 1, tmp_path / "out")), Path())
     assert found == {"gamma": pytest.approx(0.275, abs=0.025)}
 
 
@@ -96,12 +98,12 @@ def test_tuned_files_are_gathered_by_experiment_and_keep_their_names(tmp_path):
     for arm, rate in [("b", 0.1), ("a", 0.2), ("b", 0.3)]:
         path = tmp_path / f"grid.{arm}.yaml"
         path.write_text(f"name: x\narms: {{{arm}: {{algo: hmac, params: {{learning_rate: {rate}}}}}}}")
-        tuned.add_to_shipped([path], tmp_path / "tuned")
+        tuned_parameters.add_to_shipped([path], tmp_path / "tuned")
     gathered = yaml_files.read(tmp_path / "tuned" / "grid.yaml")
     assert {arm: entry["params"]["learning_rate"] for arm, entry in gathered.items()} == {"a": 0.2, "b": 0.3}
-    assert tuned.parameters("hmac-grid.hmac-plus", tmp_path)["replays"] == 2
+    assert tuned_parameters.parameters("hmac-grid.hmac-plus", tmp_path)["replays"] == 2
     with pytest.raises(ValueError, match=r"Did you mean 'hmac-grid\.hmac-plus'"):
-        tuned.parameters("hmac-grid.hmac-pluss", tmp_path)
+        tuned_parameters.parameters("hmac-grid.hmac-pluss", tmp_path)
 
 
 def test_a_rule_that_cannot_be_compiled_stops_the_first_run_with_its_cause(command):

@@ -6,8 +6,10 @@ import gymnasium as gym
 import pytest
 
 from baselines import QLearning
-from baselines.zoo import experiments, protocols, provenance, runner, yaml_files
-from baselines.zoo.schema import Module, Run
+from baselines.zoo.config import experiments, yaml_files
+from baselines.zoo.config.schema import Module, Run
+from baselines.zoo.results import provenance
+from baselines.zoo.run import execution, protocols
 from compose_envs.envs import TabularEnv
 
 
@@ -18,7 +20,7 @@ def test_a_run_leaves_no_agent_behind():
     run = experiments.runs_of(experiments.load("hmac-chain"))["q-learning-tuned"]
     gc.collect()
     before = agents()
-    assert runner.execute(run, 0).metrics["optimal"] == 1
+    assert execution.execute(run, 0).metrics["optimal"] == 1
     assert agents() == before
 
 
@@ -43,7 +45,7 @@ def test_every_env_is_closed(name, arm, settings, monkeypatch):
     run = experiments.runs_of(experiments.load(name, folder))[arm]
     run.settings |= settings
     protocols.get(run.protocol).check(run)
-    assert runner.execute(run, 0).metrics
+    assert execution.execute(run, 0).metrics
     assert len(opened) >= 2
     assert all(getattr(env.unwrapped, "closed", False) for env in opened)
 
@@ -67,7 +69,7 @@ def test_optimal_holds_for_any_sign_of_the_optimum_and_every_start(kwargs, learn
     params = {"learning_rate": learning_rate, "gamma": 1, "epsilon": 0.5, "q_init": kwargs.get("goal_reward", 0)}
     env = {"id": "Compose/Grid-v0", "kwargs": kwargs}
     run = Run(protocol="episodes", env=env, algo="q-learning", params=params, settings={"episodes": 300})
-    assert runner.execute(run, 0).metrics["optimal"] == optimal
+    assert execution.execute(run, 0).metrics["optimal"] == optimal
 
 
 def test_a_cluster_of_one_thread_gets_every_run_and_the_modules_that_it_imports(monkeypatch):
@@ -78,7 +80,7 @@ def test_a_cluster_of_one_thread_gets_every_run_and_the_modules_that_it_imports(
     with distributed.LocalCluster(
         n_workers=1, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
     ) as cluster:
-        with runner.workers(1, cluster.scheduler_address) as workers:
+        with execution.workers(1, cluster.scheduler_address) as workers:
             outcomes = dict(workers.execute_all([(run, 0), (run, 1)]))
             (worker,) = (nanny.pid for nanny in cluster.workers.values())
             assert [int(outcomes[number].split()[-1]) for number in (0, 1)] == [worker, worker] != [os.getpid()] * 2

@@ -9,9 +9,12 @@ import gymnasium as gym
 import pytest
 
 from baselines import zoo
-from baselines.zoo import experiments, inputs, provenance, runner, tuning
-from baselines.zoo.folders import Results
-from baselines.zoo.processes import Pool
+from baselines.zoo.commands import tune
+from baselines.zoo.config import experiments
+from baselines.zoo.results import provenance
+from baselines.zoo.results.folders import Results
+from baselines.zoo.run import execution, inputs
+from baselines.zoo.run.processes import Pool
 
 SUITE = """
 protocol: suite
@@ -45,8 +48,8 @@ def _project(command):
 
 @pytest.fixture
 def executed(monkeypatch):
-    algos, execute = [], runner.execute
-    monkeypatch.setattr(runner, "execute", lambda run, seed: algos.append(run.algo) or execute(run, seed))
+    algos, execute = [], execution.execute
+    monkeypatch.setattr(execution, "execute", lambda run, seed: algos.append(run.algo) or execute(run, seed))
     return algos
 
 
@@ -183,16 +186,16 @@ def test_a_search_starts_again_after_an_edit_to_the_map_of_a_seed(command, execu
         assert command(f"tune --algo q-learning --env Compose/Grid-v0 {arguments} --trials 1 --seeds 1 --jobs 1") == 0
         return len(executed)
 
-    for seed in (0, tuning.FIRST_SEED):
+    for seed in (0, tune.FIRST_SEED):
         Path(f"map{seed}.txt").write_text("S.G")
     assert (runs_so_far(), runs_so_far()) == (1, 1)
-    Path(f"map{tuning.FIRST_SEED}.txt").write_text("S..G")
+    Path(f"map{tune.FIRST_SEED}.txt").write_text("S..G")
     assert runs_so_far() == 2
 
 
 def test_runs_keep_the_versions_of_the_machine_that_made_them(monkeypatch):
     experiment = experiments.load("suite.yaml")
-    runs, here = experiments.runs_of(experiment), runner.Workers(Pool(1))
+    runs, here = experiments.runs_of(experiment), execution.Workers(Pool(1))
     with monkeypatch.context() as elsewhere:
         elsewhere.setattr(inputs, "_version", lambda library: "0.1")
         ((_, result),) = here.execute_all([(runs["random"], 0)])

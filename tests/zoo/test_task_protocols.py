@@ -3,9 +3,10 @@
 import gymnasium as gym
 import pytest
 
-from baselines.zoo import experiments, protocols, runner
-from baselines.zoo.protocols import reward_rate
-from baselines.zoo.schema import Experiment
+from baselines.zoo.config import experiments
+from baselines.zoo.config.schema import Experiment
+from baselines.zoo.run import execution, protocols
+from baselines.zoo.run.protocols import reward_rate
 
 CORRIDOR = {"id": "Compose/Room-v0", "kwargs": {"layout": ["A.S.B"], "max_episode_steps": 20}}
 LEARNER = {"algo": "q-learning", "params": {"learning_rate": 0.1, "gamma": 0.9, "epsilon": 0.1}}
@@ -15,7 +16,7 @@ def measured(protocol, settings, env=CORRIDOR, **arm):
     experiment = Experiment(name="e", protocol=protocol, env=env, settings=settings, arms={"a": LEARNER | arm})
     (run,) = experiments.runs_of(experiment).values()
     protocols.get(protocol).check(run)
-    return runner.execute(run, 0).metrics
+    return execution.execute(run, 0).metrics
 
 
 def test_generalisation_keeps_the_test_tasks_from_the_learner():

@@ -12,9 +12,12 @@ from stable_baselines3 import DQN, PPO, HerReplayBuffer
 from stable_baselines3.common.vec_env import DummyVecEnv, VecFrameStack, VecNormalize
 
 from baselines import QLearning
-from baselines.zoo import enjoying, playing, python_text, rl_zoo, runner
-from baselines.zoo.schema import Run
-from baselines.zoo.trained import Trained
+from baselines.zoo.commands import enjoy
+from baselines.zoo.config import python_text, rl_zoo
+from baselines.zoo.config.schema import Run
+from baselines.zoo.results.trained_model import Trained
+from baselines.zoo.run import execution
+from baselines.zoo.run.measuring import playing
 
 LAYOUT = ["S..", "..G"]
 GRID = "--env Compose/Grid-v0 --env-arg layout=[S..,..G] --env-arg max_episode_steps=7"
@@ -45,8 +48,8 @@ def test_enjoy_plays_what_the_saved_model_plays(command, capsys, monkeypatch, al
     while not done:
         state, reward, *ended, _ = env.step(model.predict(state, deterministic=True)[0])
         total, done = total + reward, any(ended)
-    films, save_video = [], enjoying.save_video
-    monkeypatch.setattr(enjoying, "save_video", lambda frames, *more: films.append(frames) or save_video(frames, *more))
+    films, save_video = [], enjoy.save_video
+    monkeypatch.setattr(enjoy, "save_video", lambda frames, *more: films.append(frames) or save_video(frames, *more))
     assert command(f"enjoy {run} --episodes 2") == 0
     assert f"Returns: {total:g}, {total:g}\n" in capsys.readouterr().out
     assert len(films[0]) == 2 * (1 - total)  # the start, and each primitive step
@@ -93,7 +96,7 @@ def test_every_arm_gets_the_same_primitive_steps(algo, params, monkeypatch):
     monkeypatch.setattr(gym.wrappers.TimeLimit, "step", lambda env, action: taken.append(1) or step(env, action))
     params = params | ({"compiled": False} if algo == "q-learning" else {})
     run = Run(protocol="train", env="Compose/GridMacro-v0", algo=algo, params=params, settings={"steps": 500})
-    assert 500 <= runner.execute(run, 0).metrics["steps"] == len(taken) < 510
+    assert 500 <= execution.execute(run, 0).metrics["steps"] == len(taken) < 510
 
 
 def test_rl_zoo_keys_reach_the_model_and_its_envs(command):
@@ -130,7 +133,7 @@ policy_kwargs: "dict(net_arch=dict(pi=[8], vf=[2 * 3]), activation_fn=nn.ELU, op
     while not done:
         observations, _, (done,), _ = envs.step(model.predict(observations, deterministic=True)[0])
         steps += 1
-    assert enjoying.enjoy(run, 1, 0, None)[0] == [steps / 2]
+    assert enjoy.enjoy(run, 1, 0, None)[0] == [steps / 2]
     assert command(f"train --resume {run} --steps 192") == 0
     assert (
         VecNormalize.load(

@@ -8,7 +8,7 @@ import numpy as np
 from matplotlib import ticker
 from matplotlib.figure import Figure
 
-from baselines.zoo import schema
+from baselines.zoo.config import schema
 from baselines.zoo.report import statistics
 from baselines.zoo.report.colours import lines_of
 from baselines.zoo.report.data import Data

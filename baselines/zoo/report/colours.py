@@ -4,7 +4,7 @@ import zlib
 from collections import Counter
 from collections.abc import Iterable
 
-from baselines.zoo.schema import Arm, Experiment
+from baselines.zoo.config.schema import Arm, Experiment
 
 # The second ten are for experiments with many arms. Black is left for what is no arm, such as a published value.
 _FIRST = ["#1f77b4", "#ff7f0e", "#2ca02c", "#d62728", "#9467bd", "#8c564b", "#e377c2", "#7f7f7f", "#bcbd22", "#17becf"]

@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 
 from baselines.catalogue import ALGORITHMS
-from baselines.zoo import protocols
-from baselines.zoo.folders import Results
+from baselines.zoo.config.schema import Check, Claim
 from baselines.zoo.report import colours, relative, statistics
 from baselines.zoo.report.statistics import Estimate
-from baselines.zoo.schema import Check, Claim
+from baselines.zoo.results.folders import Results
+from baselines.zoo.run import protocols
 
 HOLDS, IN_PART, FAILS, INCONCLUSIVE = "holds", "holds in part", "does not hold", "inconclusive"
 COLUMNS = ["experiment", "arm", "seed", "metric", "value"]

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
-from baselines.zoo import schema
+from baselines.zoo.config import schema
 from baselines.zoo.report.charts import arms_of, legend, panels, plain
 from baselines.zoo.report.data import Data
 from compose_envs.grid.layout import MOVES

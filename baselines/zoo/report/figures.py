@@ -6,10 +6,10 @@ from collections.abc import Iterator
 
 import matplotlib
 
-from baselines.zoo import protocols
+from baselines.zoo.config.schema import Figure
 from baselines.zoo.report import charts, diagrams, relative_charts
 from baselines.zoo.report.data import Data
-from baselines.zoo.schema import Figure
+from baselines.zoo.run import protocols
 
 KINDS = {
     "curves": charts.curves,

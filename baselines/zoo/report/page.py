@@ -11,15 +11,15 @@ import numpy as np
 import pandas as pd
 from rich.console import Console
 
-from baselines.zoo import folders, references
-from baselines.zoo.experiments import PAPER_EXPERIMENTS
-from baselines.zoo.folders import Results
-from baselines.zoo.processes import Pool
-from baselines.zoo.report import answers, colours, figures, tables, terminal
+from baselines.zoo.config.experiments import PAPER_EXPERIMENTS
+from baselines.zoo.config.schema import Figure
+from baselines.zoo.report import answers, colours, exports, figures, terminal
 from baselines.zoo.report.data import COLUMNS, Data
 from baselines.zoo.report.ranking import ranking, relative_header, relative_ranking
 from baselines.zoo.report.statistics import short
-from baselines.zoo.schema import Figure
+from baselines.zoo.results import folders, shipped
+from baselines.zoo.results.folders import Results
+from baselines.zoo.run.processes import Pool
 from compose_envs import _files
 
 _MARK = '<meta name="generator" content="compose-zoo">'
@@ -62,11 +62,11 @@ def section(results: Results, arm_colours: dict[str, str] | None = None) -> dict
         "relative_ranking": regrets,
         "relative_header": relative_header(data),
         "reference": data.reference,
-        "has_shipped": any(map(references.is_shipped, runs)),
+        "has_shipped": any(map(shipped.is_shipped, runs)),
         "figures": list(figures.draw(data)),
         "failures": [(arm, *failure) for arm in data.runs for failure in results.failures(arm).items()],
     }
-    return contents | {"tables": dict(tables.of_section(contents))}
+    return contents | {"tables": dict(exports.of_section(contents))}
 
 
 def _sections(found: list[Results], pool: Pool | None) -> list[dict[str, Any]]:

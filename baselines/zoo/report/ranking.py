@@ -4,10 +4,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from baselines.zoo import protocols
 from baselines.zoo.report import statistics
 from baselines.zoo.report.data import Data
 from baselines.zoo.report.statistics import Estimate, short
+from baselines.zoo.run import protocols
 
 
 class Rank(NamedTuple):

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from baselines.zoo.protocols import Result
-from baselines.zoo.schema import Experiment
+from baselines.zoo.config.schema import Experiment
+from baselines.zoo.run.protocols import Result
 
 Runs = dict[str, dict[int, Result]]
 _OWN, _RELATIVE = "geometric_regret", "relative_regret"

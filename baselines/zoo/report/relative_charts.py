@@ -4,7 +4,7 @@ from typing import Any
 
 from matplotlib.figure import Figure
 
-from baselines.zoo import schema
+from baselines.zoo.config import schema
 from baselines.zoo.report import charts
 from baselines.zoo.report.data import Data
 from baselines.zoo.report.ranking import relative_ranking

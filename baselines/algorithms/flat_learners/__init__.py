@@ -1,0 +1,1 @@
+"""Tabular agents with neither a hierarchy nor a model."""

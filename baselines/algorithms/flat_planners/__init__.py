@@ -1,0 +1,1 @@
+"""Tabular agents that learn a model and have no hierarchy. The hierarchical planners derive from these."""

@@ -1,0 +1,112 @@
+"""Landmark options via reflection (Denis 2019, Chapter 3). docs/lovr.md says where it departs from the text."""
+
+import math
+import numbers
+from typing import Any
+
+import gymnasium as gym
+import numpy as np
+
+from baselines.agent_base.agent import Structure, gym_envs, make_env
+from baselines.algorithms.flat_learners.q_learning import QRule
+from baselines.algorithms.lovr.landmark_agent import LandmarkAgent
+from baselines.rules import NONE, unchecked
+from compose_envs import _checks
+from compose_envs.landmarks.landmark_values import LEARNING_RATE, PHASE_ONE_STEPS
+from compose_envs.wrappers import Reflection
+from compose_envs.wrappers.reflection import VARIANTS, ready_landmarks, reflection_mask
+
+
+@unchecked
+class LOVRRule(QRule):
+    """Q-learning itself. The hierarchy is in the wrapper `Reflection`."""
+
+    gamma = 1.0
+    ties = "first"  # type: ignore[assignment]
+
+
+class LOVR(LandmarkAgent):
+    """Q-learning on `Reflection`, after a Phase I that learns the landmarks. It takes `QLearning`'s arguments.
+
+    Call `new_task(goal=cell)` for each goal. The default initial values suit an env that pays -1 a step.
+
+    :param landmarks: cells or states; a count, for a cover that it picks; a `Landmarks`, which skips Phase I; or None
+        for the layout's ready ones.
+    :param variant: "lovr1", "lovr2" or "options", as in `Reflection`.
+    :param q_init: by default -(D + 1), where D is the landmarks' estimate of the diameter; `option_init` is -(D - 1).
+    """
+
+    rule = LOVRRule
+    search_space = LandmarkAgent.search_space | {"option_init": [-60, -30, -20, -10, 0]}
+    wraps_env = True
+    fixed_settings = ("eta",)
+
+    def __init__(
+        self,
+        policy: Any,
+        env: Any,
+        *args: Any,
+        landmarks: Any = None,
+        variant: str = "lovr1",
+        phase_one_steps: int = PHASE_ONE_STEPS,
+        phase_one_learning_rate: float | None = LEARNING_RATE,
+        eta: float | None = None,
+        q_init: Any = None,
+        option_init: Any = None,
+        **kwargs: Any,
+    ) -> None:
+        self.variant = _checks.choice("variant", variant, VARIANTS)
+        self.chosen = np.array([NONE])  # the landmark nearest the goal, which the agent's envs share
+        eta = None if eta is None else _checks.number("eta", eta, 0)
+        env = make_env(env)
+        if env is not None:
+            places = ready_landmarks(gym_envs(env, type(self).__name__)[0]) if landmarks is None else landmarks
+            if eta is not None and variant != "lovr2" and self.cover_eta(places, eta) is None:
+                _checks.no_effect("eta", 'it stops a cover of a count of landmarks, or is the radius in "lovr2"')
+            self.run_phase_one(env, places, phase_one_steps, phase_one_learning_rate, eta, kwargs.get("seed"))
+            self.eta = self.landmarks.eta if eta is None else eta
+            diameter = self._estimate_diameter()
+            q_init = -diameter - 1 if q_init is None else q_init
+            option_init = -diameter + 1 if option_init is None else option_init
+        kwargs.setdefault("intra", variant == "lovr2")
+        super().__init__(policy, env, *args, q_init=q_init, option_init=option_init, **kwargs)
+
+    def _estimate_diameter(self) -> int:
+        values = self.landmarks.values
+        longest_way_to_a_landmark = -values[np.isfinite(values)].min()
+        return math.ceil(self.landmarks.eta + longest_way_to_a_landmark - 1e-3)
+
+    def cover_eta(self, places: Any, eta: float | None) -> float | None:
+        """With listed landmarks, `eta` is only the radius of LOVR2's ball."""
+        return eta if isinstance(places, numbers.Integral) else None
+
+    def add_wrapper(self, env: gym.Env) -> gym.Env:
+        radius = self.eta if self.variant == "lovr2" else None
+        reflection = Reflection(env, self.landmarks, self.variant, self.is_success, radius)
+        reflection.chosen = self.chosen
+        return reflection
+
+    def updated_mask(self, row: int, mask: np.ndarray) -> np.ndarray:
+        """The landmark may have been chosen, or forgotten, since."""
+        landmark, n_primitives = int(self.chosen[0]), self.n_primitives
+        if landmark == NONE:
+            updated = np.arange(self.n_actions) < n_primitives
+        else:
+            updated = reflection_mask(self.landmarks.values[:, row], landmark, self.variant, self.eta, n_primitives)
+        if mask[:n_primitives].any():  # the inner env's own mask still holds
+            updated[:n_primitives] &= mask[:n_primitives]
+        return updated
+
+    def check_stored(self) -> None:
+        _checks.index("The saved landmark", self.chosen[0], len(self.landmarks) + 1, first=NONE)
+        super().check_stored()
+
+    def get_structure(self) -> Structure:
+        return super().get_structure() | {"chosen": self.chosen, "eta": np.array(self.eta)}
+
+    def set_structure(self, structure: Structure) -> None:
+        super().set_structure(structure)
+        self.chosen[:] = structure["chosen"]
+        self.eta = float(structure["eta"])
+        for reflection in self.wrapped_envs:
+            reflection.replace_landmarks(self.landmarks, self.eta)

@@ -1,0 +1,94 @@
+"""The Phase I that LOVR2 and UVFA share (Denis 2019, A.2.3)."""
+
+import warnings
+from typing import Any
+
+import gymnasium as gym
+import numpy as np
+
+from baselines.agent_base.agent import gym_envs, make_env
+from baselines.deep.networks import fit
+from baselines.deep.smdp_dqn import SMDPDQN
+from compose_envs import _checks
+from compose_envs.envs.grid import GridEnv
+from compose_envs.landmarks.landmark_values import Landmarks
+from compose_envs.wrappers.reflection import ready_landmarks
+
+
+def _learnt_landmarks(env: gym.Env, places: Any, steps: int, seed: int | None) -> Landmarks:
+    """Values planned on the counts of a random walk, for those landmarks that it has come to."""
+    landmarks = Landmarks.explore(env, places, _checks.count("phase_one_steps", steps), None, seed=seed)
+    was_reached = (landmarks.values > -landmarks.q.shape[1]).sum(axis=1) > 1  # a walk into the unknown costs that much
+    if not was_reached.any():
+        raise ValueError(f"Phase I reached no landmark in {landmarks.steps:,} steps. Pass more phase_one_steps.")
+    if not was_reached.all():
+        warnings.warn(
+            f"Phase I never reached {(~was_reached).sum()} of the landmarks. They are left out.", stacklevel=3
+        )
+    return Landmarks(landmarks.states[was_reached], landmarks.q[was_reached], landmarks.steps, landmarks.fingerprint)
+
+
+class Pretrained(SMDPDQN):
+    """An agent that starts by fitting networks to the values of reaching landmarks on a plain grid.
+
+    :param landmarks: cells, a count, a `Landmarks`, or None for the layout's ready ones.
+    :param phase_one_steps: learn the values from a random walk of this length. By default they are the exact ones.
+    :param phase_one_epochs: passes over all states. `phase_one_error` is the mean error that they leave.
+    """
+
+    wraps_env = True
+
+    def __init__(
+        self,
+        policy: Any,
+        env: Any,
+        *args: Any,
+        landmarks: Any = None,
+        phase_one_steps: int | None = None,
+        phase_one_epochs: int = 300,
+        phase_one_batch_size: int = 128,
+        phase_one_learning_rate: float = 3e-3,
+        **kwargs: Any,
+    ) -> None:
+        self._fitting = (
+            _checks.count("phase_one_epochs", phase_one_epochs),
+            _checks.count("phase_one_batch_size", phase_one_batch_size),
+            _checks.number("phase_one_learning_rate", phase_one_learning_rate, 0),
+        )
+        if (env := make_env(env)) is not None:
+            first, *others = gym_envs(env, type(self).__name__)
+            grid = first.unwrapped
+            if others or not isinstance(grid, GridEnv) or grid.obs_type == "goal":
+                raise ValueError(
+                    f"{type(self).__name__} needs one plain Compose grid, with index, factored or pixel observations."
+                )
+            if isinstance(landmarks, Landmarks) and phase_one_steps is not None:
+                _checks.no_effect("phase_one_steps", "these landmarks come with their values")
+            if not isinstance(landmarks, Landmarks):
+                places = ready_landmarks(first) if landmarks is None else landmarks
+                if phase_one_steps is None:
+                    landmarks = Landmarks.solve(first, places)
+                else:
+                    landmarks = _learnt_landmarks(first, places, phase_one_steps, kwargs.get("seed"))
+            landmarks.check_fits(first)
+            self.landmarks = landmarks
+        super().__init__(policy, env, *args, **kwargs)
+        if env is not None:
+            assert isinstance(grid, GridEnv)
+            self.phase_one_error = self._phase_one(grid, np.array([grid.observation_at(c) for c in grid.layout.cells]))
+
+    @property
+    def phase_one_steps(self) -> int:
+        return self.landmarks.steps
+
+    def _check_n_envs(self, n_envs: int) -> None:
+        if n_envs > 1:
+            raise ValueError(f"{type(self).__name__} needs one plain Compose grid, not {n_envs}.")
+
+    def _phase_one(self, grid: GridEnv, observations: np.ndarray) -> float:
+        raise NotImplementedError
+
+    def _fit(self, network: Any, observations: np.ndarray, q: np.ndarray) -> float:
+        known = np.isfinite(q).all(axis=1)
+        inputs: Any = self.policy.obs_to_tensor(observations[known])[0]
+        return fit(network, inputs, q[known], *self._fitting)

@@ -1,0 +1,1 @@
+"""Agents that learn with options, and functions that discover options."""

@@ -1,1 +1,0 @@
-"""What the tabular and the deep agents share."""

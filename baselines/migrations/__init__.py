@@ -1,0 +1,1 @@
+"""All the code that reads the files of earlier releases."""

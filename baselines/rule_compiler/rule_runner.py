@@ -1,0 +1,182 @@
+"""Running an agent's rule as its arrays and hyperparameters are now, compiled or as plain Python."""
+
+import contextlib
+import operator
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numba
+import numpy as np
+
+from baselines.rule_compiler import compiling, dependencies
+from baselines.rule_compiler.packing import Packed
+from baselines.rule_language import calls
+from baselines.rule_language.fields import Field, Given, Hyperparameter, Table
+from baselines.rule_language.part import all_fields, build
+from baselines.rule_language.rule import Rule, is_checked, is_memoryless
+
+_OUT_OF_BOUNDS = "index is out of bounds"  # all that numba says
+_entries: dict[tuple[Any, ...], Callable[..., Any]] = {}  # numba takes longer to find one than to run a step
+
+
+class Runner:
+    """The rule is built again whenever something that it is built from has been replaced."""
+
+    def __init__(self, agent: Any) -> None:
+        self._agent = agent
+        self._fields = all_fields(agent.rule)
+        self.has_memory = not is_memoryless(agent.rule)
+        self.mode: compiling.Mode = "checked" if is_checked(agent.rule) else "unchecked"
+        self._watched = [
+            name
+            for name, field in self._fields.items()
+            if isinstance(field, Hyperparameter | Given) and name not in self._own_values()
+        ]
+        self._inputs: list[Any] = []
+        self._packed: Packed | None = None
+        self.refresh()
+
+    @property
+    def is_plain_python(self) -> bool:
+        return bool(self._agent.debug or numba.config.DISABLE_JIT)  # type: ignore[attr-defined]
+
+    def _own_values(self) -> dict[str, Any]:
+        tables = self._agent.tables
+        return {
+            "episode_memory": tables.episode_memory,
+            "blank_episode_memory": tables.blank_episode_memory,
+            "checks_masks": self.mode == "checked" or self.is_plain_python,
+            "has_four_moves": False,
+        }
+
+    def refresh(self) -> None:
+        """Take up what has changed in the agent."""
+        agent = self._agent
+        inputs = self._current_inputs()
+        if len(inputs) != len(self._inputs) or not all(map(operator.is_, inputs, self._inputs)):
+            agent.tables.follow_declarations()
+            self.rule: Rule = build(agent.rule, self._value_of)
+            self._inputs, self._packed = self._current_inputs(), None
+        elif callable(agent.learning_rate):
+            field: Any = self._fields["learning_rate"]
+            self._set_number("learning_rate", field.checked("learning_rate", agent.current_learning_rate))
+
+    def _current_inputs(self) -> list[Any]:
+        agent = self._agent
+        attributes = [getattr(agent, name) for name in self._watched]
+        return [agent.debug, agent.tables.episode_memory, *agent.tables.arrays.values(), *attributes]
+
+    def prepare_to_learn(self) -> None:
+        """Take up what has changed in the agent, and see that the rule has room for one more step."""
+        self.refresh()
+        while self.rule.is_full():
+            self._agent.tables.grow()
+            self.refresh()
+
+    def look_at_code_again(self) -> None:
+        """In a notebook, a user's function or constant may have changed since the rule was compiled."""
+        if not dependencies.is_ours(self._agent.rule):
+            self._packed = None
+
+    def _value_of(self, name: str, field: Field) -> Any:
+        if isinstance(field, Table):
+            return self._agent.tables.arrays[name]
+        if name == "learning_rate":
+            return self._agent.current_learning_rate
+        return getattr(self._agent, name) if name in self._watched else self._own_values()[name]
+
+    def _set_number(self, name: str, value: Any) -> None:
+        vars(self.rule)[name] = value
+        if self._packed is not None:
+            self._packed.set_number(name, value)
+
+    @property
+    def packed(self) -> Packed:
+        if self._packed is None:
+            self._packed = Packed(self.rule, self.mode)
+        return self._packed
+
+    @contextlib.contextmanager
+    def four_moves(self, applies: bool) -> Iterator[None]:
+        self._set_number("has_four_moves", applies)
+        try:
+            yield
+        finally:
+            self._set_number("has_four_moves", False)
+
+    def call(self, function: Callable[..., Any], *arguments: Any) -> Any:
+        """`function(rule, *arguments)`, for one of `calls`."""
+        if self.is_plain_python:
+            return function(self.rule, *map(_as_numpy, arguments))
+        return call_compiled(function, (self.packed,), *arguments)
+
+    def call_any(self, function: Callable[..., Any], *arguments: Any) -> Any:
+        """`function(rule, *arguments)`, compiled as the rule's own methods are."""
+        if self.is_plain_python:
+            return function(self.rule, *arguments)
+        arguments = self.packed, *arguments
+        return _explaining(_entry(function, self.mode, arguments), arguments)
+
+    @contextlib.contextmanager
+    def training_set_aside(self) -> Iterator[None]:
+        """Whatever is tested or predicted within this, the training episode goes on afterwards as it would have."""
+        tables = self._agent.tables
+        kept = {name: tables.arrays[name].copy() for name in tables.lasting("episode")}
+        try:
+            yield
+        finally:
+            tables.forget_episode()
+            for name, array in kept.items():  # the tables may have grown
+                tables.arrays[name][tuple(map(slice, array.shape))] = array
+
+    @contextlib.contextmanager
+    def testing(self) -> Iterator[None]:
+        """For one test episode, or for predictions."""
+        self.refresh()
+        with self.training_set_aside():
+            self._switch()
+            try:
+                yield
+            finally:
+                self.refresh()
+                self._switch()
+
+    def _switch(self) -> None:
+        self.rule.random.switch_stream()
+        self._agent.tables.forget_episode()
+
+    def greedy_actions(self, rows: np.ndarray) -> np.ndarray:
+        actions = np.empty(len(rows), np.int64)
+        with self.testing():
+            self.call(calls.greedy_actions, np.array(rows, np.int64), actions, self.has_memory)
+        return actions
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy builds its own rule, on its own arrays."""
+        return vars(self) | {"_inputs": [], "_packed": None}
+
+
+def _as_numpy(value: Any) -> Any:
+    """NumPy's scalars behave as numbers do in compiled code, where Python's do not."""
+    return np.asarray(value)[()] if isinstance(value, int) else value
+
+
+def _entry(function: Callable[..., Any], mode: compiling.Mode, arguments: tuple[Any, ...]) -> Callable[..., Any]:
+    return compiling.entry(function, mode, tuple(map(numba.typeof, arguments)))
+
+
+def _explaining(function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
+    try:
+        return function(*arguments)
+    except IndexError as error:
+        if str(error) != _OUT_OF_BOUNDS:
+            raise
+        raise IndexError("An index in the rule is out of bounds. Pass debug=True to the agent to see where.") from None
+
+
+def call_compiled(function: Callable[..., Any], parts: tuple[Packed, ...], *others: Any) -> Any:
+    """`function(*parts, *others)`, for one of our own functions, whose other arguments always have the same types."""
+    key = function, *[part.type.name for part in parts]
+    if key not in _entries:
+        _entries[key] = _entry(function, "lean", (*parts, *others))
+    return _explaining(_entries[key], (*parts, *others))

@@ -1,0 +1,175 @@
+"""The compiled loop, from outside: it runs in chunks, between which Python sees to callbacks and Ctrl-C."""
+
+import math
+import time
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from stable_baselines3.common.callbacks import BaseCallback, CheckpointCallback, EvalCallback
+
+from baselines.agent_base.callbacks import StepsCheckpoint, callbacks_in
+from baselines.rule_compiler.packing import Packed
+from baselines.rule_compiler.rule_runner import call_compiled
+from baselines.tabular.loops import kernel
+from baselines.tabular.loops.catching_up import catch_up, is_in_step
+from baselines.tabular.loops.compiled_actions import (
+    CompiledActions,
+    FourMoves,
+    InnerMasks,
+    Options,
+    StateMasks,
+    compiled_actions,
+)
+from baselines.tabular.loops.session import NEVER, SUCCEEDED, Session, new_records
+from compose_envs.mdp.unwrap import time_limit_of
+from compose_envs.wrappers.extended import find_extended, longest_duration
+
+if TYPE_CHECKING:
+    from baselines.tabular.tabular_agent import TabularAgent
+
+_EPISODES_IN_A_CHUNK = 20_000
+_STEPS_IN_A_BATCH_OF_TESTS = 500_000
+
+
+class Pace:
+    """The steps in a chunk, which adapt so that Ctrl-C and the progress bar wait about a tenth of a second."""
+
+    _SECONDS, _MOST_STEPS, _LARGEST_CHANGE = 0.1, 2**22, 8
+
+    def __init__(self) -> None:
+        self.steps = 4096
+
+    def adapt(self, steps_allowed: int, seconds: float) -> None:
+        change = self._SECONDS / max(seconds, 1e-9)
+        if change < 1 or steps_allowed == self.steps:
+            change = min(max(change, 1 / self._LARGEST_CHANGE), self._LARGEST_CHANGE)
+            self.steps = min(math.ceil(self.steps * change), self._MOST_STEPS)
+
+
+def _decisions_until_due(callback: BaseCallback) -> int:
+    period = 0
+    if isinstance(callback, EvalCallback):
+        period = callback.eval_freq
+    elif isinstance(callback, CheckpointCallback):
+        period = callback.save_freq
+    return int(period - callback.n_calls % period) if period > 0 else NEVER
+
+
+class CompiledLoop:
+    def __init__(self, agent: "TabularAgent", pace: Pace) -> None:
+        self.agent, self.pace, self.runner = agent, pace, agent.runner
+        self.env: Any = agent.gym_env()
+        self.inner: Any = self.env.unwrapped
+        self.limit = time_limit_of(self.env) or NEVER
+        self.actions = self._compiled_actions()
+        self.world = self._world()
+
+    def _compiled_actions(self) -> Any:
+        if extended := find_extended(self.env):
+            return compiled_actions(extended)
+        allows_all = self.inner.state_masks is None and self.agent.tables.arrays["allowed"].all()
+        return FourMoves() if self.agent.n_actions == 4 and allows_all else CompiledActions()
+
+    def _inner_masks(self) -> InnerMasks:
+        if self.inner.state_masks is None:
+            return InnerMasks()
+        masks, mdp = np.ascontiguousarray(self.inner.state_masks, bool), self.inner.mdp
+        if masks.shape != (mdp.n_states, mdp.n_actions) or not masks.any(axis=1).all():
+            raise ValueError(f"state_masks needs the shape {mdp.n_states, mdp.n_actions}, and an action in each state.")
+        return StateMasks(state_masks=masks)
+
+    def _world(self) -> Packed:
+        index, mdp = self.agent.row_index, self.inner.mdp
+        most_steps = min(self.limit, longest_duration(self.env)) if find_extended(self.env) else 1
+        self.contexts = np.zeros(self.agent.tables.n_contexts, np.int64)
+        self.n_contexts = np.array([len(index.contexts)])
+        world = kernel.World(
+            outcomes=mdp.outcomes,
+            starts=mdp.starts,
+            is_deterministic=mdp.deterministic,
+            actions=self.actions,
+            inner_masks=self._inner_masks(),
+            rows_are_states=index.is_discrete,
+            state_rows=index.rows_of_states(self.inner),
+            rows_per_context=index.block,
+            first_alike=np.zeros(1, np.int64) if index.is_discrete else self.inner.state_observer.first_alike,
+            contexts=self.contexts,
+            n_contexts=self.n_contexts,
+            step_rows=np.zeros(most_steps + 1, np.int64),
+            step_actions=np.zeros(most_steps, np.int64),
+            step_rewards=np.zeros(most_steps),
+        )
+        return Packed(world, "lean")
+
+    def _run(self, function: Any, *arguments: Any) -> Any:
+        """Call a function of the kernel, and then tell the index of the contexts that it met."""
+        self.runner.refresh()
+        index = self.agent.row_index
+        try:
+            with self.runner.four_moves(isinstance(self.actions, FourMoves)):
+                return call_compiled(function, (self.world, self.runner.packed), *arguments)
+        finally:
+            new_contexts = self.contexts[len(index.contexts) : self.n_contexts[0]]
+            if len(new_contexts):
+                index.rows_of(self.inner.observations_of(new_contexts * index.block), add=True)
+
+    def _tests(self, records: np.ndarray, limit: int, every: int = NEVER, first: int = NEVER) -> kernel.Tests:
+        ends_by_chance = isinstance(self.actions, Options) and (self.actions.termination % 1).any()
+        skips_cycles = self.inner.mdp.deterministic and not (ends_by_chance or self.runner.has_memory)
+        return kernel.Tests(records, min(limit, self.limit), bool(skips_cycles), every, first)
+
+    def test(self, n_episodes: int, limit: int) -> np.ndarray:
+        records = new_records(n_episodes)
+        batch = max(_STEPS_IN_A_BATCH_OF_TESTS // limit, 1)
+        with self.runner.training_set_aside():
+            for first in range(0, n_episodes, batch):
+                self._run(kernel.test, self._tests(records[first : first + batch], limit), self.agent.test_rng)
+        return records
+
+    def train(self, session: Session, callback: BaseCallback) -> None:
+        agent, callbacks = self.agent, callbacks_in(callback)
+        while session.goes_on(agent.num_timesteps):
+            checkpoints = [found.due for found in callbacks if type(found) is StepsCheckpoint]
+            next_stop = min([session.last_step, *checkpoints])
+            budget = kernel.Budget(
+                steps=min(next_stop - agent.num_timesteps, self.pace.steps),
+                decisions=min(map(_decisions_until_due, callbacks)),
+                episodes=min(session.n_episodes - session.episodes_done, _EPISODES_IN_A_CHUNK),
+            )
+            started = time.perf_counter()
+            steps, decisions = self._run_chunk(session, budget)
+            self.pace.adapt(budget.steps, time.perf_counter() - started)
+            agent.count_steps(steps, session)
+            for found in callbacks:
+                found.n_calls += decisions - 1  # `on_step` adds the last
+            if not callback.on_step():
+                return
+
+    def _run_chunk(self, session: Session, budget: kernel.Budget) -> tuple[int, int]:
+        """Returns the steps and the decisions that it took."""
+        agent, inner = self.agent, self.inner
+        self.runner.prepare_to_learn()
+        if not is_in_step(self.env, agent.episode_record):
+            agent.restart_episode()
+            self.world = self._world()
+        records = np.empty((budget.episodes + 1, len(agent.episode_record)))
+        records[0] = before = agent.episode_record
+        test_records = new_records(budget.episodes // session.test_every + 1)
+        first_test = session.test_every - session.episodes_done % session.test_every
+        tests = self._tests(test_records, session.test_limit, session.test_every, first_test)
+
+        inner.state, steps, decisions, n_episodes, n_tests = self._run(
+            kernel.train, inner.state, records, self.limit, budget, tests, inner.np_random, agent.test_rng
+        )
+
+        records = records[: n_episodes + 1]
+        agent.episode_record = records[-1].copy()
+        agent.last_observation = inner.observations_of(np.array([inner.state]))
+        infos: Any = agent.ep_info_buffer
+        successes: Any = agent.ep_success_buffer
+        infos.extend(catch_up(self.env, records, before, infos.maxlen))
+        successes.extend((records[:-1, SUCCEEDED][-successes.maxlen :] > 0).tolist())
+        agent.count_episodes(records[:-1], session)
+        if n_tests:
+            session.test_records.append(test_records[:n_tests])
+        return steps, decisions

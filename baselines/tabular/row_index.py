@@ -1,0 +1,119 @@
+"""From observations to rows of a table."""
+
+import math
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+
+from baselines.rule_language.choosing import NONE
+from compose_envs import _checks
+from compose_envs.envs import TabularEnv
+from compose_envs.envs.observations import BY_CONTEXT
+
+_MAX_FACTORED_ROWS = 1_000_000
+
+
+def _bounds(space: spaces.Space, key: str | int | None) -> tuple[np.ndarray, np.ndarray]:
+    """The least value and the number of values of each integer in an observation, or in its entry `key`."""
+    if isinstance(space, spaces.Discrete):
+        return np.array([space.start]), np.array([space.n])
+    if isinstance(space, spaces.MultiDiscrete):
+        return space.start.ravel(), space.nvec.ravel()
+    if isinstance(space, spaces.MultiBinary):
+        return np.zeros(math.prod(space.shape), int), np.full(math.prod(space.shape), 2)
+    found = f"not {space}" if key is None else f"but their entry {key!r} is a {type(space).__name__}"
+    raise ValueError(
+        f"A table needs discrete observations, {found}. Valid spaces: Discrete, MultiDiscrete, MultiBinary, or a "
+        "Dict or Tuple of those. Wrap the env so that it shows one of them, or use SMDPDQN."
+    )
+
+
+class RowIndex:
+    """A row is `context * block + observation`. Contexts are numbered on first sight, as their product is vast.
+
+    In a `Dict`, a Discrete `observation` is the observation and the rest the context. A small flat space is one
+    context, and any other space has one row for each.
+    """
+
+    def __init__(self, space: spaces.Space) -> None:
+        self.keys: list[Any] = [None]
+        if isinstance(space, spaces.Dict | spaces.Tuple) and len(space):
+            self.keys = sorted(space.keys()) if isinstance(space, spaces.Dict) else list(range(len(space)))
+        parts = {key: space if key is None else space[key] for key in self.keys}  # type: ignore[index]
+        self.shapes = [part.shape for part in parts.values()]
+        bounds = {key: _bounds(part, key) for key, part in parts.items()}
+        self.low, self.size = (np.concatenate(column).astype(np.int64) for column in zip(*bounds.values(), strict=True))
+        is_flat = self.keys == [None] and (len(self.size) == 1 or math.prod(self.size.tolist()) <= _MAX_FACTORED_ROWS)
+        self.in_block = np.concatenate(
+            [[is_flat or (key == "observation" and len(low) == 1)] * len(low) for key, (low, _) in bounds.items()]
+        )
+        self.block = math.prod(self.size[self.in_block].tolist())
+        self.contexts: dict[bytes, int] = {b"": 0} if self.in_block.all() else {}
+        self.is_discrete = isinstance(space, spaces.Discrete)
+        self._state_rows: tuple[Any, Any] = None, None  # what the last answer of `rows_of_states` was for, and was
+
+    @property
+    def has_contexts(self) -> bool:
+        return not self.in_block.all()
+
+    def flatten(self, observation: Any) -> tuple[np.ndarray, bool]:
+        """A row of integers for each observation, and whether they came as a batch."""
+        try:
+            parts = [np.asarray(observation if key is None else observation[key]) for key in self.keys]
+            is_batch = parts[0].ndim > len(self.shapes[0] or ())
+            flat = np.concatenate([part.reshape(len(part) if is_batch else 1, -1) for part in parts], axis=1) - self.low
+            if (
+                sum(part.size for part in parts) == flat.size
+                and ((flat >= 0) & (flat < self.size) & (flat % 1 == 0)).all()
+            ):
+                return flat.astype(np.int64), is_batch
+        except (KeyError, IndexError, TypeError, ValueError):
+            pass
+        raise ValueError(f"The observation {observation!r} is not in the agent's observation space.")
+
+    def context(self, flat: np.ndarray, add: bool) -> int:
+        key = flat[~self.in_block].tobytes()
+        return self.contexts.setdefault(key, len(self.contexts)) if add else self.contexts.get(key, NONE)
+
+    def rows(self, flat: np.ndarray, add: bool = False) -> np.ndarray:
+        """NONE for a context that has not been seen, unless it is added."""
+        contexts = np.array([self.context(one, add) for one in flat])
+        offsets = np.ravel_multi_index(flat[:, self.in_block].T, self.size[self.in_block]) if self.in_block.any() else 0
+        return np.where(contexts == NONE, NONE, contexts * self.block + offsets)
+
+    def rows_of(self, observation: Any, add: bool = False) -> np.ndarray:
+        """For one observation or a batch."""
+        return self.rows(self.flatten(observation)[0], add)
+
+    def rows_of_states(self, env: TabularEnv) -> np.ndarray:
+        """The row of each state of an env with this index's observations, or NONE."""
+        n_states = env.mdp.n_states
+        if self.is_discrete and env.state_observer is None:
+            return np.arange(n_states)
+        if type(env.state_observer) not in BY_CONTEXT:
+            return self.rows_of(env.observations_of(np.arange(n_states)))
+        known = env.state_observer, len(self.contexts)
+        if self._state_rows[0] != known:
+            first_rows = self.rows_of(env.observations_of(np.arange(0, n_states, self.block)))[:, None]
+            self._state_rows = known, np.where(first_rows == NONE, NONE, first_rows + np.arange(self.block)).ravel()
+        return self._state_rows[1].copy()
+
+    def listed(self) -> np.ndarray:
+        """The integers of each context, in the order of their numbers."""
+        integers = np.frombuffer(b"".join(self.contexts), np.int64)
+        return integers.reshape(len(self.contexts), (~self.in_block).sum())
+
+    def renumber(self, listed: np.ndarray) -> None:
+        """Take over another index's `listed` contexts."""
+        sizes = self.size[~self.in_block]
+        if listed.shape[1:] != sizes.shape or (listed >= sizes).any():
+            raise RuntimeError("The list of contexts does not fit this agent's observation space.")
+        self.contexts = {context.tobytes(): number for number, context in enumerate(listed)}
+        self._state_rows = None, None
+
+    def add(self, observation: Any) -> int:
+        """The row of one observation, or of a batch of one."""
+        if self.is_discrete and np.ndim(observation) <= 1 and np.asarray(observation).dtype.kind in "iu":
+            return _checks.index("An observation", np.asarray(observation).item() - self.low[0], self.block)
+        return int(self.rows_of(observation, add=True)[0])

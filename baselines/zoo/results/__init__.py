@@ -1,0 +1,1 @@
+"""Storing results, and knowing whether stored ones still hold."""

@@ -1,0 +1,1 @@
+"""Building the env and the model that a run's config describes."""

@@ -1,0 +1,90 @@
+"""Building a run's model on an env."""
+
+import copy
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+
+from baselines.catalogue import ALGORITHMS
+from baselines.deep.networks import FrameCNN
+from baselines.tabular.tabular_agent import TabularAgent, as_agent_class
+from baselines.zoo.config import algorithm_names, rl_zoo
+from baselines.zoo.config.schema import Run
+from baselines.zoo.run import protocols
+from baselines.zoo.run.building.arguments import parameters
+from baselines.zoo.run.building.interfaces import AlgorithmClass
+from compose_envs import _checks
+
+OTHER_PARAMETERS = ("policy", "network")  # beside those of a constructor
+_SMALLEST_FOR_CNN = 36  # pixels, in SB3's NatureCNN
+
+
+def _check_observations(space: spaces.Space) -> None:
+    readable = spaces.Box | spaces.Discrete | spaces.MultiDiscrete | spaces.MultiBinary
+    for part in space.values() if isinstance(space, spaces.Dict) else [space]:
+        if not isinstance(part, readable):
+            raise ValueError(
+                f"SB3's networks cannot read a {type(part).__name__} observation. Give an env_wrapper that changes "
+                "it, such as minigrid.wrappers.FlatObsWrapper or gymnasium.wrappers.FlattenObservation."
+            )
+
+
+def _policy_for(cls: Any, space: spaces.Space, params: dict[str, Any]) -> str:
+    shape = space.shape or ()
+    has_own_network = "features_extractor_class" in (params.get("policy_kwargs") or {})
+    is_image = len(shape) == 3 and (has_own_network or sorted(shape)[1] >= _SMALLEST_FOR_CNN)
+    kind = "MultiInput" if isinstance(space, spaces.Dict) else "Cnn" if is_image else "Mlp"
+    return next((name for name in cls.policy_aliases if name.startswith((kind, "Table"))), f"{kind}Policy")
+
+
+def _network(network: dict[str, Any], env: Any) -> dict[str, Any]:
+    """`network` in a config stands for a `FrameCNN`. Its `background: true` is the grid without the agent."""
+    network = {
+        _checks.choice("key of network", key, ["convs", "features_dim", "background"]): v for key, v in network.items()
+    }
+    if network.pop("background", False):
+        grid = getattr(env.unwrapped, "envs", [env])[0].unwrapped
+        frames = [grid.observation_at(cell) for cell in grid.layout.cells[:3]]
+        network["background"] = np.median(frames, axis=0)
+    return {"features_extractor_class": FrameCNN, "features_extractor_kwargs": network, "net_arch": []}
+
+
+def is_sb3_class(algorithm: Any) -> bool:
+    return isinstance(algorithm, type) and isinstance(algorithm, AlgorithmClass)
+
+
+def algorithm_of(run: Run) -> Any:
+    """A class or a function. A bare `Rule` gets the plain agent."""
+    return as_agent_class(run.given or algorithm_names.resolve(run.algo, run.source))
+
+
+def is_tabular(algorithm: Any) -> bool:
+    return isinstance(algorithm, type) and issubclass(algorithm, TabularAgent)
+
+
+def arguments_of(cls: Any) -> list[str]:
+    hyperparameters = cls.hyperparameters() if is_tabular(cls) else {}
+    return list(dict.fromkeys([*hyperparameters, *parameters(cls)]))
+
+
+def build(run: Run, env: Any, seed: int, **overrides: Any) -> Any:
+    """An SB3 model, on the CPU unless the parameters name a device."""
+    if not is_sb3_class(cls := algorithm_of(run)):
+        raise ValueError(f"{run.algo} must be an SB3 algorithm class here. A plain function works in `bench`.")
+    valid = arguments_of(cls)
+    params = (ALGORITHMS[run.algo].params if run.algo in ALGORITHMS else {}) | run.params
+    params = rl_zoo.model_arguments(copy.deepcopy(params), env.action_space)
+    if callable(params.get("learning_rate")) and run.protocol not in ("train", *protocols.SUITES):
+        raise ValueError(f"A schedule needs one budget of steps, which the protocol {run.protocol} does not have.")
+    params |= {name: value for name, value in overrides.items() if name in valid}
+    for name in params:
+        _checks.choice("parameter", name, [*valid, *OTHER_PARAMETERS])
+    if "network" in params:
+        params["policy_kwargs"] = params.get("policy_kwargs", {}) | _network(params.pop("network"), env)
+    if "device" in valid:
+        params.setdefault("device", "cpu")
+    policy = params.pop("policy", None) or _policy_for(cls, env.observation_space, params)
+    if "TablePolicy" not in cls.policy_aliases:
+        _check_observations(env.observation_space)
+    return cls(policy, env, seed=seed, **params)

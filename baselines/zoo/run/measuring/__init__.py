@@ -1,0 +1,1 @@
+"""The ways of training, testing and keeping figures that several protocols share."""

@@ -1,0 +1,103 @@
+"""Training on some tasks and testing on others. The tests are exact."""
+
+from typing import Any
+
+from baselines.algorithms.reward_machines.counterfactual import CounterfactualQLearning
+from baselines.algorithms.reward_machines.hrm import HRM
+from baselines.zoo.config.schema import Count, Model, Run
+from baselines.zoo.run.building import models, trial
+from baselines.zoo.run.building.env_setup import EnvSetup
+from baselines.zoo.run.building.envs import make_env
+from baselines.zoo.run.measuring import equal_steps
+from baselines.zoo.run.protocols import Result
+from compose_envs import evaluate, sample_tasks, success_rate
+from compose_envs.mdp.unwrap import table_of, time_limit_of
+from compose_envs.solver.optimal_values import values_under_limit
+from compose_envs.tasks.sampler import TaskSplit
+from compose_envs.wrappers import RecordRegret
+
+METRICS = {
+    "test_success": "share of episodes of the held-out tasks that the greedy policy solves",
+    "train_success": "share of episodes of the training tasks that the greedy policy solves",
+    "test_regret": "the greedy policy's expected regret in an episode of a held-out task",
+    "train_regret": "the greedy policy's expected regret in an episode of a training task",
+    "regret": "summed regret of the training episodes",
+}
+CURVES: dict[str, tuple[str, str]] = {}
+
+
+class Settings(Model):
+    """`train` and `test` list the tasks. Without them, each seed draws its own with the arguments of `sample_tasks`."""
+
+    steps: Count = 300_000
+    train: list[str] = []
+    test: list[str] = []
+    n_train: Count = 11
+    n_test: Count = 4
+    max_length: Count = 3
+    operators: str = ">"
+    avoid: float = 0.0
+
+
+def _split(run: Run, seed: int) -> TaskSplit:
+    settings = Settings(**run.settings)
+    if settings.train or settings.test:
+        if not (settings.train and settings.test):
+            raise ValueError("Give both `train` and `test`, or neither.")
+        if unused := sorted(settings.model_dump(exclude_defaults=True).keys() - {"steps", "train", "test"}):
+            raise ValueError(f"{unused[0]} is for drawing tasks, so it has no effect beside `train` and `test`.")
+        return TaskSplit(settings.train, settings.test)
+    with make_env(run.env, seed) as env:
+        if not env.has_wrapper_attr("task_set"):
+            raise ValueError("The protocol generalisation needs a composite env, or CompositeTask.")
+        goals = env.get_wrapper_attr("task_set").goals
+    return sample_tasks(goals, seed=seed, **settings.model_dump(exclude={"steps", "train", "test"}))
+
+
+def _with_tasks(run: Run, split: TaskSplit) -> Run:
+    """The env has the held-out tasks too, with no weight, so that one observation space serves for both sets."""
+    tasks = dict.fromkeys(split.train, 1) | dict.fromkeys(split.test, 0)
+    if len({"".join(task.split()) for task in tasks}) < len(split.train) + len(split.test):
+        raise ValueError("A task is listed twice in `train` and `test`.")
+    if run.env is None:
+        raise ValueError("This protocol needs an `env`.")
+    env = run.env.model_copy(deep=True)
+    owner: Any = next((wrapper for wrapper in env.wrappers if wrapper.name == "CompositeTask"), env)
+    owner.kwargs["tasks"] = tasks
+    return run.model_copy(update={"env": env})
+
+
+def check(run: Run) -> None:
+    split = _split(run, 0)
+    setup = EnvSetup(_with_tasks(run, split))
+    with setup.training_env(0, RecordRegret) as env:
+        model = trial.trial_model(setup.run, env)
+    if isinstance(model, CounterfactualQLearning | HRM):
+        raise ValueError(f"{run.algo} learns every task that the env has, so none would be held out.")
+    _test(model, setup, split.test, 0)
+
+
+def _test(model: Any, setup: EnvSetup, tasks: list[str], seed: int) -> tuple[float, float]:
+    """The success rate and the regret."""
+    with make_env(setup.run.env, seed) as plain:
+        plain.reset(options={"task": tasks, "keep": True})
+        table, env = table_of(plain), setup.wrapped(plain)
+        optimum = table.start @ values_under_limit(table, time_limit_of(plain))
+        return success_rate(env, model), optimum - evaluate(env, model)
+
+
+def run(run: Run, seed: int) -> Result:
+    split, recorded = _split(run, seed), list[RecordRegret]()
+    setup = EnvSetup(_with_tasks(run, split))
+
+    def record(env: Any) -> RecordRegret:
+        recorded.append(RecordRegret(env))
+        return recorded[-1]
+
+    with setup.training_env(seed, record) as env:
+        model = models.build(setup.run, env, seed)
+        equal_steps.learn(model, Settings(**run.settings).steps, setup.callbacks())
+    metrics = {"regret": sum(sum(one.regrets) + one.regret_so_far() for one in recorded)}
+    for name, tasks in split._asdict().items():
+        metrics[f"{name}_success"], metrics[f"{name}_regret"] = _test(model, setup, tasks, seed)
+    return Result(metrics)

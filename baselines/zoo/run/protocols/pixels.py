@@ -1,0 +1,82 @@
+"""Chapter 3's second experiment: a lifetime of goals for an agent that learns from images."""
+
+from typing import Any
+
+import numpy as np
+from stable_baselines3.common.callbacks import StopTrainingOnMaxEpisodes
+
+from baselines.algorithms.lovr.lovr_dqn import LOVRDQN
+from baselines.algorithms.lovr.pretrained import Pretrained
+from baselines.deep.smdp_dqn import SMDPDQN
+from baselines.zoo.config.schema import Count, Model, Run
+from baselines.zoo.run.building import models, trial
+from baselines.zoo.run.building.envs import make_env
+from baselines.zoo.run.measuring import playing
+from baselines.zoo.run.measuring.curves import binned
+from baselines.zoo.run.measuring.extras import landmark_extras
+from baselines.zoo.run.measuring.goal_draws import draw_tasks
+from baselines.zoo.run.protocols import Result
+from compose_envs.wrappers import RecordRegret
+from compose_envs.wrappers.reflection import ready_landmarks
+
+METRICS = {
+    "regret": "training steps above the exact optimum, over the lifetime",
+    "charged_regret": "regret, plus the steps of Phase I",
+    "steps": "training steps over the lifetime: the thesis's sample complexity",
+    "oracle_steps": "the steps that an optimal agent would expect to take",
+    "final_success": "share of greedy tests, at the end of each task, that reach the goal",
+    "final_regret": "mean regret of those tests",
+    "phase_one_error": "mean error of the fitted values",
+}
+CURVES = {"lifetime_regret": ("episode", "cumulative regret"), "task_regret": ("episode of a task", "regret")}
+
+
+class Settings(Model):
+    tasks: Count = 25
+    episodes: Count = 1000
+    tests: Count = 20
+
+
+def check(run: Run) -> None:
+    with trial.tried(run) as model:
+        if not (model.env.has_attr("goal") and isinstance(model, SMDPDQN)):
+            raise ValueError("The protocol pixels needs smdp-dqn, lovr-dqn or uvfa, on a plain grid.")
+
+
+def run(run: Run, seed: int) -> Result:
+    with make_env(run.env, seed) as env, make_env(run.env, seed) as tested:
+        return _measure(run, RecordRegret(env), RecordRegret(tested), seed)
+
+
+def _measure(run: Run, env: RecordRegret, tested: RecordRegret, seed: int) -> Result:
+    settings = Settings(**run.settings)
+    grid: Any = env.unwrapped
+    model = models.build(run, env, seed)
+    test_env = model.wrap_env(tested)
+    test_env.reset(seed=seed + 2**30)
+    landmarks = ready_landmarks(env)
+    taken = [*grid.mdp.starts.states, *(map(grid.index_of, landmarks) if isinstance(landmarks, tuple) else ())]
+    successes = []
+    for task in draw_tasks(env, settings.tasks, seed, without=taken):
+        model.new_task(goal=task["goal"])
+        model.learn(2**40, StopTrainingOnMaxEpisodes(settings.episodes))
+        successes += [playing.play(model, test_env)[1][-1]["is_success"] for _ in range(settings.tests)]
+    regrets, extras = np.array(env.regrets), {}
+    metrics = {
+        "regret": regrets.sum(),
+        "charged_regret": regrets.sum() + (model.phase_one_steps if isinstance(model, Pretrained) else 0),
+        "steps": sum(env.lengths),
+        "oracle_steps": sum(env.lengths) - regrets.sum(),
+        "final_success": np.mean(successes),
+        "final_regret": np.mean(tested.regrets),
+    }
+    if isinstance(model, Pretrained):
+        metrics["phase_one_error"] = model.phase_one_error
+    if isinstance(model, LOVRDQN):
+        q = np.stack([model.landmark_q(grid.observation_at(cell)) for cell in grid.layout.cells], axis=1)
+        extras = landmark_extras(grid, model.landmarks.states, q)
+    curves = {
+        "lifetime_regret": (np.arange(10, len(regrets) + 1, 10), np.cumsum(regrets)[9::10]),
+        "task_regret": binned(regrets.reshape(settings.tasks, -1).mean(axis=0), 10),
+    }
+    return Result(metrics, curves, extras)

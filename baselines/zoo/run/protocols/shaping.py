@@ -1,0 +1,79 @@
+"""Singh's Simulation 3: one module learns the env's first task, then a second is added for its second."""
+
+from typing import Any
+
+import numpy as np
+
+from baselines.algorithms.cql.cq_learning import CQLearning
+from baselines.zoo.config.schema import Count, Model, Run
+from baselines.zoo.run.building import models, trial
+from baselines.zoo.run.building.envs import make_env
+from baselines.zoo.run.measuring import judging
+from baselines.zoo.run.measuring.curves import binned
+from baselines.zoo.run.protocols import Result
+from compose_envs.solver.optimal_values import solve
+
+METRICS = {
+    "steps": "training steps in the composite trials",
+    "decomposed": "share of seeds in which the two stages pick different modules",
+    "new_module_optimal": "share of starts from which the new module walks a shortest path to the new goal",
+    "first_module_dip": "share of starts from which the first module walks a shortest path, at its lowest",
+    "first_module_final": "share of starts from which the first module walks a shortest path, at the end",
+}
+CURVES = {
+    "train_steps": ("trial", "steps in a trial (mean of 50)"),
+    "first_module": ("trial", "first module's share of shortest paths"),
+}
+
+
+class Settings(Model):
+    first_trials: Count = 1000
+    trials: Count = 2000
+    freeze: bool = True
+
+
+def check(run: Run) -> None:
+    judging.check(run)
+    with trial.tried(run) as model:
+        if len(model.env.get_attr("tasks")[0]) != 2 or not isinstance(model, CQLearning):
+            raise ValueError('The protocol shaping needs cq-l, and two tasks such as ["C", "B > C"].')
+
+
+def run(run: Run, seed: int) -> Result:
+    with make_env(run.env, seed) as env:
+        return _measure(run, env, seed)
+
+
+def _measure(run: Run, env: Any, seed: int) -> Result:
+    settings = Settings(**run.settings)
+    room: Any = env.unwrapped
+    model, judge = models.build(run, env, seed), judging.Judge(room)
+    cells, exact = room.usual_start.nonzero()[0], solve(judge.mdp).policy
+
+    def share_shortest(module: int, task: int) -> float:
+        """Of a task's first stage, with the later ones played optimally."""
+        policy = exact.copy()
+        policy[task * judge.n_cells :][: judge.n_cells] = model.q_table[module].argmax(axis=1)
+        return judge.share_shortest(policy, task * judge.n_cells + cells)
+
+    model.new_task(task=0)
+    first = model.learn_episodes(settings.first_trials).steps
+    new = model.add_module()
+    model.freeze_module(0, settings.freeze)
+    model.new_task(task=1)
+    stops, steps, shares = [*range(0, settings.trials, 25), settings.trials], [], [share_shortest(0, 0)]
+    for size in np.diff(stops):
+        steps += model.learn_episodes(size).steps.tolist()
+        shares.append(share_shortest(0, 0))
+    metrics = {
+        "steps": sum(steps),
+        "decomposed": judge.decomposed(model, model.greedy_policy(), task=1),
+        "new_module_optimal": share_shortest(new, 1),
+        "first_module_dip": min(shares),
+        "first_module_final": shares[-1],
+    }
+    curves = {
+        "train_steps": binned([*first, *steps], 50),
+        "first_module": (settings.first_trials + np.array(stops), shares),
+    }
+    return Result(metrics, curves)

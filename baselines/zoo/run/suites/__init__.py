@@ -1,0 +1,1 @@
+"""The protocols of the benchmark suites, and the referee that keeps their accounts."""

@@ -1,0 +1,146 @@
+"""The solver's compiled parts: Bellman backups, and a shortest-path policy to start from."""
+
+import heapq
+
+import numpy as np
+
+from compose_envs._jit import inline, jit, jit_allocating
+from compose_envs.mdp.table import CONTINUES, ROUNDING, Outcomes
+
+REST = -1  # in a policy: stay for ever among states that pay nothing
+DOOMED = -2  # in a policy: no choice is sure to end the episode, or to come to rest
+
+
+@inline
+def backup(table: Outcomes, row: int, v: np.ndarray, gamma: float) -> float:
+    total = 0.0
+    for entry in range(table.indptr[row], table.indptr[row + 1]):
+        future = gamma * v[table.next_state[entry]] if table.ending[entry] == CONTINUES else 0.0
+        total += table.probability[entry] * (table.reward[entry] + future)
+    return total
+
+
+@jit
+def fill_q(table: Outcomes, v: np.ndarray, gamma: float, q: np.ndarray) -> None:
+    for state in range(len(v)):
+        for action in range(table.n_actions):
+            q[state, action] = backup(table, state * table.n_actions + action, v, gamma)
+
+
+@inline
+def _beats(table: Outcomes, row: int, value: float, other: float) -> bool:
+    """Whether a row's `value` is above `other` by more than rounding. Its reward counts, as the two may cancel."""
+    return value > other + ROUNDING * (abs(value) + abs(table.reward[table.indptr[row]]))
+
+
+@jit
+def mark_best(table: Outcomes, q: np.ndarray, is_best: np.ndarray) -> None:
+    """Mark the actions that no other beats."""
+    for state in range(len(q)):
+        top = 0
+        for action in range(table.n_actions):
+            top = action if q[state, action] > q[state, top] else top
+        for action in range(table.n_actions):
+            is_best[state, action] = not _beats(table, state * table.n_actions + top, q[state, top], q[state, action])
+
+
+@jit
+def induct(table: Outcomes, v: np.ndarray, spare: np.ndarray, gamma: float, policy: np.ndarray) -> int:
+    """Backward induction, one step for each row of `policy`. Returns the steps that it took for `v` to settle."""
+    for step in range(len(policy)):
+        settled = True
+        for state in range(len(v)):
+            best = chosen = -np.inf
+            for action in range(table.n_actions):
+                row = state * table.n_actions + action
+                value = backup(table, row, v, gamma)
+                if value > best:
+                    best = value
+                    if _beats(table, row, value, chosen):
+                        chosen, policy[step, state] = value, action
+            settled &= abs(best - v[state]) <= 1e-15 * abs(best)
+            spare[state] = best
+        for state in range(len(v)):
+            v[state] = spare[state]
+        if settled:
+            return step + 1
+    return len(policy) + 1
+
+
+@jit
+def improve(table: Outcomes, order: np.ndarray, v: np.ndarray, gamma: float, policy: np.ndarray) -> bool:
+    """One Gauss-Seidel sweep. Only a strict gain changes an action, so ties keep leading to termination."""
+    changed = False
+    for state in order:
+        for action in range(table.n_actions):
+            value = backup(table, state * table.n_actions + action, v, gamma)
+            if value > v[state] + 1e-11 * abs(v[state]) + 1e-13:
+                changed |= policy[state] != action
+                v[state], policy[state] = value, action
+    return changed
+
+
+@jit_allocating
+def _arrivals(table: Outcomes, usable: np.ndarray, n_states: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """For each state, the usable rows that can lead to it and their outcomes, in CSR form."""
+    indptr = np.zeros(n_states + 2, np.int64)
+    for entry in range(len(table.next_state)):
+        indptr[table.next_state[entry] + 2] += 1
+    indptr = np.cumsum(indptr)
+    rows, entries = np.empty(len(table.next_state), np.int32), np.empty(len(table.next_state), np.int32)
+    for row in range(len(usable)):
+        for entry in range(table.indptr[row], table.indptr[row + 1]):
+            slot = indptr[table.next_state[entry] + 1]
+            indptr[table.next_state[entry] + 1] += 1
+            rows[slot] = row if usable[row] and table.ending[entry] == CONTINUES else -1
+            entries[slot] = entry
+    return indptr, rows, entries
+
+
+@jit_allocating
+def shortest_paths(
+    table: Outcomes, usable: np.ndarray, can_rest: np.ndarray, top: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """Dijkstra backwards from the endings, over usable rows. Returns a policy, and the states nearest first.
+
+    An edge costs its penalty over its probability, so the policy is optimal in a deterministic table with step costs.
+    It is written out because scipy's graphs have no parallel edges, and here the edge is the answer.
+    """
+    n_states = len(can_rest)
+    distance, policy = np.full(n_states, np.inf), np.full(n_states, DOOMED, np.int64)
+    for state in np.flatnonzero(can_rest):
+        distance[state], policy[state] = 1e200, REST
+    for row in np.flatnonzero(usable):
+        state = row // table.n_actions
+        for entry in range(table.indptr[row], table.indptr[row + 1]):
+            cost = (top - table.reward[entry] + 1e-9) / table.probability[entry]
+            if table.ending[entry] != CONTINUES and cost < distance[state]:
+                distance[state], policy[state] = cost, row % table.n_actions
+    indptr, rows, entries = _arrivals(table, usable, n_states)
+    queue = [(distance[state], state) for state in np.flatnonzero(policy != DOOMED)]
+    heapq.heapify(queue)
+    order, found = np.empty(n_states, np.int64), 0
+    while queue:
+        here, state = heapq.heappop(queue)
+        if here > distance[state]:
+            continue
+        order[found] = state
+        found += 1
+        for slot in range(indptr[state], indptr[state + 1]):
+            source, entry = rows[slot] // table.n_actions, entries[slot]
+            cost = here + max(-table.reward[entry], 1e-9) / table.probability[entry]
+            if rows[slot] >= 0 and cost < distance[source]:
+                distance[source], policy[source] = cost, rows[slot] % table.n_actions
+                heapq.heappush(queue, (cost, source))
+    return policy, order[:found]
+
+
+@jit_allocating
+def follow_paths(table: Outcomes, policy: np.ndarray, order: np.ndarray, v: np.ndarray) -> int:
+    """Fill `v` with the returns of `shortest_paths`, in a table without chance. Returns the most steps of any path."""
+    steps = np.zeros(len(v), np.int64)
+    for state in order:
+        row = state * table.n_actions + policy[state]
+        v[state] = backup(table, row, v, 1.0)
+        steps[state] = 1 + (steps[table.next_state[row]] if table.ending[row] == CONTINUES else 0)
+    return steps.max()

@@ -1,0 +1,1 @@
+"""Many episodes on one table, stepped together in compiled code."""

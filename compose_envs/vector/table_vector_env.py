@@ -1,0 +1,155 @@
+"""Native Gymnasium vector envs: what `gym.make_vec` returns for the finite ids without an action wrapper."""
+
+from typing import Any
+
+import numpy as np
+from gymnasium.error import ResetNeeded
+from gymnasium.vector import AutoresetMode, VectorEnv
+from gymnasium.vector.utils import batch_space
+
+from compose_envs import _checks
+from compose_envs.envs.chain import ChainEnv
+from compose_envs.envs.craft import CraftEnv
+from compose_envs.envs.four_rooms import FourRoomsEnv
+from compose_envs.envs.gait import GaitEnv
+from compose_envs.envs.goal_grid import GoalGridEnv
+from compose_envs.envs.grid import GridEnv
+from compose_envs.envs.hanoi import HanoiEnv
+from compose_envs.envs.office import OfficeEnv
+from compose_envs.envs.pixel_rooms import PixelRoomsEnv
+from compose_envs.envs.random_room import RandomRoomEnv
+from compose_envs.envs.room import RoomEnv
+from compose_envs.envs.specs import PlainSpec
+from compose_envs.vector.batch import Batch
+
+
+class TableVectorEnv(VectorEnv):
+    """Copies of one env, with one generator between them. Reset options apply to all, until the next `reset`.
+
+    `autoreset_mode` is as in Gymnasium's `SyncVectorEnv`.
+    """
+
+    metadata = {"render_modes": ["rgb_array", "ansi"], "render_fps": 8, "autoreset_mode": AutoresetMode.NEXT_STEP}
+    spec = PlainSpec()  # type: ignore[assignment]
+    env_class: type
+
+    def __init__(
+        self,
+        num_envs: int = 1,
+        max_episode_steps: int | None = None,
+        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        **kwargs: Any,
+    ) -> None:
+        if not isinstance(autoreset_mode, AutoresetMode):
+            _checks.choice("autoreset_mode", autoreset_mode, [mode.value for mode in AutoresetMode])
+        self.autoreset_mode = AutoresetMode(autoreset_mode)
+        self.metadata = self.metadata | {"autoreset_mode": self.autoreset_mode}
+        env = self.env_class(**kwargs)
+        self._batch = Batch(env, num_envs, max_episode_steps)
+        self.num_envs, self.render_mode = self._batch.size, env.render_mode
+        self.single_observation_space, self.single_action_space = env.observation_space, env.action_space
+        self.observation_space = batch_space(env.observation_space, self.num_envs)
+        self.action_space = batch_space(env.action_space, self.num_envs)
+        self._everywhere = np.ones(self.num_envs, bool)
+
+    def reset(self, *, seed: Any = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
+        if np.iterable(seed):
+            self._seed_with(list(seed))
+        else:
+            super().reset(seed=seed)
+        options = dict(options or {})
+        mask = options.pop("reset_mask", None)
+        if mask is None:
+            self._batch.pick(options)
+        elif options or np.shape(mask) != (self.num_envs,) or self._batch.states.min() < 0:
+            raise ValueError(f"reset_mask takes {self.num_envs} flags and no other option, after a full reset.")
+        self._batch.restart(self.np_random, np.flatnonzero(self._everywhere if mask is None else mask))
+        states = self._batch.states
+        return self._batch.env.observations_of(states), self._mask_info(states, self._everywhere)
+
+    def _seed_with(self, seeds: list[int | None]) -> None:
+        """Seed the one generator from a seed for each env. As in Gymnasium, None goes on with the stream so far."""
+        if len(seeds) != self.num_envs:
+            raise ValueError(f"A list of seeds needs one for each of the {self.num_envs} envs, not {len(seeds)}.")
+        if any(seed is not None for seed in seeds):
+            entropy = [self.np_random.integers(2**63) if seed is None else seed for seed in seeds]
+            self.np_random = np.random.default_rng([_checks.count("A seed", seed, 0) for seed in entropy])
+
+    def _mask_info(self, states: np.ndarray, is_given: np.ndarray) -> dict[str, Any]:
+        info = self._batch.env.mask_info(states)
+        return info | {"_action_mask": is_given.copy()} if info else info
+
+    def step(self, actions: Any) -> tuple[Any, np.ndarray, np.ndarray, np.ndarray, dict[str, Any]]:
+        if self.autoreset_mode is AutoresetMode.DISABLED and self._batch.any_ended:
+            raise ResetNeeded('An episode has ended, and autoreset is disabled. Call reset with a "reset_mask" option.')
+        states, rewards, terminated, truncated, success = self._batch.step(actions, self.np_random)
+        info = {"is_success": success, "_is_success": self._everywhere.copy()}
+        if self.autoreset_mode is AutoresetMode.SAME_STEP and (ended := terminated | truncated).any():
+            info = self._final_info(states, success, ended)
+            self._batch.restart(self.np_random, np.flatnonzero(ended))
+            states = self._batch.states
+        if self._batch.env.state_masks is not None:
+            info |= self._mask_info(states, self._everywhere)
+        return self._batch.env.observations_of(states), rewards, terminated, truncated, info
+
+    def _final_info(self, states: np.ndarray, success: np.ndarray, ended: np.ndarray) -> dict[str, Any]:
+        """An env that has ended gives its last step's info under `final_info`, since it has been reset by now."""
+        final_observations = np.full(self.num_envs, None, object)
+        for env in np.flatnonzero(ended):
+            final_observations[env] = self._batch.env.observation_of(int(states[env]))
+        return {
+            "is_success": np.zeros(self.num_envs, bool),
+            "_is_success": ~ended,
+            "final_obs": final_observations,
+            "_final_obs": ended.copy(),
+            "final_info": {"is_success": success, "_is_success": ended.copy(), **self._mask_info(states, ended)},
+            "_final_info": ended.copy(),
+        }
+
+    def render(self) -> Any:
+        return tuple(self._batch.render()) if self.render_mode else None
+
+
+# Gymnasium tells a vector entry point nothing about the id, so each env class has its own.
+class VectorChainEnv(TableVectorEnv):
+    env_class = ChainEnv
+
+
+class VectorCraftEnv(TableVectorEnv):
+    env_class = CraftEnv
+
+
+class VectorFourRoomsEnv(TableVectorEnv):
+    env_class = FourRoomsEnv
+
+
+class VectorGaitEnv(TableVectorEnv):
+    env_class = GaitEnv
+
+
+class VectorGoalGridEnv(TableVectorEnv):
+    env_class = GoalGridEnv
+
+
+class VectorGridEnv(TableVectorEnv):
+    env_class = GridEnv
+
+
+class VectorHanoiEnv(TableVectorEnv):
+    env_class = HanoiEnv
+
+
+class VectorOfficeEnv(TableVectorEnv):
+    env_class = OfficeEnv
+
+
+class VectorPixelRoomsEnv(TableVectorEnv):
+    env_class = PixelRoomsEnv
+
+
+class VectorRandomRoomEnv(TableVectorEnv):
+    env_class = RandomRoomEnv
+
+
+class VectorRoomEnv(TableVectorEnv):
+    env_class = RoomEnv
