@@ -13,7 +13,7 @@ import numpy as np
 from baselines.zoo.config.experiments import PAPER_EXPERIMENTS
 from baselines.zoo.report import charts
 from baselines.zoo.report.data import Data
-from baselines.zoo.report.ranking import ranking, relative_header, relative_ranking
+from baselines.zoo.report.ranking import ranking, ranking_header
 from baselines.zoo.results.folders import Results
 
 DOCS = Path(__file__).parent
@@ -48,7 +48,7 @@ def verdicts_table(verdicts):
     header, rows = ["Claim", "Check", "Published", "Ours", "Needs", "Result"], []
     for claim, findings, verdict in verdicts:
         for number, one in enumerate(findings):
-            label = "" if number else f"{claim.heading} ({claim.source}): **{verdict}**"
+            label = "" if number else f"{claim.heading} ({claim.origin}): **{verdict}**"
             rows.append([label, one.what, one.published, one.ours, one.needs, one.verdict])
     published = header.index("Published")
     if not any(row[published] for row in rows):
@@ -59,9 +59,7 @@ def verdicts_table(verdicts):
 
 def arms_table(data):
     if ranks := ranking(data):
-        return table(["Arm", "Score (interquartile mean)"], [[rank.arm, rank.score] for rank in ranks])
-    if ranks := relative_ranking(data):
-        return table(relative_header(data), [rank.cells() for rank in ranks])
+        return table(ranking_header(data), [rank.cells() for rank in ranks])
     means = [[arm, *(data.mean(arm, metric) for metric in data.metrics)] for arm in data.runs]
     return table(["Arm", *data.metrics], means)
 

@@ -5,12 +5,21 @@ from typing import TYPE_CHECKING, Any
 from compose_envs import _checks
 
 if TYPE_CHECKING:
-    from baselines.zoo.commands.api import RunsFailed, bench, load_metrics, reproduce
+    from baselines.zoo.commands.bench import bench
+    from baselines.zoo.commands.failures import RunsFailed
+    from baselines.zoo.commands.reproduce import reproduce
+    from baselines.zoo.report.data import load_metrics
 
 __all__ = ["RunsFailed", "bench", "load_metrics", "reproduce"]
+_MODULES = {
+    "RunsFailed": "commands.failures",
+    "bench": "commands.bench",
+    "reproduce": "commands.reproduce",
+    "load_metrics": "report.data",
+}
 
 
 def __getattr__(name: str) -> Any:
-    if name not in __all__:
+    if name not in _MODULES:
         raise AttributeError(_checks.unknown("name", name, __all__))
-    return getattr(_checks.require("baselines.zoo.commands.api", "zoo"), name)
+    return getattr(_checks.require(f"{__name__}.{_MODULES[name]}", "zoo"), name)

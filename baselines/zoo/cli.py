@@ -10,6 +10,7 @@ import typer
 from rich.table import Table
 
 from baselines.catalogue import ALGORITHMS
+from baselines.zoo.commands.failures import RunsFailed
 from baselines.zoo.config import yaml_files
 from baselines.zoo.report import consoles
 from compose_envs import _interrupts
@@ -31,7 +32,7 @@ Params = Annotated[list[str] | None, typer.Option("--param", "-p", metavar="KEY=
 EnvArgs = Annotated[list[str] | None, typer.Option("--env-arg", metavar="KEY=VALUE", help="An argument of the env.")]
 
 
-def _pairs(items: list[str] | None, from_flags: dict[str, Any] | None = None) -> dict[str, Any]:
+def _pairs(items: list[str] | None, from_flags: dict[str, object] | None = None) -> dict[str, Any]:
     """Values are YAML. `None`, as Python spells it, is null too."""
     pairs = dict(from_flags or {})
     for item in items or ():
@@ -208,7 +209,5 @@ def run() -> None:
     except (ValueError, OSError, ModuleNotFoundError, gym.error.Error) as error:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(2)
-    except RuntimeError as error:
-        if type(error).__name__ != "RunsFailed":
-            raise
+    except RunsFailed as error:
         sys.exit(str(error))

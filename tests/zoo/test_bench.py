@@ -10,14 +10,14 @@ from baselines.zoo.config.schema import Run
 from baselines.zoo.run import execution
 
 SUITE = """
-protocol: suite
+protocol: fair-suite
 seeds: 2
 settings:
   problems:
     one: {env: {id: Compose/Grid-v0, kwargs: {layout: [S..G], max_episode_steps: 50}}, steps: 600}
     moving: {env: {id: Compose/GoalGrid-v0, kwargs: {layout: [S.., ..G]}}, steps: 500, tasks: 3}
 arms: {q-learning: {algo: q-learning}, random: {algo: random}}
-figures: [{kind: scores}, {kind: curves}]
+figures: [{kind: relative}, {kind: curves}]
 """
 
 
@@ -30,7 +30,7 @@ def suite(tmp_path, monkeypatch):
 def scored(algorithm, algo="mine:f"):
     settings = experiments.runs_of(experiments.load("small.yaml"))["random"].settings
     return execution.execute(
-        Run(protocol="suite", env=None, algo=algo, params={}, settings=settings, given=algorithm), 0
+        Run(protocol="fair-suite", env=None, algo=algo, params={}, settings=settings, given=algorithm), 0
     )
 
 

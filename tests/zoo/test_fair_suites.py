@@ -19,7 +19,7 @@ MACROS = [{"name": "MacroActions", "kwargs": {"macros": [[1, 1, 1]]}}]
 def suite(env, steps=120, **arm):
     settings = {"problems": {"one": {"env": env, "steps": steps}}}
     return Experiment.read(
-        {"name": "s", "protocol": "suite", "settings": settings, "arms": {"a": {"algo": "m:f"} | arm}}
+        {"name": "s", "protocol": "fair-suite", "settings": settings, "arms": {"a": {"algo": "m:f"} | arm}}
     )
 
 

@@ -18,7 +18,7 @@ from baselines.zoo.run.protocols import Result
 
 GRID = "env: Compose/Grid-v0\n"
 ARM = "arms: {a: {algo: q-learning}}\n"
-SUITE = "protocol: suite\nsettings: {problems: {one: {env: Compose/Grid-v0, steps: 5}}}\n"
+SUITE = "protocol: fair-suite\nsettings: {problems: {one: {env: Compose/Grid-v0, steps: 5}}}\n"
 
 
 @pytest.mark.parametrize(
@@ -58,8 +58,8 @@ def test_an_algorithm_picks_the_arm_that_runs_it():
     [
         (GRID + "arms: {a: {algo: hmac, params: {gamma: 1}, sweep: {gamma: [0]}}}", "", "both sets and sweeps"),
         (GRID + "arms: {a: {algo: hmac, is_reference: true}}", "", "has no reference"),
-        (GRID + ARM + "figures: [{kind: scores}]", "", "needs the protocol suite"),
-        (SUITE + ARM + "figures: [{kind: scores, log: true}]", "", "`log` has no effect"),
+        (GRID + ARM + "figures: [{kind: relative}]", "", "needs the protocol suite"),
+        (SUITE + ARM + "figures: [{kind: relative, log: true}]", "", "`log` has no effect"),
         (SUITE + ARM + "metrics: [regret/onne]", "", "Did you mean 'one'"),
         (GRID + ARM + "claims: [{text: t, checks: [{metric: regret, arm: a, against: [], above: 1}]}]", "", "no arm"),
         (GRID + ARM + "protocol: generalisation\nsettings: {train: [A], test: [B], n_test: 2}", "", "n_test is for"),

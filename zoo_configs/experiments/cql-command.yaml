@@ -22,11 +22,9 @@ claims:
     checks:
       - {metric: regret, arm: cq-l-spelled, against: cq-l-numbered, above: 1, published: expected}
   - text: With a command that lists the goals, CQ-L solves most of the sequences that it was not trained on
-    source: our test
     checks:
       - {metric: test_success, arm: cq-l-spelled, above: 0.5}
   - text: With a command that lists the goals, CQ-L has no more regret than the agents that are told the next goal
-    source: our test
     checks:
       - {metric: regret, arm: cq-l-spelled, against: [cq-l-awaited, q-learning-awaited], above: 1}
 figures:

@@ -56,22 +56,18 @@ claims:
       - {metric: optimal_starts, arm: one-for-one, above: 0.95, published: optimal}
   - text: CQ-L has less regret than the strongest rival
     variant: as printed
-    source: our test
     checks:
       - {metric: regret, arm: cq-l-literal, against: [one-for-one-tuned, one-for-one-fast, dyna-q, counterfactual], above: 1}
   - text: CQ-L has less regret than the strongest rival
     variant: corrected
-    source: our test
     checks:
       - {metric: regret, arm: cq-l, against: [one-for-one-tuned, one-for-one-fast, dyna-q, counterfactual], above: 1}
   - text: CQ-L has less regret than the strongest rival
     variant: CQ-L+
-    source: our test
     checks:
       - {metric: regret, arm: cq-l-plus, against: [one-for-one-tuned, one-for-one-fast, dyna-q, counterfactual], above: 1}
   - text: CQ-L has less regret than every rival that is not told what the tasks are made of
     variant: CQ-L+
-    source: our test
     checks:
       - {metric: regret, arm: cq-l-plus, against: [one-for-one-tuned, one-for-one-fast, dyna-q], above: 1}
 figures:

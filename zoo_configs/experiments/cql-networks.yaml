@@ -35,12 +35,10 @@ metrics: [regret, return]
 claims:
   - text: CQ-L with networks has less regret than a DQN that sees the same observations
     variant: modules compete to predict exits
-    source: our test
     checks:
       - {metric: regret, arm: cq-dqn-exits, against: dqn, above: 1}
   - text: CQ-L with networks has less regret than a DQN that sees the same observations
     variant: modules compete to predict values
-    source: our test
     checks:
       - {metric: regret, arm: cq-dqn-values, against: dqn, above: 1}
 figures:

@@ -36,25 +36,24 @@ arms:
 metrics: [steps_to_solve, solved]
 claims:
   - text: CQ-L needs fewer steps with the elemental tasks first than with the composite ones first
-    source: our test of Section 8
+    note: our test of Section 8
     checks:
       - {metric: steps_to_solve, arm: cq-l-elemental-first, against: cq-l-composite-first, above: 1}
   - text: CQ-L needs fewer steps with the elemental tasks first than with all tasks mixed from the start
-    source: our test of Section 8
+    note: our test of Section 8
     checks:
       - {metric: steps_to_solve, arm: cq-l-elemental-first, against: cq-l-mixed, above: 1}
   - text: CQ-L needs fewer steps with each task in turn than with all tasks mixed from the start
-    source: our test of Section 8
+    note: our test of Section 8
     checks:
       - {metric: steps_to_solve, arm: cq-l-in-turn, against: cq-l-mixed, above: 1}
   - text: With the elemental tasks first, CQ-L needs fewer steps than one-for-one
     variant: in the same order
-    source: our test of Section 8
+    note: our test of Section 8
     checks:
       - {metric: steps_to_solve, arm: cq-l-elemental-first, against: one-for-one-elemental-first, above: 1}
   - text: With the elemental tasks first, CQ-L needs fewer steps than one-for-one
     variant: in its own best order
-    source: our test
     checks:
       - metric: steps_to_solve
         arm: cq-l-elemental-first

@@ -15,7 +15,6 @@ metrics: [regret, return]
 claims:
   - text: From pixels, CQ-L with networks has less regret than DQN
     variant: modules compete to predict exits
-    source: our test
     checks:
       - {metric: regret, arm: cq-dqn-exits, against: dqn, above: 1}
 figures:

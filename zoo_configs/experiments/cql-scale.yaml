@@ -15,15 +15,14 @@ arms:
 metrics: [steps_to_solve, solved]
 claims:
   - text: CQ-L+ needs at most a fifth of the steps of any rival that is not told what the tasks are made of
-    source: our target
+    note: our target
     checks:
       - {metric: steps_to_solve, arm: cq-l-plus, against: [one-for-one-tuned, dyna-q], above: 5}
   - text: CQ-L+ needs fewer steps than the rival that is told what the tasks are made of
-    source: our test
     checks:
       - {metric: steps_to_solve, arm: cq-l-plus, against: counterfactual, above: 1}
   - text: CQ-L+ solves all the tasks in at least 95% of seeds
-    source: our target
+    note: our target
     checks:
       - {metric: solved, arm: cq-l-plus, above: 0.95}
 figures:

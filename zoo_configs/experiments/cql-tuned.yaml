@@ -15,11 +15,10 @@ arms:
 metrics: [steps_to_solve, solved]
 claims:
   - text: CQ-L+ needs at most half the steps of any rival that is not told what the tasks are made of
-    source: our target
+    note: our target
     checks:
       - {metric: steps_to_solve, arm: cq-l-plus, against: [one-for-one-tuned, dyna-q], above: 2}
   - text: CQ-L+ needs fewer steps than the rival that is told what the tasks are made of
-    source: our test
     checks:
       - {metric: steps_to_solve, arm: cq-l-plus, against: counterfactual, above: 1}
 figures:

@@ -23,12 +23,10 @@ claims:
       - {metric: path_ratio, arm: cq-l, below: 1.02, published: conjectured}
   - text: With a gate that sees the agent's position, CQ-L finds paths within 2% of the shortest
     variant: corrected, with logits for each cell
-    source: our test
     checks:
       - {metric: path_ratio, arm: cq-l-position, below: 1.02}
   - text: With a gate that sees the agent's position, CQ-L finds paths within 2% of the shortest
     variant: CQ-L+
-    source: our test
     checks:
       - {metric: path_ratio, arm: cq-l-plus, below: 1.02}
 figures:

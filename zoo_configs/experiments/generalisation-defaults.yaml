@@ -14,11 +14,10 @@ arms:
 metrics: [test_success, train_success, test_regret, train_regret]
 claims:
   - text: Told which goal comes next, PPO solves at least 90% of the sequences that it was not trained on
-    source: our target
+    note: our target
     checks:
       - {metric: test_success, arm: ppo-awaited, above: 0.9}
   - text: Told only the task's number, PPO fails on most of the sequences that it was not trained on
-    source: our test
     checks:
       - {metric: test_success, arm: ppo-numbered, below: 0.5}
 figures:

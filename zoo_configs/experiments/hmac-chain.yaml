@@ -49,7 +49,6 @@ claims:
       - {metric: optimal, arm: q-learning-boltzmann, below: 0.1, published: "0"}
   - text: HMAC learns to reach the far end in fewer episodes than the strongest rival
     variant: corrected
-    source: our test
     checks:
       - {metric: episodes_to_optimal, arm: hmac, against: [q-learning-tuned, dyna-q], above: 1}
 figures:

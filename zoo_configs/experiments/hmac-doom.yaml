@@ -43,11 +43,9 @@ claims:
       - {metric: success_late, arm: dqn, below: 0.2, published: no progress}
   - text: Where death has a cost, HMAC learns to reach the vest in at least half of its tests
     variant: γ for each step of a macro
-    source: our test
     checks:
       - {metric: success_late, arm: hmac-dqn-death-cost, above: 0.5}
   - text: "Where death has a cost, DQN makes no progress: it reaches the vest in at most 20% of its tests"
-    source: our test
     checks:
       - {metric: success_late, arm: dqn-death-cost, below: 0.2}
   - text: With the game's own reward, DQN reaches the vest in at least half of its tests after one epoch

@@ -58,25 +58,22 @@ claims:
       - {metric: macros, arm: hmac, above: 14.9, below: 59.6, published: "29.8"}
   - text: HMAC has less regret than the strongest rival
     variant: as printed
-    source: our test
     checks:
       - {metric: regret, arm: hmac-literal, against: [q-learning-fast, q-learning-tuned, ez-greedy, action-repeat, dyna-q], above: 1}
   - text: HMAC has less regret than the strongest rival
     variant: corrected
-    source: our test
     checks:
       - {metric: regret, arm: hmac, against: [q-learning-fast, q-learning-tuned, ez-greedy, action-repeat, dyna-q], above: 1}
   - text: HMAC has less regret than the strongest rival
     variant: corrected, and learning inside macros
-    source: our test
     checks:
       - {metric: regret, arm: hmac-intra, against: [q-learning-fast, q-learning-tuned, ez-greedy, action-repeat, dyna-q], above: 1}
   - text: HMAC+ has at least 1.5 times less regret than the strongest rival
-    source: our target
+    note: our target
     checks:
       - {metric: regret, arm: hmac-plus, against: [q-learning-fast, q-learning-tuned, ez-greedy, action-repeat, dyna-q], above: 1.5}
   - text: HMAC+ ends with a policy that is within 10% of the optimum, in at least 95% of seeds
-    source: our target
+    note: our target
     checks:
       - {metric: optimal, arm: hmac-plus, above: 0.95}
 figures:

@@ -14,10 +14,10 @@ arms:
 metrics: [regret, optimal, macros, decisions_final]
 claims:
   - text: HMAC+ has at least 1.5 times less regret than the strongest rival
-    source: our target
+    note: our target
     checks:
       - {metric: regret, arm: hmac-plus, against: [q-learning-tuned, dyna-q], above: 1.5}
   - text: HMAC+ ends with a policy that is within 10% of the optimum, in at least 95% of seeds
-    source: our target
+    note: our target
     checks:
       - {metric: optimal, arm: hmac-plus, above: 0.95}

@@ -14,10 +14,10 @@ arms:
 metrics: [regret, optimal, macros, decisions_final]
 claims:
   - text: HMAC+ has less regret than the strongest rival
-    source: our target
+    note: our target
     checks:
       - {metric: regret, arm: hmac-plus, against: [q-learning-tuned, dyna-q], above: 1}
   - text: HMAC+ ends with an optimal policy, in at least 95% of seeds
-    source: our target
+    note: our target
     checks:
       - {metric: optimal, arm: hmac-plus, above: 0.95}

@@ -34,22 +34,18 @@ metrics: [charged_regret, train_regret, megabytes, cells]
 claims:
   - text: On the largest maps, and counting the steps of Phase I, LOVR has less regret than the strongest rival
     variant: LOVR1
-    source: our test
     checks:
       - {metric: charged_regret, arm: lovr1 113, against: [q-learning 113, all-goals 113, dyna-q 113], above: 1}
   - text: On the largest maps, and counting the steps of Phase I, LOVR has less regret than the strongest rival
     variant: LOVR+
-    source: our test
     checks:
       - {metric: charged_regret, arm: lovr-plus 113, against: [q-learning 113, all-goals 113, dyna-q 113], above: 1}
   - text: On the largest maps, LOVR needs at most a tenth of the memory of Dyna-Q and of the all-goals learner
     variant: LOVR1
-    source: our test
     checks:
       - {metric: megabytes, arm: lovr1 113, against: [all-goals 113, dyna-q 113], above: 10}
   - text: On the largest maps, LOVR needs at most a tenth of the memory of Dyna-Q and of the all-goals learner
     variant: LOVR+
-    source: our test
     checks:
       - {metric: megabytes, arm: lovr-plus 113, against: [all-goals 113, dyna-q 113], above: 10}
 figures:

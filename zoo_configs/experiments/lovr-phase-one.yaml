@@ -38,10 +38,9 @@ claims:
       - {metric: meets_a2, arm: survey, above: 0.9}
       - {metric: meets_a2, arm: slip-survey, above: 0.9}
   - text: Without slip, taking those samples needs at most 2 × states × actions × diameter = 50,400 steps
-    source: our test, with Proposition 1's bound on a search
+    note: our test, with Proposition 1's bound on a search
     checks: [{metric: phase_one_steps, arm: survey, below: 50400}]
   - text: With slip, a small share of the samples that our bound asks for meets A2, in at least 90% of seeds
-    source: our test
     checks:
       - {metric: meets_a2, arm: slip-survey-100th, above: 0.9}
       - {metric: meets_a2, arm: slip-survey-500th, above: 0.9}

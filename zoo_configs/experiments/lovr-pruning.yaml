@@ -27,17 +27,14 @@ claims:
       - {metric: is_safe, arm: slip-exact, above: 0.9, published: never}
   - text: Pruning removes no optimal action, in at least 90% of seeds
     variant: too low a κ
-    source: our test
     checks: [{metric: is_safe, arm: slip-kappa-too-low, above: 0.9}]
   - text: Pruning removes no optimal action, in at least 90% of seeds
     variant: values from a short walk
-    source: our test
     checks:
       - {metric: is_safe, arm: learnt-2k, above: 0.9}
       - {metric: is_safe, arm: slip-learnt-10k, above: 0.9}
   - text: Pruning removes no optimal action, in at least 90% of seeds
     variant: values from 100,000 steps
-    source: our test
     checks:
       - {metric: is_safe, arm: learnt-100k, above: 0.9}
       - {metric: is_safe, arm: slip-learnt-100k, above: 0.9}

@@ -27,11 +27,11 @@ arms:
 metrics: [charged_regret, train_regret, landmarks]
 claims:
   - text: Counting the steps of Phase I, LOVR+ has less regret than the strongest rival
-    source: our target
+    note: our target
     checks:
       - {metric: charged_regret, arm: lovr-plus-short, against: [q-learning-tuned-train, all-goals, dyna-q], above: 1}
   - text: Not counting Phase I, LOVR+ has at least 3 times less regret in training than the strongest rival
-    source: our target
+    note: our target
     checks:
       - {metric: train_regret, arm: lovr-plus, against: [q-learning-tuned-train, all-goals, dyna-q], above: 3}
 figures:

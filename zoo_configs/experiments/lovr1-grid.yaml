@@ -87,17 +87,16 @@ claims:
       - {metric: total_regret, arm: options-225, against: q-learning, above: 79.95, below: 319.8, published: "159.9"}
   - text: Counting the steps of Phase I, LOVR has less regret than the strongest rival
     variant: LOVR1
-    source: our test
     checks:
       - {metric: charged_regret, arm: lovr1-9, against: [q-learning-fast, q-learning-tuned-train, all-goals, dyna-q], above: 1}
       - {metric: charged_regret, arm: lovr1-25, against: [q-learning-fast, q-learning-tuned-train, all-goals, dyna-q], above: 1}
       - {metric: charged_regret, arm: lovr1-225, against: [q-learning-fast, q-learning-tuned-train, all-goals, dyna-q], above: 1}
   - text: Counting the steps of Phase I, LOVR+ has less regret than the strongest rival
-    source: our target
+    note: our target
     checks:
       - {metric: charged_regret, arm: lovr-plus-short, against: [q-learning-fast, q-learning-tuned-train, all-goals, dyna-q], above: 1}
   - text: Not counting Phase I, LOVR+ has at least 3 times less regret in training than the strongest rival
-    source: our target
+    note: our target
     checks:
       - {metric: train_regret, arm: lovr-plus, against: [q-learning-fast, q-learning-tuned-train, all-goals, dyna-q], above: 3}
 figures:

@@ -49,7 +49,6 @@ claims:
       - {metric: worst_final_regret, arm: lovr2-9, below: 8}
       - {metric: worst_final_regret, arm: lovr2-25, below: 4}
   - text: Counting the steps of Phase I, LOVR2 has less regret than the strongest rival
-    source: our test
     checks:
       - {metric: charged_regret, arm: lovr2-tuned, against: [q-learning-tuned-train, all-goals, dyna-q], above: 1}
 figures:

@@ -18,15 +18,12 @@ metrics: [charged_regret, regret, final_success]
 claims:
   - text: Not counting Phase I, learnt landmark values give at most 1.5 times the regret of exact ones
     variant: 30,000 steps
-    source: our test
     checks: [{metric: regret, arm: exact, against: walk-30k, below: 1.5}]
   - text: Counting the steps of Phase I, LOVR2 has less regret than DQN
     variant: 10,000 steps
-    source: our test
     checks: [{metric: charged_regret, arm: walk-10k, against: dqn, above: 1}]
   - text: Counting the steps of Phase I, LOVR2 has less regret than DQN
     variant: 30,000 steps
-    source: our test
     checks: [{metric: charged_regret, arm: walk-30k, against: dqn, above: 1}]
 figures:
   - {kind: seeds, title: Regret of each seed, of: [charged_regret, regret], log: true}

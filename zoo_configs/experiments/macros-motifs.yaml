@@ -19,27 +19,22 @@ metrics: [regret, cost, decisions_final, optimal]
 claims:
   - text: In a repetitive maze, every rival without macros has at least 10% more regret than the agent with them
     variant: HMAC+
-    source: our test
     checks:
       - {metric: regret, arm: hmac-plus, against: [hmac-plus-no-macros, q-learning-tuned, dyna-q], above: 1.1}
   - text: In a repetitive maze, every rival without macros has at least 10% more regret than the agent with them
     variant: corrected, and learning inside macros
-    source: our test
     checks:
       - {metric: regret, arm: hmac-intra, against: [q-learning-tuned, dyna-q], above: 1.1}
   - text: In a repetitive maze, every rival without macros has at least 10% more regret than the agent with them
     variant: repeated actions
-    source: our test
     checks:
       - {metric: regret, arm: action-repeat, against: [q-learning-tuned, dyna-q], above: 1.1}
   - text: When a decision costs as much as a step, every rival pays at least 10% more than HMAC
     variant: HMAC+
-    source: our test
     checks:
       - {metric: cost, arm: hmac-plus, against: [hmac-plus-no-macros, action-repeat, q-learning-tuned, dyna-q], above: 1.1}
   - text: When a decision costs as much as a step, every rival pays at least 10% more than HMAC
     variant: corrected, and learning inside macros
-    source: our test
     checks:
       - {metric: cost, arm: hmac-intra, against: [hmac-plus-no-macros, action-repeat, q-learning-tuned, dyna-q], above: 1.1}
 figures:

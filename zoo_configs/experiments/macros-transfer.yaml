@@ -17,12 +17,10 @@ metrics: [train_regret, macros]
 claims:
   - text: HMAC has at least 10% more regret if it starts afresh for each goal than if it keeps its macros
     variant: corrected, and learning inside macros
-    source: our test
     checks:
       - {metric: train_regret, arm: hmac-carried, against: hmac-fresh, above: 1.1}
   - text: If it keeps its macros from goal to goal, HMAC has less regret than the strongest rival
     variant: corrected, and learning inside macros
-    source: our test
     checks:
       - {metric: train_regret, arm: hmac-carried, against: [q-learning-tuned, dyna-q], above: 1}
 figures:

@@ -30,7 +30,6 @@ claims:
     source: Dietterich 2000
     checks: [{metric: regret, arm: maxq, against: maxq-no-abstraction, above: 2, published: much faster}]
   - text: MAXQ has less regret than the strongest rival
-    source: our test
     checks: [{metric: regret, arm: maxq, against: [q-learning, dyna-q], above: 1}]
 figures:
   - {kind: curves, title: Regret in training, of: [regret]}

@@ -55,27 +55,21 @@ claims:
       - {metric: final_rate, arm: q-learning, against: hrm, above: 1, published: "2.5"}
       - {metric: final_rate, arm: q-learning, against: crm, above: 1, published: "2.7"}
   - text: Over the whole run, Q-learning earns more with reward shaping than without
-    source: our test
     checks:
       - {metric: mean_rate, arm: q-learning, against: q-learning-shaped, above: 1}
   - text: Over the whole run, CRM earns more with reward shaping than without
-    source: our test
     checks:
       - {metric: mean_rate, arm: crm, against: crm-shaped, above: 1}
   - text: Over the whole run, HRM earns more with reward shaping than without
-    source: our test
     checks:
       - {metric: mean_rate, arm: hrm, against: hrm-shaped, above: 1}
   - text: When all are tuned, Q-learning earns less over the whole run than HRM and CRM
-    source: our test
     checks:
       - {metric: mean_rate, arm: q-learning-tuned, against: [hrm-tuned, crm-tuned], above: 1}
   - text: When both are tuned, Dyna-Q earns less over the whole run than CRM
-    source: our test
     checks:
       - {metric: mean_rate, arm: dyna-q, against: crm-tuned, above: 1}
   - text: When both are tuned, Dyna-Q earns less over the whole run than HRM
-    source: our test
     checks:
       - {metric: mean_rate, arm: dyna-q, against: hrm-tuned, above: 1}
 figures:

@@ -57,7 +57,6 @@ claims:
       - {metric: first_steps, arm: option-critic-4, against: [actor-critic, sarsa], above: 0.667, published: comparable}
       - {metric: first_steps, arm: option-critic-8, against: [actor-critic, sarsa], above: 0.667, published: comparable}
   - text: After the goal has moved, the option-critic takes fewer steps than the strongest rival
-    source: our test
     checks:
       - {metric: recovery_steps, arm: option-critic-4, against: [actor-critic, sarsa, q-learning-tuned, dyna-q], above: 1}
 figures:

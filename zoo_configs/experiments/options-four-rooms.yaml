@@ -23,12 +23,10 @@ claims:
       - {metric: regret, arm: options, against: q-learning, above: 1}
   - text: A learner with hallway options has less regret than the strongest rival
     variant: SMDP Q-learning
-    source: our test
     checks:
       - {metric: regret, arm: options-tuned, against: [q-learning-tuned, dyna-q], above: 1}
   - text: A learner with hallway options has less regret than the strongest rival
     variant: intra-option learning
-    source: our test
     checks:
       - {metric: regret, arm: intra-option, against: [q-learning-tuned, dyna-q], above: 1}
 figures:

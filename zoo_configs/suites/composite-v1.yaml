@@ -2,7 +2,7 @@ title: Composite tasks
 summary: >-
   There are three rooms of rising difficulty. Each episode draws a task, which is to visit one or more goals. Our agents
   are tuned for this suite, each with the same budget, on other seeds.
-protocol: suite
+protocol: fair-suite
 settings:
   problems:
     room: {env: {id: Compose/Room-v0, kwargs: {max_episode_steps: 500}}, steps: 30000}
@@ -17,14 +17,16 @@ arms:
   cq-l: {algo: cq-l, tuned: composite-v1.cq-l, params: {n_modules: 4}}
   cq-l-plus: {algo: cq-l-plus, tuned: composite-v1.cq-l-plus}
   counterfactual: {algo: counterfactual, tuned: composite-v1.counterfactual, note: is told what the tasks are made of}
-  dyna-q: {algo: dyna-q, tuned: composite-v1.dyna-q, settings: {obs_type: index}}
-  prioritized-sweeping: {algo: prioritized-sweeping, tuned: composite-v1.prioritized-sweeping}
+  dyna-q: {algo: dyna-q, tuned: composite-v1.dyna-q, settings: {obs_type: index}, note: sees each state as one number}
+  prioritized-sweeping: {algo: prioritized-sweeping, tuned: composite-v1.prioritized-sweeping, is_flat_planner: true}
   cq-planner: {algo: cq-planner, tuned: composite-v1.cq-planner}
   random: {algo: random}
+metrics: [geometric_regret, regret/room, regret/unordered, regret/many-tasks]
 claims:
   - text: The planner with subgoals has at most 1.25 times the flat planner's regret
-    source: our target
-    checks: [{metric: regret, arm: prioritized-sweeping, against: cq-planner, below: 1.25}]
+    note: our target
+    checks: [{metric: relative_regret, arm: cq-planner, below: 1.25}]
 figures:
-  - {kind: scores, title: Ranking}
+  - {kind: relative, title: Ranking}
+  - {kind: problems, title: Relative regret on each problem}
   - {kind: curves, title: Regret on each problem, log: true}

@@ -51,16 +51,16 @@ arms:
 metrics: [geometric_regret, regret/trial, regret/slip, regret/and-or, regret/large, regret/control]
 claims:
   - text: The planner with subgoals has at least 20 times less regret than a flat one with a model for each task
-    source: our target
+    note: our target
     checks: [{metric: relative_regret, arm: cq-planner, against: prioritized-sweeping, above: 20}]
   - text: The planner with subgoals has at least 3 times less regret than a flat one with one model for all tasks
-    source: our target
+    note: our target
     checks: [{metric: relative_regret, arm: cq-planner, against: shared-moves, above: 3}]
   - text: The planner with subgoals has less regret than a Q-learner that is told what the tasks are made of
-    source: our target
+    note: our target
     checks: [{metric: relative_regret, arm: cq-planner, against: counterfactual, above: 1}]
   - text: Without its subgoals, the planner has at least twice the regret
-    source: our ablation
+    note: our ablation
     checks: [{metric: relative_regret, arm: cq-planner, against: no-subgoals, above: 2}]
 figures:
   - {kind: relative, title: Ranking}

@@ -68,15 +68,15 @@ arms:
 metrics: [geometric_regret, regret/trial, regret/slip, regret/maze, regret/large, regret/control, backups, route_backups]
 claims:
   - text: The planner with landmarks has at most 1.1 times the flat planner's regret
-    source: our target
+    note: our target
     checks: [{metric: relative_regret, arm: landmark-planner, below: 1.1}]
   - text: With landmarks, the planner computes at least 10 times fewer backups than the planners without
-    source: our target
+    note: our target
     checks:
       - {metric: backups, arm: landmark-planner, against: &flat [prioritized-sweeping, no-landmarks], above: 10}
       - {metric: backups/large, arm: landmark-planner, against: *flat, above: 10}
   - text: With landmarks, the planner computes fewer backups when it plans routes to goals that it has found
-    source: our ablation
+    note: our ablation
     checks:
       - {metric: route_backups, arm: landmark-planner, against: *flat, above: 1}
       - {metric: route_backups/large, arm: landmark-planner, against: *flat, above: 1}

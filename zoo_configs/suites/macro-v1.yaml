@@ -2,7 +2,7 @@ title: One far goal
 summary: >-
   There are three grids of rising difficulty, each with one start and one goal. Our agents are tuned for this suite,
   each with the same budget, on other seeds.
-protocol: suite
+protocol: fair-suite
 settings:
   problems:
     grid: {env: Compose/Grid-v0, steps: 20000}
@@ -16,13 +16,15 @@ arms:
   hmac: {algo: hmac, tuned: macro-v1.hmac, params: {capacity: 256}}
   hmac-plus: {algo: hmac-plus, tuned: macro-v1.hmac-plus}
   dyna-q: {algo: dyna-q, tuned: macro-v1.dyna-q}
-  prioritized-sweeping: {algo: prioritized-sweeping, tuned: macro-v1.prioritized-sweeping}
+  prioritized-sweeping: {algo: prioritized-sweeping, tuned: macro-v1.prioritized-sweeping, is_flat_planner: true}
   macro-planner: {algo: macro-planner, tuned: macro-v1.macro-planner}
   random: {algo: random}
+metrics: [geometric_regret, regret/grid, regret/slip, regret/motifs]
 claims:
   - text: The planner with action words has at most 1.25 times the flat planner's regret
-    source: our target
-    checks: [{metric: regret, arm: prioritized-sweeping, against: macro-planner, below: 1.25}]
+    note: our target
+    checks: [{metric: relative_regret, arm: macro-planner, below: 1.25}]
 figures:
-  - {kind: scores, title: Ranking}
+  - {kind: relative, title: Ranking}
+  - {kind: problems, title: Relative regret on each problem}
   - {kind: curves, title: Regret on each problem, log: true}

@@ -47,7 +47,7 @@ arms:
     note: eight covering options that start in one state each, as published
   random: {algo: random-options, tuned: options-v1.random, note: options that head for random states}
   hallways: {algo: hallway-options, note: is given the map's doors at no cost}
-  no-options: {algo: no-options, is_reference: true}
+  no-options: {algo: no-options}
   q-learning: {algo: q-learning, tuned: options-v1.q-learning, note: "the learner without options, tuned for that case"}
   prioritized-sweeping:
     algo: prioritized-sweeping
@@ -58,26 +58,20 @@ metrics: [geometric_regret, regret/trial, regret/slip, regret/rooms, regret/larg
 claims:
   - text: Counting the steps of discovery, the learner has less regret with discovered options than without
     variant: eigenoptions
-    source: our test
     checks: [{metric: geometric_regret, arm: eigenoptions, against: [no-options, q-learning], above: 1}]
   - text: Counting the steps of discovery, the learner has less regret with discovered options than without
     variant: betweenness
-    source: our test
     checks: [{metric: geometric_regret, arm: betweenness, against: [no-options, q-learning], above: 1}]
   - text: Counting the steps of discovery, the learner has less regret with discovered options than without
     variant: covering options
-    source: our test
     checks: [{metric: geometric_regret, arm: covering, against: [no-options, q-learning], above: 1}]
   - text: Counting the steps of discovery, the learner has less regret with discovered options than without
     variant: random subgoals
-    source: our test
     checks: [{metric: geometric_regret, arm: random, against: [no-options, q-learning], above: 1}]
   - text: With covering options, a random walk needs fewer decisions to get from one cell to another
     variant: as published
-    source: our test
     checks: [{metric: diffusion_time, arm: covering-points, against: no-options, above: 1}]
   - text: With covering options, the best that were discovered, the learner has less regret than a flat planner
-    source: our test
     checks: [{metric: geometric_regret, arm: covering, against: prioritized-sweeping, above: 1}]
 figures:
   - {kind: relative, title: Ranking}

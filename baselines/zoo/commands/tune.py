@@ -4,8 +4,9 @@ import functools
 import inspect
 import json
 import math
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -27,13 +28,11 @@ from baselines.zoo.run.protocols import train
 from compose_envs import _checks, _files, _interrupts
 from compose_envs.wrappers import RecordRegret
 
+if TYPE_CHECKING:
+    import optuna
+
+Outcome = dict[str, float] | str  # a run's metrics, or its traceback
 FIRST_SEED = 1_000_000  # above every seed that a report can use
-_MAXIMISED = (
-    *("return", "reward_late", "success_late", "success_first", "final_success", "solved", "decomposed", "optimal"),
-    *("optimal_starts", "new_module_optimal", "first_module_dip", "first_module_final"),
-    *("test_success", "train_success", "mean_rate", "early_rate", "final_rate"),
-    *("meets_a2", "is_safe", "others_pruned"),
-)
 
 
 def experiment_for(
@@ -66,14 +65,14 @@ def experiment_for(
     return experiment
 
 
-def read_space(space: dict[str, Any]) -> dict[str, Range]:
+def read_space(space: Mapping[str, object]) -> dict[str, Range]:
     """Each parameter has a list of choices, or a dict with `low`, `high` and `log`."""
     if empty := [name for name, where in space.items() if where in ([], {})]:
         raise ValueError(f"The search for {empty[0]} has no values.")
     return {name: Range.read(where if isinstance(where, dict) else {"choices": where}) for name, where in space.items()}
 
 
-def _listed_space(run: Run, algorithm: Any) -> dict[str, Any]:
+def _listed_space(run: Run, algorithm: object) -> dict[str, Any]:
     """That of search.yaml, whether the algorithm is given by its name or as MODULE:NAME."""
     spaces = yaml_files.read(yaml_files.SHIPPED / "search.yaml")
     return next((space for name, space in spaces.items() if name == run.algo or resolve(name) is algorithm), {})
@@ -139,21 +138,22 @@ def _check_space(space: dict[str, Range], run: Run) -> None:
         _checks.choice("parameter in the search space", name, valid)
 
 
-def _suggest(trial: Any, name: str, where: Range) -> Any:
+def _suggest(trial: "optuna.Trial", name: str, where: Range) -> Any:
     if where.choices:
         return where.choices[trial.suggest_int(name, 0, len(where.choices) - 1)]
     return float(f"{trial.suggest_float(name, where.low, where.high, log=where.log):.3g}")
 
 
-def _loss(outcomes: list[Any], metric: str, require: dict[str, float]) -> tuple[float, str]:
+def _loss(outcomes: list[Outcome], metric: str, sign: int, require: dict[str, float]) -> tuple[float, str]:
     if errors := [outcome for outcome in outcomes if isinstance(outcome, str)]:
         return math.inf, errors[0]
-    _checks.choice("metric of a single arm", metric, outcomes[0])
-    means = {name: float(np.mean([outcome[name] for outcome in outcomes])) for name in [metric, *require]}
+    runs = [outcome for outcome in outcomes if isinstance(outcome, dict)]
+    _checks.choice("metric of a single arm", metric, runs[0])
+    means = {name: float(np.mean([run[name] for run in runs])) for name in [metric, *require]}
     summary = ", ".join(f"{name} {mean:,.6g}" for name, mean in means.items())
     if any(means[name] < least for name, least in require.items()):
         return math.inf, summary
-    return -means[metric] if metric in _MAXIMISED else means[metric], summary
+    return sign * means[metric], summary
 
 
 @_interrupts.reliable()
@@ -163,7 +163,7 @@ def tune(
     seeds: int,
     jobs: int | None,
     out: Path,
-    given: Any = None,
+    given: object = None,
     scheduler: str | None = None,
 ) -> Path:
     """Tune the experiment's one arm on its first metric. Returns the config with the best parameters.
@@ -180,13 +180,14 @@ def tune(
     experiments.check(experiment, runs)
     space = _space(experiment.arms[name], run)
     _check_space(space, run)
-    metric = (experiment.metrics or list(protocols.get(experiment.protocol).METRICS))[0]
+    known = protocols.get(experiment.protocol).METRICS
+    metric = (experiment.metrics or list(known))[0]
+    sign = -1 if known[metric.partition("/")[0]].better == "higher" else 1
     stem = f"{folders.safe_name(experiment.name)}.{folders.safe_name(name)}"
     ranges = {key: where.model_dump() for key, where in space.items()}
     require = experiment.arms[name].require
     identity = studies.Identity([run.model_dump(), ranges, metric, seeds, require], provenance.code_digest(run))
     console = consoles.plain(soft_wrap=True)
-    sign = -1 if metric in _MAXIMISED else 1
     with (
         execution.workers(jobs, scheduler) as workers,
         folders.locked(out / stem),
@@ -195,9 +196,9 @@ def tune(
         for broken in study.get_trials(states=[optuna.trial.TrialState.RUNNING]):
             study.tell(broken.number, state=optuna.trial.TrialState.FAIL)
         while len(done := study.get_trials(states=[optuna.trial.TrialState.COMPLETE])) < trials:
-            trial, params = _ask(optuna, study, space, done)
+            trial, params = _ask(study, space, len(done))
             outcomes = _try(study, run.model_copy(update={"params": run.params | params}), seeds, workers)
-            loss, summary = _loss(outcomes, metric, require)
+            loss, summary = _loss(outcomes, metric, sign, require)
             trial.set_user_attr("params", params)
             trial.set_user_attr("has_raised", any(isinstance(outcome, str) for outcome in outcomes))
             study.tell(trial, loss)
@@ -214,8 +215,8 @@ def tune(
     return out / f"{stem}.yaml"
 
 
-def _try(study: Any, run: Run, seeds: int, workers: execution.Workers) -> list[dict[str, float] | str]:
-    """Each seed's metrics, or its traceback. The study keeps them, so that an interrupted trial loses no run."""
+def _try(study: "optuna.Study", run: Run, seeds: int, workers: execution.Workers) -> list[Outcome]:
+    """Run each seed. The study keeps them, so that an interrupted trial loses no run."""
     params, latest = json.dumps(run.model_dump()["params"]), study.user_attrs.get("latest_trial", {})
     outcomes: list[Any] = latest["outcomes"] if latest.get("params") == params else [None] * seeds
     missing = [number for number, outcome in enumerate(outcomes) if not isinstance(outcome, dict)]
@@ -229,11 +230,13 @@ def _try(study: Any, run: Run, seeds: int, workers: execution.Workers) -> list[d
     return outcomes
 
 
-def _ask(optuna: Any, study: Any, space: dict[str, Range], done: list[Any]) -> tuple[Any, dict[str, Any]]:
+def _ask(study: "optuna.Study", space: dict[str, Range], n_done: int) -> tuple["optuna.Trial", dict[str, Any]]:
     """One parameter with a few choices is searched in order; anything else by TPE."""
+    from optuna.samplers import TPESampler
+
     (name, where), *others = space.items()
-    if not others and len(done) < len(where.choices):
-        study.enqueue_trial({name: len(done)})
-    study.sampler = optuna.samplers.TPESampler(seed=len(done))  # so that a resumed study is the same as an unbroken one
+    if not others and n_done < len(where.choices):
+        study.enqueue_trial({name: n_done})
+    study.sampler = TPESampler(seed=n_done)  # so that a resumed study is the same as an unbroken one
     trial = study.ask()
     return trial, {name: _suggest(trial, name, where) for name, where in space.items()}

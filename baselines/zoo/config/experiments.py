@@ -3,7 +3,7 @@
 import itertools
 import math
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -117,7 +117,7 @@ def _inline_files(kwargs: dict[str, Any], folder: Path) -> None:
         kwargs["tasks"] = [_inline_machine(task, folder) for task in ([tasks] if isinstance(tasks, str) else tasks)]
 
 
-def _inline_machine(task: Any, folder: Path) -> Any:
+def _inline_machine(task: str, folder: Path) -> str:
     for path in (folder / task, Path(task)) if names_machine_file(task) else ():
         if os.path.isfile(path):
             RewardMachine.load(path)  # an error then names the file
@@ -146,7 +146,7 @@ def _for_arm(env: EnvConfig, arm: Arm) -> EnvConfig:
     return env.model_copy(update={"kwargs": env.kwargs | arm.env_kwargs, "wrappers": env.wrappers + arm.wrappers})
 
 
-def runs_of(experiment: Experiment, given: dict[str, Any] | None = None) -> dict[str, Run]:
+def runs_of(experiment: Experiment, given: Mapping[str, object] | None = None) -> dict[str, Run]:
     """`given` holds the arms whose algorithm is an object of this process."""
     protocol, runs = protocols.get(experiment.protocol), {}
     for name, arm in experiment.arms.items():
@@ -216,10 +216,8 @@ def _check_effects(experiment: Experiment) -> None:
     if any(check.against in ([], "") for claim in experiment.claims for check in claim.checks):
         raise ValueError("A check's `against` names no arm.")
     for name, arm in experiment.arms.items():
-        if (arm.is_flat_planner or arm.is_reference) and experiment.protocol not in protocols.RELATIVE_SUITES:
+        if arm.is_flat_planner and not experiment.is_suite:
             raise ValueError(f"The protocol {experiment.protocol} has no reference, so {name} cannot be one.")
-    if experiment.protocol == "suite" and "optimum" in experiment.arms:
-        raise ValueError("The ranking has its own row `optimum`. Give that arm another name.")
     for figure in experiment.figures:
         figures.check(figure, experiment.protocol)
 

@@ -9,6 +9,13 @@ from pydantic import Field
 from compose_envs import _checks
 
 MAX_SEEDS = 100_000
+SUITES = ("fair-suite", "discovery")
+PROTOCOLS = (
+    *("train", "episodes", "generalisation", *SUITES),  # for any study
+    *("composite", "mastery", "shaping", "reward-rate"),  # for composite tasks
+    *("chain", "doom", "moving-goal"),  # for macros and options
+    *("lifelong", "pixels", "phase-one", "cover", "pruning"),  # for landmarks
+)
 Count = Annotated[int, Field(ge=1)]
 Name = Annotated[str, Field(min_length=1, max_length=200, pattern=r"^[^\x00-\x1f\x7f]+$")]
 M = TypeVar("M", bound="Model")
@@ -19,13 +26,13 @@ class Model(pydantic.BaseModel):
 
     @pydantic.model_validator(mode="before")
     @classmethod
-    def _known_keys(cls, data: Any) -> Any:
+    def _known_keys(cls, data: object) -> object:
         for key in data if isinstance(data, dict) else ():
             _checks.choice("key", key, cls.model_fields)
         return data
 
     @classmethod
-    def read(cls: type[M], data: Any) -> M:
+    def read(cls: type[M], data: object) -> M:
         """Validate, with a short message."""
         try:
             return cls.model_validate(data)
@@ -52,7 +59,7 @@ class EnvConfig(Model):
 
     @pydantic.model_validator(mode="before")
     @classmethod
-    def _from_id(cls, data: Any) -> Any:
+    def _from_id(cls, data: object) -> object:
         return {"id": data} if isinstance(data, str) else data
 
 
@@ -87,8 +94,7 @@ class Arm(Model):
     search: dict[str, Range] = {}
     require: dict[str, float] = {}  # least means of metrics, without which `tune` ranks a trial last
     note: str = ""
-    is_flat_planner: bool = False  # in a fair suite, the best of these is what regret is relative to
-    is_reference: bool = False  # the same for an arm that is no planner
+    is_flat_planner: bool = False  # in a suite, the best of these is the reference
     source: str | None = None  # the text of the user's file that `algo` names
     folders: list[Path] = Field(default=[], exclude=True)  # where that file's imports are looked for
 
@@ -96,7 +102,7 @@ class Arm(Model):
 class Check(Model):
     """The mean of `metric` in `arm` or, with `against`, how many times larger it is there.
 
-    With a list of arms, the comparison is with the one in which it is smallest: the strongest rival.
+    With a list of arms, the comparison is with the one in which it is smallest. For a cost, that is the strongest.
     """
 
     metric: str
@@ -120,12 +126,17 @@ class Check(Model):
 class Claim(Model):
     text: str
     variant: str = ""  # the one variant of a method that the verdict is about
-    source: str = ""  # where it is published. "our test", or nothing, for a claim that is the experimenter's own
+    source: str = ""  # where it is published. A claim without one is the experimenter's own
+    note: str = ""  # shown beside a claim that has no source
     checks: list[Check] = Field(min_length=1)
 
     @property
     def is_ours(self) -> bool:
-        return not self.source or self.source.lower().startswith(("our ", "my "))
+        return not self.source
+
+    @property
+    def origin(self) -> str:
+        return self.source or self.note or "our test"
 
     @property
     def heading(self) -> str:
@@ -154,6 +165,10 @@ class Experiment(Model):
     claims: list[Claim] = []
     figures: list[Figure] = []
     tuning: dict[str, Any] = {}  # how `tune` found the parameters
+
+    @property
+    def is_suite(self) -> bool:
+        return self.protocol in SUITES
 
 
 class Run(Model):

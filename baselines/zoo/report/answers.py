@@ -1,10 +1,10 @@
-"""What a report says first: the question that its experiments ask, and their answer in a few sentences."""
+"""The sentences with which a report answers first: how many claims hold, or where an arm ranks."""
 
 from collections import Counter
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from baselines.zoo.report.data import FAILS, HOLDS, IN_PART, INCONCLUSIVE, Data, Verdict
-from baselines.zoo.report.ranking import Rank, RelativeRank
+from baselines.zoo.report.ranking import Rank
 from baselines.zoo.report.statistics import short
 
 PUBLISHED, OURS = "Published claims", "Our own tests"
@@ -61,27 +61,20 @@ def of_claims(verdicts: list[Verdict]) -> list[str]:
     return sentences
 
 
-def _of_relative_regret(arm: str, ranks: list[RelativeRank], data: Data) -> str:
+def _of_rank(arm: str, ranks: list[Rank], data: Data) -> str:
     place = [rank.arm for rank in ranks].index(arm)
-    kind = "the best flat planner" if data.experiment.arms[str(data.reference)].is_flat_planner else "the reference"
-    regret = f" Its regret is {ranks[place].regret} times that of {kind}, {data.reference}."
-    first = f" First is {ranks[0].arm}, at {short(ranks[0].regret.value)}."
-    return f"{arm} ranks {place + 1} of {len(ranks)}.{regret * (arm != data.reference)}{first * (place > 0)}"
-
-
-def _of_scores(arm: str, ranks: list[Rank]) -> str:
-    place = [rank.arm for rank in ranks].index(arm)
-    score = f" It scores {ranks[place].score}, where a random policy scores 0 and an optimal one 1."
-    first = f" First is {ranks[0].arm}, at {short(ranks[0].score.value)}."
-    return f"{arm} ranks {place + 1} of {len(ranks)}.{score}{first * (place > 0)}"
-
-
-def _against_random(arm: str, data: Data, metric: str) -> str:
-    """A rank alone can hide that an arm has learnt nothing."""
-    if data.random_arm is None or data.random_arm == arm:
-        return ""
-    gain = data.ratio(data.random_arm, arm, metric)
-    return f" {arm} is not clearly better than random actions." * bool(gain.value < _CLEAR_GAIN or gain.low <= 1)
+    sentences = [f"{arm} ranks {place + 1} of {len(ranks)}."]
+    if arm != data.reference:
+        sentences.append(
+            f"Its regret is {ranks[place].regret} times that of {data.kind_of_reference}, {data.reference}."
+        )
+    if place > 0:
+        sentences.append(f"First is {ranks[0].arm}, at {short(ranks[0].regret.value)}.")
+    if data.random_arm not in (None, arm):  # a rank alone can hide that an arm has learnt nothing
+        gain = data.ratio(str(data.random_arm), arm, "relative_regret")
+        if gain.value < _CLEAR_GAIN or gain.low <= 1:
+            sentences.append(f"{arm} is not clearly better than random actions.")
+    return " ".join(sentences)
 
 
 def _of_means(data: Data, metric: str) -> str:
@@ -96,34 +89,13 @@ def _of_means(data: Data, metric: str) -> str:
     )
 
 
-def of_arms(data: Data, scores: list[Rank], regrets: list[RelativeRank]) -> str:
-    """Where a suite ranks its first arm, which in `bench` is the user's. Without claims, how the arms compare."""
+def of_arms(data: Data, ranks: list[Rank]) -> str:
+    """Say where a suite ranks its first arm, which in `bench` is the user's. Without claims, compare the arms."""
     arm = next(iter(data.runs))
-    if any(rank.arm == arm for rank in regrets):
-        return _of_relative_regret(arm, regrets, data) + _against_random(arm, data, "relative_regret")
-    if any(rank.arm == arm for rank in scores):
-        return _of_scores(arm, scores[1:]) + _against_random(arm, data, "regret")  # the optimum is no rival
-    if scores or regrets:
+    if any(rank.arm == arm for rank in ranks):
+        return _of_rank(arm, ranks, data)
+    if ranks:
         return f"{arm} has no rank, since none of its runs has finished."
     if data.experiment.claims:
         return ""
     return _of_means(data, data.metrics[0]) if data.metrics else "No run has finished."
-
-
-def question(sections: list[dict[str, Any]]) -> str:
-    if len(sections) == 1 and (sections[0]["ranking"] or sections[0]["relative_ranking"]):
-        experiment = sections[0]["experiment"]
-        return f"How does {next(iter(experiment.arms))} rank on {experiment.name}?"
-    claims = [claim for one in sections for claim in one["experiment"].claims]
-    if not claims:
-        return "How do the arms compare?"
-    return "Do the claims hold?" if all(claim.is_ours for claim in claims) else "Do the published claims hold?"
-
-
-def of_report(sections: list[dict[str, Any]]) -> list[str]:
-    """The sentences that answer `question`."""
-    is_alone = len(sections) == 1
-    of_each = [f"{one['experiment'].name}: " * (not is_alone) + one["answer"] for one in sections if one["answer"]]
-    failed = sum(len(one["failures"]) for one in sections)
-    warning = [f"Runs that failed, and are left out: {failed}."] if failed else []
-    return [*of_each, *of_claims([verdict for one in sections for verdict in one["verdicts"]]), *warning]

@@ -2,10 +2,11 @@
 
 import math
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from matplotlib import ticker
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from baselines.zoo.config import schema
@@ -19,18 +20,20 @@ _MOST_ABREAST = 3
 _SHORT = ticker.FuncFormatter(lambda value, _: statistics.short(value))
 
 
-def plain(text: Any) -> str:
+def plain(text: object) -> str:
     """Matplotlib would read dollars as mathematics, and drop a label that starts with an underscore."""
     return str(text).replace("$", r"\$").replace("_", " ")[:60]
 
 
-def panels(columns: int, rows: int = 1, width: float = 4.6, height: float = 3.4, **kwargs: Any) -> tuple[Figure, Any]:
+def panels(
+    columns: int, rows: int = 1, width: float = 4.6, height: float = 3.4, **kwargs: Any
+) -> tuple[Figure, np.ndarray]:
     figure = Figure((width * columns, height * rows), layout="constrained")
     return figure, figure.subplots(rows, columns, squeeze=False, **kwargs)
 
 
-def wrapped_panels(count: int, **kwargs: Any) -> tuple[Figure, Any]:
-    """In as many rows as it takes to keep them readable."""
+def wrapped_panels(count: int, **kwargs: Any) -> tuple[Figure, np.ndarray]:
+    """Make panels in as many rows as it takes to keep them readable."""
     figure, grid = panels(min(count, _MOST_ABREAST), math.ceil(count / _MOST_ABREAST), **kwargs)
     for unused in grid.flat[count:]:
         unused.remove()
@@ -41,7 +44,7 @@ def arms_of(data: Data, spec: schema.Figure) -> list[str]:
     return [arm for arm in spec.arms or data.runs if data.runs[arm]]
 
 
-def tidy(axes: Any, log: bool, along: str = "y") -> None:
+def tidy(axes: Axes, log: bool, along: Literal["x", "y"] = "y") -> None:
     axis = getattr(axes, f"{along}axis")
     if log:
         getattr(axes, f"set_{along}scale")("log")
@@ -62,12 +65,12 @@ def legend(figure: Figure) -> None:
 
 
 def curves(data: Data, spec: schema.Figure) -> Figure | None:
-    """Means over seeds, with 95% bands."""
+    """Draw means over seeds, with 95% bands."""
     found = {arm: data.curves(arm) for arm in arms_of(data, spec)}
     names = spec.of or list(dict.fromkeys(name for one in found.values() for name in one))
     if not any(name in one for one in found.values() for name in names):
         return None
-    ranked = next(iter(data.runs)) if "problems" in data.experiment.settings else None  # a suite's first arm
+    ranked = next(iter(data.runs)) if data.experiment.is_suite else None
     figure, row = wrapped_panels(len(names), width=6.4 if len(names) == 1 else 4.4)
     for axes, name in zip(row, names, strict=True):
         for arm, (x, mean, low, high) in ((arm, one[name]) for arm, one in found.items() if name in one):
@@ -90,7 +93,7 @@ def curves(data: Data, spec: schema.Figure) -> Figure | None:
     return figure
 
 
-def intervals(axes: Any, data: Data, estimates: Iterable[tuple[str, Estimate]], log: bool) -> None:
+def intervals(axes: Axes, data: Data, estimates: Iterable[tuple[str, Estimate]], log: bool) -> None:
     arms = []
     for row, (arm, (value, low, high)) in enumerate(estimates):
         colour = data.colours.get(arm, "black")
@@ -106,7 +109,7 @@ def intervals(axes: Any, data: Data, estimates: Iterable[tuple[str, Estimate]], 
     tidy(axes, log, "x")
 
 
-def _by_arm(data: Data, spec: schema.Figure) -> tuple[Figure, list[tuple[Any, str]], list[str]]:
+def _by_arm(data: Data, spec: schema.Figure) -> tuple[Figure, list[tuple[Axes, str]], list[str]]:
     arms, metrics = arms_of(data, spec), spec.of or data.metrics[:3]
     figure, (row,) = panels(len(metrics), width=3.4 + 2.4 / len(metrics), height=1 + 0.33 * len(arms), sharey=True)
     for axes, metric in zip(row, metrics, strict=True):
@@ -139,7 +142,7 @@ def folds(data: Data, spec: schema.Figure) -> Figure:
 
 
 def seeds(data: Data, spec: schema.Figure) -> Figure:
-    """One dot for each seed."""
+    """Draw one dot for each seed."""
     figure, columns, arms = _by_arm(data, spec)
     for axes, metric in columns:
         for row, arm in enumerate(arms):
@@ -152,7 +155,7 @@ def seeds(data: Data, spec: schema.Figure) -> Figure:
 
 
 def scaling(data: Data, spec: schema.Figure) -> Figure:
-    """Metrics and CPU time against the size of the map, with one line for the arms of each sweep."""
+    """Draw metrics and CPU time against the size of the map, with one line for the arms of each sweep."""
     figure, (row,) = panels(len(spec.of) + 1, width=3.6)
     lines = lines_of(data.experiment)
     sweeps: dict[str, list[str]] = {}
@@ -170,10 +173,30 @@ def scaling(data: Data, spec: schema.Figure) -> Figure:
     return figure
 
 
-def scores(data: Data, spec: schema.Figure) -> Figure | None:
+def _against_reference(axes: Axes, data: Data, estimates: Iterable[tuple[str, Estimate]]) -> None:
+    axes.axvline(1, color="grey", linewidth=0.8, zorder=0)
+    axes.set_xlabel(f"regret ÷ that of {plain(data.reference)}")
+    intervals(axes, data, estimates, log=True)
+
+
+def relative(data: Data, spec: schema.Figure) -> Figure | None:
+    """Draw a suite's ranking."""
     if not (ranks := ranking(data)):
         return None
     figure, ((axes,),) = panels(1, width=7.5, height=1 + 0.33 * len(ranks))
-    intervals(axes, data, [(rank.arm, rank.score) for rank in ranks], False)
-    axes.set_xlabel("interquartile mean of the score (0: random, 1: no regret)")
+    _against_reference(axes, data, [(rank.arm, rank.regret) for rank in ranks])
+    return figure
+
+
+def problems(data: Data, spec: schema.Figure) -> Figure | None:
+    """Draw a panel for each of a suite's problems, with the arms in the order of the whole ranking."""
+    arms = [rank.arm for rank in ranking(data) if rank.arm in arms_of(data, spec)]
+    if not arms:
+        return None
+    names = list(data.experiment.settings["problems"])
+    figure, row = wrapped_panels(len(names), width=3.8, height=1.1 + 0.3 * len(arms), sharex=True, sharey=True)
+    for axes, name in zip(row, names, strict=True):
+        _against_reference(axes, data, [(arm, data.mean(arm, f"relative_regret/{name}")) for arm in arms])
+        axes.set_title(plain(name))
+        axes.tick_params(labelbottom=True)
     return figure

@@ -1,6 +1,8 @@
 """One experiment's finished runs, and the verdicts that follow from them."""
 
 import math
+import os
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -8,13 +10,20 @@ import pandas as pd
 
 from baselines.catalogue import ALGORITHMS
 from baselines.zoo.config.schema import Check, Claim
-from baselines.zoo.report import colours, relative, statistics
+from baselines.zoo.report import colours, relative_regret, statistics
 from baselines.zoo.report.statistics import Estimate
 from baselines.zoo.results.folders import Results
 from baselines.zoo.run import protocols
+from baselines.zoo.run.measuring.records import Metric
 
 HOLDS, IN_PART, FAILS, INCONCLUSIVE = "holds", "holds in part", "does not hold", "inconclusive"
 COLUMNS = ["experiment", "arm", "seed", "metric", "value"]
+_MEANS = {
+    "amount": statistics.mean,
+    "share": statistics.share,
+    "share of seeds": statistics.share_of_seeds,
+    "geometric": statistics.geometric_mean,
+}
 
 
 class Finding(NamedTuple):
@@ -49,12 +58,13 @@ def verdict_of(verdicts: list[str]) -> str:
 
 class Data:
     def __init__(self, results: Results, arm_colours: dict[str, str] | None = None) -> None:
-        self.experiment, self.runs = results.experiment, results.load_all()
+        self.experiment = results.experiment
+        self.runs = results.load_all()
         self.colours = arm_colours or colours.assign([self.experiment])[0]
         self.protocol = protocols.get(self.experiment.protocol)
-        self.reference = relative.best_flat_planner(self.experiment, self.runs)
+        self.reference = relative_regret.reference_of(self.experiment, self.runs)
         if self.reference is not None:
-            relative.add_relative_regret(self.runs, self.reference)
+            relative_regret.add_relative_regret(self.runs, self.reference)
         random_arms = [name for name, runs in self.runs.items() if runs and self._is_random(name)]
         self.random_arm = random_arms[-1] if random_arms else None  # in `bench`, the first arm is the newcomer
         self._curves: dict[str, dict[str, Curve]] = {}
@@ -79,18 +89,23 @@ class Data:
 
     @property
     def metrics(self) -> list[str]:
-        """Those to show."""
+        """The names of the metrics that the report shows."""
         found = dict.fromkeys(name for runs in self.runs.values() for run in runs.values() for name in run.metrics)
         return [name for name in self.experiment.metrics or found if name in found]
 
-    def meaning(self, metric: str) -> str:
-        return self.protocol.METRICS[metric.partition("/")[0]]
+    @property
+    def kind_of_reference(self) -> str:
+        is_planner = self.reference is not None and self.experiment.arms[self.reference].is_flat_planner
+        return "the best flat planner" if is_planner else "the reference"
+
+    def metric(self, name: str) -> Metric:
+        return self.protocol.METRICS[name.partition("/")[0]]
 
     def values(self, arm: str, metric: str) -> np.ndarray:
         return np.array([run.metrics[metric] for run in self.runs[arm].values() if metric in run.metrics])
 
     def paired(self, first: str, second: str, metric: str) -> tuple[np.ndarray, np.ndarray]:
-        """Two arms' values, on the seeds that both have."""
+        """Return two arms' values on the seeds that both have."""
         pairs = [
             (run.metrics[metric], other.metrics[metric])
             for seed, run in self.runs[first].items()
@@ -100,18 +115,19 @@ class Data:
         return firsts, seconds
 
     def ratio(self, above: str, below: str, metric: str) -> Estimate:
-        if metric.startswith(relative.GEOMETRIC):
+        if self.metric(metric).kind == "geometric":
             return statistics.geometric_mean(np.divide(*self.paired(above, below, metric)))
         return statistics.ratio(*self.paired(above, below, metric))
 
     def mean(self, arm: str, metric: str) -> Estimate:
-        if metric.startswith(relative.GEOMETRIC):
-            return statistics.geometric_mean(self.values(arm, metric))
-        meaning = self.meaning(metric)
-        return statistics.mean(self.values(arm, metric), *map(meaning.startswith, ("share", "share of seeds")))
+        return _MEANS[self.metric(metric).kind](self.values(arm, metric))
+
+    def median(self, arm: str, metric: str) -> float | None:
+        values = self.values(arm, metric)
+        return float(np.median(values)) if len(values) else None
 
     def seconds(self, arm: str) -> float:
-        """The median CPU time of a run, which leaves out the one that compiled."""
+        """Return the median CPU time of a run, which leaves out the one that compiled."""
         return float(np.median([run.seconds for run in self.runs[arm].values()]))
 
     def curves(self, arm: str) -> dict[str, Curve]:
@@ -125,11 +141,11 @@ class Data:
         return {name: Curve(s[0, 0], s[:, 1].mean(axis=0), *statistics.interval(s[:, 1])) for name, s in stacks.items()}
 
     def extras(self, arm: str) -> dict[str, np.ndarray]:
-        """Always seed 0's, so that no picture is picked for its looks."""
+        """Return seed 0's, so that no picture is picked for its looks."""
         return self.runs[arm][0].extras if 0 in self.runs[arm] else {}
 
-    def _against_strongest(self, check: Check) -> tuple[str, Estimate]:
-        """The smallest ratio. Each end of its interval is the lowest of any rival's, so no close second is missed."""
+    def _smallest_ratio(self, check: Check) -> tuple[str, Estimate]:
+        """Return the smallest ratio. Each end of its interval is the lowest of any rival's, so none is missed."""
         ratios = np.array([self.ratio(rival, check.arm, check.metric) for rival in check.rivals])
         return check.rivals[ratios[:, 0].argmin()], Estimate(*ratios.min(axis=0))
 
@@ -137,9 +153,11 @@ class Data:
         """A check holds if its whole interval is inside its bounds, and fails if it is wholly outside."""
         what, ours = f"{check.metric} of {check.arm}", self.mean(check.arm, check.metric)
         if check.rivals:
-            rival, ours = self._against_strongest(check)
+            rival, ours = self._smallest_ratio(check)
             what = f"{check.metric}: {rival} ÷ {check.arm}"
-            what += f" (the strongest of {len(check.rivals)} rivals)" if len(check.rivals) > 1 else ""
+        if len(check.rivals) > 1:
+            which = "strongest" if self.metric(check.metric).better == "lower" else "weakest"
+            what += f" (the {which} of {len(check.rivals)} rivals)"
         low, high = -math.inf if check.above is None else check.above, math.inf if check.below is None else check.below
         inside, outside = low <= ours.low and ours.high <= high, ours.high < low or ours.low > high
         bounds = [f"{sign} {bound:g}" for sign, bound in (("≥", low), ("≤", high)) if math.isfinite(bound)]
@@ -149,3 +167,9 @@ class Data:
     def verdicts(self) -> list[Verdict]:
         findings = [(claim, list(map(self.finding, claim.checks))) for claim in self.experiment.claims]
         return [Verdict(claim, found, verdict_of([one.verdict for one in found])) for claim, found in findings]
+
+
+def load_metrics(out: str | os.PathLike) -> pd.DataFrame:
+    """Return every finished run in a result folder, with the columns experiment, arm, seed, metric and value."""
+    found = Results.all_in(Path(out).expanduser())
+    return pd.concat([Data(results).frame for results in found], ignore_index=True)

@@ -1,8 +1,7 @@
 """Pictures of what one run, always seed 0, has learnt."""
 
-from typing import Any
-
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from baselines.zoo.config import schema
@@ -88,7 +87,7 @@ def macro_tree(data: Data, spec: schema.Figure) -> Figure | None:
     return figure
 
 
-def _show_map(axes: Any, walls: np.ndarray, title: str) -> None:
+def _show_map(axes: Axes, walls: np.ndarray, title: str) -> None:
     axes.imshow(walls, cmap="Greys", vmin=0, vmax=1.4)
     axes.set(xticks=[], yticks=[])
     axes.set_title(plain(title), fontsize=9)

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from baselines.zoo.report.section import Section
 from baselines.zoo.report.statistics import Estimate, short
 
 _LATEX = {
@@ -44,7 +45,7 @@ class Table(NamedTuple):
     header: list[str]
     rows: list[list[Any]]
 
-    def _has(self, column: int, kind: Any) -> bool:
+    def _has(self, column: int, kind: type) -> bool:
         return any(isinstance(row[column], kind) for row in self.rows)
 
     def for_csv(self) -> tuple[list[str], list[list[Any]]]:
@@ -60,7 +61,7 @@ class Table(NamedTuple):
         return header, rows
 
     def as_latex(self) -> str:
-        """A `tabular` for the package booktabs."""
+        """Return a `tabular` for the package booktabs."""
         rows = [list(map(_shown, row)) for row in self.rows]
         kinds = ""
         for column in range(len(self.header)):
@@ -71,27 +72,24 @@ class Table(NamedTuple):
         return "\n".join([r"% Needs \usepackage{booktabs}.", *lines, r"\end{tabular}", ""])
 
 
-def _shown(cell: Any) -> str:
+def _shown(cell: object) -> str:
     return "" if cell is None else short(cell) if isinstance(cell, float) else str(cell)
 
 
-def of_section(section: dict[str, Any]) -> Iterator[tuple[str, Table]]:
-    """Each table that the page has for one experiment, under a name for its files."""
-    if ranks := section["ranking"]:
-        header = ["Arm", "Score", f"Probability that {next(iter(section['rows']))} is better"]
-        yield "ranking", Table(header, [list(rank) for rank in ranks])
-    if ranks := section["relative_ranking"]:
-        yield "ranking", Table(section["relative_header"], [rank.values() for rank in ranks])
-    if section["verdicts"]:
+def tables_of(section: Section) -> Iterator[tuple[str, Table]]:
+    """Yield each table that the page has for one experiment, under a name for its files."""
+    rows: list[list[object]]
+    if section.ranking:
+        rows = [[rank.arm, rank.regret, rank.worst, rank.seconds, rank.last] for rank in section.ranking]
+        yield "ranking", Table(section.ranking_header, rows)
+    if section.verdicts:
         rows = [
-            [claim.heading, verdict, *finding, claim.source or "our test"]
-            for group in section["groups"].values()
+            [claim.heading, verdict, *finding, claim.origin]
+            for group in section.groups.values()
             for claim, findings, verdict in group.verdicts
             for finding in findings
         ]
         yield "verdicts", Table(["Claim", "Verdict", "Check", "Published", "Ours", "Needs", "Result", "Source"], rows)
-    for place, name in enumerate(["means", "medians"]):
-        rows = [
-            [arm, section["seeds"][arm], *(cell[place] for cell in cells)] for arm, cells in section["rows"].items()
-        ]
-        yield name, Table(["Arm", "Seeds", *section["metrics"]], rows)
+    header = ["Arm", "Seeds", *section.meanings]
+    yield "means", Table(header, [[arm, section.seeds[arm], *cells] for arm, cells in section.means.items()])
+    yield "medians", Table(header, [[arm, section.seeds[arm], *cells] for arm, cells in section.medians.items()])

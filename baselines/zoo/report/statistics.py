@@ -7,11 +7,12 @@ seeds, so two arms are resampled in pairs.
 
 import math
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from scipy import stats
 
+Pair = tuple[np.ndarray, np.ndarray]
 RESAMPLES = 2000
 FEWEST_TO_RESAMPLE = 5  # with fewer seeds, too many resamples hold just one of them
 _MOST_DRAWS = 2_000_000  # at a time
@@ -48,7 +49,7 @@ def _resampled(statistic: Callable[[np.ndarray], np.ndarray], n_seeds: int, size
     return np.concatenate([statistic(rng.integers(n_seeds, size=(count, n_seeds))) for count in sizes])
 
 
-def _studentised(sample: np.ndarray, estimate: Callable[[np.ndarray], tuple[Any, Any]]) -> tuple[Any, Any]:
+def _studentised(sample: np.ndarray, estimate: Callable[[np.ndarray], Pair]) -> Pair:
     """The ends of an interval. `estimate` gives a value and its standard error, from the seeds along the last axis."""
     n_seeds = sample.shape[-1]
     value, error = estimate(sample)
@@ -68,11 +69,11 @@ def _studentised(sample: np.ndarray, estimate: Callable[[np.ndarray], tuple[Any,
     return value - below * error, value + above * error
 
 
-def _mean_and_error(values: np.ndarray) -> tuple[Any, Any]:
+def _mean_and_error(values: np.ndarray) -> Pair:
     return values.mean(axis=-1), values.std(axis=-1, ddof=1) / math.sqrt(values.shape[-1])
 
 
-def interval(values: np.ndarray) -> tuple[Any, Any]:
+def interval(values: np.ndarray) -> Pair:
     """For the mean along the first axis. The bootstrap widens Student's interval at most to the extreme seeds."""
     if len(values) < 2:
         return values[0] * math.nan, values[0] * math.nan
@@ -84,21 +85,26 @@ def interval(values: np.ndarray) -> tuple[Any, Any]:
     return np.maximum(low, least), np.minimum(high, most)
 
 
-def mean(values: np.ndarray, is_share: bool = False, of_seeds: bool = False) -> Estimate:
-    """A share of seeds gets Wilson's interval, since resampling would claim certainty from 10 out of 10."""
+def mean(values: np.ndarray) -> Estimate:
+    return Estimate(values.mean(), *map(float, interval(values))) if len(values) else Estimate(math.nan)
+
+
+def share(values: np.ndarray) -> Estimate:
+    return Estimate(*np.clip(mean(values), 0, 1))
+
+
+def share_of_seeds(values: np.ndarray) -> Estimate:
+    """This has Wilson's interval, since resampling would claim certainty from 10 out of 10."""
     if not len(values):
         return Estimate(math.nan)
-    if of_seeds:
-        return Estimate(values.mean(), *stats.binomtest(int(values.sum()), len(values)).proportion_ci(method="wilson"))
-    ends = np.array(interval(values))
-    return Estimate(values.mean(), *(ends.clip(0, 1) if is_share else ends))
+    return Estimate(values.mean(), *stats.binomtest(int(values.sum()), len(values)).proportion_ci(method="wilson"))
 
 
 def geometric_mean(values: np.ndarray) -> Estimate:
     return Estimate(*np.exp(mean(np.log(values))))
 
 
-def _log_ratio_and_error(pairs: np.ndarray) -> tuple[Any, Any]:
+def _log_ratio_and_error(pairs: np.ndarray) -> Pair:
     """The standard error is the delta method's, for paired samples."""
     means = pairs.mean(axis=-1, keepdims=True)
     shares = pairs / means
@@ -118,30 +124,3 @@ def ratio(above: np.ndarray, below: np.ndarray) -> Estimate:
         return Estimate(value)
     with np.errstate(over="ignore"):
         return Estimate(value, *np.exp(_studentised(np.array([above, below]), _log_ratio_and_error)))
-
-
-def _percentiles(statistic: Callable[[np.ndarray], np.ndarray], n_seeds: int, size: int) -> Estimate:
-    """The plain bootstrap, for statistics that ranks keep from the tails."""
-    value = float(statistic(np.arange(n_seeds)[None])[0])
-    if n_seeds < 2:
-        return Estimate(value)
-    return Estimate(value, *np.quantile(_resampled(statistic, n_seeds, size), [0.025, 0.975]))
-
-
-def interquartile_mean(scores: np.ndarray) -> Estimate:
-    """Of `scores[seed, problem]`, as in Agarwal et al. (2021)."""
-    return _percentiles(lambda seeds: stats.trim_mean(scores[seeds].reshape(len(seeds), -1), 0.25, 1), *scores.shape)
-
-
-def probability_of_improvement(scores: np.ndarray, others: np.ndarray) -> Estimate:
-    """The chance that a run beats one of the other's on a problem drawn at random. A tie counts half.
-
-    Both are [seed, problem], over the same seeds.
-    """
-    n = len(scores)
-
-    def statistic(seeds: np.ndarray) -> np.ndarray:
-        ranks = stats.rankdata(np.concatenate([scores[seeds], others[seeds]], axis=1), axis=1)
-        return (ranks[:, :n].sum(axis=1) - n * (n + 1) / 2).mean(axis=1) / n**2
-
-    return _percentiles(statistic, n, 2 * scores.shape[1])

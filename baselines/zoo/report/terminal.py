@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any
 
 from rich import box
 from rich.console import Console
@@ -11,23 +10,24 @@ from rich.text import Text
 
 from baselines.zoo.report import answers
 from baselines.zoo.report.data import FAILS, HOLDS, IN_PART, INCONCLUSIVE
+from baselines.zoo.report.section import Section, answer_of, question_of
 
 WIDTH = 80
 _STYLES = {HOLDS: "green", IN_PART: "yellow", FAILS: "red"}
 _SIGNS = {HOLDS: "+", IN_PART: "~", FAILS: "-", INCONCLUSIVE: "?"}
 
 
-def show(console: Console, sections: list[dict[str, Any]], page: Path) -> None:
+def show(console: Console, sections: list[Section], page: Path) -> None:
     """The answer comes last, where it stays in sight."""
     for table in _details(sections[0]) if len(sections) == 1 else _overview(sections):
         console.print(table, "", width=WIDTH)
-    console.print(Text(answers.question(sections), "bold"), width=WIDTH)
-    for sentence in answers.of_report(sections):
+    console.print(Text(question_of(sections), "bold"), width=WIDTH)
+    for sentence in answer_of(sections):
         console.print(Text(sentence), width=WIDTH)
     console.print(Text(f"\nReport: {page}"), soft_wrap=True)
 
 
-def _table(header: list[str], rows: Iterable[Iterable[Any]], title: str = "", caption: str = "") -> Table:
+def _table(header: list[str], rows: Iterable[Iterable[object]], title: str = "", caption: str = "") -> Table:
     """Only the first column wraps."""
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, padding=0, title_justify="left", caption_justify="left")
     table.title, table.caption = Text(title, "bold"), Text(caption)
@@ -47,26 +47,22 @@ def _signs(group: answers.Group) -> Text:
     return Text.assemble(f"{group.share:14}", *signs) if tally else Text()
 
 
-def _overview(sections: list[dict[str, Any]]) -> Iterator[Table]:
-    rows = [[one["experiment"].name, *map(_signs, one["groups"].values())] for one in sections if one["verdicts"]]
+def _overview(sections: list[Section]) -> Iterator[Table]:
+    rows = [[one.experiment.name, *map(_signs, one.groups.values())] for one in sections if one.verdicts]
     if rows:
         key = ", ".join(f"{sign} {outcome}" for outcome, sign in _SIGNS.items())
         yield _table(["Experiment", answers.PUBLISHED, answers.OURS], rows, caption=f"A sign for each: {key}")
 
 
-def _details(one: dict[str, Any]) -> Iterator[Table]:
-    seeds = max(one["seeds"].values())
-    title = f"{one['experiment'].name}, {seeds} seed{'s' * (seeds != 1)}"
-    if one["ranking"]:
-        rows = [[rank.arm, rank.score, rank.beaten or ""] for rank in one["ranking"]]
-        yield _table(["arm", "score [95%]", f"P({next(iter(one['rows'])):.20} is better)"], rows, title)
-    elif one["relative_ranking"]:
-        header = ["arm", "relative regret [95%]", "worst problem", "CPU s", one["relative_header"][-1].lower()]
-        yield _table(header, [rank.cells() for rank in one["relative_ranking"]], title)
-    elif not one["verdicts"]:
-        rows = [[arm, *(mean for mean, _ in cells[:2])] for arm, cells in one["rows"].items()]
-        yield _table(["arm", *list(one["metrics"])[:2]], rows, title)
-    for name, group in one["groups"].items():
+def _details(one: Section) -> Iterator[Table]:
+    seeds = max(one.seeds.values())
+    title = f"{one.experiment.name}, {seeds} seed{'s' * (seeds != 1)}"
+    if one.ranking:
+        header = ["arm", "relative regret [95%]", "worst problem", "CPU s", one.ranking_header[-1].lower()]
+        yield _table(header, [rank.cells() for rank in one.ranking], title)
+    elif not one.verdicts:
+        yield _table(["arm", *list(one.meanings)[:2]], [[arm, *means[:2]] for arm, means in one.means.items()], title)
+    for name, group in one.groups.items():
         rows = [
             [f"• {claim.heading}", findings[0].ours if len(findings) == 1 else f"{len(findings)} checks", outcome]
             for claim, findings, outcome in group.verdicts

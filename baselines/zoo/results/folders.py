@@ -15,17 +15,18 @@ from typing import Any, NamedTuple
 import filelock
 import numpy as np
 
+from baselines.migrations import result_folders
 from baselines.zoo.config import experiments, yaml_files
 from baselines.zoo.config.schema import Experiment, Run
 from baselines.zoo.results import provenance
-from baselines.zoo.run import inputs, protocols
+from baselines.zoo.run import inputs
 from baselines.zoo.run.execution import Workers
 from baselines.zoo.run.inputs import Inputs
+from baselines.zoo.run.measuring.records import Result
 from baselines.zoo.run.processes import Pool
-from baselines.zoo.run.protocols import Result
 from compose_envs._files import write
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _DEVICE_ON_WINDOWS = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?")
 
 
@@ -66,7 +67,7 @@ def read_arrays(path: Path) -> dict[str, np.ndarray]:
     return dict(np.load(io.BytesIO(content)))
 
 
-def write_csv(path: Path, header: Iterable[str], rows: Iterable[Iterable[Any]]) -> None:
+def write_csv(path: Path, header: Iterable[str], rows: Iterable[Iterable[object]]) -> None:
     """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
     text, rows = io.StringIO(), [header, *rows]
     escaped = ([f"'{c}" if isinstance(c, str) and c.lstrip()[:1] in tuple("=+-@") else c for c in row] for row in rows)
@@ -96,7 +97,7 @@ def new_folder(parent: Path, stem: str) -> Path:
     return parent / f"{stem}_{number}"
 
 
-def stamped(versions: dict[str, str], **content: Any) -> bytes:
+def stamped(versions: dict[str, str], **content: object) -> bytes:
     versions = inputs.versions_of(["compose-envs"]) | versions
     return yaml_files.dump({"format_version": FORMAT_VERSION, "versions": versions, **content})
 
@@ -107,7 +108,8 @@ def read_stamped(path: Path, key: str) -> dict[str, Any]:
         raise ValueError(f"{path} is damaged, or is not the config of one of compose-zoo's {key} folders.")
     if data["format_version"] > FORMAT_VERSION:
         raise ValueError(f"{path} has format_version {data['format_version']}, so it needs a newer compose-envs.")
-    return data
+    with reading(path, "Restore it, or move its folder away."):
+        return result_folders.upgraded_config(data)
 
 
 def config_of(run: Run) -> dict[str, Any]:
@@ -128,7 +130,7 @@ class _Config(NamedTuple):
         stored = read_stamped(path := folder / "config.yaml", "experiment")
         with reading(path, "Restore it, or move its folder away."):
             experiment = Experiment.read(stored["experiment"])
-            if experiment.protocol in protocols.SUITES and "problems" not in experiment.settings:
+            if experiment.is_suite and "problems" not in experiment.settings:
                 raise KeyError("problems")
             experiments.check_names(experiment)
             runs = {arm: dict(stored["runs"][arm]) for arm in [*experiment.arms, *stored["runs"]]}
@@ -243,8 +245,9 @@ class Results:
                 {name.removeprefix(kind): array for name, array in arrays.items() if name.startswith(kind)}
                 for kind in ("curve/", "extra/")
             )
+            metrics = result_folders.upgraded_metrics(summary["metrics"], self.experiment.settings)
             read = Inputs(summary.get("files", {}), summary.get("versions", {}))
-            return Result(summary["metrics"], curves, extras, summary["seconds"], read)
+            return Result(metrics, curves, extras, summary["seconds"], read)
 
     def load_all(self) -> dict[str, dict[int, Result]]:
         return {arm: {seed: self.load(arm, seed) for seed in self.seeds(arm)} for arm in self.experiment.arms}

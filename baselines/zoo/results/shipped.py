@@ -15,8 +15,7 @@ from baselines.zoo.config import yaml_files
 from baselines.zoo.config.schema import Run
 from baselines.zoo.results import folders
 from baselines.zoo.results.folders import Results
-from baselines.zoo.run import protocols
-from baselines.zoo.run.protocols import Result
+from baselines.zoo.run.measuring.records import Result
 from compose_envs._files import write
 
 FOLDER = yaml_files.SHIPPED / "results"
@@ -37,7 +36,7 @@ def exist(suite: str) -> bool:
 
 
 def load(suite: str, runs: dict[str, Run]) -> dict[str, list[Result]]:
-    """Each seed's result, for the arms among `runs` that have just the config that the shipped results had."""
+    """Return each seed's result, for those of the `runs` that have just the config that the shipped ones had."""
     if not exist(suite):
         return {}
     with folders.reading(_path(suite), "Install compose-envs again, or pass --rerun-references."):
@@ -47,7 +46,7 @@ def load(suite: str, runs: dict[str, Run]) -> dict[str, list[Result]]:
         return {name: _results_of(arms[name], arrays[f"curves/{name}"]) for name in matching}
 
 
-def _results_of(arm: dict[str, Any], curves: np.ndarray) -> list[Result]:
+def _results_of(arm: dict[str, list], curves: np.ndarray) -> list[Result]:
     return [
         Result(metrics, dict(zip(arm["curves"], own_curves, strict=True)), {_MARK: True}, seconds)
         for metrics, own_curves, seconds in zip(arm["metrics"], curves, arm["seconds"], strict=True)
@@ -60,7 +59,7 @@ def store(results: Results) -> None:
     configs, arms = folders.read_stamped(results.path / "config.yaml", "experiment")["runs"], {}
     curves: dict[str, Any] = {}
     for name in results.experiment.arms:
-        runs = [results.load(name, seed) for seed in range(results.experiment.seeds)]
+        runs = [results.load(name, seed) for seed in range(len(results.seeds(name)))]
         if any(map(is_shipped, runs)):
             raise ValueError(f"{results.path} holds copies of the shipped results. Reproduce it first.")
         arms[name] = {
@@ -77,6 +76,5 @@ def store(results: Results) -> None:
 
 if __name__ == "__main__":
     for found in Results.all_in(Path(sys.argv[1])):
-        is_ours = found.experiment.name in yaml_files.shipped("suites")
-        if is_ours and found.experiment.protocol in protocols.RELATIVE_SUITES:
+        if found.experiment.name in yaml_files.shipped("suites"):
             store(found)

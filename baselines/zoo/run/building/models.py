@@ -10,8 +10,7 @@ from baselines.catalogue import ALGORITHMS
 from baselines.deep.networks import FrameCNN
 from baselines.tabular.tabular_agent import TabularAgent, as_agent_class
 from baselines.zoo.config import algorithm_names, rl_zoo
-from baselines.zoo.config.schema import Run
-from baselines.zoo.run import protocols
+from baselines.zoo.config.schema import SUITES, Run
 from baselines.zoo.run.building.arguments import parameters
 from baselines.zoo.run.building.interfaces import AlgorithmClass
 from compose_envs import _checks
@@ -75,7 +74,7 @@ def build(run: Run, env: Any, seed: int, **overrides: Any) -> Any:
     valid = arguments_of(cls)
     params = (ALGORITHMS[run.algo].params if run.algo in ALGORITHMS else {}) | run.params
     params = rl_zoo.model_arguments(copy.deepcopy(params), env.action_space)
-    if callable(params.get("learning_rate")) and run.protocol not in ("train", *protocols.SUITES):
+    if callable(params.get("learning_rate")) and run.protocol not in ("train", *SUITES):
         raise ValueError(f"A schedule needs one budget of steps, which the protocol {run.protocol} does not have.")
     params |= {name: value for name, value in overrides.items() if name in valid}
     for name in params:

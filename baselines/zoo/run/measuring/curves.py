@@ -1,19 +1,20 @@
 """From episodes to the points of a curve."""
 
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 
-def sum_until(times: np.ndarray, events: Any, amounts: Any) -> np.ndarray:
-    """For each of `times`, the sum of the amounts whose events have come by then."""
+def sum_until(times: np.ndarray, events: ArrayLike, amounts: ArrayLike) -> np.ndarray:
+    """Return, for each of `times`, the sum of the amounts whose events have come by then."""
     order = np.argsort(events, kind="stable")
     totals = np.append(0.0, np.cumsum(np.asarray(amounts, float)[order]))
     return totals[np.searchsorted(np.sort(events), times, "right")]
 
 
-def binned(values: Any, width: int) -> tuple[np.ndarray, np.ndarray]:
-    """A curve of means over `width` episodes."""
+def binned(values: Sequence[float] | np.ndarray, width: int) -> tuple[np.ndarray, np.ndarray]:
+    """Return a curve of means over `width` episodes."""
     starts = np.arange(0, len(values), width)
     ends = np.append(starts[1:], len(values))
     return ends, np.add.reduceat(np.asarray(values, float), starts) / (ends - starts)

@@ -5,10 +5,10 @@ Our agents count primitive steps. Stock SB3 counts decisions, so with macros or 
 
 import copy
 from collections.abc import Iterable
-from typing import Any
 
 import numpy as np
 import torch
+from stable_baselines3.common.base_class import BaseAlgorithm
 from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.on_policy_algorithm import OnPolicyAlgorithm
 from stable_baselines3.common.type_aliases import TrainFrequencyUnit
@@ -56,7 +56,7 @@ class _StopWithinRollout(BaseCallback):
         return self.model.num_timesteps < self.last_step or self.locals["ends_rollout"]
 
 
-def _first_rows(part: Any, rows: int, of: int) -> Any:
+def _first_rows(part: object, rows: int, of: int) -> object:
     """Cut a buffer's array, or its dict of arrays, which have a row for each step."""
     if isinstance(part, dict):
         return {key: _first_rows(array, rows, of) for key, array in part.items()}
@@ -82,7 +82,9 @@ def _learn_from_short_rollout(model: OnPolicyAlgorithm) -> None:
         model.rollout_buffer = full
 
 
-def learn(model: Any, last_step: int, callbacks: Iterable[BaseCallback] = (), progress_bar: bool = False) -> None:
+def learn(
+    model: BaseAlgorithm, last_step: int, callbacks: Iterable[BaseCallback] = (), progress_bar: bool = False
+) -> None:
     """Train until the model has taken `last_step` primitive steps in all, or the decision that passes it has ended."""
     counter = _CountPrimitiveSteps(last_step)
     chosen = list(callbacks)

@@ -1,13 +1,18 @@
 """The goals of a lifetime."""
 
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, cast
 
+import gymnasium as gym
 import numpy as np
 
+from compose_envs.envs.grid import GridEnv
 
-def draw_tasks(env: Any, n_tasks: int, seed: int, without: Any = ()) -> list[dict[str, Any]]:
-    """Starts and goals, uniform over the cells connected to the env's start. They are the same for every arm."""
-    grid, rng = env.unwrapped, np.random.default_rng([seed, 2])
+
+def draw_tasks(env: gym.Env, n_tasks: int, seed: int, without: Sequence[int] = ()) -> list[dict[str, Any]]:
+    """Draw starts and goals uniformly over the cells connected to the env's start. They are the same for every arm."""
+    grid = cast(GridEnv, env.unwrapped)
+    rng = np.random.default_rng([seed, 2])
     regions = grid.layout.regions
     states = np.setdiff1d(np.flatnonzero(regions == regions[grid.mdp.starts.states[0]]), without)
     pairs = (rng.choice(states, 2, replace=False) for _ in range(n_tasks))

@@ -1,7 +1,8 @@
 """Exact judgements of a greedy policy on a composite env without slip."""
 
-from typing import Any
+from typing import cast
 
+import gymnasium as gym
 import numpy as np
 
 from baselines.zoo.config.schema import Run
@@ -21,9 +22,12 @@ def check(run: Run) -> None:
 
 
 class Judge:
-    def __init__(self, room: Any) -> None:
-        self.room, self.mdp, self.stages = room, room.usual_mdp, room.stages
-        self.n_cells, self.starts = len(room.layout.cells), self.mdp.starts.states
+    def __init__(self, env: gym.Env) -> None:
+        self.room = cast(RoomEnv, env.unwrapped)
+        self.mdp = self.room.usual_mdp
+        self.stages = self.room.stages
+        self.n_cells = len(self.room.layout.cells)
+        self.starts = self.mdp.starts.states
         self.shortest = self.lengths(solve(self.mdp).policy)
         self._looping_start = int(self.starts[0])
 
@@ -69,7 +73,7 @@ class Judge:
             states.append(int(after[states[-1]]))
         return states
 
-    def decomposed(self, model: Any, policy: np.ndarray, task: int | None = None) -> bool:
+    def decomposed(self, model: HasModules, policy: np.ndarray, task: int | None = None) -> bool:
         """Whether each goal has a module of its own, which every stage (of `task`) that waits for just that goal picks.
 
         A gate that sees position is judged where the greedy paths go.

@@ -4,18 +4,19 @@ import math
 from typing import Any
 
 import gymnasium as gym
+from stable_baselines3.common.base_class import BaseAlgorithm
 
 from baselines.zoo.run.building.interfaces import WrapsEnvs
 from compose_envs.wrappers.actor import Actor
 
 
-def env_for(model: Any, env: gym.Env) -> gym.Env:
-    """`env` with the model's own wrapper, if it has one."""
+def env_for(model: BaseAlgorithm, env: gym.Env) -> gym.Env:
+    """Return `env` with the model's own wrapper, if it has one."""
     return model.wrap_env(env) if isinstance(model, WrapsEnvs) else env
 
 
-def play(model: Any, env: gym.Env, limit: float = math.inf) -> tuple[float, list[dict[str, Any]]]:
-    """One greedy episode of at most `limit` decisions: its return, and each decision's info."""
+def play(model: BaseAlgorithm, env: gym.Env, limit: float = math.inf) -> tuple[float, list[dict[str, Any]]]:
+    """Play one greedy episode of at most `limit` decisions. Return its return, and each decision's info."""
     actor, (observation, info) = Actor(model, env), env.reset()
     total, infos, done = 0.0, list[dict[str, Any]](), False
     while not done and len(infos) < limit:

@@ -1,47 +1,26 @@
-"""Protocols: the ways of carrying out one run, and of measuring it.
-
-Each is a module with `Settings`, `METRICS` and `CURVES` (names and what they mean), `check(run)` and `run(run, seed)`.
-"""
+"""Protocols: the ways of carrying out one run, and of measuring it. Each file here is one, named as in the YAML."""
 
 from importlib import import_module
-from typing import Any, NamedTuple
+from typing import Protocol
 
-from baselines.zoo.run.inputs import Inputs
+from baselines.zoo.config.schema import PROTOCOLS, Model, Run
+from baselines.zoo.run.measuring.records import Metric, Result
 from compose_envs import _checks
 
-FAIR_SUITE = "fair-suite"
-DISCOVERY = "discovery"
-RELATIVE_SUITES = (FAIR_SUITE, DISCOVERY)  # which rank by relative regret
-SUITES = ("suite", *RELATIVE_SUITES)
-NAMES = (
-    "train",
-    "episodes",
-    "chain",
-    "composite",
-    "shaping",
-    "mastery",
-    "lifelong",
-    "doom",
-    "pixels",
-    "generalisation",
-    "reward-rate",
-    "moving-goal",
-    "phase-one",
-    "cover",
-    "pruning",
-    *SUITES,
-)
+
+class ProtocolModule(Protocol):
+    """What each protocol's file defines."""
+
+    Settings: type[Model]
+    METRICS: dict[str, Metric]
+    CURVES: dict[str, tuple[str, str]]  # the labels of each curve's axes
+
+    def check(self, run: Run) -> None:
+        """Refuse a run that would fail later."""
+
+    def run(self, run: Run, seed: int) -> Result: ...
 
 
-class Result(NamedTuple):
-    metrics: dict[str, float]
-    curves: dict[str, Any] = {}  # (x, y)
-    extras: dict[str, Any] = {}  # arrays for particular figures
-    seconds: float = 0.0
-    inputs: Inputs = Inputs()
-
-
-def get(name: str) -> Any:
-    module = _checks.choice("protocol", name, NAMES).replace("-", "_")
-    folder = "suites" if name in SUITES else "protocols"
-    return import_module(f"baselines.zoo.run.{folder}.{module}")
+def get(name: str) -> ProtocolModule:
+    module = _checks.choice("protocol", name, PROTOCOLS).replace("-", "_")
+    return import_module(f"{__name__}.{module}")

@@ -6,11 +6,13 @@ from baselines.zoo.config.schema import Count, Model, Run
 from baselines.zoo.run.building import models, trial
 from baselines.zoo.run.building.envs import make_env
 from baselines.zoo.run.measuring.curves import binned
-from baselines.zoo.run.protocols import Result
+from baselines.zoo.run.measuring.records import Metric, Result
 
 METRICS = {
-    "episodes_to_optimal": "episodes until every later greedy test reaches the goal; all of them, if that never comes",
-    "optimal": "share of seeds whose last greedy test reaches the goal",
+    "episodes_to_optimal": Metric(
+        "episodes until every later greedy test reaches the goal; all of them, if that never comes"
+    ),
+    "optimal": Metric("share of seeds whose last greedy test reaches the goal", "higher", "share of seeds"),
 }
 CURVES = {"optimal": ("episode", "share of greedy tests that reach the goal")}
 

@@ -1,7 +1,5 @@
 """Singh's Simulations 1 and 2: trials of tasks drawn at random."""
 
-from typing import Any
-
 import numpy as np
 
 from baselines.zoo.config.schema import Count, Model, Run
@@ -10,15 +8,17 @@ from baselines.zoo.run.building.envs import on_recorded_env
 from baselines.zoo.run.building.interfaces import HasGate, HasModules
 from baselines.zoo.run.measuring import judging
 from baselines.zoo.run.measuring.curves import binned
-from baselines.zoo.run.protocols import Result
+from baselines.zoo.run.measuring.records import Metric, Result
 from compose_envs.wrappers import RecordRegret
 
 METRICS = {
-    "steps": "training steps",
-    "regret": "the optimum's expected return less the return earned, summed over the training trials",
-    "decomposed": "share of seeds in which each goal has its own module, which every stage picks",
-    "optimal_starts": "share of task and start pairs with a shortest greedy path",
-    "path_ratio": "mean length of greedy paths, each cut at 100 steps, over that of the shortest",
+    "steps": Metric("training steps"),
+    "regret": Metric("the optimum's expected return less the return earned, summed over the training trials"),
+    "decomposed": Metric(
+        "share of seeds in which each goal has its own module, which every stage picks", "higher", "share of seeds"
+    ),
+    "optimal_starts": Metric("share of task and start pairs with a shortest greedy path", "higher", "share"),
+    "path_ratio": Metric("mean length of greedy paths, each cut at 100 steps, over that of the shortest"),
 }
 CURVES = {"train_steps": ("trial", "steps in a trial (mean of 50)")}
 check = judging.check
@@ -31,9 +31,11 @@ class Settings(Model):
 @on_recorded_env
 def run(run: Run, env: RecordRegret, seed: int) -> Result:
     trials = Settings(**run.settings).trials
-    room: Any = env.unwrapped
-    model, judge = models.build(run, env, seed), judging.Judge(room)
-    draws, beginnings = seed == 0 and isinstance(model, HasGate), np.arange(len(room.tasks)) * judge.n_cells
+    model = models.build(run, env, seed)
+    judge = judging.Judge(env)
+    room = judge.room
+    draws = seed == 0 and isinstance(model, HasGate)
+    beginnings = np.arange(len(room.tasks)) * judge.n_cells
     steps, gates = [], []
     for size in np.diff([*range(0, trials, 10 if draws else trials), trials]):
         if draws:

@@ -1,21 +1,21 @@
 """The trade that η controls: a finer cover needs more of Phase I, and leaves less regret for the tasks."""
 
-from typing import Any
-
+import gymnasium as gym
 import numpy as np
 from pydantic import Field
 
 from baselines.zoo.config.schema import Run
 from baselines.zoo.run.building.envs import make_env
-from baselines.zoo.run.protocols import Result, lifelong, phase_one
+from baselines.zoo.run.measuring.records import Metric, Result
+from baselines.zoo.run.protocols import lifelong, phase_one
 from compose_envs import Landmarks
 from compose_envs.landmarks.phase_one import learn_landmarks
 from compose_envs.mdp.walks import random_walk
 
 METRICS = lifelong.METRICS | {
-    "phase_one_steps": "steps of one random walk until every landmark's values are within ε, as A2 asks",
-    "phase_one_updates": "the updates that this walk made: its steps × the landmarks",
-    "separate_steps": "the sum of the steps that each landmark needed, as if each had a walk of its own",
+    "phase_one_steps": Metric("steps of one random walk until every landmark's values are within ε, as A2 asks"),
+    "phase_one_updates": Metric("the updates that this walk made: its steps × the landmarks"),
+    "separate_steps": Metric("the sum of the steps that each landmark needed, as if each had a walk of its own"),
 }
 CURVES = lifelong.CURVES
 _STEPS_BETWEEN_CHECKS = 2_000
@@ -36,7 +36,7 @@ def check(run: Run) -> None:
     phase_one.check_landmark_agent(run)
 
 
-def _learn_until_a2(env: Any, exact: Landmarks, settings: Settings, seed: int) -> tuple[Landmarks, np.ndarray]:
+def _learn_until_a2(env: gym.Env, exact: Landmarks, settings: Settings, seed: int) -> tuple[Landmarks, np.ndarray]:
     """Procedure PhaseI, stopped by the exact values. It also returns when each landmark's were first good enough."""
     q, v = np.zeros(exact.q.transpose(1, 2, 0).shape), np.zeros(exact.values.T.shape)
     steps, needed = 0, np.full(len(exact), np.inf)

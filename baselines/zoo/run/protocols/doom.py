@@ -4,6 +4,7 @@ from typing import Any
 
 import gymnasium as gym
 import numpy as np
+from stable_baselines3.common.base_class import BaseAlgorithm
 
 from baselines.agent_base.macro_owner import MacroOwner
 from baselines.zoo.config.schema import Count, Model, Run
@@ -12,13 +13,13 @@ from baselines.zoo.run.building.envs import make_env
 from baselines.zoo.run.building.interfaces import HasMacros, LearnsInTests
 from baselines.zoo.run.measuring import equal_steps, playing
 from baselines.zoo.run.measuring.extras import macro_extras
-from baselines.zoo.run.protocols import Result
+from baselines.zoo.run.measuring.records import Metric, Result
 
 METRICS = {
-    "success_late": "share of the second half's tests that reach the vest",
-    "reward_late": "mean native reward in the second half's tests",
-    "success_first": "share of the first epoch's tests that reach the vest",
-    "macros": "macros learnt",
+    "success_late": Metric("share of the second half's tests that reach the vest", "higher", "share"),
+    "reward_late": Metric("mean native reward in the second half's tests", "higher"),
+    "success_first": Metric("share of the first epoch's tests that reach the vest", "higher", "share"),
+    "macros": Metric("macros learnt"),
 }
 CURVES = {
     "test_reward": ("tics of training", "native reward in greedy tests"),
@@ -60,14 +61,14 @@ class _Tally(gym.Wrapper):
         self.tally: list[dict[str, Any]] = []
         return self.env.reset(**kwargs)
 
-    def step(self, action: Any) -> Any:
+    def step(self, action: int) -> Any:
         result = self.env.step(action)
         self.tally.append(result[4])
         return result
 
 
-def _test(model: Any, env: Any) -> tuple[float, bool]:
-    """One greedy episode's native reward and success. An HMAC agent chains here, as in the thesis."""
+def _test(model: BaseAlgorithm, env: gym.Env) -> tuple[float, bool]:
+    """Return one greedy episode's native reward and success. An HMAC agent chains here, as in the thesis."""
     if isinstance(model, LearnsInTests):
         model.greedy_episode(env)
     else:
@@ -103,5 +104,5 @@ def run(run: Run, seed: int) -> Result:
         if isinstance(model, HasMacros):
             metrics["macros"], curves["macros"] = macros[-1], (tics, macros)
         if isinstance(model, MacroOwner):
-            extras = macro_extras(model, int(model.predict(test_env.reset()[0], deterministic=True)[0]))
+            extras = macro_extras(model, test_env.reset()[0])
     return Result(metrics, curves, extras)

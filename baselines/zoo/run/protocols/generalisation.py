@@ -2,6 +2,9 @@
 
 from typing import Any
 
+import gymnasium as gym
+from stable_baselines3.common.base_class import BaseAlgorithm
+
 from baselines.algorithms.reward_machines.counterfactual import CounterfactualQLearning
 from baselines.algorithms.reward_machines.hrm import HRM
 from baselines.zoo.config.schema import Count, Model, Run
@@ -9,7 +12,7 @@ from baselines.zoo.run.building import models, trial
 from baselines.zoo.run.building.env_setup import EnvSetup
 from baselines.zoo.run.building.envs import make_env
 from baselines.zoo.run.measuring import equal_steps
-from baselines.zoo.run.protocols import Result
+from baselines.zoo.run.measuring.records import Metric, Result
 from compose_envs import evaluate, sample_tasks, success_rate
 from compose_envs.mdp.unwrap import table_of, time_limit_of
 from compose_envs.solver.optimal_values import values_under_limit
@@ -17,11 +20,11 @@ from compose_envs.tasks.sampler import TaskSplit
 from compose_envs.wrappers import RecordRegret
 
 METRICS = {
-    "test_success": "share of episodes of the held-out tasks that the greedy policy solves",
-    "train_success": "share of episodes of the training tasks that the greedy policy solves",
-    "test_regret": "the greedy policy's expected regret in an episode of a held-out task",
-    "train_regret": "the greedy policy's expected regret in an episode of a training task",
-    "regret": "summed regret of the training episodes",
+    "test_success": Metric("share of episodes of the held-out tasks that the greedy policy solves", "higher", "share"),
+    "train_success": Metric("share of episodes of the training tasks that the greedy policy solves", "higher", "share"),
+    "test_regret": Metric("the greedy policy's expected regret in an episode of a held-out task"),
+    "train_regret": Metric("the greedy policy's expected regret in an episode of a training task"),
+    "regret": Metric("summed regret of the training episodes"),
 }
 CURVES: dict[str, tuple[str, str]] = {}
 
@@ -77,8 +80,8 @@ def check(run: Run) -> None:
     _test(model, setup, split.test, 0)
 
 
-def _test(model: Any, setup: EnvSetup, tasks: list[str], seed: int) -> tuple[float, float]:
-    """The success rate and the regret."""
+def _test(model: BaseAlgorithm, setup: EnvSetup, tasks: list[str], seed: int) -> tuple[float, float]:
+    """Return the success rate and the regret."""
     with make_env(setup.run.env, seed) as plain:
         plain.reset(options={"task": tasks, "keep": True})
         table, env = table_of(plain), setup.wrapped(plain)
@@ -90,7 +93,7 @@ def run(run: Run, seed: int) -> Result:
     split, recorded = _split(run, seed), list[RecordRegret]()
     setup = EnvSetup(_with_tasks(run, split))
 
-    def record(env: Any) -> RecordRegret:
+    def record(env: gym.Env) -> RecordRegret:
         recorded.append(RecordRegret(env))
         return recorded[-1]
 

@@ -10,21 +10,21 @@ from baselines.zoo.run.building.envs import on_recorded_env
 from baselines.zoo.run.building.interfaces import HasLandmarks, HasMacros
 from baselines.zoo.run.measuring.extras import landmark_extras
 from baselines.zoo.run.measuring.goal_draws import draw_tasks
-from baselines.zoo.run.protocols import Result
+from baselines.zoo.run.measuring.records import Metric, Result
 from compose_envs.envs.grid import GridEnv
 from compose_envs.wrappers import RecordRegret
 
 METRICS = {
-    "total_regret": "train_regret + eval_regret: the thesis's lifelong regret",
-    "train_regret": "training steps above the exact optimum, over the lifetime",
-    "eval_regret": "the same for the greedy test after each episode",
-    "worst_final_regret": "the regret of the last greedy test, in the task where it is highest",
-    "phase_one_steps": "steps spent before an agent's first task",
-    "charged_regret": "train_regret + phase_one_steps",
-    "landmarks": "landmarks used",
-    "megabytes": "memory in the agent's tables",
-    "cells": "states in the map",
-    "macros": "macros held at the end",
+    "total_regret": Metric("train_regret + eval_regret: the thesis's lifelong regret"),
+    "train_regret": Metric("training steps above the exact optimum, over the lifetime"),
+    "eval_regret": Metric("the same for the greedy test after each episode"),
+    "worst_final_regret": Metric("the regret of the last greedy test, in the task where it is highest"),
+    "phase_one_steps": Metric("steps spent before an agent's first task"),
+    "charged_regret": Metric("train_regret + phase_one_steps"),
+    "landmarks": Metric("landmarks used"),
+    "megabytes": Metric("memory in the agent's tables"),
+    "cells": Metric("states in the map"),
+    "macros": Metric("macros held at the end"),
 }
 CURVES = {
     "lifetime_regret": ("task", "cumulative regret, training and tests"),

@@ -1,20 +1,26 @@
 """Composite tasks until they are solved, by the same exact test for every learner."""
 
-from typing import Any
-
+import gymnasium as gym
 import numpy as np
 
+from baselines.tabular.tabular_agent import TabularAgent
 from baselines.zoo.config.schema import Count, Model, Run
 from baselines.zoo.run.building import models
 from baselines.zoo.run.building.envs import make_env
 from baselines.zoo.run.building.interfaces import HasModules
 from baselines.zoo.run.measuring import judging
-from baselines.zoo.run.protocols import Result
+from baselines.zoo.run.measuring.records import Metric, Result
 
 METRICS = {
-    "steps_to_solve": "training steps at the first of the checks that count as solved; the whole budget, if none do",
-    "solved": "share of seeds with greedy paths within 5% of optimal and the right module at every stage, over "
-    "8 checks 25 trials apart",
+    "steps_to_solve": Metric(
+        "training steps at the first of the checks that count as solved; the whole budget, if none do"
+    ),
+    "solved": Metric(
+        "share of seeds with greedy paths within 5% of optimal and the right module at every stage, over "
+        "8 checks 25 trials apart",
+        "higher",
+        "share of seeds",
+    ),
 }
 CURVES: dict[str, tuple[str, str]] = {}
 _TRIALS_APART, _CHECKS, _TOLERANCE = 25, 8, 1.05
@@ -37,7 +43,7 @@ def check(run: Run) -> None:
             env.reset(options={"task": phase.tasks})
 
 
-def _train_in_phases(model: Any, phases: list[Phase]) -> None:
+def _train_in_phases(model: TabularAgent, phases: list[Phase]) -> None:
     for phase in phases:
         model.new_task(task=phase.tasks)
         model.learn(phase.steps, reset_num_timesteps=False)
@@ -50,11 +56,11 @@ def run(run: Run, seed: int) -> Result:
         return _measure(run, env, seed)
 
 
-def _measure(run: Run, env: Any, seed: int) -> Result:
+def _measure(run: Run, env: gym.Env, seed: int) -> Result:
     settings = Settings(**run.settings)
     model, budget = models.build(run, env, seed), settings.budget
     _train_in_phases(model, settings.phases)
-    judge, passed = judging.Judge(env.unwrapped), list[int]()
+    judge, passed = judging.Judge(env), list[int]()
     while len(passed) < _CHECKS and (passed or model.num_timesteps < budget):
         model.learn_episodes(_TRIALS_APART)
         policy = model.greedy_policy()

@@ -1,21 +1,20 @@
 """The option-critic's experiment: after some episodes the goal moves, and the agent is not told."""
 
-from typing import Any
-
+import gymnasium as gym
 import numpy as np
 
 from baselines.zoo.config.schema import Count, Model, Run
 from baselines.zoo.run.building import models, trial
 from baselines.zoo.run.building.envs import make_env
 from baselines.zoo.run.measuring.curves import binned
-from baselines.zoo.run.protocols import Result
+from baselines.zoo.run.measuring.records import Metric, Result
 from compose_envs.envs.room import RoomEnv
 
 METRICS = {
-    "steps": "training steps, before and after the goal has moved",
-    "first_steps": "training steps before the goal moves",
-    "recovery_steps": "training steps after it has moved",
-    "final_steps": "mean steps of the last tenth of the episodes after it has moved",
+    "steps": Metric("training steps, before and after the goal has moved"),
+    "first_steps": Metric("training steps before the goal moves"),
+    "recovery_steps": Metric("training steps after it has moved"),
+    "final_steps": Metric("mean steps of the last tenth of the episodes after it has moved"),
 }
 CURVES = {"train_steps": ("episode", "steps in a training episode")}
 
@@ -27,7 +26,7 @@ class Settings(Model):
     corners: tuple[tuple[int, int], tuple[int, int]]
 
 
-def _moved_env(run: Run, seed: int) -> Any:
+def _moved_env(run: Run, seed: int) -> gym.Env:
     ends = np.array(Settings(**run.settings).corners)
     cell = np.random.default_rng([seed, 2]).integers(ends.min(axis=0), ends.max(axis=0) + 1)
     return make_env(run.env, seed, goal={"G": cell.tolist()})

@@ -1,7 +1,6 @@
 """LOVR's Phase I alone: how far its landmark values are from the exact ones, and what they cost."""
 
-from typing import Any
-
+import gymnasium as gym
 import numpy as np
 from pydantic import Field
 
@@ -9,17 +8,19 @@ from baselines.algorithms.lovr.landmark_agent import LandmarkAgent
 from baselines.zoo.config.schema import Model, Run
 from baselines.zoo.run.building import models, trial
 from baselines.zoo.run.building.envs import make_env
-from baselines.zoo.run.protocols import Result
+from baselines.zoo.run.measuring.records import Metric, Result
 from compose_envs import Landmarks
 from compose_envs.envs.grid import GridEnv
 from compose_envs.landmarks.sample_bound import visits_needed
 from compose_envs.wrappers.reflection import ready_landmarks
 
 METRICS = {
-    "value_error": "the largest error of a landmark's value, in steps, and at most the number of cells",
-    "meets_a2": "share of seeds in which that is at most ε, as the thesis's assumption A2 asks",
-    "phase_one_steps": "steps of Phase I",
-    "sample_bound": "the samples that guarantee A2: visits of each state and action × their number",
+    "value_error": Metric("the largest error of a landmark's value, in steps, and at most the number of cells"),
+    "meets_a2": Metric(
+        "share of seeds in which that is at most ε, as the thesis's assumption A2 asks", "higher", "share of seeds"
+    ),
+    "phase_one_steps": Metric("steps of Phase I"),
+    "sample_bound": Metric("the samples that guarantee A2: visits of each state and action × their number"),
 }
 CURVES: dict[str, tuple[str, str]] = {}
 
@@ -46,7 +47,7 @@ def _value_error(values: np.ndarray, exact: Landmarks) -> float:
     return min(float(np.abs(values[known] - exact.values[known]).max()), values.shape[1])
 
 
-def _landmarks(run: Run, settings: Settings, env: Any, seed: int) -> Landmarks:
+def _landmarks(run: Run, settings: Settings, env: gym.Env, seed: int) -> Landmarks:
     if settings.survey is None:
         return models.build(run, env, seed).landmarks
     places = run.params.get("landmarks") or ready_landmarks(env)

@@ -15,18 +15,18 @@ from baselines.zoo.run.measuring import playing
 from baselines.zoo.run.measuring.curves import binned
 from baselines.zoo.run.measuring.extras import landmark_extras
 from baselines.zoo.run.measuring.goal_draws import draw_tasks
-from baselines.zoo.run.protocols import Result
+from baselines.zoo.run.measuring.records import Metric, Result
 from compose_envs.wrappers import RecordRegret
 from compose_envs.wrappers.reflection import ready_landmarks
 
 METRICS = {
-    "regret": "training steps above the exact optimum, over the lifetime",
-    "charged_regret": "regret, plus the steps of Phase I",
-    "steps": "training steps over the lifetime: the thesis's sample complexity",
-    "oracle_steps": "the steps that an optimal agent would expect to take",
-    "final_success": "share of greedy tests, at the end of each task, that reach the goal",
-    "final_regret": "mean regret of those tests",
-    "phase_one_error": "mean error of the fitted values",
+    "regret": Metric("training steps above the exact optimum, over the lifetime"),
+    "charged_regret": Metric("regret, plus the steps of Phase I"),
+    "steps": Metric("training steps over the lifetime: the thesis's sample complexity"),
+    "oracle_steps": Metric("the steps that an optimal agent would expect to take"),
+    "final_success": Metric("share of greedy tests, at the end of each task, that reach the goal", "higher", "share"),
+    "final_regret": Metric("mean regret of those tests"),
+    "phase_one_error": Metric("mean error of the fitted values"),
 }
 CURVES = {"lifetime_regret": ("episode", "cumulative regret"), "task_regret": ("episode of a task", "regret")}
 

@@ -1,24 +1,24 @@
 """Does pruning by landmark bounds (Denis 2019, Chapter 4) remove optimal actions? Every goal is tried."""
 
-from typing import Any
-
+import gymnasium as gym
 import numpy as np
 
 from baselines.algorithms.lovr.lovr_plus import LOVRPlus
 from baselines.zoo.config.schema import Model, Run
 from baselines.zoo.run.building import models
 from baselines.zoo.run.building.envs import make_env
-from baselines.zoo.run.protocols import Result, phase_one
+from baselines.zoo.run.measuring.records import Metric, Result
+from baselines.zoo.run.protocols import phase_one
 from compose_envs import Landmarks
 from compose_envs.solver.hitting import toward
 from compose_envs.solver.optimal_values import action_values, optimal_values
 
 METRICS = {
-    "is_safe": "share of seeds in which no optimal action is pruned, for any goal",
-    "optimal_pruned": "optimal actions that are pruned, over all states and goals",
-    "states_misled": "pairs of a state and a goal in which the mask leaves only actions that are not optimal",
-    "worst_loss": "the most steps that the best action left loses against an optimal one",
-    "others_pruned": "share of the other actions that are pruned",
+    "is_safe": Metric("share of seeds in which no optimal action is pruned, for any goal", "higher", "share of seeds"),
+    "optimal_pruned": Metric("optimal actions that are pruned, over all states and goals"),
+    "states_misled": Metric("pairs of a state and a goal in which the mask leaves only actions that are not optimal"),
+    "worst_loss": Metric("the most steps that the best action left loses against an optimal one"),
+    "others_pruned": Metric("share of the other actions that are pruned", "higher", "share"),
 }
 CURVES: dict[str, tuple[str, str]] = {}
 _TIE = 1e-9
@@ -32,7 +32,7 @@ def check(run: Run) -> None:
     phase_one.check_landmark_agent(run, LOVRPlus)
 
 
-def _model(run: Run, env: Any, seed: int) -> Any:
+def _model(run: Run, env: gym.Env, seed: int) -> LOVRPlus:
     model = models.build(run, env, seed)
     if Settings(**run.settings).exact:
         model.landmarks = Landmarks.solve(env, model.landmarks.states)

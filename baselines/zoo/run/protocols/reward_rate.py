@@ -1,7 +1,6 @@
 """The measure of work on reward machines: a training episode's reward per step, as a share of the optimum's."""
 
-from typing import Any
-
+import gymnasium as gym
 import numpy as np
 from pydantic import Field
 
@@ -9,17 +8,20 @@ from baselines.zoo.config.schema import Count, Model, Run
 from baselines.zoo.run.building import models, trial
 from baselines.zoo.run.building.envs import make_env, on_recorded_env
 from baselines.zoo.run.measuring import equal_steps
-from baselines.zoo.run.protocols import Result
+from baselines.zoo.run.measuring.records import Metric, Result
 from compose_envs.mdp.table import CONTINUES
 from compose_envs.mdp.unwrap import table_of, time_limit_of
 from compose_envs.solver.optimal_values import solve
 from compose_envs.wrappers import RecordRegret
 
 METRICS = {
-    "mean_rate": "the mean over training of the rate: reward per step in the latest episodes, where 1 is what an "
-    "optimal policy earns on the same task with the same exploration",
-    "early_rate": "the rate after a fifth of the training",
-    "final_rate": "the rate at the end of training",
+    "mean_rate": Metric(
+        "the mean over training of the rate: reward per step in the latest episodes, where 1 is what an "
+        "optimal policy earns on the same task with the same exploration",
+        "higher",
+    ),
+    "early_rate": Metric("the rate after a fifth of the training", "higher"),
+    "final_rate": Metric("the rate at the end of training", "higher"),
 }
 CURVES = {"rate": ("steps", "reward per step ÷ the optimum's")}
 _POINTS = 100
@@ -35,8 +37,8 @@ class Settings(Model):
     epsilon: float = Field(default=0.1, ge=0, le=1)
 
 
-def yardstick_rates(env: Any, settings: Settings) -> np.ndarray:
-    """For each state, the yardstick's expected return ÷ length in an episode of that state's task."""
+def yardstick_rates(env: gym.Env, settings: Settings) -> np.ndarray:
+    """Return, for each state, the yardstick's expected return ÷ length in an episode of that state's task."""
     mdp, limit = table_of(env), time_limit_of(env)
     if limit is None or not env.has_wrapper_attr("task_set"):
         raise ValueError("The protocol reward-rate needs a composite env, or CompositeTask, with a time limit.")

@@ -1,7 +1,6 @@
 """Singh's Simulation 3: one module learns the env's first task, then a second is added for its second."""
 
-from typing import Any
-
+import gymnasium as gym
 import numpy as np
 
 from baselines.algorithms.cql.cq_learning import CQLearning
@@ -10,15 +9,21 @@ from baselines.zoo.run.building import models, trial
 from baselines.zoo.run.building.envs import make_env
 from baselines.zoo.run.measuring import judging
 from baselines.zoo.run.measuring.curves import binned
-from baselines.zoo.run.protocols import Result
+from baselines.zoo.run.measuring.records import Metric, Result
 from compose_envs.solver.optimal_values import solve
 
 METRICS = {
-    "steps": "training steps in the composite trials",
-    "decomposed": "share of seeds in which the two stages pick different modules",
-    "new_module_optimal": "share of starts from which the new module walks a shortest path to the new goal",
-    "first_module_dip": "share of starts from which the first module walks a shortest path, at its lowest",
-    "first_module_final": "share of starts from which the first module walks a shortest path, at the end",
+    "steps": Metric("training steps in the composite trials"),
+    "decomposed": Metric("share of seeds in which the two stages pick different modules", "higher", "share of seeds"),
+    "new_module_optimal": Metric(
+        "share of starts from which the new module walks a shortest path to the new goal", "higher", "share"
+    ),
+    "first_module_dip": Metric(
+        "share of starts from which the first module walks a shortest path, at its lowest", "higher", "share"
+    ),
+    "first_module_final": Metric(
+        "share of starts from which the first module walks a shortest path, at the end", "higher", "share"
+    ),
 }
 CURVES = {
     "train_steps": ("trial", "steps in a trial (mean of 50)"),
@@ -44,11 +49,12 @@ def run(run: Run, seed: int) -> Result:
         return _measure(run, env, seed)
 
 
-def _measure(run: Run, env: Any, seed: int) -> Result:
+def _measure(run: Run, env: gym.Env, seed: int) -> Result:
     settings = Settings(**run.settings)
-    room: Any = env.unwrapped
-    model, judge = models.build(run, env, seed), judging.Judge(room)
-    cells, exact = room.usual_start.nonzero()[0], solve(judge.mdp).policy
+    model = models.build(run, env, seed)
+    judge = judging.Judge(env)
+    cells = judge.room.usual_start.nonzero()[0]
+    exact = solve(judge.mdp).policy
 
     def share_shortest(module: int, task: int) -> float:
         """Of a task's first stage, with the later ones played optimally."""

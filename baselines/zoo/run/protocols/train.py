@@ -4,6 +4,7 @@ from typing import Any
 
 import gymnasium as gym
 import numpy as np
+from stable_baselines3.common.base_class import BaseAlgorithm
 
 from baselines.zoo.config.schema import Count, Model, Run
 from baselines.zoo.run.building import models, trial
@@ -11,14 +12,14 @@ from baselines.zoo.run.building.env_setup import EnvSetup
 from baselines.zoo.run.building.envs import make_env
 from baselines.zoo.run.measuring import equal_steps, playing
 from baselines.zoo.run.measuring.curves import sum_until
-from baselines.zoo.run.protocols import Result
+from baselines.zoo.run.measuring.records import Metric, Result
 from compose_envs.mdp.unwrap import NoTableError
 from compose_envs.wrappers import RecordRegret
 
 METRICS = {
-    "return": "mean return of the final greedy tests",
-    "regret": "summed regret of the training episodes, unfinished ones too, on an env with an exact table",
-    "steps": "primitive steps of training",
+    "return": Metric("mean return of the final greedy tests", "higher"),
+    "regret": Metric("summed regret of the training episodes, unfinished ones too, on an env with an exact table"),
+    "steps": Metric("primitive steps of training"),
 }
 CURVES = {"regret": ("steps", "cumulative regret")}
 
@@ -53,7 +54,7 @@ def with_regret(env: gym.Env, under_wrappers: bool = False) -> gym.Env:
         return env
 
 
-def _test(model: Any, setup: EnvSetup, settings: Settings, seed: int) -> list[float]:
+def _test(model: BaseAlgorithm, setup: EnvSetup, settings: Settings, seed: int) -> list[float]:
     with make_env(setup.run.env, seed) as plain:
         env = playing.env_for(model, setup.wrapped(plain))
         env = setup.as_trained(env, model.get_vec_normalize_env())

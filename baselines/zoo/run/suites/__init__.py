@@ -1,1 +1,1 @@
-"""The protocols of the benchmark suites, and the referee that keeps their accounts."""
+"""What the suites' protocols are made of: problems, a referee, the ways to play under it, and the accounts."""

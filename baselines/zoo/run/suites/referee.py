@@ -2,24 +2,23 @@
 
 import copy
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Protocol, SupportsFloat, SupportsIndex, TypeVar
 
 import gymnasium as gym
+import numpy as np
 from gymnasium.utils import seeding
 
 from compose_envs import _checks
 from compose_envs.wrappers import RecordRegret
 
+T = TypeVar("T")
+Reset = tuple[Any, dict[str, Any]]
+Step = tuple[Any, SupportsFloat, bool, bool, dict[str, Any]]
 _PASSED_ON = ("action_masks", "compute_reward", "add_macro")  # methods that tell nothing of the model
 
 
 class BudgetSpent(BaseException):
     """Ends an algorithm that goes on past its budget. It is no `Exception`, so that it is not swallowed."""
-
-
-def deadlines_of(n_tasks: int, steps: int) -> list[int]:
-    """The time at which each task ends. They share the steps equally."""
-    return [-(-steps * number // n_tasks) for number in range(1, n_tasks + 1)]
 
 
 class Referee:
@@ -30,12 +29,15 @@ class Referee:
     """
 
     def __init__(self, env: RecordRegret, tasks: list[dict[str, Any]], steps: int, seed: int) -> None:
-        self.env, self.tasks, self.budget = env, tasks, steps
-        self.deadlines = deadlines_of(len(tasks), steps)
+        self.env = env
+        self.tasks = tasks
+        self.budget = steps
+        self.deadlines = [-(-steps * number // len(tasks)) for number in range(1, len(tasks) + 1)]  # of the tasks
         self.used = 0
         self.ends: list[int] = []  # the time at which each finished episode ended
         self.fines: list[tuple[int, float]] = []  # time and amount
-        self._task, self._ended = -1, True
+        self._task = -1
+        self._ended = True
         self._start_value = 0.0
         self._start_draw: Any = None  # the generator's state before the start was drawn
         env.np_random, _ = seeding.np_random(seed)
@@ -43,11 +45,11 @@ class Referee:
     def _task_due(self) -> int:
         return self.used * len(self.tasks) // self.budget
 
-    def reset(self) -> tuple[Any, dict[str, Any]]:
+    def reset(self) -> Reset:
         observation, info = self._next_episode() if self._ended else self._same_episode_again()
         return observation, info | {"task": self._task}
 
-    def _next_episode(self) -> tuple[Any, dict[str, Any]]:
+    def _next_episode(self) -> Reset:
         task = min(self._task_due(), len(self.tasks) - 1)
         options = None if task == self._task else self.tasks[task] | {"keep": True}
         self._start_draw = self.env.np_random.bit_generator.state
@@ -55,7 +57,7 @@ class Referee:
         self._task, self._ended, self._start_value = task, False, self.env.optimal_return()
         return first
 
-    def _same_episode_again(self) -> tuple[Any, dict[str, Any]]:
+    def _same_episode_again(self) -> Reset:
         if (gain := self._start_value - self.env.optimal_return()) > 0:
             self.fines.append((self.used, gain))
         generator = self.env.np_random.bit_generator
@@ -64,7 +66,7 @@ class Referee:
         generator.state = now  # so that the slips to come cannot be foreseen
         return first
 
-    def step(self, action: Any) -> tuple[Any, Any, bool, bool, dict[str, Any]]:
+    def step(self, action: object) -> Step:
         if self.used == self.budget:
             raise BudgetSpent
         if self._ended:
@@ -79,9 +81,26 @@ class Referee:
         self._ended, info["task"] = terminated or truncated, self._task
         return observation, reward, terminated, truncated, info
 
+    def catch_up(self, deadline: int) -> None:
+        """Enter the episodes that were played on the env itself, one after another, from now until `deadline`."""
+        times = self.used + np.cumsum(self.env.lengths[len(self.ends) :], dtype=np.int64)
+        self.ends += np.where(times <= deadline, times, self.budget + 1).tolist()
+        self.used = deadline
 
-def _hidden(method: Callable[..., Any]) -> Callable[..., Any]:
-    """A function that calls a method, without showing its owner as `__self__`."""
+
+class Gatekeeper(Protocol):
+    """What stands between a sealed env and the real one."""
+
+    @property
+    def env(self) -> gym.Env: ...
+
+    def reset(self) -> Reset: ...
+
+    def step(self, action: object) -> Step: ...
+
+
+def _hidden(method: Callable[..., T]) -> Callable[..., T]:
+    """Return a function that calls a method, without showing its owner as `__self__`."""
     return lambda *args, **kwargs: method(*args, **kwargs)
 
 
@@ -91,7 +110,7 @@ class SealedEnv(gym.Env):
     `info["task"]` numbers the current goal. When the goal is about to move, the episode is truncated.
     """
 
-    def __init__(self, referee: Referee) -> None:
+    def __init__(self, referee: Gatekeeper) -> None:
         env = referee.env
         self.observation_space = copy.deepcopy(env.observation_space)
         self.action_space = copy.deepcopy(env.action_space)
@@ -101,15 +120,15 @@ class SealedEnv(gym.Env):
         if env.has_wrapper_attr("n_primitives"):
             self.n_primitives = env.get_wrapper_attr("n_primitives")
 
-    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
+    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> Reset:
         """`seed` is for this object's own `np_random`. The suite picks the starts and the goals."""
         super().reset(seed=seed)
         if options:
             _checks.no_effect("options", "a suite picks the starts and the goals")
         return self._reset()
 
-    def step(self, action: Any) -> tuple[Any, Any, bool, bool, dict[str, Any]]:
+    def step(self, action: object) -> Step:
         return self._step(action)
 
-    def __reduce_ex__(self, protocol: Any) -> Any:
+    def __reduce_ex__(self, protocol: SupportsIndex) -> Any:
         raise TypeError("A suite's env cannot be copied or pickled: a copy would be a simulator that costs no steps.")

@@ -1,0 +1,48 @@
+"""Reading the result folders of format version 1.
+
+They may have the protocol `suite`, which had a score of its own, and the key `is_reference`. A claim was the
+experimenter's own if its `source` began with "our" or "my".
+"""
+
+from typing import Any
+
+import numpy as np
+
+_OTHER_RULES = "These runs had the rules of an earlier release, which gave our agents some advantages."
+_STEP_COSTS = {"Compose/Room-v0": 0.05, "Compose/RandomRoom-v0": 0.05}  # by default. Elsewhere a step counted as 1
+
+
+def upgraded_config(stored: dict[str, Any]) -> dict[str, Any]:
+    """Bring the contents of a config.yaml up to date, in place, and return them."""
+    if stored["format_version"] > 1 or "experiment" not in stored:
+        return stored
+    experiment = stored["experiment"]
+    for arm in experiment["arms"].values():
+        if arm.pop("is_reference", False) and arm["algo"] != "no-options":
+            arm["is_flat_planner"] = True
+    for claim in experiment.get("claims", ()):
+        if claim.get("source", "").lower().startswith(("our ", "my ")):
+            claim["note"] = claim.pop("source")
+    if experiment.get("protocol") == "suite":
+        experiment["protocol"] = "fair-suite"
+        experiment["summary"] = f"{experiment.get('summary', '')} {_OTHER_RULES}".strip()
+        for figure in experiment.get("figures", ()):
+            if figure["kind"] == "scores":
+                figure.update(kind="relative", arms=[])
+    return stored
+
+
+def _step_cost(env: str | dict[str, Any]) -> float:
+    env = {"id": env} if isinstance(env, str) else env
+    return abs(env.get("kwargs", {}).get("step_reward", _STEP_COSTS.get(env["id"], 1))) or 1
+
+
+def upgraded_metrics(metrics: dict[str, float], settings: dict[str, Any]) -> dict[str, float]:
+    """Add the geometric regrets, from which relative regret follows, to a suite's run that has none."""
+    if "geometric_regret" in metrics or "problems" not in settings:
+        return metrics
+    regrets = {
+        f"geometric_regret/{name}": max(metrics[f"regret/{name}"], _step_cost(problem["env"]))
+        for name, problem in settings["problems"].items()
+    }
+    return metrics | regrets | {"geometric_regret": float(np.exp(np.log(list(regrets.values())).mean()))}

@@ -1,0 +1,42 @@
+"""A benchmark suite: each problem is played for a fixed number of primitive steps, and scored on the env's side."""
+
+from baselines.zoo.config.schema import Run
+from baselines.zoo.run.building import models, trial
+from baselines.zoo.run.measuring.records import Metric, Result
+from baselines.zoo.run.suites import accounts, players
+from baselines.zoo.run.suites.problems import Settings, make_problem, referee_of, refuse_own_env
+from baselines.zoo.run.suites.referee import SealedEnv
+
+METRICS = accounts.METRICS | {
+    "backups": Metric("action values that planning has computed or examined"),
+    "route_backups": Metric("the backups that planned routes to known goals, or kept landmarks, and not a search"),
+}
+CURVES: dict[str, tuple[str, str]] = {}
+_ENDLESS = 2**60
+
+
+def check(run: Run) -> None:
+    refuse_own_env(run)
+    if run.params.get("variant") == "lovr2":
+        raise ValueError("LOVR2 has to be told where the goal is, and this suite tells no algorithm.")
+    settings = Settings(**run.settings)
+    is_class = models.is_sb3_class(models.algorithm_of(run))
+    for problem in settings.problems.values():
+        with make_problem(problem, settings, 0) as env:
+            referee = referee_of(problem.model_copy(update={"steps": _ENDLESS}), env, 0)
+            if is_class:
+                trial.trial_model(run, SealedEnv(referee) if players.is_sealed(run) else referee.env)
+    if not is_class:
+        players.check_function(run, "an SB3 class or a function f(env, seed, total_steps)")
+
+
+def run(run: Run, seed: int) -> Result:
+    settings = Settings(**run.settings)
+    result = Result({}, {})
+    for name, problem in settings.problems.items():
+        with make_problem(problem, settings, seed) as env:
+            referee = referee_of(problem, env, seed)
+            backups = players.play(run, referee, seed)
+        accounts.add_problem(result, name, referee, backups)
+    accounts.add_geometric_mean(result, "geometric_regret", settings.problems)
+    return result

@@ -1,0 +1,41 @@
+"""A suite's problems: each is an env, a budget of primitive steps and perhaps a row of goals."""
+
+from typing import Any
+
+import gymnasium as gym
+from pydantic import Field
+
+from baselines.zoo.config.schema import Count, EnvConfig, Model, Name, Run
+from baselines.zoo.run.building import envs
+from baselines.zoo.run.measuring.goal_draws import draw_tasks
+from baselines.zoo.run.suites.referee import Referee
+from compose_envs.wrappers import RecordRegret
+
+
+class Problem(Model):
+    env: EnvConfig
+    steps: Count
+    tasks: Count | None = None  # goals, each for an equal share of the steps
+
+
+class Settings(Model):
+    problems: dict[Name, Problem] = Field(min_length=1)
+    obs_type: str | None = None  # by default each env's own
+
+
+def refuse_own_env(run: Run) -> None:
+    if run.env is not None:
+        raise ValueError("A suite has no `env` of its own. Each of its problems has one.")
+
+
+def make_problem(problem: Problem, settings: Settings, seed: int) -> gym.Env:
+    """Make a problem's env. The usual "index" gives way to its own `obs_type`, and to an env that has none."""
+    can_choose = "obs_type" not in problem.env.kwargs and "obs_type" in envs.arguments_of(problem.env.id)
+    if settings.obs_type is None or (settings.obs_type == "index" and not can_choose):
+        return envs.make_env(problem.env, seed)
+    return envs.make_env(problem.env, seed, obs_type=settings.obs_type)
+
+
+def referee_of(problem: Problem, env: gym.Env, seed: int) -> Referee:
+    tasks: list[dict[str, Any]] = draw_tasks(env, problem.tasks, seed) if problem.tasks else [{}]
+    return Referee(RecordRegret(env), tasks, problem.steps, seed)
