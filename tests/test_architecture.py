@@ -1,60 +1,78 @@
+"""The source keeps the layout that docs/architecture.md describes, and imports nothing heavy too early."""
+
 import ast
+import graphlib
 import os
+import re
 import subprocess
 import sys
+from collections import Counter
 from pathlib import Path
 
 import pytest
 
 ROOT = Path(__file__).parents[1]
-LEVELS = {
-    "automata": 0,
-    "mdp": 1,
-    "grid": 2,
-    "envs": 3,
-    "wrappers": 3,
-    "options": 4,
-    "policies": 5,
-    "common": 6,
-    "tabular": 7,
-    "deep": 7,
-    "algorithms": 8,
-    "zoo": 9,
+FILES = {
+    ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__"): path
+    for package in ("compose_envs", "baselines")
+    for path in sorted((ROOT / package).rglob("*.py"))
+}
+FOLDERS = [name for name, path in FILES.items() if path.name == "__init__.py" and "." in name]
+PAGE = (ROOT / "docs" / "architecture.md").read_text(encoding="utf-8")
+ORDERS = {
+    folder.replace("/", "."): [layer.split(", ") for layer in layers.split(" ← ")]
+    for folder, layers in re.findall(r"^([a-z_/]+): +(.* ← .*)$", PAGE, re.MULTILINE)
 }
 
 
-def imports(path):
-    for node in ast.walk(ast.parse(path.read_text())):
+def imported_by(module):
+    """Every import counts, also one inside a function or for type checkers alone."""
+    for node in ast.walk(ast.parse(FILES[module].read_text(encoding="utf-8"))):
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
-            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+            assert not node.level, f"{module} has a relative import"
+            for alias in node.names:
+                yield f"{node.module}.{alias.name}" if f"{node.module}.{alias.name}" in FILES else node.module
 
 
-@pytest.mark.parametrize("layer", LEVELS)
-def test_imports_point_one_way(layer):
-    package = "compose_envs" if LEVELS[layer] < LEVELS["common"] else "baselines"
-    paths = list((ROOT / package / layer).rglob("*.py"))
-    assert paths
-    for path in paths:
-        for name in imports(path):
-            top, other = [*name.split("."), ""][:2]
-            assert package == "baselines" or top not in ("baselines", "torch", "stable_baselines3"), path
-            if top in ("compose_envs", "baselines") and other in LEVELS and other != layer:
-                assert LEVELS[other] < LEVELS[layer], f"{path} imports {name}"
+IMPORTS = {module: set(imported_by(module)) for module in FILES}
 
 
-def test_our_algorithms_and_the_examples_use_only_the_public_rule_api():
-    from baselines import rules
+def part_of(module, folder):
+    return module.removeprefix(f"{folder}.").partition(".")[0] if module.startswith(f"{folder}.") else None
 
-    hooks = {name for name in dir(rules.TabularAgent) if name.startswith("_") and not name.startswith("__")}
-    examples = [ROOT / "examples" / "my_rule.py", ROOT / "examples" / "my_planner.py"]
-    for path in [*(ROOT / "baselines" / "algorithms").rglob("*.py"), *examples]:
-        for name in imports(path):
-            assert not name.startswith("baselines.tabular"), path
-            assert not name.startswith("baselines.rules.") or name.rpartition(".")[2] in rules.__all__, path
-        nodes = ast.walk(ast.parse(path.read_text()))
-        assert not hooks & {getattr(node, "attr", None) or getattr(node, "name", None) for node in nodes}, path
+
+@pytest.mark.parametrize("folder", ["compose_envs", "baselines", "baselines.zoo", "baselines.zoo.run"])
+def test_imports_point_the_way_that_the_page_says(folder):
+    level = {part: place for place, layer in enumerate(ORDERS[folder]) for part in layer}
+    assert {part_of(name, folder) for name in FOLDERS} - {None} <= level.keys()
+    assert all(f"{folder}.{part}" in FILES for part in level)
+    for module, names in IMPORTS.items():
+        own = part_of(module, folder)
+        others = {part_of(name, folder) for name in names} & level.keys() - {own}
+        if own in level:
+            assert all(level[other] < level[own] for other in others), f"{module} imports {others}"
+
+
+def test_the_envs_import_no_agent():
+    used = {name.partition(".")[0] for module in FILES if module.startswith("compose_envs") for name in IMPORTS[module]}
+    assert not used & {"baselines", "torch", "stable_baselines3"}
+
+
+def test_no_files_import_in_a_circle():
+    graph = {module: names & FILES.keys() - {module} for module, names in IMPORTS.items()}
+    assert len(list(graphlib.TopologicalSorter(graph).static_order())) == len(FILES)
+
+
+def test_a_file_name_means_one_thing():
+    """A protocol's file is named after what it measures, such as `doom`, so that name may come twice."""
+    names = Counter(path.name for path in FILES.values() if path.parent.name != "protocols")
+    assert [name for name, count in names.items() if count > 1] == ["__init__.py"]
+
+
+def test_the_page_maps_every_folder():
+    assert [folder for folder in FOLDERS if f"{folder.rpartition('.')[2]}/" not in PAGE] == []
 
 
 def python(script, **environment):

@@ -5,9 +5,11 @@ import runpy
 import subprocess
 import sys
 from pathlib import Path
+from unittest import mock
 
 import pytest
 
+from baselines import zoo
 from baselines.zoo.config import experiments
 
 ROOT = Path(__file__).parents[1]
@@ -18,18 +20,38 @@ def blocks(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(encoding="utf-8"), re.DOTALL | re.MULTILINE)
 
 
+SHORTER = {".learn(300_000)": ".learn(1)"}  # PPO, whose result the page does not promise
+
+
+@pytest.fixture
+def no_cluster(monkeypatch):
+    """The recipe for SLURM gets a stand-in for the cluster, and a `reproduce` that only checks its arguments."""
+    monkeypatch.setitem(sys.modules, "dask_jobqueue", mock.MagicMock())
+    monkeypatch.setitem(vars(zoo), "reproduce", mock.create_autospec(zoo.reproduce))
+
+
 @pytest.mark.parametrize("page", [p for p in PAGES if blocks(p, "python") or blocks(p, "yaml")], ids=lambda p: p.name)
-def test_code_blocks_run_and_print_what_they_say(page, tmp_path, monkeypatch, capsys):
+def test_code_blocks_run_and_print_what_they_say(page, tmp_path, monkeypatch, capsys, request):
     monkeypatch.chdir(tmp_path)
     for text in blocks(page, "yaml"):
         Path("mine.yaml").write_text(text, encoding="utf-8")
         experiment = experiments.load("mine.yaml")
         experiments.check(experiment, experiments.runs_of(experiment))
-    Path("page.py").write_text(code := "\n".join(blocks(page, "python")), encoding="utf-8")
+    code = "\n".join(blocks(page, "python"))
+    for long, short in SHORTER.items():
+        code = code.replace(long, short)
+    if "dask_jobqueue" in code:
+        request.getfixturevalue("no_cluster")
+    Path("page.py").write_text(code, encoding="utf-8")
     runpy.run_path("page.py")
     printed = capsys.readouterr().out.splitlines()
-    for promised in re.findall(r"^print\(.*\)  # (.*)$", code, re.MULTILINE):
+    for promised in re.findall(r"^ *print\(.*\)  # (.*)$", code, re.MULTILINE):
         assert promised in printed
+
+
+def test_no_block_of_python_goes_by_a_name_that_would_not_be_run():
+    languages = {name for page in PAGES for name in re.findall(r"^ *```(.+)$", page.read_text("utf-8"), re.MULTILINE)}
+    assert languages <= {"python", "yaml", "sh", "text", "{toctree}"}
 
 
 def test_links_lead_somewhere():

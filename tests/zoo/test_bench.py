@@ -50,12 +50,9 @@ def test_the_env_keeps_the_score():
     assert walk([0, 1, 1, 1])["regret/one"] == 600 / 4
     assert walk([1])["regret/one"] == 600  # an early reset does not pay
     assert "a suite picks the starts" in scored(lambda env, seed, total_steps: env.reset(options={"start": (0, 2)}))
-    assert scored(lambda env, seed, total_steps: None).metrics == {
-        "regret": 1100,
-        "steps": 0,
-        "regret/one": 600,
-        "regret/moving": 500,
-    }
+    idle = scored(lambda env, seed, total_steps: None).metrics
+    assert (idle["regret"], idle["steps"], idle["regret/one"], idle["regret/moving"]) == (1100, 0, 600, 500)
+    assert idle["geometric_regret"] == pytest.approx((600 * 500) ** 0.5)
 
 
 def test_our_agents_are_scored_as_a_sealed_algorithm_would_be():
@@ -66,8 +63,8 @@ def test_a_file_in_the_working_directory_gets_a_ranked_report(command, capsys):
     shutil.copy(Path(__file__).parents[2] / "examples" / "my_q_learner.py", ".")
     assert command("bench my_q_learner:learn --suite small.yaml --jobs 1 --name mine") == 0
     rows = [line.split()[0] for line in capsys.readouterr().out.splitlines() if line.strip()]
-    assert rows.index("optimum") < rows.index("mine") < rows.index("random")
-    assert "Probability that mine is better" in next(Path("results").rglob("report.html")).read_text()
+    assert rows.index("mine") < rows.index("random")
+    assert "How does mine rank on small?" in next(Path("results").rglob("report.html")).read_text()
 
 
 def test_sb3_classes_work_and_python_gets_a_frame():

@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 
 from baselines.zoo.config import experiments, tuned_parameters, yaml_files
-from baselines.zoo.config.schema import Check, Experiment
+from baselines.zoo.config.schema import PROTOCOLS, Check, Experiment
 from baselines.zoo.report.data import Data, verdict_of
+from baselines.zoo.run import protocols
 from baselines.zoo.run.protocols import Result
 
 FOLDERS = {name: folder for folder in ("experiments", "suites") for name in yaml_files.shipped(folder)}
@@ -37,18 +38,18 @@ class Invented:
 
 def verdict(experiment, check, value):
     """On runs whose mean or ratio is `value`. They must be runs that the arm could really have."""
-    meaning = Data(Invented(experiment, check.metric, {})).meaning(check.metric)
+    kind = Data(Invented(experiment, check.metric, {})).metric(check.metric).kind
     noise = np.resize([0.999, 1.001], N_SEEDS)
     if check.rivals:
         values = {check.arm: 0.1 * noise} | dict.fromkeys(check.rivals[1:], 1e9 * noise)
         values[check.rivals[0]] = 0.1 * value * noise[::-1]
-    elif meaning.startswith("share of seeds"):
+    elif kind == "share of seeds":
         values = {check.arm: np.arange(N_SEEDS) < round(value * N_SEEDS)}
     else:
         values = {check.arm: value * noise}
     if not check.rivals:
         most = experiment.arms[check.arm].params.get("capacity", 64) if check.metric == "macros" else np.inf
-        assert LEAST.get(check.metric, 0) <= value <= (1 if meaning.startswith("share") else most)
+        assert LEAST.get(check.metric, 0) <= value <= (1 if kind in ("share", "share of seeds") else most)
     return Data(Invented(experiment, check.metric, values)).finding(check).verdict
 
 
@@ -78,15 +79,25 @@ def test_a_verdict_is_about_one_variant(name):
     assert len(set(headings)) == len(headings)
 
 
-@pytest.mark.parametrize("name", SHIPPED)
-def test_the_strongest_rival_is_chosen_among_all_tuned_flat_arms(name):
-    arms = yaml_files.read(experiments.find(name, FOLDERS[name]))["arms"]
-    planners = {arm for arm, own in arms.items() if own["algo"] in ("dyna-q", "all-goals", "counterfactual")}
-    for claim in SHIPPED[name].claims:
-        for check in claim.checks if "strongest rival" in claim.text else ():
-            same_size = {arm for arm in planners if arm.partition(" ")[2] == check.arm.partition(" ")[2]}
-            assert same_size <= set(check.rivals)
-            assert same_size
+def test_the_strongest_rival_is_chosen_among_all_tuned_flat_arms():
+    claims = [(one, claim) for one in SHIPPED.values() for claim in one.claims if "strongest rival" in claim.text]
+    assert len({experiment.name for experiment, _ in claims}) >= 16
+    for experiment, claim in claims:
+        strong = [
+            name for name, arm in experiment.arms.items() if arm.algo in ("dyna-q", "all-goals", "counterfactual")
+        ]
+        for check in claim.checks:
+            same_size = {arm for arm in strong if arm.partition(" ")[2] == check.arm.partition(" ")[2]}
+            assert same_size, (experiment.name, check)
+            assert same_size <= set(check.rivals), (experiment.name, check)
+
+
+@pytest.mark.parametrize("name", PROTOCOLS)
+def test_a_metric_is_of_the_kind_that_its_meaning_says(name):
+    for metric in protocols.get(name).METRICS.values():
+        assert metric.meaning.startswith("share of seeds") == (metric.kind == "share of seeds")
+        assert metric.meaning.startswith("share") == metric.kind.startswith("share")
+        assert ("geometric" in metric.meaning) == (metric.kind == "geometric")
 
 
 def test_every_tuning_had_five_seeds_and_the_budget_of_its_rivals():
@@ -116,6 +127,13 @@ def test_the_rival_with_the_least_regret_decides():
     finding = data.finding(Check(metric="regret", arm="a", against=["b", "c"], above=1))
     assert finding.what.startswith("regret: c ÷ a")
     assert (finding.ours, finding.verdict) == (pytest.approx([0.9] * 3), "does not hold")
+
+
+def test_the_lowest_rival_is_not_called_the_strongest_where_more_is_better():
+    data = Data(Invented(EXPERIMENT, "return", {"a": [1, 2], "b": [2, 4], "c": [3, 6]}))
+    assert data.finding(Check(metric="return", arm="a", against=["b", "c"], above=1)).what.endswith(
+        "weakest of 2 rivals)"
+    )
 
 
 def test_a_claim_joins_its_checks():

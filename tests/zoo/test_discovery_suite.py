@@ -21,7 +21,7 @@ settings:
   problems:
     line: {env: {id: Compose/Grid-v0, kwargs: {layout: [S..G]}}, steps: 300, discovery_steps: 50}
 arms:
-  none: {algo: no-options, is_reference: true}
+  none: {algo: no-options}
   flat: {algo: q-learning, tuned: flat.yaml}
 figures: [{kind: relative}]
 """

@@ -90,7 +90,8 @@ def test_a_reset_is_no_shortcut():
 
 
 def test_an_arms_wrappers_and_env_kwargs_are_used_and_a_macro_costs_its_steps():
-    assert metrics(always(4), grid("S..G"), wrappers=MACROS) == {"regret": 0, "steps": 120, "regret/one": 0}
+    perfect = metrics(always(4), grid("S..G"), wrappers=MACROS)
+    assert (perfect["regret"], perfect["steps"], perfect["regret/one"], perfect["geometric_regret"]) == (0, 120, 0, 1)
     assert metrics(always(4), grid("S..G"), steps=122, wrappers=MACROS)["regret"] == 2
     assert metrics(always(1), grid("S..G"), env_kwargs={"layout": ["G.S."]})["regret"] == 120
 

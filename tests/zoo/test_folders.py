@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from baselines import zoo
@@ -16,7 +17,7 @@ from baselines.zoo.results import folders
 from baselines.zoo.results.folders import Results
 from baselines.zoo.run.protocols import Result
 
-V1 = Path(__file__).parents[1] / "fixtures" / "v1"
+V1, V2 = (Path(__file__).parents[1] / "fixtures" / version for version in ("v1", "v2"))
 TUNE = "tune --algo q-learning --env Compose/Grid-v0 --env-arg layout=S.G --steps 20 --setting tests=1 --seeds 1"
 
 
@@ -77,6 +78,23 @@ def test_a_stored_arm_with_the_name_of_a_device_opens(tmp_path):
     (small / "runs" / "flat").rename(small / "runs" / "aux")
     (small / "config.yaml").write_text((small / "config.yaml").read_text().replace("flat", "aux"))
     assert zoo.load_metrics(tmp_path).query("arm == 'aux'")["seed"].unique().tolist() == [0, 1]
+
+
+def test_the_folders_of_both_kinds_of_suite_open_whole_and_are_ranked(command, capsys):
+    shutil.copytree(V2 / "results", "results")
+    frame = zoo.load_metrics("results")
+    for name in ("first", "fair"):
+        stored = pd.read_csv(V2 / "results" / name / "metrics.csv")
+        both = stored.merge(frame.query("experiment == @name"), how="left", on=["arm", "seed", "metric"])
+        np.testing.assert_allclose(both["value_y"], both["value_x"])
+    relative = frame.query("experiment == 'first' and arm == 'random' and seed == 0 and metric == 'relative_regret'")
+    assert relative["value"].item() == pytest.approx((270 / 192 * 17.75 / 16.45) ** 0.5)
+    assert command("report results") == 0
+    printed = " ".join(capsys.readouterr().out.split())
+    assert "0.74 [0.443, 1.24] times that of the best flat planner, random" in printed
+    assert "Published claims: 0 of 1 hold" in printed
+    assert "Our own tests: 0 of 1 hold" in printed
+    assert Path("results/first/figures/1-relative.png").exists()
 
 
 def test_python_prints_any_name_to_any_pipe_beside_explorers_files(command, monkeypatch):

@@ -57,8 +57,8 @@ def test_an_algorithm_picks_the_arm_that_runs_it():
     ("text", "line", "message"),
     [
         (GRID + "arms: {a: {algo: hmac, params: {gamma: 1}, sweep: {gamma: [0]}}}", "", "both sets and sweeps"),
-        (GRID + "arms: {a: {algo: hmac, is_reference: true}}", "", "has no reference"),
-        (GRID + ARM + "figures: [{kind: relative}]", "", "needs the protocol suite"),
+        (GRID + "arms: {a: {algo: hmac, is_flat_planner: true}}", "", "has no reference"),
+        (GRID + ARM + "figures: [{kind: relative}]", "", "needs the protocol fair-suite"),
         (SUITE + ARM + "figures: [{kind: relative, log: true}]", "", "`log` has no effect"),
         (SUITE + ARM + "metrics: [regret/onne]", "", "Did you mean 'one'"),
         (GRID + ARM + "claims: [{text: t, checks: [{metric: regret, arm: a, against: [], above: 1}]}]", "", "no arm"),

@@ -1,4 +1,4 @@
-"""The suites of version 2: their accounts, their headline, and the results that ship with them."""
+"""The suites: their accounts, their headline, and the results that ship with them."""
 
 import shutil
 from pathlib import Path
@@ -12,12 +12,12 @@ from baselines.zoo.config import experiments, yaml_files
 from baselines.zoo.config.schema import Experiment
 from baselines.zoo.report import answers
 from baselines.zoo.report.data import Data
-from baselines.zoo.report.ranking import relative_ranking
+from baselines.zoo.report.ranking import ranking
 from baselines.zoo.results import shipped
 from baselines.zoo.results.folders import Results
 from baselines.zoo.run import execution
 from baselines.zoo.run.protocols import Result
-from baselines.zoo.run.suites import suite
+from baselines.zoo.run.suites import players
 
 SUITE = """
 protocol: fair-suite
@@ -62,7 +62,7 @@ def test_relative_regret_by_hand():
     data = Data(Invented(flat_1=[(4, 4), (900, 900)], flat_2=[(8, 8), (20, 10)], mine=[(1, 16), (10, 80)]))
     assert data.reference == "flat_2"
     assert data.values("mine", "relative_regret") == pytest.approx([0.5, 2])
-    ranks = {rank.arm: rank for rank in relative_ranking(data)}
+    ranks = {rank.arm: rank for rank in ranking(data)}
     assert ranks["mine"].regret.value == pytest.approx(1)
     assert ranks["mine"].worst == "4 on b"
     assert list(ranks)[-1] == "flat_1"
@@ -76,8 +76,9 @@ def test_the_interval_is_paired():
     assert 0.47 < low < 0.5 < high < 0.53
 
 
-def test_without_a_flat_planner_there_is_no_ranking():
-    assert relative_ranking(Data(Invented(mine=[(1, 2)]))) == []
+def test_without_a_flat_planner_the_best_arm_is_the_reference():
+    ranks = ranking(Data(Invented(mine=[(4, 16)], other=[(2, 2)])))
+    assert [(rank.arm, rank.regret.value) for rank in ranks] == [("other", 1), ("mine", pytest.approx(4))]
 
 
 @pytest.mark.parametrize(
@@ -88,7 +89,7 @@ def test_our_agents_get_no_more_than_the_sealed_env_gives(algo, params, monkeypa
     run = experiments.runs_of(experiments.load("small.yaml"))["flat"]
     run = run.model_copy(update={"algo": algo, "params": params})
     compiled = execution.execute(run, 0).metrics
-    monkeypatch.setattr(suite, "is_sealed", lambda run: True)
+    monkeypatch.setattr(players, "is_sealed", lambda run: True)
     sealed = execution.execute(run, 0).metrics
     assert compiled["regret/moving"] == sealed["regret/moving"]
     assert compiled["steps"] == sealed["steps"] == 2400
@@ -121,7 +122,7 @@ def test_bench_ranks_the_example_planner(command, capsys):
 def test_the_answer_warns_of_an_arm_that_is_no_better_than_random(mine, is_warned):
     arms = {"mine": mine, "flat": [5, 6, 7, 8], "random": [100, 110, 120, 130]}
     data = Data(Invented(**{arm: [(regret, regret) for regret in regrets] for arm, regrets in arms.items()}))
-    answer = answers.of_arms(data, [], relative_ranking(data))
+    answer = answers.of_arms(data, ranking(data))
     assert ("mine is not clearly better than random" in answer) == is_warned
 
 
@@ -151,20 +152,23 @@ def test_bench_runs_only_the_newcomer_unless_it_is_told_to(tmp_path, monkeypatch
     assert runs_done(out="changed")[0] == 2 + 2
 
 
-@pytest.mark.parametrize("name", [*SHIPPED, "options-v1"])
+@pytest.mark.parametrize("name", yaml_files.shipped("suites"))
 def test_the_shipped_results_are_this_codes(name):
     """Every arm runs one problem again, each on another seed. If this fails, see docs/architecture.md."""
     runs = experiments.runs_of(experiments.load(name, "suites"))
     stored = shipped.load(name, runs)
     assert {arm: len(results) for arm, results in stored.items()} == dict.fromkeys(runs, 30)
     for seed, (arm, run) in enumerate(runs.items()):
-        problem = ["trial", "slip", "control"][seed % 3]
+        problems = (
+            ["trial", "slip", "control"] if "trial" in run.settings["problems"] else list(run.settings["problems"])
+        )
+        problem = problems[seed % 3]
         run.settings["problems"] = {problem: run.settings["problems"][problem]}
         again = execution.execute(run, seed)
-        stored = stored[arm][seed]
+        before = stored[arm][seed]
         for metric in (metric for metric in again.metrics if "/" in metric):
-            assert again.metrics[metric] == pytest.approx(stored.metrics[metric]), (arm, metric)
-        np.testing.assert_allclose(again.curves[f"regret/{problem}"], stored.curves[f"regret/{problem}"], atol=1e-6)
+            assert again.metrics[metric] == pytest.approx(before.metrics[metric]), (arm, metric)
+        np.testing.assert_allclose(again.curves[f"regret/{problem}"], before.curves[f"regret/{problem}"], atol=1e-6)
 
 
 @pytest.mark.parametrize("name", SHIPPED)

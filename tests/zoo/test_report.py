@@ -47,7 +47,7 @@ def no_figures(monkeypatch):
 def test_the_answer_comes_first_and_counts_published_claims_apart_from_ours(tmp_path, no_figures):
     regrets = {"new": [1, 2, 1, 2], "old": [5, 6, 5, 6], "same": [2, 1, 2, 1]}
     claims = [
-        lower("new", "same", source="our test"),
+        lower("new", "same", note="our ablation"),
         lower("new", "old", source="Figure 3", variant="corrected"),
         lower("old", "new", source="Figure 3", variant="as printed"),
         lower("same", "old"),

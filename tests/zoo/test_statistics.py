@@ -7,9 +7,8 @@ from baselines.zoo.report import statistics
 
 def test_intervals_match_textbook_values():
     np.testing.assert_allclose(statistics.mean(np.array([1.0, 2, 3])), [2, 2 - 2.484, 2 + 2.484], atol=1e-3)
-    np.testing.assert_allclose(statistics.mean(np.ones(10), of_seeds=True), [1, 10 / (10 + 1.96**2), 1], atol=1e-3)
-    assert statistics.interquartile_mean(np.array([[0, 1], [2, 3], [4, 5], [6, 900.0]])).value == 3.5
-    assert statistics.probability_of_improvement(np.array([[1.0], [3]]), np.array([[1.0], [2]])).value == 0.625
+    np.testing.assert_allclose(statistics.share_of_seeds(np.ones(10)), [1, 10 / (10 + 1.96**2), 1], atol=1e-3)
+    assert statistics.share(np.array([0.1, 0.5, 0.9])) == pytest.approx((0.5, 0, 1))
 
 
 def coverage(intervals, truth):
