@@ -4,20 +4,23 @@ import difflib
 import math
 import numbers
 import operator
+import os
 from collections.abc import Iterable
 from importlib import import_module
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any, NoReturn, TypeGuard, TypeVar
+
+T = TypeVar("T")
 
 
-def unknown(what: str, value: Any, choices: Iterable[Any]) -> str:
+def unknown(what: str, value: object, choices: Iterable[object]) -> str:
     names = [str(choice) for choice in choices]
     nearest = difflib.get_close_matches(str(value), names, n=1) or [n for n in names if n.lower() == str(value).lower()]
     hint = f" Did you mean {nearest[0]!r}?" if nearest else ""
     return f"Unknown {what} {value!r}.{hint} Valid choices: {', '.join(names) or 'none'}."
 
 
-def choice(what: str, value: Any, choices: Iterable[Any]) -> Any:
+def choice(what: str, value: T, choices: Iterable[object]) -> T:
     valid = list(choices)
     if value not in valid:
         raise ValueError(unknown(what, value, valid))
@@ -30,24 +33,24 @@ def _bounds(low: float, high: float) -> str:
     return f" of at least {low:,}" if low > -math.inf else ""
 
 
-def _is_finite(value: Any) -> bool:
+def _is_finite(value: object) -> TypeGuard[float]:
     return isinstance(value, numbers.Real) and not isinstance(value, bool) and math.isfinite(value)
 
 
-def number(name: str, value: Any, low: float = -math.inf, high: float = math.inf) -> float:
+def number(name: str, value: object, low: float = -math.inf, high: float = math.inf) -> float:
     if not (_is_finite(value) and low <= float(value) <= high):
         raise ValueError(f"{name} must be a finite number{_bounds(low, high)}, not {value!r}.")
     return float(value)
 
 
-def count(name: str, value: Any, low: float = 1, high: float = math.inf) -> int:
-    """A whole number. 1e6 is one."""
+def count(name: str, value: object, low: float = 1, high: float = math.inf) -> int:
+    """Return a whole number, which may be given as 1e6."""
     if not (_is_finite(value) and value == int(value) and low <= value <= high):
         raise ValueError(f"{name} must be a whole number{_bounds(low, high)}, not {value!r}.")
     return int(value)
 
 
-def flag(name: str, value: Any) -> bool:
+def flag(name: str, value: object) -> bool:
     if value not in (True, False):
         raise ValueError(f"{name} must be true or false, not {value!r}.")
     return bool(value)
@@ -68,7 +71,7 @@ def within_limit(what: str, size: float, limit: int) -> None:
         raise ValueError(f"Too many {what}: {size:,.0f}, and the limit is {limit:,}.")
 
 
-def file_text(what: str, path: Any, most_bytes: int) -> str:
+def file_text(what: str, path: str | os.PathLike, most_bytes: int) -> str:
     file = Path(path).expanduser()
     within_limit(f"bytes in {what}", file.stat().st_size, most_bytes)
     try:

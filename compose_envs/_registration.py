@@ -1,11 +1,9 @@
 """The ids under `Compose/`."""
 
-from typing import Any
-
 from gymnasium.envs.registration import WrapperSpec, register
 
 
-def _wrapper(module: str, name: str, **kwargs: Any) -> WrapperSpec:
+def _wrapper(module: str, name: str, **kwargs: object) -> WrapperSpec:
     return WrapperSpec(name, f"compose_envs.wrappers.{module}:{name}", kwargs)
 
 
@@ -15,14 +13,14 @@ def _register(
     limit: int | None,
     wrapper: WrapperSpec | None = None,
     threshold: float | None = None,
-    **kwargs: Any,
+    **kwargs: object,
 ) -> None:
     module, env_class = entry_point.split(":")
-    has_vector_env = wrapper is None and module != "doom"
+    vector_entry_point = f"compose_envs.vector.table_vector_env:{module}.{env_class}"
     register(
         f"Compose/{name}",
         f"compose_envs.envs.{entry_point}",
-        vector_entry_point=f"compose_envs.vector.table_vector_env:Vector{env_class}" if has_vector_env else None,
+        vector_entry_point=vector_entry_point if wrapper is None and module != "doom" else None,
         max_episode_steps=limit,
         reward_threshold=threshold,
         # The envs check their own actions and call order, at a fraction of these two wrappers' cost.

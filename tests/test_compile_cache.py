@@ -1,12 +1,17 @@
 """Whatever has become of the compile cache, the code is right, and the cache works again afterwards."""
 
+import ast
 import errno
+from pathlib import Path
 
 import numba
 import pytest
 from numba.core import caching
 
 from compose_envs._compile_cache import compile_with_cache
+from compose_envs._jit import SHARED_FILES
+
+ROOT = Path(__file__).parents[1]
 
 
 def halved(x):
@@ -53,3 +58,23 @@ def test_a_full_disk_only_costs_time(folder, monkeypatch):
     monkeypatch.setattr(caching.IndexDataCacheFile, "_open_for_write", full)
     next(folder.rglob("*.nbi")).write_bytes(b"")
     assert [call(3), call(3)] == [(1.5, False)] * 2
+
+
+def names_in_compiled_code(module):
+    for function in ast.walk(module):
+        if {ast.unparse(one) for one in getattr(function, "decorator_list", ())} & {"jit", "jit_allocating", "inline"}:
+            yield from (node.id for line in function.body for node in ast.walk(line) if isinstance(node, ast.Name))
+
+
+def test_the_digest_covers_every_file_that_compiled_code_reads():
+    files = set()
+    for path in [*ROOT.glob("compose_envs/**/*.py"), *ROOT.glob("baselines/**/*.py")]:
+        if "_jit import" in (source := path.read_text()):
+            module = ast.parse(source)
+            names = set(names_in_compiled_code(module))
+            for line in module.body:
+                if isinstance(line, ast.ImportFrom) and line.module.startswith(("compose_envs", "baselines")):
+                    place = ROOT / line.module.replace(".", "/")
+                    used = [alias.name for alias in line.names if alias.name in names]
+                    files |= {(place / name if place.is_dir() else place).with_suffix(".py") for name in used}
+    assert files | {ROOT / "compose_envs/_jit.py"} == {ROOT / "compose_envs" / name for name in SHARED_FILES}

@@ -2,6 +2,7 @@
 
 import contextlib
 import copy
+import gc
 import os
 import runpy
 import signal
@@ -11,6 +12,7 @@ import threading
 import time
 from pathlib import Path
 
+import gymnasium as gym
 import numba
 import psutil
 import pytest
@@ -18,16 +20,19 @@ import pytest
 import baselines
 from baselines import zoo
 from baselines.rule_compiler import compiling
+from baselines.zoo.commands import tune as tuning
 from baselines.zoo.run import execution
 from compose_envs import _interrupts
+from compose_envs.mdp.walks import random_walk
+from compose_envs.solver import long_calls
 
 HARNESS = runpy.run_path(str(Path(__file__).parents[1] / "benchmarks" / "interrupts.py"))
 interrupt, script, command = HARNESS["interrupt"], HARNESS["script"], HARNESS["command"]
 
 WATCHED_FACTORIZATION = """
-from compose_envs.mdp import absorbing, front
+from compose_envs.solver import absorbing, sweeps
 env, factorize = gym.make("Compose/Grid-v0", layout=open_grid, slip=0.7), absorbing.factorize
-front.settled_values = lambda *arguments: None
+sweeps.settled_values = lambda *arguments: None
 def watched(system):
     pathlib.Path("begun").touch()
     factors = factorize(system)
@@ -86,11 +91,11 @@ def test_ctrl_c_leaves_no_large_call_running(usual_handler):
 
     before = psutil.Process().children(), threading.active_count()
     with pytest.raises(KeyboardInterrupt):
-        _interrupts.in_a_process_that_ctrl_c_ends(endless, 10**9)
+        long_calls.in_a_process_that_ctrl_c_ends(endless, 10**9)
     with pytest.raises(ZeroDivisionError):
-        _interrupts.in_a_process_that_ctrl_c_ends(lambda: 1 / 0, 10**9)
+        long_calls.in_a_process_that_ctrl_c_ends(lambda: 1 / 0, 10**9)
     with pytest.raises(MemoryError, match="was killed"):
-        _interrupts.in_a_process_that_ctrl_c_ends(lambda: signal.raise_signal(signal.SIGKILL), 10**9)
+        long_calls.in_a_process_that_ctrl_c_ends(lambda: signal.raise_signal(signal.SIGKILL), 10**9)
     assert (psutil.Process().children(), threading.active_count()) == before
 
 
@@ -114,13 +119,29 @@ def signal_on_entering(name):
         sys.setprofile(None)
 
 
-def test_a_compilation_stops_at_its_next_pass_and_can_be_repeated(usual_handler):
-    double = numba.njit(lambda number: 2 * number)
-    with pytest.raises(KeyboardInterrupt) as stop, _interrupts.reliable(), signal_on_entering("run_pass"):
-        double(21)
-    assert "run_pass" not in [entry.name for entry in stop.traceback]
-    assert not double.signatures
+def test_a_compilation_runs_to_its_end_and_says_so(usual_handler, capsys):
+    double, results = numba.njit(lambda number: 2 * number), []
+    with pytest.raises(KeyboardInterrupt), _interrupts.reliable(), signal_on_entering("run_pass"):
+        results.append(double(21))
+    assert double.signatures and not results
+    assert "as soon as the compiler has finished" in capsys.readouterr().err
     assert double(21) == 42
+
+
+def test_a_compiled_walk_survives_a_signal_as_it_takes_its_generator(usual_handler):
+    walk = random_walk(gym.make("Compose/Grid-v0"), 10**9, seed=0)
+    next(walk)
+    with pytest.raises(KeyboardInterrupt), signal_on_entering("cast"):
+        next(walk)
+
+
+def test_a_signal_that_has_ended_its_block_does_not_come_again(usual_handler):
+    threads = threading.active_count()
+    with pytest.raises(KeyboardInterrupt) as stop, _interrupts.reliable(), _interrupts.reliable():
+        signal.raise_signal(signal.SIGINT)
+    del stop
+    gc.collect()
+    assert threading.active_count() == threads
 
 
 def test_no_function_of_a_rule_is_left_half_prepared(usual_handler):
@@ -185,15 +206,15 @@ def test_tune_loses_no_run_of_the_trial_that_was_going_on(tmp_path, monkeypatch,
     seeds, execute = [], execution.execute
 
     def stop_in_the_fifth_run(run, seed):
-        seeds.append(seed - tune.FIRST_SEED)
+        seeds.append(seed - tuning.FIRST_SEED)
         if len(seeds) == 5:
             signal.raise_signal(signal.SIGINT)
         return execute(run, seed)
 
     def tune(folder):
-        experiment = tune.experiment_for("q-learning", "Compose/Grid-v0", None, None, {}, {})
+        experiment = tuning.experiment_for("q-learning", "Compose/Grid-v0", None, None, {}, {})
         experiment.settings |= {"steps": 3000, "tests": 1, "test_limit": 50}
-        return tune.tune(experiment, 2, 3, 1, tmp_path / folder).read_text()
+        return tuning.tune(experiment, 2, 3, 1, tmp_path / folder).read_text()
 
     unbroken = tune("unbroken")
     monkeypatch.setattr(execution, "execute", stop_in_the_fifth_run)

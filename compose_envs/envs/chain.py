@@ -38,7 +38,6 @@ class ChainEnv(TabularEnv):
         ]
         transitions.append([[(1.0, last, 0.0, True)]] * 2)
         super().__init__(TabularMDP.from_transitions(transitions), render_mode)
-        self._overlay = drawing.Overlay()
 
     def _draw(self) -> Any:
         layout = load_layout(["." * (self.mdp.n_states - 1) + "G"])

@@ -1,11 +1,10 @@
 import re
-from typing import Any
 
 from compose_envs import _checks
 from compose_envs.envs.room import RoomEnv
-from compose_envs.grid.generate import scattered
-from compose_envs.grid.layout import Layout
-from compose_envs.grid.reading import load_layout, names_map, text_of
+from compose_envs.grid.generators import scattered
+from compose_envs.grid.layout import Layout, Place
+from compose_envs.grid.reading import Map, load_layout, names_map, text_of
 from compose_envs.tasks.task_set import Tasks
 
 COPIES = {"a": 5, "b": 2, "c": 2, "d": 5, "e": 2, "f": 5, "g": 2, "h": 2}
@@ -26,7 +25,7 @@ _LEGEND = {"X": "wall", " ": "floor", "A": "start"}
 _WALLED_ROW = re.compile(r"(?<![^\r\n\ufeff])[ \t]*(X[^\r\n]*X)[ \t]*(?![^\r\n])")
 
 
-def _craft_layout(layout: Any) -> Layout:
+def _craft_layout(layout: Map) -> Layout:
     """Read a map in the notation of Craft World's own files or, if it has a `.` or a `#`, in ours."""
     if isinstance(layout, Layout) or names_map(layout):
         return load_layout(layout)
@@ -79,7 +78,7 @@ class CraftEnv(RoomEnv):
         layout_seed: int = 0,
         size: int = _SIZE,
         tasks: Tasks | None = None,
-        start: Any = None,
+        start: Place | None = None,
         slip: float = 0.0,
         obs_type: str = "augmented",
         cell_pixels: int | None = None,
@@ -87,7 +86,7 @@ class CraftEnv(RoomEnv):
         success_reward: float = 1.0,
         hazard_reward: float | None = None,
         render_mode: str | None = None,
-        layout: Any = None,
+        layout: Map | None = None,
     ) -> None:
         if layout is not None and (layout_seed, size) != (0, _SIZE):
             _checks.no_effect("layout_seed or size", "layout gives the map")

@@ -130,7 +130,7 @@ class DoomEnv(gym.Env, gym.utils.EzPickle):
             self._screen = state.screen_buffer
         return np.array(Image.fromarray(self._screen).resize((_WIDTH, _HEIGHT), Image.Resampling.BOX))
 
-    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
+    def reset(self, *, seed: int | None = None, options: dict[str, object] | None = None) -> tuple[Any, dict[str, Any]]:
         if unknown := [name for name in options or () if name != "keep"]:  # a wrapper's options may be kept
             raise ValueError(f"A Doom env has no reset options, but got {', '.join(map(repr, unknown))}.")
         super().reset(seed=seed)
@@ -147,7 +147,7 @@ class DoomEnv(gym.Env, gym.utils.EzPickle):
         tics = round(paid / _PAY_FOR_A_TIC)
         return paid - tics * _PAY_FOR_A_TIC + tics * self._native_living_reward, tics
 
-    def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
+    def step(self, action: int) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         if self._game is None:
             raise gym.error.ResetNeeded("Call reset before step.")
         action = _checks.index("An action", action, 4)

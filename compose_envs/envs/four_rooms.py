@@ -1,6 +1,7 @@
 from typing import Any
 
 from compose_envs.envs.grid import GridEnv
+from compose_envs.grid.reading import Map
 
 
 class FourRoomsEnv(GridEnv):
@@ -10,5 +11,5 @@ class FourRoomsEnv(GridEnv):
     those of [`Grid-v0`](Grid-v0.md).
     """
 
-    def __init__(self, layout: Any = "four-rooms", *, slip: float = 1 / 3, **kwargs: Any) -> None:
+    def __init__(self, layout: Map = "four-rooms", *, slip: float = 1 / 3, **kwargs: Any) -> None:
         super().__init__(layout, slip=slip, **kwargs)

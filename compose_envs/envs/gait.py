@@ -9,14 +9,14 @@ from compose_envs.envs.grid import GridEnv
 from compose_envs.envs.tabular import TabularEnv
 from compose_envs.grid import drawing
 from compose_envs.grid.layout import MOVE_NAMES, Cell
-from compose_envs.grid.reading import load_layout
+from compose_envs.grid.reading import Map, load_layout
 from compose_envs.mdp.table import TabularMDP
 
 MAX_PRIMITIVES = 64
 MAX_WORD_LENGTH = 32
 
 
-def _shortest_and_longest(word_lengths: Any) -> tuple[int, int]:
+def _shortest_and_longest(word_lengths: object) -> tuple[int, int]:
     ends = word_lengths
     if isinstance(ends, range) and ends.step == 1:
         ends = ends.start, ends.stop - 1
@@ -58,9 +58,9 @@ class GaitEnv(TabularEnv):
 
     def __init__(
         self,
-        layout: Any = "maze:11x11:0",
+        layout: Map = "maze:11x11:0",
         n_primitives: int = 4,
-        word_lengths: Any = (3, 5),
+        word_lengths: tuple[int, int] | range = (3, 5),
         gait_seed: int = 0,
         slip: float = 0.0,
         legend: Mapping[str, str] | None = None,
@@ -76,7 +76,6 @@ class GaitEnv(TabularEnv):
         table = self._table(longest)
         self._unshuffled = rng.permutation(table.n_states)
         super().__init__(renumbered(table, self._unshuffled), render_mode)
-        self._overlay = drawing.Overlay()
 
     def _table(self, longest_word: int) -> TabularMDP:
         if not len(self.maze.marked("!")):

@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from compose_envs import _checks
-from compose_envs.mdp.table import CONTINUES, MAX_OUTCOMES, TabularMDP
+from compose_envs.mdp.table import CONTINUES, TabularMDP, check_size
 
 Word = tuple[int, ...]
 ROOT = 0
@@ -62,13 +61,13 @@ class WordTree:
         return rows
 
     def product(self, world: TabularMDP, slip: float) -> TabularMDP:
-        """The table over `world_state * n_nodes + node`, for a `world` without chance.
+        """Return the table over `world_state * n_nodes + node`, for a `world` without chance.
 
         The last primitive of a word pays what the world pays for the move, and every other one pays -1.
         """
         rows, n_nodes = self._outcomes(slip), len(self.prefixes)
         sizes = [len(row) for row in rows]
-        _checks.within_limit("outcomes in the table", world.n_states * sum(sizes), MAX_OUTCOMES)
+        check_size(world.n_states * sum(sizes))
         node, move = np.array([step for row in rows for step in row]).T
         here = np.arange(world.n_states)[:, None]
         moves, made = move != _NO_MOVE, here * world.n_actions + np.maximum(move, 0)

@@ -8,8 +8,8 @@ from compose_envs import _checks
 from compose_envs.envs import observations
 from compose_envs.envs.layout_env import LayoutEnv
 from compose_envs.grid import drawing
-from compose_envs.grid.layout import Cell
-from compose_envs.grid.reading import load_layout
+from compose_envs.grid.layout import Cell, Place
+from compose_envs.grid.reading import Map, load_layout
 from compose_envs.mdp.table import FAILURE, SUCCESS, TabularMDP, mask_of, uniform
 
 
@@ -41,10 +41,10 @@ class GridEnv(LayoutEnv):
 
     def __init__(
         self,
-        layout: Any = "open",
+        layout: Map = "open",
         legend: Mapping[str, str] | None = None,
-        start: Any = None,
-        goal: Any = None,
+        start: Place | None = None,
+        goal: Place | None = None,
         slip: float = 0.0,
         obs_type: str = "index",
         cell_pixels: int | None = None,
@@ -64,13 +64,11 @@ class GridEnv(LayoutEnv):
         self.layout.refuse_stray_labels([goal] if isinstance(goal, str) else [], advice="")
         begin = self._start_distribution(self._goals, None if start is None else self._usual_starts)
         self._walk = self.layout.walk_table(self.slip, begin)
-        self._refuse_idle_hazard_reward(hazard_reward)
-        if hazard_reward is None:
-            hazard_reward = self._default_hazard_reward(
-                lambda penalty: self._with_goals(self._with_hazards(penalty), self._goals),
-                len(self.layout.cells) + max(-self.goal_reward, 0),
-            )
-        self.hazard_reward = _checks.number("hazard_reward", hazard_reward)
+        self.hazard_reward = self._checked_hazard_reward(
+            hazard_reward,
+            lambda penalty: self._with_goals(self._with_hazards(penalty), self._goals),
+            len(self.layout.cells) + max(-self.goal_reward, 0),
+        )
         super().__init__(self._with_goals(self.goal_free_mdp, self._goals), render_mode)
         self._watch()
 
@@ -106,7 +104,7 @@ class GridEnv(LayoutEnv):
     def _with_goals(self, world: TabularMDP, goals: np.ndarray) -> TabularMDP:
         return world.ending_at(mask_of(world.n_states, goals), SUCCESS, self.goal_reward)
 
-    def _table_for(self, picks: dict[str, Any]) -> TabularMDP:
+    def _table_for(self, picks: dict[str, object]) -> TabularMDP:
         goals = self.layout.select("goal", picks["goal"]) if "goal" in picks else self._usual_goals
         starts = self.layout.select("start", picks["start"]) if "start" in picks else None
         start, table = self._start_distribution(goals, starts), self.mdp
@@ -136,11 +134,11 @@ class GridEnv(LayoutEnv):
         """What an agent on `cell` would observe."""
         return self.observation_of(self.index_of(cell))
 
-    def _goal_reward(self, achieved_goal: np.ndarray, desired_goal: np.ndarray, info: Any) -> Any:
+    def _goal_reward(self, achieved_goal: np.ndarray, desired_goal: np.ndarray, info: object) -> np.ndarray:
         achieved = np.asarray(achieved_goal, int)
         dead = self.layout.symbols[achieved[..., 0], achieved[..., 1]] == "!"
         arrived = (achieved == desired_goal).all(axis=-1)
         return -1.0 + np.where(dead, self.hazard_reward, arrived * self.goal_reward)
 
-    def _scene(self) -> tuple[dict[str, tuple[np.ndarray, tuple]], str]:
+    def _scene(self) -> tuple[drawing.Goals, str]:
         return {"G": (self._goals, drawing.GOAL)}, f"goal {self.goal}" + f"    slip {self.slip:.2g}" * (self.slip > 0)

@@ -65,7 +65,6 @@ class HanoiEnv(TabularEnv):
         )
         super().__init__(moves.ending_at(mask_of(n_states, [n_states - 1]), SUCCESS), render_mode)
         self.state_masks = freeze(next_states != np.arange(n_states)[:, None])
-        self._overlay = drawing.Overlay()
 
     def towers_of(self, state: int) -> list[list[int]]:
         """The sizes of the disks on each peg, from the bottom up. The smallest is 1."""

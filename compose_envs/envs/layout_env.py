@@ -20,10 +20,6 @@ class LayoutEnv(TabularEnv):
     obs_type: str
     _action_names = MOVE_NAMES
 
-    def __init__(self, mdp: TabularMDP, render_mode: str | None) -> None:
-        super().__init__(mdp, render_mode)
-        self._overlay = drawing.Overlay()
-
     def index_of(self, cell: Cell) -> int:
         """The number of a (row, column) among the cells that are not walls."""
         return self.layout.index_of(cell)
@@ -35,13 +31,13 @@ class LayoutEnv(TabularEnv):
         return self.layout.cell_of(self.place_of(state) if 0 <= state < self.mdp.n_states else state)
 
     @property
-    def compute_reward(self) -> Callable[[np.ndarray, np.ndarray, Any], Any]:
+    def compute_reward(self) -> Callable[[np.ndarray, np.ndarray, object], np.ndarray]:
         """HER's `compute_reward(achieved_goal, desired_goal, info)`, for one goal or a batch."""
         if self.obs_type != "goal":  # SB3 takes any env that has this attribute for a goal env
             raise AttributeError('compute_reward needs obs_type="goal".')
         return self._goal_reward
 
-    def _goal_reward(self, achieved_goal: np.ndarray, desired_goal: np.ndarray, info: Any) -> Any:
+    def _goal_reward(self, achieved_goal: np.ndarray, desired_goal: np.ndarray, info: object) -> np.ndarray:
         raise NotImplementedError
 
     def _checked_cell_pixels(self, cell_pixels: int | None) -> int | None:
@@ -53,19 +49,21 @@ class LayoutEnv(TabularEnv):
     def _has_hazards(self) -> bool:
         return bool(len(self.layout.marked("!")))
 
-    def _refuse_idle_hazard_reward(self, hazard_reward: float | None) -> None:
-        if hazard_reward is not None and not self._has_hazards:
+    def _checked_hazard_reward(self, given: float | None, build: Callable[[float], TabularMDP], cost: float) -> float:
+        """`build` makes the table for a penalty, and `cost` is that of the longest path."""
+        if given is not None and not self._has_hazards:
             _checks.no_effect("hazard_reward", "the map has no hazard, which is marked !")
+        return _checks.number("hazard_reward", self._default_hazard_reward(build, cost) if given is None else given)
 
-    def _default_hazard_reward(self, build: Callable[[float], TabularMDP], longest_path_cost: float) -> float:
+    def _default_hazard_reward(self, build: Callable[[float], TabularMDP], cost: float) -> float:
         if not self._has_hazards:
-            return -longest_path_cost
+            return -cost
         from compose_envs.solver.optimal_values import deterrent
 
-        return deterrent(build, -longest_path_cost)
+        return deterrent(build, -cost)
 
-    def _scene(self) -> tuple[dict[str, tuple[np.ndarray, tuple]], str]:
-        """The states and the colour of each goal, and a caption."""
+    def _scene(self) -> tuple[drawing.Goals, str]:
+        """Return the states and the colour of each goal, and a caption."""
         raise NotImplementedError
 
     def _draw(self) -> Any:

@@ -1,9 +1,6 @@
-"""What an agent sees of a grid's state, `context * n_cells + cell`. A plain grid has the one context 0.
+"""What an agent sees of a grid's state, `context * n_cells + cell`. A plain grid has the one context 0."""
 
-An observer has a `space`, `one(state)` and `many(states)`, and always returns new arrays.
-"""
-
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 from gymnasium import spaces
@@ -12,9 +9,28 @@ from compose_envs import _checks
 from compose_envs.grid import drawing
 from compose_envs.grid.layout import Layout
 from compose_envs.tasks.product import Stages
+from compose_envs.tasks.task_set import TaskSet
 
 MAX_PIXELS = 4096 * 4096
 TASK_KEYS = ("progress", "task", "awaited", "avoided")  # the keys of a `Dict` that are about the task, not the world
+
+
+class Observer(Protocol):
+    """It always returns new arrays."""
+
+    @property
+    def space(self) -> spaces.Space: ...
+
+    def one(self, state: int, /) -> object: ...
+
+    def many(self, states: np.ndarray, /) -> object: ...
+
+
+def task_spaces(tasks: TaskSet, obs_type: str) -> dict[str, Any]:
+    """Return the parts of a `Dict` that tell an agent its task."""
+    if obs_type == "awaited":
+        return {key: spaces.MultiBinary(len(tasks.goals)) for key in ("awaited", "avoided")}
+    return {"progress": spaces.MultiBinary(len(tasks.bit_names)), "task": spaces.Discrete(len(tasks))}
 
 
 class Augmented:
@@ -24,11 +40,7 @@ class Augmented:
         self.first_alike = np.arange(len(stages.contexts))  # the first context that looks the same as each
         self.n_cells, self.bits, self.task = n_cells, stages.bits, stages.task
         self._contexts = list(zip(stages.bits, stages.task.tolist(), strict=True))
-        self.space = spaces.Dict(
-            observation=spaces.Discrete(n_cells),
-            progress=spaces.MultiBinary(stages.bits.shape[1]),
-            task=spaces.Discrete(stages.n_tasks),
-        )
+        self.space = spaces.Dict(observation=spaces.Discrete(n_cells), **task_spaces(stages.task_set, "augmented"))
 
     def one(self, state: int) -> dict[str, Any]:
         bits, task = self._contexts[state // self.n_cells]
@@ -49,11 +61,7 @@ class Awaited:
         self._contexts = list(zip(self.awaited, self.avoided, strict=True))
         _, first, look = np.unique(np.hstack([self.awaited, self.avoided]), True, True, axis=0)
         self.first_alike = first[look.ravel()]
-        self.space = spaces.Dict(
-            observation=spaces.Discrete(n_cells),
-            awaited=spaces.MultiBinary(len(tasks.goals)),
-            avoided=spaces.MultiBinary(len(tasks.goals)),
-        )
+        self.space = spaces.Dict(observation=spaces.Discrete(n_cells), **task_spaces(tasks, "awaited"))
 
     def one(self, state: int) -> dict[str, Any]:
         awaited, avoided = self._contexts[state // self.n_cells]
@@ -77,7 +85,7 @@ class Factored:
             [*layout.shape, *([stages.n_tasks] + [2] * stages.bits.shape[1] if stages else [])]
         )
 
-    def many(self, states: Any) -> np.ndarray:
+    def many(self, states: int | np.ndarray) -> np.ndarray:
         context, cell = divmod(states, len(self.cells))
         return np.concatenate([self.cells[cell], self.contexts[context]], axis=-1)
 
@@ -92,7 +100,7 @@ class CellGoal:
         keys = ("observation", "achieved_goal", "desired_goal")
         self.space = spaces.Dict({key: spaces.MultiDiscrete(list(layout.shape)) for key in keys})
 
-    def many(self, states: Any) -> dict[str, np.ndarray]:
+    def many(self, states: int | np.ndarray) -> dict[str, np.ndarray]:
         return {
             "observation": self.cells.take(states, axis=0),
             "achieved_goal": self.cells.take(states, axis=0),
@@ -117,7 +125,7 @@ class StageGoal:
             desired_goal=spaces.MultiDiscrete(sizes),
         )
 
-    def many(self, states: Any) -> dict[str, np.ndarray]:
+    def many(self, states: int | np.ndarray) -> dict[str, np.ndarray]:
         context, cell = divmod(states, len(self.hazard))
         achieved, desired = self.achieved.take(context, axis=0), self.desired.take(context, axis=0)
         achieved[..., 2] |= self.hazard[cell]

@@ -1,9 +1,8 @@
 import dataclasses
 from collections.abc import Callable
-from typing import Any
 
 from compose_envs.envs.room import RoomEnv
-from compose_envs.grid.layout import Cell, Layout
+from compose_envs.grid.layout import Cell, Layout, Place
 from compose_envs.grid.reading import load_layout
 from compose_envs.mdp.table import TabularMDP
 from compose_envs.tasks.task_set import Tasks
@@ -74,7 +73,7 @@ class OfficeEnv(RoomEnv):
     def __init__(
         self,
         tasks: Tasks | None = None,
-        start: Any = START,
+        start: Place | None = START,
         slip: float = 0.0,
         obs_type: str = "augmented",
         cell_pixels: int | None = None,
@@ -97,5 +96,5 @@ class OfficeEnv(RoomEnv):
             render_mode=render_mode,
         )
 
-    def _default_hazard_reward(self, build: Callable[[float], TabularMDP], longest_path_cost: float) -> float:
-        return 0.0 if self.step_reward == 0 else super()._default_hazard_reward(build, longest_path_cost)
+    def _default_hazard_reward(self, build: Callable[[float], TabularMDP], cost: float) -> float:
+        return 0.0 if self.step_reward == 0 else super()._default_hazard_reward(build, cost)

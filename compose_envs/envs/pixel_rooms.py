@@ -1,6 +1,7 @@
 from typing import Any
 
 from compose_envs.envs.goal_grid import GoalGridEnv
+from compose_envs.grid.reading import Map
 
 _CELL_PIXELS = 5
 
@@ -14,7 +15,7 @@ class PixelRoomsEnv(GoalGridEnv):
 
     def __init__(
         self,
-        layout: Any = "pixel-rooms",
+        layout: Map = "pixel-rooms",
         *,
         slip: float = 0.15,
         obs_type: str = "pixels",

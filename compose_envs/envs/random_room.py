@@ -3,8 +3,8 @@ from typing import Any
 
 from compose_envs import _checks
 from compose_envs.envs.room import RoomEnv
-from compose_envs.grid.generate import random_room, random_tasks
-from compose_envs.grid.reading import load_layout
+from compose_envs.grid.generators import random_room, random_tasks
+from compose_envs.grid.reading import Map, load_layout
 from compose_envs.tasks.task_set import Tasks
 
 _SIZE, _N_GOALS, _N_COMPOSITE = 10, 4, 6
@@ -29,7 +29,7 @@ class RandomRoomEnv(RoomEnv):
         size: int = _SIZE,
         n_goals: int = _N_GOALS,
         n_composite: int = _N_COMPOSITE,
-        layout: Any = None,
+        layout: Map | None = None,
         legend: Mapping[str, str] | None = None,
         tasks: Tasks | None = None,
         operators: str = ">",

@@ -1,5 +1,4 @@
 from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
 
@@ -7,8 +6,10 @@ from compose_envs import _checks
 from compose_envs.envs import observations
 from compose_envs.envs.layout_env import LayoutEnv
 from compose_envs.grid import drawing
-from compose_envs.grid.reading import load_layout
+from compose_envs.grid.layout import Place
+from compose_envs.grid.reading import Map, load_layout
 from compose_envs.mdp.table import FAILURE, TabularMDP, uniform
+from compose_envs.tasks.machine import RewardMachine
 from compose_envs.tasks.product import Stages
 from compose_envs.tasks.task_set import Tasks, TaskSet
 
@@ -53,11 +54,11 @@ class RoomEnv(LayoutEnv):
 
     def __init__(
         self,
-        layout: Any = "room",
+        layout: Map = "room",
         legend: Mapping[str, str] | None = None,
         tasks: Tasks | None = None,
-        start: Any = None,
-        goal: Mapping[str, Any] | None = None,
+        start: Place | None = None,
+        goal: Mapping[str, Place] | None = None,
         slip: float = 0.0,
         obs_type: str = "augmented",
         cell_pixels: int | None = None,
@@ -89,12 +90,9 @@ class RoomEnv(LayoutEnv):
         def build(penalty: float) -> TabularMDP:
             return self.stages.product(world, self.step_reward, self.success_reward, penalty)
 
-        self._refuse_idle_hazard_reward(hazard_reward)
-        if hazard_reward is None:
-            longest = self.task_set.longest_useful_episode(self.stages.states_in_the_largest_task)
-            cost = self.task_set.cost_of_waiting(longest, self.step_reward, self.success_reward)
-            hazard_reward = self._default_hazard_reward(build, cost)
-        self.hazard_reward = _checks.number("hazard_reward", hazard_reward)
+        longest = self.task_set.longest_useful_episode(self.stages.states_in_the_largest_task)
+        cost = self.task_set.cost_of_waiting(longest, self.step_reward, self.success_reward)
+        self.hazard_reward = self._checked_hazard_reward(hazard_reward, build, cost)
         super().__init__(build(self.hazard_reward), render_mode)
         if obs_type == "augmented":
             self._observe_with(observations.Augmented(world.n_states, self.stages))
@@ -108,7 +106,7 @@ class RoomEnv(LayoutEnv):
             self._observe_with(observations.StageGoal(self.layout, self.stages))
 
     @property
-    def tasks(self) -> list[Any]:
+    def tasks(self) -> list[str | RewardMachine]:
         return list(self.task_set.given)
 
     @property
@@ -126,7 +124,7 @@ class RoomEnv(LayoutEnv):
         if self.obs_type == "goal" and not self.task_set.pays_only_at_the_end:
             raise ValueError('obs_type="goal" needs tasks that pay only at their end, unlike forever or a machine.')
 
-    def _goal_states(self, goal: Mapping[str, Any] | None) -> dict[str, np.ndarray]:
+    def _goal_states(self, goal: Mapping[str, Place] | None) -> dict[str, np.ndarray]:
         if goal is not None and not isinstance(goal, Mapping):
             raise ValueError(f"Here goal is a dict from labels to cells, such as {{'A': (0, 0)}}, not {goal!r}.")
         places = self.layout.labels | {label: self.layout.select("goal", at) for label, at in (goal or {}).items()}
@@ -141,21 +139,21 @@ class RoomEnv(LayoutEnv):
                 "as S, or use another letter."
             )
 
-    def _start_distribution(self, start: Any) -> np.ndarray:
+    def _start_distribution(self, start: object) -> np.ndarray:
         starts = self.layout.marked("S") if start is None else self.layout.select("start", start)
         needed = [self._places[label] for label in sorted(self.task_set.goals_used() or self._places)]
         return uniform(len(self.layout.cells), self.layout.starts_for(needed, starts))
 
-    def _table_for(self, picks: dict[str, Any]) -> TabularMDP:
+    def _table_for(self, picks: dict[str, object]) -> TabularMDP:
         weights = self.task_set.weights_of(picks["task"]) if "task" in picks else None
         start = self._start_distribution(picks["start"]) if "start" in picks else self.usual_start
         return self.usual_mdp._replace(start=self.stages.start(start, weights)) if picks else self.usual_mdp
 
-    def _goal_reward(self, achieved_goal: np.ndarray, desired_goal: np.ndarray, info: Any) -> Any:
+    def _goal_reward(self, achieved_goal: np.ndarray, desired_goal: np.ndarray, info: object) -> np.ndarray:
         achieved = np.asarray(achieved_goal)
         arrived = (achieved == desired_goal).all(axis=-1)
         return self.step_reward + np.where(achieved[..., 2], self.hazard_reward, arrived * self.success_reward)
 
-    def _scene(self) -> tuple[dict[str, tuple[np.ndarray, tuple]], str]:
+    def _scene(self) -> tuple[drawing.Goals, str]:
         task, progress = self.stages.contexts[self.state // len(self.layout.cells)]
         return drawing.task_view(self.task_set, task, progress, self._places)

@@ -7,10 +7,14 @@ import gymnasium as gym
 import numpy as np
 
 from compose_envs import _checks
+from compose_envs.envs.observations import Observer
 from compose_envs.envs.specs import PlainSpec
+from compose_envs.grid.drawing import Overlay
 from compose_envs.mdp.table import CONTINUES, SUCCESS, TabularMDP, uniform
 
 _CACHED_STATES = 100_000
+
+_Row = list[tuple[float, int, float, bool, bool]]  # probability, next state, reward, terminated, success
 
 
 class _ToyTextModel(Mapping):
@@ -54,9 +58,10 @@ class TabularEnv(gym.Env):
         self.observation_space = gym.spaces.Discrete(mdp.n_states)
         self.state_observer: Any = None
         self._observe: Callable[[int], Any] | None = None
-        self._kept: dict[str, Any] = {}
-        self._picked: dict[str, Any] = {}
-        self._rows: dict[int, dict[int, list[tuple[float, int, float, bool, bool]]]] = {}
+        self._overlay = Overlay()
+        self._kept: dict[str, object] = {}
+        self._picked: dict[str, object] = {}
+        self._rows: dict[int, dict[int, _Row]] = {}
 
     @property
     def P(self) -> Mapping:
@@ -74,8 +79,8 @@ class TabularEnv(gym.Env):
             return np.ones(self.mdp.n_actions, bool)
         return self.state_masks[self.state].copy()
 
-    def mask_info(self, states: Any) -> dict[str, Any]:
-        """What `info` says of the mask in a state, or in a batch of them. `action_space.sample` takes this type."""
+    def mask_info(self, states: int | np.ndarray) -> dict[str, Any]:
+        """Return what `info` says of the mask in one state or many, in the type that `action_space.sample` takes."""
         return {} if self.state_masks is None else {"action_mask": self.state_masks[states].astype(np.int8)}
 
     def place_of(self, state: int) -> int:
@@ -90,17 +95,17 @@ class TabularEnv(gym.Env):
         """A batch, in the form of a vector env's."""
         return states if self.state_observer is None else self.state_observer.many(states)
 
-    def _observe_with(self, observer: Any) -> None:
+    def _observe_with(self, observer: Observer) -> None:
         self.state_observer, self._observe, self.observation_space = observer, observer.one, observer.space
 
-    def _table_for(self, picks: dict[str, Any]) -> TabularMDP:
-        """The table under the options of a reset. It changes nothing unless it succeeds."""
+    def _table_for(self, picks: dict[str, object]) -> TabularMDP:
+        """Return the table under the options of a reset. It changes nothing unless it succeeds."""
         if "start" not in picks:
             return self.usual_mdp
         size = self.usual_mdp.n_states
         return self.usual_mdp._replace(start=uniform(size, _checks.index("start", picks["start"], size)))
 
-    def apply_options(self, options: Mapping[str, Any]) -> None:
+    def apply_options(self, options: Mapping[str, object]) -> None:
         """Take up the options of a reset, without starting an episode."""
         for name in options:
             _checks.choice("reset option", name, [*self._options, "keep"])
@@ -116,7 +121,7 @@ class TabularEnv(gym.Env):
         """Whether the table holds for this episode only."""
         return self._picked is not self._kept and bool(self._picked or self._kept)
 
-    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
+    def reset(self, *, seed: int | None = None, options: dict[str, object] | None = None) -> tuple[Any, dict[str, Any]]:
         super().reset(seed=seed)
         if options or self.has_passing_options:
             self.apply_options(options or {})
@@ -124,7 +129,7 @@ class TabularEnv(gym.Env):
         self.state = state = int(states[thresholds.searchsorted(rng.random(), "right") if len(states) > 1 else 0])
         return self.observation_of(state), self.mask_info(state)
 
-    def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
+    def step(self, action: int) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         try:
             outcomes = self._rows[self.state][action]
         except (KeyError, TypeError):
@@ -143,7 +148,7 @@ class TabularEnv(gym.Env):
             info |= self.mask_info(state)
         return (state if observe is None else observe(state)), reward, terminated, False, info
 
-    def _look_up(self, action: Any) -> list[tuple[float, int, float, bool, bool]]:
+    def _look_up(self, action: int) -> _Row:
         """The slow path of `step`: check the call, and keep the state's rows as Python objects."""
         if self.state < 0:
             raise gym.error.ResetNeeded("Call reset before step.")
@@ -154,7 +159,7 @@ class TabularEnv(gym.Env):
             self._rows[self.state] = self._rows_of(self.state)
         return self._rows[self.state][action]
 
-    def _rows_of(self, state: int) -> dict[int, list[tuple[float, int, float, bool, bool]]]:
+    def _rows_of(self, state: int) -> dict[int, _Row]:
         """All actions are read in one slice, since a large env meets new states for a long time."""
         mdp = self.mdp
         first_row = _checks.index("state", state, mdp.n_states) * mdp.n_actions

@@ -1,6 +1,6 @@
 """Grid layouts: reading, generating and drawing them."""
 
-from compose_envs.grid.generate import many_rooms, maze, motif_maze
+from compose_envs.grid.generators import many_rooms, maze, motif_maze
 from compose_envs.grid.layout import Layout
 from compose_envs.grid.reading import load_layout
 

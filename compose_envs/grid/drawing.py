@@ -3,16 +3,22 @@
 import dataclasses
 import functools
 from collections.abc import Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from compose_envs.grid.layout import Layout
+from compose_envs.tasks.task_set import TaskSet
+
+if TYPE_CHECKING:
+    from PIL.ImageDraw import ImageDraw as Pen
 
 WALL, FLOOR, HAZARD, AGENT = (58, 64, 78), (244, 242, 236), (205, 60, 50), (30, 95, 220)
 GOAL, WAITING, DONE, LANDMARK, TRAIL = (50, 170, 90), (235, 205, 130), (185, 185, 185), (150, 70, 190), (130, 175, 245)
 AVOIDED = (235, 130, 120)
 _CAPTION_HEIGHT = 44
+
+Goals = Mapping[str, tuple[np.ndarray, tuple]]  # the states and the colour of each label
 
 
 @dataclasses.dataclass
@@ -24,7 +30,7 @@ class Overlay:
     landmarks: list[int] = dataclasses.field(default_factory=list)
     chosen_landmark: int | None = None
     task: str = ""
-    goals: dict[str, tuple[np.ndarray, tuple]] = dataclasses.field(default_factory=dict)
+    goals: Goals = dataclasses.field(default_factory=dict)
 
 
 def cell_colours(layout: Layout) -> np.ndarray:
@@ -45,10 +51,7 @@ def font(size: int) -> Any:
     return ImageFont.load_default(size)
 
 
-def draw_frame(
-    layout: Layout, agent: int, goals: Mapping[str, tuple[np.ndarray, tuple]], caption: str, overlay: Overlay
-) -> np.ndarray:
-    """`goals` gives the states and the colour of each label."""
+def draw_frame(layout: Layout, agent: int, goals: Goals, caption: str, overlay: Overlay) -> np.ndarray:
     from PIL import Image, ImageDraw
 
     goals, scale = {**goals, **overlay.goals}, min(max(480 // max(layout.shape), 1), 40)
@@ -86,7 +89,7 @@ def draw_frame(
     return np.array(image)
 
 
-def _write_caption(draw: Any, top: int, caption: str, overlay: Overlay) -> None:
+def _write_caption(draw: "Pen", top: int, caption: str, overlay: Overlay) -> None:
     draw.text((6, top + 4), overlay.task or caption, "black", font(14))
     draw.text((6, top + 23), overlay.action, AGENT, font(14))
 
@@ -111,9 +114,7 @@ def draw_towers(towers: list[list[int]], caption: str, overlay: Overlay) -> np.n
     return np.array(image)
 
 
-def draw_text(
-    layout: Layout, agent: int, goals: Mapping[str, tuple[np.ndarray, tuple]], caption: str, overlay: Overlay
-) -> str:
+def draw_text(layout: Layout, agent: int, goals: Goals, caption: str, overlay: Overlay) -> str:
     """`@` is the agent, `*` a landmark, and `+` the path of the running action."""
     symbols = np.where(np.isin(layout.symbols, ["#", "!"]), layout.symbols, ".")
     labelled = [(states, label[0]) for label, (states, _) in {**goals, **overlay.goals}.items()]
@@ -133,8 +134,8 @@ def _with_thin_walls(symbols: np.ndarray, layout: Layout) -> np.ndarray:
     return spaced
 
 
-def task_view(tasks: Any, task: int, progress: int, places: Mapping[str, np.ndarray]) -> tuple[dict, str]:
-    """The goals' colours and the caption that show progress through a task."""
+def task_view(tasks: TaskSet, task: int, progress: int, places: Mapping[str, np.ndarray]) -> tuple[dict, str]:
+    """Return the goals' colours and the caption that show progress through a task."""
     wanted, avoided = tasks[task].awaited(progress), tasks[task].avoided(progress)
     done = [name for name, bit in zip(tasks.bit_names, tasks.bits(progress), strict=True) if bit]
     colours: dict[str, tuple] = {}

@@ -2,12 +2,19 @@
 
 from collections.abc import Iterator
 
+import gymnasium as gym
 import numpy as np
 
 from compose_envs import _checks
 from compose_envs.grid.layout import Layout
 
 MAX_ENTRIES = 50_000_000
+
+
+def hallway_layout(env: gym.Env) -> Layout:
+    if not hasattr(env.unwrapped, "layout"):
+        raise ValueError("Hallway options need one of the Compose grids.")
+    return env.unwrapped.layout
 
 
 def hallway_options(layout: Layout) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray, str]]:

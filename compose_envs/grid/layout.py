@@ -3,18 +3,18 @@
 import dataclasses
 from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
 from compose_envs import _checks
-from compose_envs.mdp.table import MAX_OUTCOMES, TabularMDP, freeze, mask_of
+from compose_envs.mdp.table import TabularMDP, check_size, freeze, mask_of
 
 MAX_CELLS = 2048 * 2048
 MOVES = np.array([(-1, 0), (0, 1), (1, 0), (0, -1)])
 MOVE_NAMES = ("up", "right", "down", "left")
 
 Cell = tuple[int, int]
+Place = Cell | Iterable[Cell] | str  # a cell, several, or a label
 
 
 def _letter_number(label: str) -> int:
@@ -64,11 +64,11 @@ class Layout:
         """The states whose cells have this symbol."""
         return np.flatnonzero(self.kinds == symbol)
 
-    def index_of(self, cell: Any) -> int:
-        """The state of a (row, column)."""
-        if isinstance(cell, str) or not isinstance(cell, Iterable) or len(cell := tuple(cell)) != 2:
+    def index_of(self, cell: object) -> int:
+        """Return the state of a (row, column)."""
+        if isinstance(cell, str) or not isinstance(cell, Iterable) or len(pair := tuple(cell)) != 2:
             raise ValueError(f"A cell is a (row, column) pair, not {cell!r}.")
-        row, column = _checks.index("A row", cell[0], self.shape[0]), _checks.index("A column", cell[1], self.shape[1])
+        row, column = _checks.index("A row", pair[0], self.shape[0]), _checks.index("A column", pair[1], self.shape[1])
         if self._states[row, column] < 0:
             raise ValueError(f"Cell {(row, column)} is a wall.")
         return int(self._states[row, column])
@@ -78,8 +78,8 @@ class Layout:
         row, column = self.cells[_checks.index("A state", state, len(self.cells))].tolist()
         return row, column
 
-    def select(self, name: str, place: Any) -> np.ndarray:
-        """The states of a label, a cell or a list of cells."""
+    def select(self, name: str, place: object) -> np.ndarray:
+        """Return the states of a label, a cell or a list of cells."""
         if isinstance(place, str):
             return self.labels[_checks.choice(f"{name} label", place, self.labels)]
         if isinstance(place, Mapping):
@@ -160,8 +160,8 @@ class Layout:
         """Moves at -1 a step that never end. The intended direction is each row's first outcome."""
         turns = [turn for turn in range(4) if (slip if turn else 1 - slip) > 0]
         n_rows = 4 * len(self.cells)
-        _checks.within_limit("outcomes in the table", n_rows * len(turns), MAX_OUTCOMES)
         size = n_rows * len(turns)
+        check_size(size)
         probability, next_state = np.empty(size), np.empty(size, np.int32)
         probability.reshape(n_rows, -1)[:] = [slip / 3 if turn else 1 - slip for turn in turns]
         next_state.reshape(-1, 4, len(turns))[:] = self.neighbours[:, (np.arange(4)[:, None] + turns) % 4]

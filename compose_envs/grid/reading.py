@@ -9,7 +9,7 @@ import numpy as np
 
 from compose_envs import _checks
 from compose_envs.grid.builtin import LANDMARKS, LAYOUTS
-from compose_envs.grid.generate import GENERATORS
+from compose_envs.grid.generators import GENERATORS
 from compose_envs.grid.layout import MAX_CELLS, Layout
 from compose_envs.mdp.table import freeze
 
@@ -18,6 +18,9 @@ _MEANINGS = {"wall": "#", "floor": ".", "start": "S", "goal": "G", "hazard": "!"
 _MOVING_AI = {**dict.fromkeys(".GSgs", "."), **dict.fromkeys("@OTWotw", "#")}
 _SEPARATORS = " \t,;"
 _GENERATED = re.compile(r"(\w+):(\d+)x(\d+)(?::(\d+))?")
+
+Row = bytes | Iterable[str | bytes]
+Map = Layout | str | os.PathLike | Iterable[Row]  # what `load_layout` reads
 
 
 class _Text(NamedTuple):
@@ -37,7 +40,7 @@ class _Text(NamedTuple):
         return f"line {self.first_line + row}, column {place + 1}"
 
 
-def load_layout(layout: Any, legend: Mapping[str, str] | None = None) -> Layout:
+def load_layout(layout: Map, legend: Mapping[str, str] | None = None) -> Layout:
     """Read a built-in name, a generator's name such as "maze:31x31:0", a path, a string or a list of rows.
 
     `legend` maps symbols to "wall", "floor", "start", "goal" or "hazard".
@@ -57,7 +60,7 @@ def names_map(layout: object) -> bool:
     return isinstance(layout, str) and (layout in LAYOUTS or _GENERATED.fullmatch(layout) is not None)
 
 
-def names_file(layout: Any) -> bool:
+def names_file(layout: object) -> bool:
     if isinstance(layout, str):
         return layout not in LAYOUTS and os.path.isfile(os.path.expanduser(layout.replace("\0", "")))
     return isinstance(layout, os.PathLike)
@@ -77,7 +80,7 @@ def text_of(layout: Any) -> str:
         raise ValueError("A layout is a name, a path, a multi-line string or a list of rows of symbols.") from None
 
 
-def _row_text(row: Any) -> str:
+def _row_text(row: Row) -> str:
     """FrozenLake's `desc` holds bytes."""
     symbols = [row] if isinstance(row, str | bytes) else row
     return "".join(symbol.decode() if isinstance(symbol, bytes) else symbol for symbol in symbols)

@@ -8,23 +8,25 @@ import zipfile
 import zlib
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from typing import Any
 
 import gymnasium as gym
 import numpy as np
+from numpy.typing import ArrayLike
 
 from compose_envs import _checks, _files
 from compose_envs.landmarks import phase_one
 from compose_envs.mdp import walks
-from compose_envs.mdp.table import CONTINUES, ROUNDING, TabularMDP, freeze, mask_of
-from compose_envs.mdp.unwrap import NoTableError, world_of
-from compose_envs.solver.hitting import state_at, toward
+from compose_envs.mdp.table import CONTINUES, ROUNDING, TabularMDP, freeze, mask_of, world_of
+from compose_envs.mdp.unwrap import NoTableError
+from compose_envs.solver.hitting import StateOrCell, state_at, toward
 from compose_envs.solver.optimal_values import action_values, optimal_values
 
 FORMAT_VERSION = 1
 PHASE_ONE_STEPS = 1_000_000
 LEARNING_RATE = 0.1
 MAX_ENTRIES = 250_000_000
+
+Selection = int | str | Iterable[StateOrCell]  # the size of a cover, "all", or the landmarks themselves
 
 
 class Landmarks:
@@ -34,7 +36,7 @@ class Landmarks:
     `fingerprint` identifies their map.
     """
 
-    def __init__(self, states: Iterable[int], q: Any, steps: int = 0, fingerprint: str = "") -> None:
+    def __init__(self, states: Iterable[int], q: ArrayLike, steps: int = 0, fingerprint: str = "") -> None:
         self.q = freeze(np.array(q, np.float64, order="C"))  # NumPy before 2.3 cannot unpickle other orders
         states = list(states)
         if self.q.ndim != 3 or not self.q.size or len(self.q) != len(states) or not (self.q < np.inf).all():
@@ -44,8 +46,8 @@ class Landmarks:
         self.fingerprint = fingerprint
 
     @classmethod
-    def solve(cls, env_or_mdp: gym.Env | TabularMDP, landmarks: Any = 9, eta: float | None = None) -> Landmarks:
-        """Exact values. `landmarks` is states or cells, "all", or the most that a farthest-first cover may use.
+    def solve(cls, env_or_mdp: gym.Env | TabularMDP, landmarks: Selection = 9, eta: float | None = None) -> Landmarks:
+        """Find exact values. `landmarks` is states or cells, "all", or the most that a farthest-first cover may use.
 
         The cover stops early once every state is within `eta` of a landmark.
         """
@@ -57,7 +59,7 @@ class Landmarks:
     def explore(
         cls,
         env: gym.Env,
-        landmarks: Any = 9,
+        landmarks: Selection = 9,
         steps: int = PHASE_ONE_STEPS,
         learning_rate: float | None = LEARNING_RATE,
         eta: float | None = None,
@@ -67,11 +69,7 @@ class Landmarks:
 
         With `learning_rate=None`, or when it has to pick a cover, it plans on the counts of the walk instead.
         """
-        try:
-            world = world_of(env)
-            n_states, n_actions, fingerprint = world.n_states, world.n_actions, world.fingerprint
-        except NoTableError:
-            (n_states, n_actions), fingerprint = walks.discrete_sizes(env), ""
+        n_states, n_actions, fingerprint = _map_of(env)
         places, steps = _places(env, landmarks, eta, n_states, n_actions), _checks.count("steps", steps)
         if isinstance(places, int) and learning_rate not in (None, LEARNING_RATE):
             _checks.no_effect("learning_rate, an agent's phase_one_learning_rate,", "a cover is planned on counts")
@@ -93,9 +91,9 @@ class Landmarks:
         return cls(places, q, steps, fingerprint)
 
     @classmethod
-    def survey(cls, env: gym.Env, landmarks: Any, visits: int, seed: int | None = None) -> Landmarks:
-        """A Phase I with a guarantee: it walks the env's table until it has tried every action `visits` times in every
-        state that it has seen, and plans on the counts. `visits_needed` says how many make the values ε-optimal.
+    def survey(cls, env: gym.Env, landmarks: Selection, visits: int, seed: int | None = None) -> Landmarks:
+        """Run a Phase I with a guarantee. It walks the env's table until it has tried each action `visits` times in
+        each state seen, and plans on the counts. `visits_needed` says how many make the values ε-optimal.
         """
         world, visits = world_of(env), _checks.count("visits", visits)
         sizes = world.n_states, world.n_actions
@@ -154,16 +152,13 @@ class Landmarks:
 
     def check_fits(self, env: gym.Env) -> None:
         """Raise a `ValueError` unless these landmarks were made for the env's map."""
-        try:
-            world = world_of(env)
-            shape, fingerprint = (world.n_states, world.n_actions), world.fingerprint
-        except NoTableError:
-            shape, fingerprint = walks.discrete_sizes(env), self.fingerprint
+        n_states, n_actions, fingerprint = _map_of(env)
+        shape = n_states, n_actions
         if self.q.shape[1:] != shape:
             raise ValueError(
                 f"These landmarks are from another map: they have (states, actions) {self.q.shape[1:]}, not {shape}."
             )
-        if self.fingerprint not in ("", fingerprint):
+        if fingerprint and self.fingerprint not in ("", fingerprint):
             raise ValueError("These landmarks are from another map of the same size.")
 
     def save(self, path: str | os.PathLike) -> None:
@@ -194,7 +189,18 @@ class Landmarks:
             raise ValueError(f"Cannot read landmarks from {path}: {error}") from None
 
 
-def _places(env_or_mdp: Any, landmarks: Any, eta: float | None, n_states: int, n_actions: int) -> int | list[int]:
+def _map_of(env: gym.Env) -> tuple[int, int, str]:
+    """Return the numbers of states and actions, and the fingerprint, which is empty for an env without a table."""
+    try:
+        world = world_of(env)
+    except NoTableError:
+        return *walks.discrete_sizes(env), ""
+    return world.n_states, world.n_actions, world.fingerprint
+
+
+def _places(
+    env_or_mdp: gym.Env | TabularMDP, landmarks: Selection, eta: float | None, n_states: int, n_actions: int
+) -> int | list[int]:
     places: int | list[int]
     if isinstance(landmarks, str) and landmarks == "all":
         landmarks = range(n_states)

@@ -1,18 +1,16 @@
 """How many samples make landmark values ε-optimal, as assumption A2 of Denis (2019) asks. docs/lovr.md derives it."""
 
 import math
-from typing import Any
 
 import gymnasium as gym
 import numpy as np
 
 from compose_envs import _checks
-from compose_envs.landmarks.landmark_values import Landmarks
-from compose_envs.mdp.table import CONTINUES
-from compose_envs.mdp.unwrap import world_of
+from compose_envs.landmarks.landmark_values import Landmarks, Selection
+from compose_envs.mdp.table import CONTINUES, world_of
 
 
-def visits_needed(env: gym.Env, landmarks: Any = 9, epsilon: float = 0.99, delta: float = 0.1) -> int:
+def visits_needed(env: gym.Env, landmarks: Selection = 9, epsilon: float = 0.99, delta: float = 0.1) -> int:
     """With so many samples of each state and action, planning on their counts gives every landmark's values to within
     `epsilon`, with a probability of at least 1 - `delta`. `Landmarks.survey` takes the samples.
 

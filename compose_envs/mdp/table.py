@@ -1,4 +1,4 @@
-"""The sparse table behind every finite environment."""
+"""The sparse table behind every finite environment, and how to find an env's."""
 
 from __future__ import annotations
 
@@ -9,8 +9,10 @@ from typing import Any, NamedTuple
 
 import gymnasium as gym
 import numpy as np
+from numpy.typing import ArrayLike
 
 from compose_envs import _checks
+from compose_envs.mdp.unwrap import NoTableError, known_wrappers, package_of
 
 CONTINUES, SUCCESS, FAILURE = 0, 1, 2
 MAX_OUTCOMES = 100_000_000
@@ -64,7 +66,7 @@ class TabularMDP:
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "n_actions", _checks.count("n_actions", self.n_actions))
-        _checks.within_limit("outcomes in the table", len(self.probability), MAX_OUTCOMES)
+        check_size(len(self.probability))
         self._validate(**{name: np.asarray(getattr(self, name)) for name in _DTYPES})
         for name, dtype in _DTYPES.items():
             array = getattr(self, name)
@@ -103,13 +105,11 @@ class TabularMDP:
 
     @classmethod
     def from_env(cls, env: gym.Env) -> TabularMDP:
-        """The table of one of our finite envs, or of any env with toy-text's `P`, in primitive steps."""
-        from compose_envs.mdp.unwrap import table_of
-
-        return table_of(env)
+        """Return the table of one of our finite envs, or of any env with toy-text's `P`, in primitive steps."""
+        return _table_under(env, known_wrappers(env))
 
     @classmethod
-    def from_transitions(cls, transitions: Any, start: Any = 0) -> TabularMDP:
+    def from_transitions(cls, transitions: Any, start: ArrayLike = 0) -> TabularMDP:
         """Read toy-text's form, `P[s][a] = [(probability, next, reward, terminated)]`.
 
         `start` is a state or a distribution. The endings that pay most count as successes.
@@ -120,38 +120,29 @@ class TabularMDP:
         rows = [[o for o in transitions[s][a] if o[0] != 0] for s in range(n_states) for a in range(n_actions)]
         probability, next_state, reward, ends = map(np.array, zip(*(o for row in rows for o in row), strict=True))
         indptr = np.cumsum([0, *map(len, rows)])
-        return cls._from_outcomes(n_actions, indptr, probability, next_state, reward, ends.astype(bool), start)
+        return cls._from_outcomes((indptr, probability, next_state, reward, ends.astype(bool)), n_actions, start)
 
     @classmethod
-    def from_arrays(cls, P: Any, R: Any, start: Any = 0) -> TabularMDP:
+    def from_arrays(cls, P: Any, R: Any, start: ArrayLike = 0) -> TabularMDP:
         """Read pymdptoolbox's form: `P[action][state, next]`, dense or sparse.
 
         `R` is `[state, action]`, `[state]` or `[action][state, next]`. A state that stays put and pays nothing under
         every action ends the episode. `start` is a state or a distribution.
         """
-        from compose_envs.mdp.from_arrays import read_outcomes
+        from compose_envs.mdp.from_arrays import read_outcomes  # which imports SciPy
 
-        outcomes = read_outcomes(P, R)
-        return cls._from_outcomes(len(P), *outcomes, start)
+        return cls._from_outcomes(read_outcomes(P, R, MAX_OUTCOMES), len(P), start)
 
     @classmethod
-    def _from_outcomes(
-        cls,
-        n_actions: int,
-        indptr: np.ndarray,
-        probability: np.ndarray,
-        next_state: np.ndarray,
-        reward: np.ndarray,
-        ends: np.ndarray,
-        start: Any,
-    ) -> TabularMDP:
+    def _from_outcomes(cls, columns: tuple[np.ndarray, ...], n_actions: int, start: ArrayLike) -> TabularMDP:
+        indptr, probability, next_state, reward, ends = columns
         n_states = (len(indptr) - 1) // n_actions
         moves = next_state != np.repeat(np.arange(n_states), np.diff(indptr[::n_actions]))
         best = reward[ends & moves].max() if (ends & moves).any() else -np.inf
         ending = np.where(ends, np.where(reward >= best, SUCCESS, FAILURE), CONTINUES)
         if np.ndim(start) == 0:
             start = uniform(n_states, [_checks.index("start", start, n_states)])
-        return cls(n_actions, indptr, probability, next_state, reward, ending, start)
+        return cls(n_actions, indptr, probability, next_state, reward, ending, np.asarray(start))
 
     @property
     def n_states(self) -> int:
@@ -203,8 +194,8 @@ class TabularMDP:
         """Tells maps apart by the first outcome of each action, so that a grid's slip does not count."""
         return hashlib.sha256(self.next_state[self.indptr[:-1]].astype("<i4").tobytes()).hexdigest()[:16]
 
-    def _replace(self, **changes: Any) -> TabularMDP:
-        """A changed table, which takes over the arrays given. The caller vouches for them."""
+    def _replace(self, **changes: np.ndarray) -> TabularMDP:
+        """Return a changed table, which takes over the arrays given. The caller vouches for them."""
         table = object.__new__(TabularMDP)
         vars(table).update({name: getattr(self, name) for name in ("n_actions", *_DTYPES)})
         vars(table).update({name: freeze(np.asarray(array, _DTYPES[name])) for name, array in changes.items()})
@@ -230,6 +221,10 @@ class TabularMDP:
         return f"TabularMDP({self.n_states} states, {self.n_actions} actions)"
 
 
+def check_size(n_outcomes: int) -> None:
+    _checks.within_limit("outcomes in the table", n_outcomes, MAX_OUTCOMES)
+
+
 def freeze(array: np.ndarray) -> np.ndarray:
     array.setflags(write=False)
     return array
@@ -239,16 +234,53 @@ def _is_frozen(array: np.ndarray) -> bool:
     return not array.flags.writeable and array.flags.owndata
 
 
-def mask_of(size: int, members: Any) -> np.ndarray:
+def mask_of(size: int, members: np.ndarray | list[int] | int) -> np.ndarray:
     mask = np.zeros(size, bool)
     mask[members] = True
     return mask
 
 
-def uniform(size: int, members: Any) -> np.ndarray:
+def uniform(size: int, members: np.ndarray | list[int] | int) -> np.ndarray:
     mask = mask_of(size, members)
     return mask / mask.sum()
 
 
 def as_table(env_or_mdp: gym.Env | TabularMDP) -> TabularMDP:
     return env_or_mdp if isinstance(env_or_mdp, TabularMDP) else TabularMDP.from_env(env_or_mdp)
+
+
+def hidden_table(env: gym.Env) -> TabularMDP:
+    """Return the env's table, also under wrappers that change only what the agent observes."""
+    return _table_under(env, known_wrappers(env, sees_through_observations=True))
+
+
+def world_of(env_or_mdp: gym.Env | TabularMDP) -> TabularMDP:
+    """Return the table without its goal, where the env can tell the two apart. Landmarks and distances are about it."""
+    table, inner = as_table(env_or_mdp), getattr(env_or_mdp, "unwrapped", None)
+    return getattr(inner, "goal_free_mdp", table) if table is getattr(inner, "mdp", None) else table
+
+
+def _table_under(env: gym.Env, wrappers: list[gym.Wrapper]) -> TabularMDP:
+    table = _inner_table(env.unwrapped)
+    for wrapper in wrappers:
+        if hasattr(wrapper, "outer_table"):
+            table = wrapper.outer_table(table)
+    return table
+
+
+def _inner_table(env: gym.Env) -> TabularMDP:
+    if isinstance(table := getattr(env, "mdp", None), TabularMDP):
+        if package_of(type(env).step) != "compose_envs":
+            raise NoTableError(f"{type(env).__name__} overrides step, so its table may not be exact.")
+        return table
+    if not (hasattr(env, "P") and hasattr(env, "initial_state_distrib")):
+        raise NoTableError(
+            f"{type(env).__name__} has no table. Use a finite Compose env, or one with toy-text's "
+            "`P` and `initial_state_distrib`."
+        )
+    if getattr(env, "fickle_passenger", False):
+        raise NoTableError("Taxi with fickle_passenger departs from its own `P`, so there is no exact table.")
+    for space in (env.observation_space, env.action_space):
+        if isinstance(space, gym.spaces.Discrete) and space.start != 0:
+            raise NoTableError(f"A table numbers its states and actions from 0, so it cannot stand for {space}.")
+    return TabularMDP.from_transitions(env.P, env.initial_state_distrib)

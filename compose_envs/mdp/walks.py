@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator
 import gymnasium as gym
 import numpy as np
 
-from compose_envs import _checks
+from compose_envs import _checks, _interrupts
 from compose_envs._jit import jit
 from compose_envs.mdp import sampling
-from compose_envs.mdp.table import CONTINUES, FAILURE, Outcomes, Starts, TabularMDP, mask_of, uniform
-from compose_envs.mdp.unwrap import NoTableError, world_of
+from compose_envs.mdp.table import CONTINUES, FAILURE, Outcomes, Starts, TabularMDP, mask_of, uniform, world_of
+from compose_envs.mdp.unwrap import NoTableError
 
 _CHUNK = 20_000  # short enough for Ctrl-C
 MAX_SURVEY_STEPS = 1_000_000_000
@@ -42,12 +42,13 @@ def _table_walk(world: TabularMDP, sizes: Iterable[int], rng: np.random.Generato
     state = int(rng.choice(world.n_states, p=world.start))
     for size in sizes:
         chunk = np.empty((size, 4), np.int64)
-        state = sampling.walk(world.outcomes, world.starts, state, chunk, rng)
+        with _interrupts.postponed():
+            state = sampling.walk(world.outcomes, world.starts, state, chunk, rng)
         yield chunk
 
 
 def balanced_walk(world: TabularMDP, visits: int, seed: int | None) -> Iterator[np.ndarray]:
-    """A walk that takes each state's actions in turn, until it has tried each `visits` times wherever it has been.
+    """Yield a walk that takes each state's actions in turn, until each is tried `visits` times wherever it has been.
 
     This is the balanced wandering of E³ (Kearns and Singh 2002).
     """
@@ -57,7 +58,8 @@ def balanced_walk(world: TabularMDP, visits: int, seed: int | None) -> Iterator[
     lacking = np.array([quota])
     for _ in range(0, min(_PATIENCE * quota * world.n_states, MAX_SURVEY_STEPS), _CHUNK):
         chunk = np.empty((_CHUNK, 4), np.int64)
-        state, used = _wander(world.outcomes, world.starts, state, departures, quota, lacking, chunk, rng)
+        with _interrupts.postponed():
+            state, used = _wander(world.outcomes, world.starts, state, departures, quota, lacking, chunk, rng)
         yield chunk[:used]
         if not lacking[0]:
             return

@@ -79,11 +79,6 @@ def _with_step_limit(course: Course, max_steps: int, moves: sparse.csr_matrix) -
     return Course(course.first, *columns, keeps, stops)  # type: ignore[call-arg, arg-type]
 
 
-def refuse_empty(option: OptionTables) -> None:
-    if not option.initiation.any():
-        raise ValueError(f"{option.label} has an empty initiation set, so it can start nowhere.")
-
-
 def refuse_endless(course: Course, option: OptionTables, advice: str) -> None:
     for state in course.states[~course.can_finish][:1]:
         raise ValueError(f"{option.label} never ends once it has come to state {state}. {advice}")

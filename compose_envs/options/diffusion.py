@@ -6,8 +6,7 @@ G. So one factorisation serves all pairs of states.
 """
 
 import math
-from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import gymnasium as gym
 import numpy as np
@@ -21,6 +20,7 @@ from compose_envs.options.multi_time import as_one_jump
 from compose_envs.options.option_tables import OptionTables, given_options, own_options, primitive_as_option
 from compose_envs.options.world import as_env, task_free_table
 from compose_envs.solver.absorbing import factorize
+from compose_envs.wrappers.option_actions import Options
 
 MAX_NODES_FOR_STEPS = 50_000
 _WARM_UP = 300  # steps of the walk, to find a node that it often visits
@@ -37,8 +37,8 @@ class Walk(NamedTuple):
     n_states: int
 
 
-def diffusion_time(env: gym.Env, options: Iterable[Any] | str = (), unit: str = "decisions") -> float:
-    """The exact mean time that a random walk takes from one state to another, over all pairs of different states.
+def diffusion_time(env: gym.Env, options: Options = (), unit: str = "decisions") -> float:
+    """Return the exact mean time of a random walk from one state to another, over all pairs of different states.
 
     The walk picks uniformly among the primitives and the options that can start. If `options` is empty, those are the
     env's own. It is on the world without its goal, and a step that would end the episode stays put and ends the

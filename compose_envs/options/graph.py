@@ -1,7 +1,7 @@
 """The graph in which options are discovered: from an env's table, or from sampled transitions."""
 
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import gymnasium as gym
@@ -14,10 +14,12 @@ from compose_envs.grid.hallways import MAX_ENTRIES
 from compose_envs.mdp import walks
 from compose_envs.mdp.table import TabularMDP
 from compose_envs.options.world import ObservedStates, primitive_env, task_free_table
-from compose_envs.solver.evaluation import markov_chain
+from compose_envs.solver.evaluation import possible_moves
 from compose_envs.wrappers import Option
 
 MAX_TRANSITIONS = 50_000_000
+
+Transitions = np.ndarray | Iterable[Sequence[int]]
 
 
 def sample_transitions(env: gym.Env, steps: int, seed: int | None = None) -> np.ndarray:
@@ -31,7 +33,7 @@ def sample_transitions(env: gym.Env, steps: int, seed: int | None = None) -> np.
     return np.concatenate(list(walks.random_walk(env, steps, seed)))
 
 
-def _checked_transitions(transitions: Any, n_states: int, n_actions: int) -> np.ndarray:
+def _checked_transitions(transitions: Transitions, n_states: int, n_actions: int) -> np.ndarray:
     form = "rows of (observation, action, next observation), with or without a fourth entry for a termination"
     try:
         rows = np.array(transitions if isinstance(transitions, np.ndarray) else list(transitions), float)
@@ -55,7 +57,7 @@ class StateGraph:
     A *part* is a largest set of at least two states that can all reach each other. Every option stays in one.
     """
 
-    def __init__(self, env: gym.Env, transitions: Any = None) -> None:
+    def __init__(self, env: gym.Env, transitions: Transitions | None = None) -> None:
         self.table: TabularMDP
         self._as_part: Callable[[np.ndarray], Any] = np.asarray
         env = primitive_env(env)
@@ -67,7 +69,7 @@ class StateGraph:
             self.table, _ = walks.estimate_table([_checked_transitions(transitions, *sizes)], *sizes)
         self._layout = getattr(env.unwrapped, "layout", None)
 
-        moves, _, _ = markov_chain(self.table, np.ones((self.table.n_states, self.table.n_actions)))
+        moves = possible_moves(self.table)
         self.edges = sparse.csr_matrix(moves - sparse.diags(moves.diagonal()) > 0)
         _, labels = csgraph.connected_components(self.edges, connection="strong")
         groups = np.split(np.argsort(labels, kind="stable"), np.cumsum(np.bincount(labels))[:-1])

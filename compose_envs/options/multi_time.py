@@ -1,7 +1,7 @@
 """The multi-time model of an option (Sutton, Precup and Singh 1999, Section 3)."""
 
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import gymnasium as gym
 import numpy as np
@@ -9,12 +9,13 @@ from scipy import sparse
 from scipy.sparse import csgraph
 
 from compose_envs import _checks
-from compose_envs.mdp.unwrap import observed_table
-from compose_envs.options.course import CANNOT_START, Course, choices, course_of, refuse_empty, refuse_endless
+from compose_envs.mdp.table import hidden_table
+from compose_envs.options.course import CANNOT_START, Course, choices, course_of, refuse_endless
 from compose_envs.options.option_tables import given_option
 from compose_envs.options.world import as_env
 from compose_envs.solver.absorbing import Chain, totals
 from compose_envs.solver.evaluation import can_reach, chain_values
+from compose_envs.wrappers.option_actions import GivenOption
 
 MAX_ENTRIES = 100_000_000
 _MOST_JUMPS = 20_000_000  # entries. Above that, a chain with the course's own points is the smaller
@@ -34,15 +35,16 @@ class OptionModel(NamedTuple):
     duration: np.ndarray
 
 
-def option_model(env: gym.Env, option: Any, gamma: float = 1.0) -> OptionModel:
-    """The exact model of an option, over the states of the env's table. The env's time limit plays no part.
+def option_model(env: gym.Env, option: GivenOption, gamma: float = 1.0) -> OptionModel:
+    """Return the exact model of an option, over the states of the env's table. The env's time limit plays no part.
 
     An option that may never end has an infinite `duration`. With `gamma=1`, it is a `ValueError`.
     """
     env = as_env(env)
-    table, gamma = observed_table(env)[0], _checks.number("gamma", gamma, 0, 1)
+    table, gamma = hidden_table(env), _checks.number("gamma", gamma, 0, 1)
     tables = given_option(env, option, table)
-    refuse_empty(tables)
+    if not tables.initiation.any():
+        raise ValueError(f"{tables.label} has an empty initiation set, so it can start nowhere.")
     course = course_of(table, tables)
     if gamma == 1:
         refuse_endless(course, tables, "Give it a termination that it reaches, or pass a gamma below 1.")

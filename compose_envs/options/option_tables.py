@@ -1,16 +1,17 @@
 """Options, in any of the forms that `OptionActions` takes, as arrays over the states of an env's table."""
 
-from collections.abc import Callable, Iterable
-from typing import Any, NamedTuple
+from collections.abc import Callable
+from typing import NamedTuple
 
 import gymnasium as gym
 import numpy as np
 
 from compose_envs.mdp.table import TabularMDP
-from compose_envs.mdp.unwrap import NoTableError, observed_table, wrappers_of
+from compose_envs.mdp.unwrap import observer_of, wrappers_of
 from compose_envs.options.world import primitive_env
 from compose_envs.wrappers import Option, OptionActions
-from compose_envs.wrappers.extended import find_extended
+from compose_envs.wrappers.extended import only_extended
+from compose_envs.wrappers.option_actions import GivenOption, Options
 
 NO_ACTION = -1
 _ASKED_TWICE = 100  # states, to notice a policy that draws random numbers
@@ -32,7 +33,7 @@ def primitive_as_option(action: int, n_states: int) -> OptionTables:
     return OptionTables(np.ones(n_states, bool), np.full(n_states, action), np.ones(n_states))
 
 
-def option_wrapper(env: Any) -> OptionActions | None:
+def option_wrapper(env: object) -> OptionActions | None:
     return next((wrapper for wrapper in wrappers_of(env) if isinstance(wrapper, OptionActions)), None)
 
 
@@ -41,14 +42,13 @@ def own_options(env: gym.Env, table: TabularMDP) -> list[OptionTables]:
     wrapper = option_wrapper(env)
     if wrapper is None:
         return []
-    if wrapper is not find_extended(env) or find_extended(wrapper.env):
-        raise NoTableError("Exact answers about options take one wrapper that extends actions, not several.")
+    only_extended(env)
     reader = _Reader(wrapper, table)
     return [reader.tables(number) for number in range(len(wrapper.options))]
 
 
-def given_options(env: gym.Env, options: Iterable[Any] | str, table: TabularMDP) -> list[OptionTables]:
-    """Options over the env's primitives. They may be among those of its own wrapper."""
+def given_options(env: gym.Env, options: Options, table: TabularMDP) -> list[OptionTables]:
+    """Return options over the env's primitives. They may be among those of its own wrapper."""
     if isinstance(options, Option):
         raise ValueError("options takes a list. For one option, write [option].")
     wrapper = option_wrapper(env)
@@ -61,7 +61,7 @@ def given_options(env: gym.Env, options: Iterable[Any] | str, table: TabularMDP)
     return own_options(OptionActions(primitive_env(env), options), table)
 
 
-def given_option(env: gym.Env, option: Any, table: TabularMDP) -> OptionTables:
+def given_option(env: gym.Env, option: GivenOption, table: TabularMDP) -> OptionTables:
     if isinstance(option, list) and any(isinstance(member, Option) for member in option):
         raise ValueError("This takes one option, not a list of them.")
     return given_options(env, [option], table)[0]
@@ -69,7 +69,7 @@ def given_option(env: gym.Env, option: Any, table: TabularMDP) -> OptionTables:
 
 class _Reader:
     def __init__(self, wrapper: OptionActions, table: TabularMDP) -> None:
-        _, self._observe = observed_table(wrapper.env)
+        self._observe = observer_of(wrapper.env)
         self._wrapper, self._states = wrapper, np.arange(table.n_states)
         self._goes_on = ~table.terminal
         space = wrapper.observation_space
@@ -78,7 +78,7 @@ class _Reader:
         elif isinstance(space, gym.spaces.Discrete):
             self._positions = np.array([self._observe(state) for state in range(table.n_states)]) - space.start
 
-    def _column(self, part: Any, read: Callable[[Any], Any], states: np.ndarray) -> np.ndarray:
+    def _column(self, part: object, read: Callable[[object], float], states: np.ndarray) -> np.ndarray:
         if isinstance(part, np.ndarray):
             return part[self._positions[states]]
         return np.array([read(self._observe(state)) for state in states.tolist()])
@@ -87,10 +87,10 @@ class _Reader:
         """The policy is asked only where the option may start or go on."""
         wrapper, option, action = self._wrapper, self._wrapper.options[number], self._wrapper.n_primitives + number
 
-        def may_start(observation: Any) -> bool:
+        def may_start(observation: object) -> bool:
             return bool(wrapper.read(option.initiation, observation))
 
-        def choice(observation: Any) -> int:
+        def choice(observation: object) -> int:
             is_missing = isinstance(option.policy, dict) and wrapper.read(option.policy, observation, None) is None
             return NO_ACTION if is_missing else wrapper.inner_action(action, None, observation)
 

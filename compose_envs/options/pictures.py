@@ -1,30 +1,39 @@
 """Pictures of options, values and visits on a grid's map. Each is a Matplotlib figure."""
 
+from __future__ import annotations
+
 import os
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import gymnasium as gym
 import numpy as np
+from numpy.typing import ArrayLike
 
 from compose_envs import _checks, _files
 from compose_envs.envs.grid import GridEnv
 from compose_envs.envs.room import RoomEnv
 from compose_envs.grid import drawing
 from compose_envs.grid.layout import MOVES, Layout
-from compose_envs.mdp.unwrap import observed_table
+from compose_envs.mdp.table import hidden_table
 from compose_envs.options.course import course_of
 from compose_envs.options.option_tables import NO_ACTION, given_option
 from compose_envs.options.world import task_free_table
 from compose_envs.solver.optimal_values import Solution
+from compose_envs.wrappers.option_actions import GivenOption
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 FileName = str | os.PathLike | None
 _MOST_ARROWS = 2_500
 _MOVE_COLOURS = ["#0072b2", "#e69f00", "#009e73", "#cc79a7"]  # in place of arrows, on a large map
 
 
-def draw_option(env: gym.Env, option: Any, path: FileName = None) -> Any:
-    """Three maps: where an option can start, what it does, and its probability of ending.
+def draw_option(env: gym.Env, option: GivenOption, path: FileName = None) -> Figure:
+    """Draw three maps: where an option can start, what it does, and its probability of ending.
 
     The last two show only the cells that it can come to. The figure is saved if you give a `path`, such as a PDF's.
     """
@@ -43,14 +52,16 @@ def draw_option(env: gym.Env, option: Any, path: FileName = None) -> Any:
     return _saved(figure, path)
 
 
-def draw_values(env: gym.Env, values: Any, path: FileName = None, policy: Any = None, context: int = 0) -> Any:
-    """A number for each state as colours, and `policy` as arrows. Values that are not finite stay blank.
+def draw_values(
+    env: gym.Env, values: ArrayLike | Solution, path: FileName = None, policy: ArrayLike | None = None, context: int = 0
+) -> Figure:
+    """Draw a number for each state as colours, and `policy` as arrows. Values that are not finite stay blank.
 
     `values` may also be what `solve` returns, or have a column for each action, whose best is shown. A composite env
     has a copy of the map for each `context`, a stage of a task. Its first contexts are the beginnings of its tasks.
     """
     if isinstance(values, Solution):
-        values, policy = values.v, values.policy if policy is None else policy
+        return draw_values(env, values.v, path, values.policy if policy is None else policy, context)
     layout, values = _layout_of(env), np.asarray(values, float)
     values = _on_one_map("values", values.max(axis=1) if values.ndim == 2 else values, layout, context)
     figure, (axes,) = _maps(layout, ["Values"])
@@ -60,9 +71,9 @@ def draw_values(env: gym.Env, values: Any, path: FileName = None, policy: Any = 
     return _saved(figure, path)
 
 
-def draw_visits(env: gym.Env, states: Any, path: FileName = None) -> Any:
-    """How often each cell is among `states`, a list of the states that were visited, on a logarithmic scale."""
-    layout, states, n_states = _layout_of(env), np.asarray(states), observed_table(env)[0].n_states
+def draw_visits(env: gym.Env, states: ArrayLike, path: FileName = None) -> Figure:
+    """Draw how often each cell is among `states`, the states that were visited, on a logarithmic scale."""
+    layout, states, n_states = _layout_of(env), np.asarray(states), hidden_table(env).n_states
     if states.ndim != 1 or states.dtype.kind not in "iu" or not ((states >= 0) & (states < n_states)).all():
         raise ValueError(f"states must list at least one visited state, each an integer from 0 to {n_states - 1}.")
     counts = np.bincount(states % len(layout.cells), minlength=len(layout.cells))
@@ -87,7 +98,7 @@ def _on_one_map(name: str, array: np.ndarray, layout: Layout, context: int) -> n
     return array.reshape(-1, n_cells)[_checks.index("context", context, len(array) // n_cells)]
 
 
-def _maps(layout: Layout, titles: list[str]) -> tuple[Any, Any]:
+def _maps(layout: Layout, titles: list[str]) -> tuple[Figure, Iterable[Axes]]:
     from matplotlib.figure import Figure
 
     height, width = layout.shape
@@ -102,13 +113,13 @@ def _maps(layout: Layout, titles: list[str]) -> tuple[Any, Any]:
     return figure, row
 
 
-def _shade(axes: Any, layout: Layout, values: np.ndarray, **style: Any) -> Any:
+def _shade(axes: Axes, layout: Layout, values: np.ndarray, **style: Any) -> Any:
     image = np.full(layout.shape, np.nan)
     image[tuple(layout.cells.T)] = np.where(np.isfinite(values) & (layout.kinds != "!"), values, np.nan)
     return axes.imshow(image, interpolation="nearest", **style)
 
 
-def _show_policy(axes: Any, layout: Layout, policy: np.ndarray, colour: str) -> None:
+def _show_policy(axes: Axes, layout: Layout, policy: np.ndarray, colour: str) -> None:
     """Actions other than the four moves are left out."""
     from matplotlib import colors, patches
 
@@ -120,11 +131,11 @@ def _show_policy(axes: Any, layout: Layout, policy: np.ndarray, colour: str) -> 
         axes.legend(keys, "↑→↓←", loc="upper center", bbox_to_anchor=(0.5, 0), ncols=4, columnspacing=1, frameon=False)
     elif is_move.any():
         (rows, columns), (down, right) = layout.cells[is_move].T, MOVES[policy[is_move].astype(int)].T
-        size = {"units": "xy", "angles": "xy", "scale_units": "xy", "scale": 1.4, "width": 0.09}
+        size: dict[str, Any] = {"units": "xy", "angles": "xy", "scale_units": "xy", "scale": 1.4, "width": 0.09}
         axes.quiver(columns, rows, right, down, color=colour, pivot="middle", **size)
 
 
-def _saved(figure: Any, path: FileName) -> Any:
+def _saved(figure: Figure, path: FileName) -> Figure:
     if path is not None:
         file = Path(path).expanduser()
         if not file.suffix:  # as Matplotlib would name it

@@ -1,18 +1,18 @@
 """Planning and evaluation over an env's options (Sutton, Precup and Singh 1999, Section 3)."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+import gymnasium as gym
 import numpy as np
 from scipy import sparse
 
 from compose_envs import _checks
-from compose_envs.mdp.table import CONTINUES, MAX_OUTCOMES, ROUNDING, SUCCESS, TabularMDP
-from compose_envs.mdp.unwrap import observed_table
+from compose_envs.mdp.table import CONTINUES, MAX_OUTCOMES, ROUNDING, SUCCESS, TabularMDP, hidden_table
 from compose_envs.options.course import Course, choices, course_of, joined
 from compose_envs.options.multi_time import as_one_jump, model_of, shortfall
 from compose_envs.options.option_tables import option_wrapper, own_options, primitive_as_option
 from compose_envs.solver import optimal_values
-from compose_envs.solver.evaluation import action_weights, chain_values
+from compose_envs.solver.evaluation import action_weights, can_reach, chain_values
 from compose_envs.solver.optimal_values import Solution
 
 
@@ -32,13 +32,13 @@ class _Model(NamedTuple):
     ending: np.ndarray  # what the transitions leave of 1
 
 
-def masks_primitives(env: Any) -> bool:
+def masks_primitives(env: object) -> bool:
     wrapper = option_wrapper(env)
     return wrapper is not None and not wrapper.primitives
 
 
-def needs_options(env: Any, policy: np.ndarray) -> bool:
-    """Whether a table of actions may run an option."""
+def needs_options(env: object, policy: np.ndarray) -> bool:
+    """Say whether a table of actions may run an option."""
     wrapper = option_wrapper(env)
     if wrapper is None or not policy.size or policy.dtype.kind not in "biuf":
         return False
@@ -46,10 +46,10 @@ def needs_options(env: Any, policy: np.ndarray) -> bool:
     return not wrapper.primitives or has_their_columns or policy.max() >= wrapper.n_primitives
 
 
-def _actions_of(env: Any, primitives: bool) -> Actions:
+def _actions_of(env: gym.Env, primitives: bool) -> Actions:
     if option_wrapper(env) is None:
         raise ValueError("Planning with options needs an env that is wrapped in OptionActions.")
-    table, _ = observed_table(env)
+    table = hidden_table(env)
     options = [primitive_as_option(action, table.n_states) for action in range(table.n_actions)]
     options += own_options(env, table)
     allowed = np.column_stack([option.initiation for option in options])
@@ -58,10 +58,11 @@ def _actions_of(env: Any, primitives: bool) -> Actions:
     return Actions(table, [course_of(table, option) for option in options], allowed)
 
 
-def solve(env: Any, gamma: float, horizon: int | None, primitives: bool) -> Solution:
-    actions, gamma = _actions_of(env, primitives), _checks.number("gamma", gamma, 0, 1)
+def solve_without_primitives(env: gym.Env, gamma: float, horizon: int | None) -> Solution:
+    """Solve with the primitives allowed only where no option can start."""
+    actions = _actions_of(env, primitives=False)
     if horizon is not None:
-        return _solve_with_horizon(actions, gamma, _checks.count("horizon", horizon))
+        return _solve_with_horizon(actions, gamma, horizon)
 
     models = [_Model(*model_of(course, gamma), shortfall(course, gamma)) for course in actions.courses]
     rewards = np.column_stack([model.reward for model in models])
@@ -71,6 +72,24 @@ def solve(env: Any, gamma: float, horizon: int | None, primitives: bool) -> Solu
     solution = optimal_values.solve(_table_of_models(models, usable, actions.table.start))
     policy = np.where(np.isfinite(solution.v), solution.policy, actions.allowed.argmax(axis=1))
     return Solution(np.where(usable, solution.q, -np.inf), solution.v, policy, solution.start_value)
+
+
+def option_values(env: gym.Env, v: np.ndarray, gamma: float, horizon: int | None) -> np.ndarray:
+    """Return the value of each option, as [state, option], given the primitives' optimal values."""
+    actions = _actions_of(env, primitives=True)
+    n_primitives = actions.table.n_actions
+    if horizon is not None:
+        return _solve_with_horizon(actions, gamma, horizon).q[:, n_primitives:]
+    columns = np.full(actions.allowed.shape, -np.inf)
+    for action, course in enumerate(actions.courses[n_primitives:], n_primitives):
+        rewards = course.reward + gamma * (course.stops @ np.where(np.isfinite(v), v, 0.0))
+        u = chain_values(course.keeps, rewards, course.finishing, gamma)
+        for endless in (np.inf, -np.inf):  # a linear solve cannot carry these
+            may_come = can_reach(course.keeps, course.stops @ ((v == endless) | np.isnan(v)) > 0)
+            u = np.where(may_come, np.where(np.isfinite(u) | (u == endless), endless, np.nan), u)
+        can_start = actions.allowed[:, action]
+        columns[can_start, action] = u[course.first[can_start]]
+    return columns[:, n_primitives:]
 
 
 def _table_of_models(models: list[_Model], usable: np.ndarray, start: np.ndarray) -> TabularMDP:
@@ -102,13 +121,9 @@ def _one_step_earlier(courses: Course, u: np.ndarray, v: np.ndarray, gamma: floa
 
 
 def _solve_with_horizon(actions: Actions, gamma: float, horizon: int) -> Solution:
-    n_states, n_actions = actions.allowed.shape
-    _checks.within_limit(
-        "entries in the policy (horizon × states)", horizon * n_states, optimal_values.MAX_TIMED_POLICY
-    )
+    policy = optimal_values.empty_timed_policy(horizon, *actions.allowed.shape)
     courses = joined(actions.courses)
-    u, v = np.zeros(len(courses.states)), np.zeros(n_states)
-    policy = np.empty((horizon, n_states), np.min_scalar_type(-n_actions))
+    u, v = np.zeros(len(courses.states)), np.zeros(actions.table.n_states)
     for time in reversed(range(horizon)):
         u, later = _one_step_earlier(courses, u, v, gamma), u
         q = np.where(actions.allowed, u[courses.first], -np.inf)
@@ -127,7 +142,7 @@ def _begins(courses: Course, allowed: np.ndarray, policy: np.ndarray) -> sparse.
     return choices(courses, weights * allowed)
 
 
-def evaluate(env: Any, policy: np.ndarray, gamma: float, horizon: int | None) -> np.ndarray:
+def evaluate(env: gym.Env, policy: np.ndarray, gamma: float, horizon: int | None) -> np.ndarray:
     actions, gamma = _actions_of(env, not masks_primitives(env)), _checks.number("gamma", gamma, 0, 1)
     if horizon is None:
         courses = joined([as_one_jump(course, gamma) for course in actions.courses])

@@ -3,7 +3,6 @@
 import itertools
 import math
 from collections.abc import Iterator
-from typing import Any
 
 import gymnasium as gym
 import numpy as np
@@ -11,7 +10,7 @@ from scipy import sparse
 
 from compose_envs import _checks
 from compose_envs.mdp.table import mask_of
-from compose_envs.options.graph import StateGraph, warn_if_fewer
+from compose_envs.options.graph import StateGraph, Transitions, warn_if_fewer
 from compose_envs.options.laplacian import DIGITS, smoothest_eigenvectors
 from compose_envs.options.subgoals import way_to
 from compose_envs.solver.evaluation import markov_chain
@@ -55,8 +54,8 @@ def _every_eigenoption(graph: StateGraph, n_vectors: int, gamma: float) -> Itera
                 yield graph.option(initiation, policy, ~initiation, f"eigenvector {number}{sign}")
 
 
-def eigenoptions(env: gym.Env, n: int, transitions: Any = None, gamma: float = 0.9) -> list[Option]:
-    """Options that climb the smoothest eigenvectors of the normalised Laplacian (Machado, Bellemare and Bowling 2017).
+def eigenoptions(env: gym.Env, n: int, transitions: Transitions | None = None, gamma: float = 0.9) -> list[Option]:
+    """Return options that climb the smoothest eigenvectors of the normalised Laplacian (Machado et al. 2017).
 
     Each vector after the trivial one gives two options, one for each sign. An option starts wherever it can gain
     height, and ends where it cannot.
@@ -90,8 +89,10 @@ def _covering_pairs(graph: StateGraph) -> Iterator[tuple[int, int]]:
         links[weakest] = _weakest_link(adjacencies[weakest])
 
 
-def covering_options(env: gym.Env, n: int, transitions: Any = None, anywhere: bool = False) -> list[Option]:
-    """Pairs of options between the two ends of the Fiedler vector (Jinnai, Park, Abel and Konidaris 2019).
+def covering_options(
+    env: gym.Env, n: int, transitions: Transitions | None = None, anywhere: bool = False
+) -> list[Option]:
+    """Return pairs of options between the two ends of the Fiedler vector (Jinnai, Park, Abel and Konidaris 2019).
 
     Each pair joins the two states that the graph connects worst, and counts as an edge for the next pair.
 

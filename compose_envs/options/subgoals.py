@@ -1,14 +1,12 @@
 """Options that head for a subgoal: a bottleneck, a hallway or a random state."""
 
-from typing import Any
-
 import gymnasium as gym
 import numpy as np
 
 from compose_envs import _checks
 from compose_envs.grid import hallways
 from compose_envs.mdp.table import FAILURE, mask_of
-from compose_envs.options.graph import StateGraph, warn_if_fewer
+from compose_envs.options.graph import StateGraph, Transitions, warn_if_fewer
 from compose_envs.options.world import ObservedStates, primitive_env
 from compose_envs.solver.hitting import toward
 from compose_envs.solver.optimal_values import action_values, best_actions, optimal_values
@@ -56,8 +54,10 @@ def _bottlenecks(graph: StateGraph) -> list[int]:
     return [state for _, state in sorted(found)]
 
 
-def betweenness_options(env: gym.Env, n: int, transitions: Any = None, reach: int | None = None) -> list[Option]:
-    """An option to each of the `n` highest local maxima of betweenness (Şimşek and Barto 2008).
+def betweenness_options(
+    env: gym.Env, n: int, transitions: Transitions | None = None, reach: int | None = None
+) -> list[Option]:
+    """Return an option to each of the `n` highest local maxima of betweenness (Şimşek and Barto 2008).
 
     A state's betweenness is the share of all shortest paths that pass through it. Above 2,000 states, it is estimated
     from the paths that leave a fixed sample of them.
@@ -72,9 +72,9 @@ def betweenness_options(env: gym.Env, n: int, transitions: Any = None, reach: in
 
 
 def random_options(
-    env: gym.Env, n: int, seed: int | None = None, transitions: Any = None, reach: int | None = None
+    env: gym.Env, n: int, seed: int | None = None, transitions: Transitions | None = None, reach: int | None = None
 ) -> list[Option]:
-    """An option to each of `n` different random states. The other arguments are as in `betweenness_options`."""
+    """Return an option to each of `n` different random states. The rest is as in `betweenness_options`."""
     graph, reach = StateGraph(env, transitions), _checked_reach(reach)
     n = graph.checked_count(n)
     rng = np.random.default_rng(None if seed is None else _checks.count("seed", seed, 0))
@@ -83,11 +83,9 @@ def random_options(
 
 
 def hallway_options(env: gym.Env) -> list[Option]:
-    """What `OptionActions(env, "hallways")` has: an option from each room to each of its doors."""
+    """Return what `OptionActions(env, "hallways")` has: an option from each room to each of its doors."""
     env = primitive_env(env)
-    layout = getattr(env.unwrapped, "layout", None)
-    if layout is None:
-        raise ValueError("Hallway options need one of the Compose grids.")
+    layout = hallways.hallway_layout(env)
     as_part = ObservedStates(env, len(layout.cells)).part
     return [
         Option(as_part(initiation), as_part(policy), as_part(termination), name)

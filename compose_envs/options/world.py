@@ -9,22 +9,22 @@ import numpy as np
 from compose_envs import _checks
 from compose_envs.envs import TabularEnv
 from compose_envs.envs.room import RoomEnv
-from compose_envs.mdp.table import TabularMDP
-from compose_envs.mdp.unwrap import NoTableError, observed_table, world_of
+from compose_envs.mdp.table import TabularMDP, hidden_table, world_of
+from compose_envs.mdp.unwrap import NoTableError, observer_of
 from compose_envs.wrappers.base import observation_key
 from compose_envs.wrappers.extended import find_extended
 
 MAX_OBSERVATIONS = 1_000_000
 
 
-def as_env(env_or_mdp: Any) -> gym.Env:
+def as_env(env_or_mdp: gym.Env | TabularMDP) -> gym.Env:
     if not isinstance(env_or_mdp, gym.Env | TabularMDP):
         raise NoTableError(f"Expected a Gymnasium env or a TabularMDP, not {type(env_or_mdp).__name__}.")
     return TabularEnv(env_or_mdp) if isinstance(env_or_mdp, TabularMDP) else env_or_mdp
 
 
-def primitive_env(env_or_mdp: Any) -> gym.Env:
-    """What lies inside the wrappers that extend actions."""
+def primitive_env(env_or_mdp: gym.Env | TabularMDP) -> gym.Env:
+    """Return what lies inside the wrappers that extend actions."""
     env = as_env(env_or_mdp)
     while extended := find_extended(env):
         env = extended.env
@@ -33,7 +33,7 @@ def primitive_env(env_or_mdp: Any) -> gym.Env:
 
 def task_free_table(env: gym.Env) -> TabularMDP:
     """A state of the env, modulo the number of the world's states, is a state of the world."""
-    observed_table(env)  # which refuses a wrapper that may change the dynamics
+    hidden_table(env)  # which refuses a wrapper that may change the dynamics
     inner = env.unwrapped
     return inner.task_free_mdp if isinstance(inner, RoomEnv) else world_of(inner)
 
@@ -42,7 +42,7 @@ class ObservedStates:
     """Turns an array over the world's states into a part of an option, which takes the env's observations."""
 
     def __init__(self, env: gym.Env, n_world_states: int) -> None:
-        table, observe = observed_table(env)
+        table, observe = hidden_table(env), observer_of(env)
         self._space, states = env.observation_space, range(table.n_states)
         self._size = table.n_states
         self._by_key: dict[bytes, int] = {}
@@ -64,7 +64,7 @@ class ObservedStates:
         """A table if the observations are the states, since tabular agents then run compiled."""
         return functools.partial(self._look_up, values) if self._by_key else np.resize(values, self._size)
 
-    def _look_up(self, values: np.ndarray, observation: Any) -> Any:
+    def _look_up(self, values: np.ndarray, observation: object) -> Any:
         try:
             return values[self._by_key[self._key(observation)]]
         except KeyError:

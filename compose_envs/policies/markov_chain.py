@@ -2,7 +2,7 @@
 
 import contextlib
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 import gymnasium as gym
@@ -10,10 +10,11 @@ import numpy as np
 
 from compose_envs import _checks
 from compose_envs.envs import TabularEnv
-from compose_envs.mdp.table import CONTINUES, FAILURE, TabularMDP
-from compose_envs.mdp.unwrap import NoTableError, observed_table
+from compose_envs.mdp.table import CONTINUES, FAILURE, TabularMDP, hidden_table
+from compose_envs.mdp.unwrap import observer_of
 from compose_envs.policies.asking import Respondent
-from compose_envs.wrappers.extended import find_extended
+from compose_envs.wrappers.actor import Model
+from compose_envs.wrappers.extended import only_extended
 
 MAX_SITUATIONS = 1_000_000
 MAX_MEMORY_BYTES = 100_000_000
@@ -32,14 +33,12 @@ Outcome = tuple[float, int, float, int]  # probability, the next situation's num
 
 
 class _Explorer:
-    def __init__(self, env: gym.Env, model: Any, deterministic: bool) -> None:
-        self.table, self._observe = observed_table(env)
+    def __init__(self, env: gym.Env, model: Model, deterministic: bool) -> None:
+        self.table, self._observe = hidden_table(env), observer_of(env)
         self._inner: Any = env.unwrapped
-        self._extended: Any = find_extended(env)
+        self._extended: Any = only_extended(env)
         if self._extended:
-            if find_extended(self._extended.env):
-                raise NoTableError("Exact evaluation takes one wrapper that extends actions, not several.")
-            self._observe_inside = observed_table(self._extended)[1]
+            self._observe_inside = observer_of(self._extended)
         self._n_actions = int(env.action_space.n)  # type: ignore[attr-defined]
         self._model = Respondent(model, deterministic, self._observe(int(self.table.starts.states[0])))
         self._memories: dict[bytes, Any] = {b"": None}
@@ -53,7 +52,7 @@ class _Explorer:
             _checks.within_limit("situations that the model can come to", len(self.situations), MAX_SITUATIONS)
         return self._numbers[situation]
 
-    def _remembered(self, memory: Any) -> bytes:
+    def _remembered(self, memory: Iterable[np.ndarray] | None) -> bytes:
         key = b"" if memory is None else b"".join(np.asarray(part).tobytes() for part in memory)
         self._memories.setdefault(key, memory)
         if len(key) * len(self._memories) > MAX_MEMORY_BYTES:
@@ -139,8 +138,8 @@ class _Explorer:
             yield [outcome for running, chance in begun for outcome in self._outcomes_of_step(running, chance)]
 
 
-def chain_of(env: gym.Env, model: Any, deterministic: bool, horizon: int | None) -> TabularMDP:
-    """A table with one action, whose states are the situations that the model can come to within the horizon."""
+def chain_of(env: gym.Env, model: Model, deterministic: bool, horizon: int | None) -> TabularMDP:
+    """Return a table with one action, over the situations that the model can come to within the horizon."""
     explorer, rows = _Explorer(env, model, deterministic), list[list[Outcome]]()
     starts = explorer.table.starts.states
     for state in starts.tolist():

@@ -1,6 +1,5 @@
 """The optimal policy as something that acts on observations, like a trained model."""
 
-from collections.abc import Callable
 from typing import Any
 
 import gymnasium as gym
@@ -8,11 +7,11 @@ import numpy as np
 from gymnasium.vector.utils import batch_space, iterate
 
 from compose_envs import _checks
-from compose_envs.mdp.table import CONTINUES, TabularMDP
-from compose_envs.mdp.unwrap import observed_table
+from compose_envs.mdp.table import CONTINUES, TabularMDP, hidden_table
+from compose_envs.mdp.unwrap import observer_of
 from compose_envs.options.smdp import masks_primitives
 from compose_envs.solver import optimal_values
-from compose_envs.solver.evaluation import can_reach, markov_chain
+from compose_envs.solver.evaluation import can_reach, possible_moves
 from compose_envs.wrappers.base import observation_key
 
 MAX_STATES = 1_000_000
@@ -24,14 +23,14 @@ class OptimalPolicy:
     def __init__(self, space: gym.Space, actions: dict[bytes, int]) -> None:
         self.observation_space, self._actions = space, actions
 
-    def __call__(self, observation: Any) -> int:
+    def __call__(self, observation: object) -> int:
         try:
             return self._actions[observation_key(self.observation_space, observation)]
         except (KeyError, IndexError, TypeError, ValueError):
             raise ValueError(f"No state of the env has the observation {observation!r:.200}.") from None
 
     def predict(
-        self, observation: Any, state: Any = None, episode_start: Any = None, deterministic: bool = True
+        self, observation: Any, state: object = None, episode_start: object = None, deterministic: bool = True
     ) -> tuple[np.ndarray, None]:
         """For one observation or a batch."""
         space = self.observation_space
@@ -61,15 +60,13 @@ def _quickest_optimal_actions(mdp: TabularMDP, gamma: float) -> np.ndarray:
     return np.where(np.isfinite(v)[:, None], quickest, solution.policy[:, None] == np.arange(mdp.n_actions))
 
 
-def _one_action_for_each_look(
-    mdp: TabularMDP, good: np.ndarray, key_of: Callable[[int], bytes], observe: Callable[[int], Any]
-) -> dict[bytes, int]:
+def _one_action_for_each_look(env: gym.Env, mdp: TabularMDP, good: np.ndarray) -> dict[bytes, int]:
     """States that look alike need an action that is good in all of them. It matters only where an episode can be."""
-    moves, _, _ = markov_chain(mdp, np.ones(good.shape))
-    matters = can_reach(moves.T, mdp.start > 0) & ~mdp.terminal
+    space, observe = env.observation_space, observer_of(env)
+    matters = can_reach(possible_moves(mdp).T, mdp.start > 0) & ~mdp.terminal
     shared: dict[bytes, np.ndarray] = {}
     for state in np.flatnonzero(matters).tolist():
-        key = key_of(state)
+        key = observation_key(space, observe(state))
         shared[key] = shared.get(key, True) & good[state]
         if not shared[key].any():
             raise ValueError(
@@ -77,21 +74,19 @@ def _one_action_for_each_look(
                 'actions differ. obs_type="augmented" tells them apart.'
             )
     for state in np.flatnonzero(~matters).tolist():
-        shared.setdefault(key_of(state), good[state])
+        shared.setdefault(observation_key(space, observe(state)), good[state])
     return {key: int(actions.argmax()) for key, actions in shared.items()}
 
 
 def optimal_policy(env: gym.Env, gamma: float = 1.0) -> OptimalPolicy:
-    """An optimal policy that takes the env's own observations. It uses primitive actions, and ignores a time limit.
+    """Return an optimal policy over the env's own observations. It uses primitives, and ignores a time limit.
 
     Of the optimal ways to go on, it takes the one that ends the episode soonest. So it walks shortest paths even where
     steps are free.
     """
-    mdp, observe = observed_table(env)
+    mdp = hidden_table(env)
     if masks_primitives(env):
         raise ValueError("This policy takes primitive actions, which the env masks. Use solve(env).policy instead.")
     _checks.within_limit("states for a policy over observations", mdp.n_states, MAX_STATES)
-    space, good = env.observation_space, _quickest_optimal_actions(mdp, gamma)
-    return OptimalPolicy(
-        space, _one_action_for_each_look(mdp, good, lambda s: observation_key(space, observe(s)), observe)
-    )
+    actions = _one_action_for_each_look(env, mdp, _quickest_optimal_actions(mdp, gamma))
+    return OptimalPolicy(env.observation_space, actions)

@@ -4,24 +4,27 @@ from typing import Any
 
 import gymnasium as gym
 import numpy as np
+from numpy.typing import ArrayLike
 
 from compose_envs import _checks
 from compose_envs.mdp.table import SUCCESS, TabularMDP
 from compose_envs.mdp.unwrap import time_limit_of
 from compose_envs.options import smdp
+from compose_envs.options.world import as_env
 from compose_envs.policies.markov_chain import chain_of
 from compose_envs.solver import evaluation
+from compose_envs.wrappers.actor import Model
 from compose_envs.wrappers.extended import refuse_limit_on_decisions
 
 
 def evaluate(
     env_or_mdp: gym.Env | TabularMDP,
-    policy: Any,
+    policy: Model | ArrayLike,
     gamma: float = 1.0,
     horizon: int | None = None,
     deterministic: bool = True,
 ) -> Any:
-    """The exact expected return of a model, as a number, or that of a table of actions from each state, as an array.
+    """Return the exact expected return of a model, or an array with that of a table of actions from each state.
 
     A model is anything with SB3's `predict`. Its return is what `evaluate_policy` would give with endless episodes to
     average over, so `horizon` is by default the env's time limit. With `deterministic=False`, an actor-critic samples
@@ -32,20 +35,23 @@ def evaluate(
     `OptionActions`, the actions may be options.
     """
     if not (hasattr(policy, "predict") or callable(policy)):
-        if smdp.needs_options(env_or_mdp, np.asarray(policy)):
-            return smdp.evaluate(env_or_mdp, np.asarray(policy), gamma, horizon)
-        return evaluation.evaluate(env_or_mdp, policy, gamma, horizon)
+        actions = np.asarray(policy)
+        if smdp.needs_options(env_or_mdp, actions):
+            return smdp.evaluate(as_env(env_or_mdp), actions, gamma, horizon)
+        return evaluation.evaluate(env_or_mdp, actions, gamma, horizon)
     chain, horizon = _chain_and_horizon(env_or_mdp, policy, horizon, deterministic)
     return _mean_return(chain, gamma, horizon)
 
 
-def success_rate(env: gym.Env, model: Any, horizon: int | None = None, deterministic: bool = True) -> float:
-    """The exact probability that a model's episode ends in success. The arguments are as for `evaluate`."""
+def success_rate(env: gym.Env, model: Model, horizon: int | None = None, deterministic: bool = True) -> float:
+    """Return the exact probability that a model's episode ends in success. The arguments are as for `evaluate`."""
     chain, horizon = _chain_and_horizon(env, model, horizon, deterministic)
     return _mean_return(chain._replace(reward=chain.ending == SUCCESS), 1.0, horizon)
 
 
-def _chain_and_horizon(env: Any, model: Any, horizon: int | None, deterministic: bool) -> tuple[TabularMDP, int | None]:
+def _chain_and_horizon(
+    env: object, model: Any, horizon: int | None, deterministic: bool
+) -> tuple[TabularMDP, int | None]:
     if not hasattr(model, "predict"):
         raise ValueError(f"A model needs SB3's method predict, which this {type(model).__name__} does not have.")
     if not isinstance(env, gym.Env):

@@ -1,16 +1,24 @@
-"""Solving an env, over its primitive actions or over its options."""
+"""Solving an env, over its primitives, its macros or its options."""
+
+import dataclasses
 
 import gymnasium as gym
+import numpy as np
 
 from compose_envs import _checks, _interrupts
-from compose_envs.mdp.table import TabularMDP
+from compose_envs.mdp.table import TabularMDP, hidden_table
+from compose_envs.mdp.unwrap import wrappers_of
 from compose_envs.options import smdp
+from compose_envs.options.world import as_env
 from compose_envs.solver import optimal_values
 from compose_envs.solver.optimal_values import Solution
+from compose_envs.wrappers import MacroActions, OptionActions
+from compose_envs.wrappers.extended import only_extended
+from compose_envs.wrappers.macro_set import MacroSet
 
 
 def solve(
-    env_or_mdp: gym.Env | TabularMDP, gamma: float = 1.0, horizon: int | None = None, actions: str | None = None
+    env_or_mdp: gym.Env | TabularMDP, gamma: float = 1.0, horizon: int | None = None, actions: str = "all"
 ) -> Solution:
     """Solve a finite env exactly. `gamma` and `horizon` count primitive steps, and its time limit plays no part.
 
@@ -21,16 +29,47 @@ def solve(
     -inf if no policy is sure to end the episode or to reach a loop without rewards, +inf if a loop that pays can be
     reached, and NaN if staying in a loop whose rewards average zero could beat leaving it.
 
-    :param actions: on an env with `OptionActions`, what to plan with. With "primitives", `q` has their columns alone.
-        With "all" or "options", it has one for each of the env's actions, with -inf where that is not allowed.
-        "options" allows primitives only where no option can start. The default is "primitives", unless the wrapper has
-        `primitives=False`.
+    `q` has a column for each of the env's actions, macros and options included, with -inf where one is not allowed.
+    Under `Reflection` it has only the primitives', since what reflect does depends on what the agent has found.
+
+    :param actions: "all", or "primitives" for their columns alone, or "options" to allow the primitives only where no
+        option can start, as `OptionActions(primitives=False)` does.
     """
-    if actions is None:
-        actions = "options" if smdp.masks_primitives(env_or_mdp) else "primitives"
-    _checks.choice("actions", actions, ["primitives", "options", "all"])
+    _checks.choice("actions", actions, ["all", "primitives", "options"])
+    gamma = _checks.number("gamma", gamma, 0, 1)
+    horizon = None if horizon is None else _checks.count("horizon", horizon)
+    extended = [wrapper for wrapper in wrappers_of(env_or_mdp) if isinstance(wrapper, MacroActions | OptionActions)]
     with _interrupts.reliable():
-        if actions == "primitives":
+        if actions == "primitives" or (actions == "all" and not extended):
             return optimal_values.solve(env_or_mdp, gamma, horizon)
-        primitives = actions == "all" and not smdp.masks_primitives(env_or_mdp)
-        return smdp.solve(env_or_mdp, gamma, horizon, primitives)
+        env = as_env(env_or_mdp)
+        if actions == "options" or smdp.masks_primitives(env):
+            return smdp.solve_without_primitives(env, gamma, horizon)
+        return _solve_with_primitives(env, gamma, horizon)
+
+
+def _solve_with_primitives(env: gym.Env, gamma: float, horizon: int | None) -> Solution:
+    """An extended action can only do what its primitives can, so it adds a column to their solution, and no more."""
+    table = hidden_table(env)
+    flat = optimal_values.solve(table, gamma, horizon)
+    try:
+        wrapper = only_extended(env)
+        if isinstance(wrapper, MacroActions):
+            columns = _macro_values(table, wrapper.macro_set, flat.v, gamma, horizon)
+        else:
+            columns = smdp.option_values(env, flat.v, gamma, horizon)
+    except ValueError as error:
+        raise type(error)(f'{error} To solve without extended actions, pass actions="primitives".') from None
+    best = flat.q.max(axis=1, keepdims=True)  # only rounding can put a column above this
+    return dataclasses.replace(flat, q=np.hstack([flat.q, np.where(columns > best, best, columns)]))
+
+
+def _macro_values(table: TabularMDP, macros: MacroSet, v: np.ndarray, gamma: float, horizon: int | None) -> np.ndarray:
+    """Return the value of each macro slot, as [state, slot]. Without a horizon, `v` follows the macro."""
+    columns = np.full((table.n_states, len(macros.lengths) - macros.n_primitives), -np.inf)
+    for slot, macro in enumerate(macros.unrolled(0)):
+        values = v if horizon is None else optimal_values.values_within(table, max(horizon - len(macro), 0), gamma)
+        for action in reversed(macro[:horizon]):
+            values = optimal_values.action_values(table, values, gamma)[:, action].copy()
+        columns[:, slot] = values
+    return columns

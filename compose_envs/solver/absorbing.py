@@ -10,7 +10,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse import linalg
 
-from compose_envs._interrupts import in_a_process_that_ctrl_c_ends
+from compose_envs.solver.long_calls import in_a_process_that_ctrl_c_ends
 
 _DENSE_COLUMN = 1_000  # entries
 _FEW_MOVES = 1e5  # rounding errors grow with the expected number of moves, and up to here they play no part

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.sparse import csgraph
 
 from compose_envs.mdp.table import CONTINUES, TabularMDP, mask_of
-from compose_envs.solver.evaluation import can_reach, markov_chain, mean_rewards
+from compose_envs.solver.evaluation import can_reach, markov_chain, mean_rewards, possible_moves
 
 
 def rows_within(mdp: TabularMDP, states: np.ndarray) -> np.ndarray:
@@ -56,8 +56,5 @@ def swinging_states(mdp: TabularMDP, best_rows: np.ndarray) -> np.ndarray:
 
 
 def leading_to(mdp: TabularMDP, states: np.ndarray) -> np.ndarray:
-    """The states from which some policy may come to one of `states` (a mask)."""
-    if not states.any():
-        return states
-    moves, _, _ = markov_chain(mdp, np.ones((mdp.n_states, mdp.n_actions)))
-    return can_reach(moves, states)
+    """Return the states from which some policy may come to one of `states` (a mask)."""
+    return can_reach(possible_moves(mdp), states) if states.any() else states

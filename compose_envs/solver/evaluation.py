@@ -1,9 +1,8 @@
 """The exact value of a given policy."""
 
-from typing import Any
-
 import gymnasium as gym
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy import sparse
 from scipy.sparse import csgraph
 
@@ -13,13 +12,9 @@ from compose_envs.solver.absorbing import MOST_STEPS, Chain, totals
 
 
 def evaluate(
-    env_or_mdp: gym.Env | TabularMDP, policy: Any, gamma: float = 1.0, horizon: int | None = None
+    env_or_mdp: gym.Env | TabularMDP, policy: ArrayLike, gamma: float = 1.0, horizon: int | None = None
 ) -> np.ndarray:
-    """The expected return of `policy` from each state.
-
-    `policy` holds an action for each state, a row of probabilities for each state, or, with a horizon, a row of
-    actions for each time step. An endless undiscounted return is -inf, +inf or, with rewards of both signs, NaN.
-    """
+    """Return what `compose_envs.evaluate` gives for a table of primitive actions."""
     mdp, gamma = as_table(env_or_mdp), _checks.number("gamma", gamma, 0, 1)
     policy, shape = np.asarray(policy), (mdp.n_states, mdp.n_actions)
     if horizon is None:
@@ -69,6 +64,11 @@ def markov_chain(mdp: TabularMDP, weights: np.ndarray) -> tuple[sparse.csr_matri
     weighted = probability * mdp.reward[taken]
     reward = _cancelled(np.bincount(source, weighted, n), np.bincount(source, np.abs(weighted), n))
     return moves, reward, np.bincount(source[~on], probability[~on], n).astype(float)
+
+
+def possible_moves(mdp: TabularMDP) -> sparse.csr_matrix:
+    """Return the moves of any action that do not end the episode."""
+    return markov_chain(mdp, np.ones((mdp.n_states, mdp.n_actions)))[0]
 
 
 def can_reach(moves: sparse.csr_matrix, targets: np.ndarray) -> np.ndarray:

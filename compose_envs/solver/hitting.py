@@ -1,21 +1,21 @@
 """Hitting times, and the constants that Denis (2019) builds on them. On a grid, they ignore the env's own goal."""
 
 from collections.abc import Iterable
-from typing import Any
 
 import gymnasium as gym
 import numpy as np
 
 from compose_envs import _checks
-from compose_envs.mdp.table import CONTINUES, FAILURE, SUCCESS, TabularMDP, mask_of
-from compose_envs.mdp.unwrap import world_of
+from compose_envs.mdp.table import CONTINUES, FAILURE, SUCCESS, TabularMDP, mask_of, world_of
 from compose_envs.solver.optimal_values import optimal_values
 
 MAX_PAIRWISE_STATES = 5_000
 
+StateOrCell = int | tuple[int, int]
 
-def state_at(env_or_mdp: gym.Env | TabularMDP, place: Any, n_states: int) -> int:
-    """The state that a user means by a state's number or a grid's (row, column)."""
+
+def state_at(env_or_mdp: gym.Env | TabularMDP, place: StateOrCell, n_states: int) -> int:
+    """Return the state that a user means by a state's number or a grid's (row, column)."""
     inner = getattr(env_or_mdp, "unwrapped", None)
     if np.ndim(place) == 1 and hasattr(inner, "index_of"):
         place = inner.index_of(place)  # type: ignore[union-attr]
@@ -46,8 +46,8 @@ def _times(world: TabularMDP, goal: int) -> np.ndarray:
     return np.abs(optimal_values(toward(world, goal))[: world.n_states])
 
 
-def hitting_times(env_or_mdp: gym.Env | TabularMDP, goal: Any) -> np.ndarray:
-    """The least expected steps from each state to `goal`, a state or a cell (Definition 1.3.1).
+def hitting_times(env_or_mdp: gym.Env | TabularMDP, goal: StateOrCell) -> np.ndarray:
+    """Return the least expected steps from each state to `goal`, a state or a cell (Definition 1.3.1).
 
     It is inf where no policy is sure to arrive.
     """
@@ -67,7 +67,7 @@ def diameter(env_or_mdp: gym.Env | TabularMDP) -> float:
     return float(_pairwise(env_or_mdp).max())
 
 
-def eta(env_or_mdp: gym.Env | TabularMDP, landmarks: Iterable[Any]) -> float:
+def eta(env_or_mdp: gym.Env | TabularMDP, landmarks: Iterable[StateOrCell]) -> float:
     """η: the longest hitting time from a state that is not terminal to its nearest landmark (assumption A1)."""
     nearest = np.min([hitting_times(env_or_mdp, landmark) for landmark in landmarks], axis=0)
     return float(nearest[~world_of(env_or_mdp).terminal].max())

@@ -7,12 +7,12 @@ import gymnasium as gym
 import numpy as np
 
 from compose_envs import _checks
-from compose_envs._interrupts import interruptibly
 from compose_envs.mdp.table import CONTINUES, FAILURE, SUCCESS, TabularMDP, as_table, mask_of
 from compose_envs.solver import backups, endless_episodes, long_horizons, sweeps
 from compose_envs.solver.absorbing import TooLongError
 from compose_envs.solver.backups import DOOMED, REST
 from compose_envs.solver.evaluation import can_reach, markov_chain, policy_values
+from compose_envs.solver.long_calls import interruptibly
 
 MAX_TIMED_POLICY = 500_000_000
 _SWEEPS = 200  # between exact evaluations, which cost far more
@@ -31,21 +31,26 @@ class Solution:
 
 
 def solve(env_or_mdp: gym.Env | TabularMDP, gamma: float = 1.0, horizon: int | None = None) -> Solution:
-    """What `compose_envs.solve` gives over primitive actions."""
+    """Return what `compose_envs.solve` gives over primitive actions."""
     mdp, gamma = as_table(env_or_mdp), _checks.number("gamma", gamma, 0, 1)
     if horizon is None:
         q, v, policy = _stationary_solution(mdp, _usual_values(mdp, gamma), gamma)
     else:
         horizon = _checks.count("horizon", horizon)
-        _checks.within_limit("entries in the policy (horizon × states)", horizon * mdp.n_states, MAX_TIMED_POLICY)
+        policy = empty_timed_policy(horizon, mdp.n_states, mdp.n_actions)
         v = np.zeros(mdp.n_states)
         late = list(_induction(mdp, v, gamma, horizon - 1))
         q = action_values(mdp, v, gamma)
-        v, policy = q.max(axis=1), np.empty((horizon, mdp.n_states), np.min_scalar_type(-mdp.n_actions))
+        v = q.max(axis=1)
         policy[:] = best_actions(mdp, q).argmax(axis=1)
         if late:
             policy[::-1][: sum(map(len, late))] = np.concatenate(late)
     return checked_solution(mdp, q, v, policy)
+
+
+def empty_timed_policy(horizon: int, n_states: int, n_actions: int) -> np.ndarray:
+    _checks.within_limit("entries in the policy (horizon × states)", horizon * n_states, MAX_TIMED_POLICY)
+    return np.empty((horizon, n_states), np.min_scalar_type(-n_actions))
 
 
 def _stationary_solution(mdp: TabularMDP, v: np.ndarray, gamma: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -124,13 +129,18 @@ def _induction(mdp: TabularMDP, v: np.ndarray, gamma: float, steps: int) -> Iter
 
 
 def values_under_limit(mdp: TabularMDP, horizon: int | None) -> np.ndarray:
-    """The best undiscounted return from each state, which regret is measured against."""
+    """Return the best undiscounted return from each state, which regret is measured against."""
     if horizon is None:
         return solve(mdp).v
     if (unlimited := _values_if_the_limit_is_idle(mdp, horizon)) is not None:
         return unlimited
+    return values_within(mdp, horizon)
+
+
+def values_within(mdp: TabularMDP, steps: int, gamma: float = 1.0) -> np.ndarray:
+    """Return the optimal values with so many steps left, by backward induction."""
     v = np.zeros(mdp.n_states)
-    for _ in _induction(mdp, v, 1.0, horizon):
+    for _ in _induction(mdp, v, gamma, steps):
         pass
     return v
 

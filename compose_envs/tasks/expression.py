@@ -24,15 +24,11 @@ class Expression:
     def _open_mentions(self, progress: int) -> list[tuple[Node, bool]]:
         return list(_open_mentions(self.root, progress, self.can_fail))
 
-    def waiting(self, progress: int) -> list[Node]:
-        """The mentions that a visit would now tick off. None are left once the task is over."""
-        return [node for node, is_avoided in self._open_mentions(progress) if not is_avoided]
-
     def watched(self, progress: int) -> list[str]:
         return list(dict.fromkeys(node.symbol for node, _ in self._open_mentions(progress)))
 
     def awaited(self, progress: int) -> list[str]:
-        return list(dict.fromkeys(node.symbol for node in self.waiting(progress)))
+        return list(dict.fromkeys(node.symbol for node, is_avoided in self._open_mentions(progress) if not is_avoided))
 
     def avoided(self, progress: int) -> list[str]:
         return list(dict.fromkeys(node.symbol for node, is_avoided in self._open_mentions(progress) if is_avoided))

@@ -6,11 +6,12 @@ import numbers
 import os
 from collections.abc import Iterable, Mapping, Set
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING
 
 from compose_envs import _checks, _files
 from compose_envs.tasks import formulas, machine_file, translation
 from compose_envs.tasks.automaton import STEPS_WITHOUT_LIMIT
+from compose_envs.tasks.edge import Edge, State
 from compose_envs.tasks.formulas import Clause
 
 if TYPE_CHECKING:
@@ -20,19 +21,6 @@ MAX_STATES = 1_000
 MAX_EDGES = 10_000
 MAX_CLAUSES_IN_A_STATE = 1_024
 MAX_CLAUSES = 20_000
-
-State = int | str
-
-
-class Edge(NamedTuple):
-    source: State
-    target: State
-    formula: str
-    reward: float
-
-    @property
-    def effect(self) -> tuple[State, float]:
-        return self.target, self.reward
 
 
 class RewardMachine:
@@ -51,7 +39,7 @@ class RewardMachine:
 
     def __init__(
         self,
-        edges: Iterable[Iterable[Any]],
+        edges: Iterable[Iterable[State | float]],
         initial: State = 0,
         terminal: Iterable[State] = (),
         failures: Iterable[State] | None = None,
@@ -146,7 +134,7 @@ class RewardMachine:
     def _place(self, number: int) -> str:
         return self._places[number] if self._places else f"edge {number}"
 
-    def _read_edge(self, number: int, given: Any) -> Edge:
+    def _read_edge(self, number: int, given: object) -> Edge:
         try:
             if isinstance(given, str) or not isinstance(given, Iterable) or len(parts := tuple(given)) != 4:
                 raise ValueError(f"An edge is (source, target, formula, reward), not {given!r:.80}.")
@@ -211,8 +199,12 @@ class RewardMachine:
 
     @property
     def propositions(self) -> list[str]:
-        """The names of the events that the machine reacts to."""
-        clauses = [clause for edge in self.live_edges for clause in self.clauses_of(edge)]
+        """Return the names of the events that the machine reacts to."""
+        return self.propositions_on(self.live_edges)
+
+    def propositions_on(self, edges: Iterable[Edge]) -> list[str]:
+        """Return the names that these edges' formulas mention."""
+        clauses = [clause for edge in edges for clause in self.clauses_of(edge)]
         return sorted({name for clause in clauses for name in clause.needed | clause.excluded})
 
     def edges_from(self, state: State) -> list[Edge]:
@@ -250,10 +242,12 @@ class RewardMachine:
         return edge.reward > 0 or edge.reward >= self._top_reward
 
     def draw(self, path: str | os.PathLike | None = None) -> "Image":
-        """The diagram as a Pillow image, which a notebook shows. With `path`, it is saved there too."""
-        from compose_envs.tasks.machine_diagram import draw_machine
+        """Return the diagram as a Pillow image, which a notebook shows. With `path`, it is saved there too."""
+        from compose_envs.tasks.machine_diagram import Diagram
 
-        image = draw_machine(self)
+        endings = {state: False for state in self.states if state in self.terminal}
+        endings |= {edge.target: True for edge in self.live_edges if self.succeeds(edge)}
+        image = Diagram(self.name, self.states, self.live_edges, endings).image()
         if path is not None:
             with _files.replacing(os.path.expanduser(path)) as temporary:
                 image.save(temporary)
@@ -272,7 +266,7 @@ class RewardMachine:
         return f"RewardMachine({self.name!r}, {len(self.states)} states, {len(self.live_edges)} edges)"
 
 
-def _checked_state(state: Any) -> State:
+def _checked_state(state: object) -> State:
     if isinstance(state, numbers.Integral) and not isinstance(state, bool):
         return int(state)
     if not isinstance(state, str):
@@ -280,7 +274,7 @@ def _checked_state(state: Any) -> State:
     return state
 
 
-def _checked_states(what: str, states: Any) -> frozenset[State]:
+def _checked_states(what: str, states: object) -> frozenset[State]:
     if isinstance(states, str) or not isinstance(states, Iterable):
         raise ValueError(f"{what} is a list of states, such as [{states!r}].")
     return frozenset(map(_checked_state, states))

@@ -1,13 +1,13 @@
 """A reward machine as a picture. The states stand in columns, so that most arrows point to the right."""
 
 import math
-from typing import Any
+from collections.abc import Collection
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from compose_envs import _checks
-from compose_envs.tasks.machine import Edge, RewardMachine, State
+from compose_envs.tasks.edge import Edge, State
 
 MAX_STATES = 50
 _LONGEST_LABEL = 40
@@ -21,27 +21,28 @@ def _label(edge: Edge) -> str:
     return f"{formula} / {edge.reward:g}"
 
 
-def _columns(machine: RewardMachine) -> list[list[State]]:
+def _columns(states: list[State], edges: list[Edge], terminal: Collection[State]) -> list[list[State]]:
     """A state's column is the length of the longest path to it, without loops. The terminal states come last."""
     left: list[State] = []  # in the order in which a depth-first search leaves them
-    entered = set(machine.terminal)
+    entered = set(terminal)
+    targets = {state: [edge.target for edge in edges if edge.source == state] for state in states}
 
     def search(state: State) -> None:
         if state not in entered:
             entered.add(state)
-            for edge in machine.edges_from(state):
-                search(edge.target)
+            for target in targets[state]:
+                search(target)
             left.append(state)
 
-    for state in machine.states:
+    for state in states:
         search(state)
     depth = dict.fromkeys(left, 0)
     for state in reversed(left):
-        for edge in machine.edges_from(state):
-            if edge.target in left[: left.index(state)]:
-                depth[edge.target] = max(depth[edge.target], depth[state] + 1)
-    depth |= dict.fromkeys(machine.terminal, len(left))
-    columns = [[state for state in machine.states if depth[state] == k] for k in range(len(left) + 1)]
+        for target in targets[state]:
+            if target in left[: left.index(state)]:
+                depth[target] = max(depth[target], depth[state] + 1)
+    depth |= dict.fromkeys(terminal, len(left))
+    columns = [[state for state in states if depth[state] == k] for k in range(len(left) + 1)]
     return [column for column in columns if column]
 
 
@@ -53,14 +54,18 @@ def _curve(start: np.ndarray, control: np.ndarray, end: np.ndarray) -> np.ndarra
     return points[is_outside[0] & is_outside[1]]
 
 
-class _Drawing:
-    def __init__(self, machine: RewardMachine) -> None:
-        self.machine, self.font = machine, ImageFont.load_default(_FONT_SIZE)
+class Diagram:
+    """The first of `states` is the initial one. `endings` says of each terminal state whether it can be a success."""
+
+    def __init__(self, name: str, states: list[State], edges: list[Edge], endings: dict[State, bool]) -> None:
+        _checks.within_limit("states in a diagram", len(states), MAX_STATES)
+        self.name, self.initial, self.endings = name, states[0], endings
+        self.font = ImageFont.load_default(_FONT_SIZE)
         self.arrows: dict[tuple[State, State], list[Edge]] = {}
-        for edge in machine.live_edges:
+        for edge in edges:
             self.arrows.setdefault((edge.source, edge.target), []).append(edge)
-        columns = _columns(machine)
-        self.column_width = max(self.font.getlength(_label(edge)) for edge in machine.live_edges) + 5 * _RADIUS
+        columns = _columns(states, edges, endings)
+        self.column_width = max(self.font.getlength(_label(edge)) for edge in edges) + 5 * _RADIUS
         self.centres = {
             state: np.array([number * self.column_width, (row - (len(column) - 1) / 2) * _ROW_HEIGHT])
             for number, column in enumerate(columns)
@@ -113,8 +118,8 @@ class _Drawing:
         width, height = (points.max(axis=0) + margin - origin).astype(int)
         image = Image.new("RGB", (width, height), "white")
         draw = ImageDraw.Draw(image)
-        draw.text((_GAP, _GAP), self.machine.name[: 2 * _LONGEST_LABEL], _INK, self.font)
-        entry = self.centres[self.machine.initial] - [[2.2 * _RADIUS, 0], [_RADIUS, 0]]
+        draw.text((_GAP, _GAP), self.name[: 2 * _LONGEST_LABEL], _INK, self.font)
+        entry = self.centres[self.initial] - [[2.2 * _RADIUS, 0], [_RADIUS, 0]]
         self._draw_arrow(draw, entry - origin, _INK)
         for pair, path in self.paths.items():
             self._draw_arrow(draw, path - origin, self._colour(pair))
@@ -127,31 +132,24 @@ class _Drawing:
     def _colour(self, pair: tuple[State, State]) -> str:
         return _PAYS if any(edge.reward > 0 for edge in self.arrows[pair]) else _INK
 
-    def _draw_arrow(self, draw: Any, path: np.ndarray, colour: str) -> None:
+    def _draw_arrow(self, draw: ImageDraw.ImageDraw, path: np.ndarray, colour: str) -> None:
         draw.line(path.ravel().tolist(), colour, _ZOOM + 1, "curve")
         tip, behind = path[-1], path[max(len(path) - 6, 0)]
         back = (behind - tip) / np.linalg.norm(behind - tip) * 0.7 * _GAP
         sideways = 0.45 * np.array([-back[1], back[0]])
         draw.polygon(np.ravel([tip, tip + back + sideways, tip + back - sideways]).tolist(), colour)
 
-    def _draw_label(self, draw: Any, pair: tuple[State, State], origin: np.ndarray) -> None:
+    def _draw_label(self, draw: ImageDraw.ImageDraw, pair: tuple[State, State], origin: np.ndarray) -> None:
         text = "\n".join(map(_label, self.arrows[pair]))
         size = np.array(draw.multiline_textbbox((0, 0), text, self.font)[2:]) + _GAP / 2
         place = self._label_position(pair, size) - origin
         draw.rectangle([*(place - size / 2), *(place + size / 2)], "white")
         draw.multiline_text(tuple(place), text, self._colour(pair), self.font, "mm", align="center")
 
-    def _draw_state(self, draw: Any, state: State, centre: np.ndarray) -> None:
+    def _draw_state(self, draw: ImageDraw.ImageDraw, state: State, centre: np.ndarray) -> None:
         fill, radii = _PLAIN, [float(_RADIUS)]
-        if state in self.machine.terminal:
-            can_succeed = any(self.machine.succeeds(edge) for edge in self.machine.live_edges if edge.target == state)
-            fill, radii = _SUCCESS if can_succeed else _FAILURE, [_RADIUS, 0.85 * _RADIUS]
+        if state in self.endings:
+            fill, radii = _SUCCESS if self.endings[state] else _FAILURE, [_RADIUS, 0.85 * _RADIUS]
         for radius in radii:
             draw.ellipse([*(centre - radius), *(centre + radius)], fill, _INK, _ZOOM)
         draw.text(tuple(centre), str(state), _INK, self.font, "mm")
-
-
-def draw_machine(machine: RewardMachine) -> Image.Image:
-    """An arrow's label is `formula / reward`. A double circle is a terminal state."""
-    _checks.within_limit("states in a diagram", len(machine.states), MAX_STATES)
-    return _Drawing(machine).image()

@@ -3,7 +3,8 @@
 from collections.abc import Set
 
 from compose_envs.tasks.automaton import Step
-from compose_envs.tasks.machine import Edge, RewardMachine, State
+from compose_envs.tasks.edge import Edge, State
+from compose_envs.tasks.machine import RewardMachine
 
 
 class MachineTask:
@@ -49,8 +50,7 @@ class MachineTask:
         return self.machine.edges_from(self._state_of[progress]) if progress in self._state_of else []
 
     def watched(self, progress: int) -> list[str]:
-        clauses = [clause for edge in self._edges(progress) for clause in self.machine.clauses_of(edge)]
-        return sorted({goal for clause in clauses for goal in clause.needed | clause.excluded})
+        return self.machine.propositions_on(self._edges(progress))
 
     def awaited(self, progress: int) -> list[str]:
         onward = [

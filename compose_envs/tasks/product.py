@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from compose_envs import _checks
-from compose_envs.mdp.table import CONTINUES, FAILURE, MAX_OUTCOMES, SUCCESS, TabularMDP
+from compose_envs.mdp.table import CONTINUES, FAILURE, SUCCESS, TabularMDP, check_size
 from compose_envs.tasks.automaton import Step
 from compose_envs.tasks.task_set import MAX_CONTEXTS, TaskSet
 
@@ -76,10 +76,8 @@ class Stages:
         """
         values = np.zeros(len(self.contexts))
         while True:
-            before, values = (
-                values,
-                np.where(self.over, 0.0, (rewards + SHAPING_GAMMA * values[self.successors]).max(axis=1)),
-            )
+            before = values
+            values = np.where(self.over, 0.0, (rewards + SHAPING_GAMMA * values[self.successors]).max(axis=1))
             if np.allclose(values, before, _PRECISION, _PRECISION):
                 return -values
 
@@ -93,9 +91,9 @@ class Stages:
     def product(
         self, world: TabularMDP, step: float, success: float, failure: float, keep_reward: bool = False
     ) -> TabularMDP:
-        """The table of the tasks, with these rewards. The world's own endings are failures."""
+        """Return the table of the tasks, with these rewards. The world's own endings are failures."""
         n_contexts, size = len(self.contexts), len(world.reward)
-        _checks.within_limit("outcomes in the table", n_contexts * size, MAX_OUTCOMES)
+        check_size(n_contexts * size)
         label = self.label_of[world.next_state]
         context = self.successors.take(label, axis=1)
         reward = self.rewards(step, success, failure).take(label, axis=1)

@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from typing import Any, TypeGuard
 
 import numpy as np
 
@@ -18,15 +18,16 @@ from compose_envs.tasks.parsing import Node, Parser
 MAX_TASKS = 10_000
 MAX_CONTEXTS = 100_000
 
-Tasks = Iterable[Any] | str | os.PathLike | RewardMachine  # one task, a list, or a dict from tasks to weights
+GivenTask = str | os.PathLike | RewardMachine
+Tasks = GivenTask | Iterable[GivenTask]  # one task, a list, or a dict from tasks to weights
 
 
-def names_machine_file(task: Any) -> bool:
+def names_machine_file(task: object) -> TypeGuard[str | os.PathLike]:
     is_file_name = isinstance(task, str) and task.lower().endswith(".txt") and "\n" not in task
     return is_file_name or isinstance(task, os.PathLike)
 
 
-def _loaded(task: Any) -> Any:
+def _loaded(task: object) -> Any:
     """A path, the text of a file or a machine's JSON becomes its machine."""
     if isinstance(task, str) and task.startswith('{"'):
         return RewardMachine.from_json(task)
@@ -37,11 +38,11 @@ def _loaded(task: Any) -> Any:
     return RewardMachine.from_text(task) if isinstance(task, str) and machine_file.is_machine_text(task) else task
 
 
-def _is_one(tasks: Any) -> bool:
-    return isinstance(tasks, str) or not np.iterable(tasks)
+def _listed(tasks: object) -> list[object]:
+    return list(tasks) if np.iterable(tasks) and not isinstance(tasks, str) else [tasks]
 
 
-def _checked_weights(weights: Iterable[Any]) -> np.ndarray:
+def _checked_weights(weights: Iterable[object]) -> np.ndarray:
     checked = np.array([_checks.number("A task's weight", weight, 0, 1e100) for weight in weights])
     if not checked.any():
         raise ValueError("At least one task needs a weight above 0.")
@@ -55,7 +56,7 @@ class TaskSet:
     """
 
     def __init__(self, tasks: Tasks, goals: Sequence[str], named: Mapping[str, str] | None = None) -> None:
-        given = [tasks] if _is_one(tasks) else list(tasks)  # type: ignore[arg-type]
+        given = _listed(tasks)
         if not given:
             raise ValueError('Give at least one task, such as "A > B".')
         _checks.within_limit("tasks", len(given), MAX_TASKS)
@@ -78,7 +79,7 @@ class TaskSet:
         self.bit_names = parser.bit_names + [""] * max((task.n_bits for task in machines.values()), default=0)
         self._tasks: list[Task] = [(self._expressions.get(k) or machines[k]) for k in range(len(given))]
 
-    def _spelled_out(self, task: Any) -> Any:
+    def _spelled_out(self, task: str) -> str:
         is_name = isinstance(task, str) and re.fullmatch(r"[\w-]+", task) and task not in self.goals
         return self._named[_checks.choice("task", task, self._named)] if self._named and is_name else task
 
@@ -119,8 +120,8 @@ class TaskSet:
     def pays_only_at_the_end(self) -> bool:
         return len(self._expressions) == len(self) and not any(task.is_endless for task in self._tasks)
 
-    def index(self, task: Any) -> int:
-        """The number of a task that is given by number, by text or name, or as it was to the constructor."""
+    def index(self, task: object) -> int:
+        """Return the number of a task that is given by number, by text or name, or as it was to the constructor."""
         if isinstance(task := _loaded(task), RewardMachine):
             return self.given.index(_checks.choice("task", task, self.given))
         if not isinstance(task, str):
@@ -130,18 +131,11 @@ class TaskSet:
             raise ValueError(_checks.unknown("task", task, self.texts))
         return squeezed.index("".join(task.split()))
 
-    def weights_of(self, pick: Any) -> np.ndarray:
+    def weights_of(self, pick: object) -> np.ndarray:
         """Each task's weight under the reset option `task`: one task, a list, or a dict from tasks to weights."""
-        picked = [pick] if _is_one(pick) else list(pick)
+        picked = _listed(pick)
         shares = _checked_weights(pick.values() if isinstance(pick, Mapping) else [1] * len(picked))
         return np.bincount(list(map(self.index, picked)), shares, len(self))
-
-    def waiting(self, task: int, progress: int) -> list[Node]:
-        """The mentions in a task string that a visit would now tick off."""
-        return self._expressions[task].waiting(progress)
-
-    def done(self, task: int, progress: int) -> bool:
-        return self[task].done(progress)
 
     def bits(self, progress: int) -> np.ndarray:
         return np.array([progress >> bit & 1 for bit in range(len(self.bit_names))], np.int8)

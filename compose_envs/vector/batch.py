@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from compose_envs import _checks
 from compose_envs._jit import inline, jit
@@ -108,7 +109,7 @@ class Batch:
     def any_ended(self) -> bool:
         return self._episodes[1].max() == _ENDED
 
-    def pick(self, options: dict[str, Any] | None) -> None:
+    def pick(self, options: dict[str, object] | None) -> None:
         """Reset options hold for every env, until the next call."""
         self.env.apply_options(options or {})
         mdp = self.env.mdp
@@ -119,7 +120,7 @@ class Batch:
         self._episodes[0, envs] = states[thresholds.searchsorted(rng.random(len(envs)), "right")]
         self._episodes[1, envs] = 0
 
-    def step(self, actions: Any, rng: np.random.Generator) -> tuple[np.ndarray, ...]:
+    def step(self, actions: ArrayLike, rng: np.random.Generator) -> tuple[np.ndarray, ...]:
         """Returns the states, the rewards, and which episodes have terminated, been truncated and succeeded."""
         if not self._world:
             raise RuntimeError("Call reset before step.")

@@ -1,25 +1,19 @@
 """Native Gymnasium vector envs: what `gym.make_vec` returns for the finite ids without an action wrapper."""
 
+import functools
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
+from gymnasium.envs.registration import load_env_creator
 from gymnasium.error import ResetNeeded
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
+from numpy.typing import ArrayLike
 
 from compose_envs import _checks
-from compose_envs.envs.chain import ChainEnv
-from compose_envs.envs.craft import CraftEnv
-from compose_envs.envs.four_rooms import FourRoomsEnv
-from compose_envs.envs.gait import GaitEnv
-from compose_envs.envs.goal_grid import GoalGridEnv
-from compose_envs.envs.grid import GridEnv
-from compose_envs.envs.hanoi import HanoiEnv
-from compose_envs.envs.office import OfficeEnv
-from compose_envs.envs.pixel_rooms import PixelRoomsEnv
-from compose_envs.envs.random_room import RandomRoomEnv
-from compose_envs.envs.room import RoomEnv
 from compose_envs.envs.specs import PlainSpec
+from compose_envs.envs.tabular import TabularEnv
 from compose_envs.vector.batch import Batch
 
 
@@ -31,10 +25,10 @@ class TableVectorEnv(VectorEnv):
 
     metadata = {"render_modes": ["rgb_array", "ansi"], "render_fps": 8, "autoreset_mode": AutoresetMode.NEXT_STEP}
     spec = PlainSpec()  # type: ignore[assignment]
-    env_class: type
 
     def __init__(
         self,
+        make_env: Callable[..., TabularEnv],
         num_envs: int = 1,
         max_episode_steps: int | None = None,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
@@ -44,7 +38,7 @@ class TableVectorEnv(VectorEnv):
             _checks.choice("autoreset_mode", autoreset_mode, [mode.value for mode in AutoresetMode])
         self.autoreset_mode = AutoresetMode(autoreset_mode)
         self.metadata = self.metadata | {"autoreset_mode": self.autoreset_mode}
-        env = self.env_class(**kwargs)
+        env = make_env(**kwargs)
         self._batch = Batch(env, num_envs, max_episode_steps)
         self.num_envs, self.render_mode = self._batch.size, env.render_mode
         self.single_observation_space, self.single_action_space = env.observation_space, env.action_space
@@ -52,8 +46,10 @@ class TableVectorEnv(VectorEnv):
         self.action_space = batch_space(env.action_space, self.num_envs)
         self._everywhere = np.ones(self.num_envs, bool)
 
-    def reset(self, *, seed: Any = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
-        if np.iterable(seed):
+    def reset(
+        self, *, seed: int | Iterable[int | None] | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Any, dict[str, Any]]:
+        if isinstance(seed, Iterable):
             self._seed_with(list(seed))
         else:
             super().reset(seed=seed)
@@ -79,7 +75,7 @@ class TableVectorEnv(VectorEnv):
         info = self._batch.env.mask_info(states)
         return info | {"_action_mask": is_given.copy()} if info else info
 
-    def step(self, actions: Any) -> tuple[Any, np.ndarray, np.ndarray, np.ndarray, dict[str, Any]]:
+    def step(self, actions: ArrayLike) -> tuple[Any, np.ndarray, np.ndarray, np.ndarray, dict[str, Any]]:
         if self.autoreset_mode is AutoresetMode.DISABLED and self._batch.any_ended:
             raise ResetNeeded('An episode has ended, and autoreset is disabled. Call reset with a "reset_mask" option.')
         states, rewards, terminated, truncated, success = self._batch.step(actions, self.np_random)
@@ -110,46 +106,12 @@ class TableVectorEnv(VectorEnv):
         return tuple(self._batch.render()) if self.render_mode else None
 
 
-# Gymnasium tells a vector entry point nothing about the id, so each env class has its own.
-class VectorChainEnv(TableVectorEnv):
-    env_class = ChainEnv
+def __getattr__(name: str) -> Callable[..., TableVectorEnv]:
+    """Return the vector entry point with a name such as `grid.GridEnv`.
 
-
-class VectorCraftEnv(TableVectorEnv):
-    env_class = CraftEnv
-
-
-class VectorFourRoomsEnv(TableVectorEnv):
-    env_class = FourRoomsEnv
-
-
-class VectorGaitEnv(TableVectorEnv):
-    env_class = GaitEnv
-
-
-class VectorGoalGridEnv(TableVectorEnv):
-    env_class = GoalGridEnv
-
-
-class VectorGridEnv(TableVectorEnv):
-    env_class = GridEnv
-
-
-class VectorHanoiEnv(TableVectorEnv):
-    env_class = HanoiEnv
-
-
-class VectorOfficeEnv(TableVectorEnv):
-    env_class = OfficeEnv
-
-
-class VectorPixelRoomsEnv(TableVectorEnv):
-    env_class = PixelRoomsEnv
-
-
-class VectorRandomRoomEnv(TableVectorEnv):
-    env_class = RandomRoomEnv
-
-
-class VectorRoomEnv(TableVectorEnv):
-    env_class = RoomEnv
+    Gymnasium tells an entry point nothing about the id, and only one that is a string lets a spec become JSON.
+    """
+    if "." not in name:
+        raise AttributeError(f"{__name__} has no {name!r}")
+    env_class: Any = load_env_creator(f"compose_envs.envs.{name.replace('.', ':')}")
+    return functools.partial(TableVectorEnv, env_class)

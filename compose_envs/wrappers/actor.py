@@ -1,16 +1,25 @@
 """Acting with a trained model, one step at a time."""
 
 import inspect
-from typing import Any
+from collections.abc import Callable
+from typing import Any, Protocol
 
 import gymnasium as gym
 import numpy as np
 
 
-def plain_action(action: Any, space: gym.Space) -> Any:
+class Model(Protocol):
+    """Anything with SB3's `predict`, which returns actions and a state."""
+
+    @property
+    def predict(self) -> Callable[..., tuple[Any, Any]]: ...
+
+
+def plain_action(action: object, space: gym.Space) -> Any:
     """SB3's `predict` gives a discrete action as an array without dimensions, which many envs cannot look up."""
-    is_wrapped_number = isinstance(action, np.ndarray) and action.ndim == 0
-    return action.item() if is_wrapped_number and isinstance(space, gym.spaces.Discrete) else action
+    if isinstance(action, np.ndarray) and action.ndim == 0 and isinstance(space, gym.spaces.Discrete):
+        return action.item()
+    return action
 
 
 def allowed_actions(env: gym.Env, info: dict[str, Any]) -> np.ndarray | None:
@@ -29,7 +38,7 @@ class Actor:
     A recurrent model keeps its state from step to step, and a maskable one gets the env's masks.
     """
 
-    def __init__(self, model: Any, env: gym.Env) -> None:
+    def __init__(self, model: Model, env: gym.Env) -> None:
         self._model, self._env = model, env
         parameters = inspect.signature(model.predict).parameters
         self._takes_state = "state" in parameters and "episode_start" in parameters
@@ -38,7 +47,7 @@ class Actor:
         self._state: Any = None
         self._is_first_step = True
 
-    def act(self, observation: Any, info: dict[str, Any]) -> Any:
+    def act(self, observation: object, info: dict[str, object]) -> Any:
         """`observation` and `info` are the env's latest."""
         arguments: dict[str, Any] = {"deterministic": True}
         if self._takes_state:

@@ -1,7 +1,7 @@
 """What all our wrappers share."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import gymnasium as gym
@@ -17,8 +17,8 @@ class Wrapper(gym.Wrapper):
         return super().spec
 
 
-def hashable(observation: Any) -> Any:
-    """An observation in a form that a set can hold."""
+def hashable(observation: object) -> Any:
+    """Return an observation in a form that a set can hold."""
     if isinstance(observation, Mapping):
         return tuple((key, hashable(observation[key])) for key in sorted(observation))
     if isinstance(observation, np.ndarray | np.generic):
@@ -35,21 +35,21 @@ def observation_key(space: gym.Space, observation: Any) -> bytes:
     return hashlib.blake2b(raw, digest_size=16).digest()
 
 
-def checked_observations(what: str, members: Any, space: gym.Space) -> frozenset:
-    """A user's collection of observations, each in its `hashable` form."""
+def checked_observations(what: str, members: Iterable[object], space: gym.Space) -> frozenset:
+    """Return a user's collection of observations, each in its `hashable` form."""
     if isinstance(space, gym.spaces.Dict):
         raise ValueError(f"{what} cannot list Dict observations. Pass a function of the observation.")
     return frozenset(checked_observation(what, member, space) for member in members)
 
 
-def checked_observation(what: str, member: Any, space: gym.Space) -> Any:
-    """Its `hashable` form. In a `Box` of floats it is rounded as the env's are, since 0.1 is not float32's 0.1."""
-    member = hashable(member)
+def checked_observation(what: str, member: object, space: gym.Space) -> Any:
+    """Return its `hashable` form. Floats are rounded as the env's are, since 0.1 is not float32's 0.1."""
+    plain = hashable(member)
     is_array = bool(space.shape) or isinstance(space, gym.spaces.Box)
     try:
-        observation = np.array(member, space.dtype) if is_array else member
+        observation = np.array(plain, space.dtype) if is_array else plain
         if space.contains(observation):
-            return hashable(observation) if is_array and observation.dtype.kind == "f" else member
+            return hashable(observation) if is_array and observation.dtype.kind == "f" else plain
     except (TypeError, ValueError, OverflowError):
         pass
-    raise ValueError(f"{what} has {member!r}, which is not an observation of {space}.")
+    raise ValueError(f"{what} has {plain!r}, which is not an observation of {space}.")

@@ -7,11 +7,13 @@ import numpy as np
 from gymnasium import spaces
 
 from compose_envs import _checks
+from compose_envs.envs.observations import task_spaces
 from compose_envs.envs.specs import plain_tasks
 from compose_envs.grid import drawing
 from compose_envs.mdp.table import CONTINUES, TabularMDP
-from compose_envs.mdp.unwrap import NoTableError, longest_episode, table_of
+from compose_envs.mdp.unwrap import NoTableError, longest_episode
 from compose_envs.tasks.automaton import STEPS_WITHOUT_LIMIT
+from compose_envs.tasks.machine import RewardMachine
 from compose_envs.tasks.product import Stages
 from compose_envs.tasks.task_set import Tasks, TaskSet
 from compose_envs.wrappers.actor import plain_action
@@ -43,7 +45,7 @@ class CompositeTask(Wrapper, gym.utils.RecordConstructorArgs):
     def __init__(
         self,
         env: gym.Env,
-        goals: Mapping[str, Any],
+        goals: Mapping[str, object],
         tasks: Tasks,
         step_reward: float = _STEP_REWARD,
         success_reward: float = _SUCCESS_REWARD,
@@ -91,19 +93,14 @@ class CompositeTask(Wrapper, gym.utils.RecordConstructorArgs):
 
     def _augmented_space(self, inner: spaces.Space) -> spaces.Dict:
         parts = dict(inner.spaces) if isinstance(inner, spaces.Dict) else {"observation": inner}
-        added: dict[str, spaces.Space]
-        if self.obs_type == "awaited":
-            added = {key: spaces.MultiBinary(len(self._goals)) for key in ("awaited", "avoided")}
-        else:
-            n_bits, n_tasks = len(self.task_set.bit_names), len(self.task_set)
-            added = {"progress": spaces.MultiBinary(n_bits), "task": spaces.Discrete(n_tasks)}
+        added = task_spaces(self.task_set, self.obs_type)
         if added.keys() & parts.keys():
             raise ValueError("The env's observation already has a `{}` or a `{}`.".format(*added))
         return spaces.Dict(parts | added)
 
     @property
-    def tasks(self) -> list[Any]:
-        """The tasks, as they were given."""
+    def tasks(self) -> list[str | RewardMachine]:
+        """Return the tasks, as they were given."""
         return list(self.task_set.given)
 
     @property
@@ -125,7 +122,7 @@ class CompositeTask(Wrapper, gym.utils.RecordConstructorArgs):
     def _default_failure_reward(self, steps: int) -> float:
         penalty = -self.task_set.cost_of_waiting(steps, self.step_reward, self.success_reward)
         try:
-            world, stages = table_of(self.env), self.stages
+            world, stages = TabularMDP.from_env(self.env), self.stages
         except NoTableError:
             return penalty
         can_fail = (world.ending != CONTINUES).any() or self.task_set.has_avoid
@@ -162,7 +159,7 @@ class CompositeTask(Wrapper, gym.utils.RecordConstructorArgs):
             return int(weights.argmax())
         return int(self.np_random.choice(len(weights), p=weights / weights.sum()))
 
-    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
+    def reset(self, *, seed: int | None = None, options: dict[str, object] | None = None) -> tuple[Any, dict[str, Any]]:
         weights = self._kept_weights
         if options and "task" in options:
             weights = None if options["task"] is None else self.task_set.weights_of(options["task"])
@@ -174,7 +171,7 @@ class CompositeTask(Wrapper, gym.utils.RecordConstructorArgs):
         self._show()
         return self._augment(observation, *self.context), info
 
-    def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
+    def step(self, action: object) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         observation, inner_reward, ended, truncated, info = self.env.step(plain_action(action, self.action_space))
         task = self.task_set[self._task]
         visited = {name for name in task.watched(self._progress) if self._goals[name](observation, info, self.env)}
@@ -226,8 +223,8 @@ class CompositeTask(Wrapper, gym.utils.RecordConstructorArgs):
         """The state of `outer_table` that the inner state is at the current stage."""
         return self.stages.numbers[self.context] * self.stages.n_world_states + inner
 
-    def outer_observer(self, observe_inner: Callable[[int], Any]) -> Callable[[int], Any]:
-        """What the agent sees in each state of `outer_table`."""
+    def outer_observer(self, observe_inner: Callable[[int], object]) -> Callable[[int], Any]:
+        """Return what the agent sees in each state of `outer_table`."""
 
         def observe(state: int) -> dict[str, Any]:
             context, inner = divmod(state, self.stages.n_world_states)

@@ -8,7 +8,7 @@ import gymnasium as gym
 import numpy as np
 
 from compose_envs import _checks
-from compose_envs.mdp.unwrap import limit_set_by, time_limit_of, wrappers_of
+from compose_envs.mdp.unwrap import NoTableError, limit_set_by, time_limit_of, wrappers_of
 from compose_envs.wrappers.actor import allowed_actions
 from compose_envs.wrappers.base import Wrapper
 
@@ -24,8 +24,8 @@ SuccessTest = Callable[[Any, float, dict[str, Any]], bool]
 Plan = Generator[Any, Any, None]
 
 
-def succeeded(test: SuccessTest | None, observation: Any, reward: float, terminated: bool, info: dict) -> bool:
-    """Whether a step reached the goal: by `test`, by `info["is_success"]`, or else by ending with some reward."""
+def succeeded(test: SuccessTest | None, observation: object, reward: float, terminated: bool, info: dict) -> bool:
+    """Say whether a step reached the goal: by `test`, by `info["is_success"]`, or else by ending with some reward."""
     if not terminated:
         return False
     if test is not None:
@@ -35,6 +35,14 @@ def succeeded(test: SuccessTest | None, observation: Any, reward: float, termina
 
 def find_extended(env: gym.Env) -> "ExtendedActions | None":
     return next((wrapper for wrapper in wrappers_of(env) if isinstance(wrapper, ExtendedActions)), None)
+
+
+def only_extended(env: gym.Env) -> "ExtendedActions | None":
+    """Return the one wrapper that extends actions, if there is one."""
+    wrapper = find_extended(env)
+    if wrapper and find_extended(wrapper.env):
+        raise NoTableError("Exact answers take one wrapper that extends actions, not several.")
+    return wrapper
 
 
 def refuse_limit_on_decisions(env: gym.Env) -> None:
@@ -48,11 +56,15 @@ def longest_duration(env: gym.Env) -> int:
     return min(max(time_limit_of(env) or 0, MAX_DURATION), _MAX_DURATION_UNDER_A_LIMIT)
 
 
-def count_actions(env: gym.Env) -> int:
+def actions_of(env: gym.Env) -> range:
     space = env.action_space
     if not isinstance(space, gym.spaces.Discrete):
         raise ValueError(f"This needs a Discrete action space, not {space}.")
-    return int(space.n)
+    return range(space.start, space.start + space.n)
+
+
+def count_actions(env: gym.Env) -> int:
+    return len(actions_of(env))
 
 
 def first_action(space: gym.Space) -> int:
@@ -70,8 +82,8 @@ def kept_actions(env: gym.Env) -> tuple[int, int]:
     return count_actions(env), first_action(env.action_space)
 
 
-def box_action(what: str, action: Any, space: Any) -> np.ndarray:
-    """A user's action, in the shape and the type of a Box."""
+def box_action(what: str, action: Any, space: gym.Space) -> np.ndarray:
+    """Return a user's action, in the shape and the type of a Box."""
     try:
         array = np.array(action, space.dtype).reshape(space.shape)
         if space.contains(array) and np.allclose(array.ravel(), np.ravel(action), rtol=1e-2):
@@ -79,12 +91,6 @@ def box_action(what: str, action: Any, space: Any) -> np.ndarray:
     except (TypeError, ValueError, OverflowError):
         pass
     raise ValueError(f"{what} must be in {space}, not {action!r:.80}.")
-
-
-def actions_of(env: gym.Env) -> range:
-    n_actions = count_actions(env)
-    first = first_action(env.action_space)
-    return range(first, first + n_actions)
 
 
 class ExtendedActions(Wrapper):
@@ -95,8 +101,6 @@ class ExtendedActions(Wrapper):
     action that this wrapper masks runs the first one that it allows. Over a Box, the extended actions are the only
     ones.
     """
-
-    is_over_a_box = False
 
     def __init__(self, env: gym.Env, n_extended: int) -> None:
         super().__init__(env)
@@ -112,71 +116,68 @@ class ExtendedActions(Wrapper):
         self._inner_info: dict[str, Any] = {}
         self._allowed = np.ones(self._n_actions, bool)
         self._inner_mask: Any = None
-        self._overlay = getattr(env.unwrapped, "_overlay", None) if env.render_mode else None
+        self._inner: Any = env.unwrapped
+        self._overlay = getattr(self._inner, "_overlay", None) if env.render_mode else None
 
-    def _allows(self, observation: Any) -> np.ndarray:
-        """A new array with this wrapper's own mask over all its actions."""
+    def own_mask(self, observation: object) -> np.ndarray:
+        """Return a new array with what this wrapper allows at an observation, whatever the inner env's mask."""
         raise NotImplementedError
 
-    def _plan(self, action: int, observation: Any) -> Plan:
-        """The inner actions of an extended action: at least one."""
+    def _plan(self, action: int, observation: object) -> Plan:
+        """Yield the inner actions of an extended action: at least one."""
         raise NotImplementedError
 
-    def planned_steps(self, action: int, observation: Any) -> int | None:
-        """How long an extended action runs from here, or None if only `ending_chance` stops it.
+    def planned_steps(self, action: int, observation: object) -> int | None:
+        """Return how long an extended action runs from here, or None if only `ending_chance` stops it.
 
         With the next two methods, it says what `step` does without doing it, for exact evaluation.
         """
         raise NotImplementedError
 
-    def inner_action(self, action: int, steps_left: int | None, observation: Any) -> int:
-        """The position of the inner action that an extended one takes now."""
+    def inner_action(self, action: int, steps_left: int | None, observation: object) -> int:
+        """Return the position of the inner action that an extended one takes now."""
         raise NotImplementedError
 
-    def ending_chance(self, action: int, observation: Any) -> float:
-        """The probability that it stops after a step that ends here."""
+    def ending_chance(self, action: int, observation: object) -> float:
+        """Return the probability that it stops after a step that ends here."""
         return 0.0
-
-    def own_mask(self, observation: Any) -> np.ndarray:
-        """What this wrapper allows at an observation, whatever the inner env's mask."""
-        return self._allows(observation)
 
     def _name(self, action: int) -> str:
         raise NotImplementedError
 
-    def _on_end(self, observation: Any, reward: float, terminated: bool, info: dict[str, Any]) -> None:
+    def _on_end(self, observation: object, reward: float, terminated: bool, info: dict[str, object]) -> None:
         """Called with the last primitive step of an episode."""
 
     def action_masks(self) -> np.ndarray:
-        mask = self._allows(self._observation) if self._observation is not None else self._allowed.copy()
+        mask = self.own_mask(self._observation) if self._observation is not None else self._allowed.copy()
         if self._inner_mask is not None and not self.is_over_a_box:
             mask[: self._n_inner] &= self._inner_mask
         return mask
 
-    def skip_to(self, observation: Any) -> None:
+    def skip_to(self, observation: object) -> None:
         """Go on from an observation that was reached on the table, without `step`."""
         self._observation, self._inner_mask = observation, allowed_actions(self.env, {})
 
-    def _arrive(self, observation: Any, info: dict[str, Any]) -> dict[str, Any]:
+    def _arrive(self, observation: object, info: dict[str, object]) -> dict[str, Any]:
         self._observation, self._inner_info = observation, info
         self._inner_mask = allowed_actions(self.env, info)
         return {**info, "action_mask": self.action_masks().astype(np.int8)}
 
-    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
+    def reset(self, *, seed: int | None = None, options: dict[str, object] | None = None) -> tuple[Any, dict[str, Any]]:
         if self._overlay:
             self._overlay.action, self._overlay.trail = "", []
         observation, info = self.env.reset(seed=seed, options=options)
         self._on_reset(options or {})
         return observation, self._arrive(observation, info)
 
-    def _on_reset(self, options: dict[str, Any]) -> None:
+    def _on_reset(self, options: dict[str, object]) -> None:
         """Called after the inner env's reset, before masks are computed."""
 
-    def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
+    def step(self, action: int) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         action = _checks.index("An action", action, self._n_actions, self._first)
         if self._observation is None:
             raise gym.error.ResetNeeded("Call reset before step.")
-        allowed = self._allows(self._observation)
+        allowed = self.own_mask(self._observation)
         if not allowed.any():
             raise ValueError(
                 f"No option can start at the observation {self._observation!r:.80}, so there is no action."
@@ -186,13 +187,13 @@ class ExtendedActions(Wrapper):
         plan = self._plan(action, self._observation) if action >= self._n_inner else None
         if self._overlay:
             self._overlay.action, self._overlay.trail = self._name(action) if plan else "", []
-        inner_action = next(plan) if plan else action
+        inner_action: Any = next(plan) if plan else action
         rewards: list[float] = []
         actions: list[Any] = []
         observations: list[Any] = []
         while True:
             if self._overlay and plan:
-                self._leave_trail()
+                self._overlay.trail.append(self._inner.place_of(self._inner.state))
             inner_action = inner_action.copy() if self.is_over_a_box else self._first + inner_action
             observation, reward, terminated, truncated, info = self.env.step(inner_action)
             self._inner_info = info
@@ -217,10 +218,6 @@ class ExtendedActions(Wrapper):
         info = self._arrive(observation, info)
         info.update(duration=len(rewards), rewards=rewards, actions=actions, observations=observations)
         return observation, sum(rewards), bool(terminated), bool(truncated), info
-
-    def _leave_trail(self) -> None:
-        inner: Any = self.env.unwrapped
-        self._overlay.trail.append(inner.place_of(inner.state))  # type: ignore[union-attr]
 
 
 def check_rewards(info: dict[str, Any], reward: float) -> None:

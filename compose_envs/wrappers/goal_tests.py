@@ -20,9 +20,9 @@ class Goal:
     `recorded` is the goal in the form that the env's `spec` keeps.
     """
 
-    def __init__(self, name: str, given: Any, space: gym.Space) -> None:
+    def __init__(self, name: str, given: object, space: gym.Space) -> None:
         self._what, self._extras = f"Goal {name}", list[str]()
-        self.recorded = given
+        self.recorded: Any = given
         self._test: Callable[..., Any]
         if callable(given):
             self._test, self._extras = given, self._extras_of(given)
@@ -39,7 +39,7 @@ class Goal:
         """Whether it needs more than the observation."""
         return bool(self._extras)
 
-    def __call__(self, observation: Any, info: dict[str, Any], env: gym.Env) -> bool:
+    def __call__(self, observation: object, info: dict[str, object], env: gym.Env) -> bool:
         return bool(self._test(observation, **{name: info if name == "info" else env for name in self._extras}))
 
     def _extras_of(self, test: Callable) -> list[str]:
@@ -56,7 +56,7 @@ class Goal:
             )
         return needed
 
-    def _read_members(self, given: Any, space: gym.Space) -> None:
+    def _read_members(self, given: object, space: gym.Space) -> None:
         members = list(given) if np.iterable(given) and not isinstance(given, Mapping) else [given]
         if not members:
             raise ValueError(f"{self._what} must be a test of an observation, or a set of at least one.")
@@ -66,7 +66,7 @@ class Goal:
             self._members = frozenset(checked_observation(self._what, member, space) for member in members)
             self.recorded = sorted(self._members)
 
-    def _checked_part(self, member: Any, space: spaces.Dict) -> dict[str, Any]:
+    def _checked_part(self, member: object, space: spaces.Dict) -> dict[str, Any]:
         if not (isinstance(member, Mapping) and member):
             raise ValueError(f"{self._what} has {member!r}, but the observations are dicts with {', '.join(space)}.")
         parts = {key: space[_checks.choice("key of the observation", key, space)] for key in member}
@@ -77,17 +77,17 @@ class Goal:
             for key, part in parts.items()
         }
 
-    def _is_in_region(self, observation: Any) -> bool:
+    def _is_in_region(self, observation: object) -> bool:
         return bool(np.all((self.recorded.low <= observation) & (observation <= self.recorded.high)))
 
-    def _is_listed(self, observation: Any) -> bool:
+    def _is_listed(self, observation: object) -> bool:
         return hashable(observation) in self._members
 
-    def _is_listed_in_part(self, observation: Any) -> bool:
+    def _is_listed_in_part(self, observation: object) -> bool:
         return any(_matches(observation, member) for member in self.recorded)
 
 
-def _matches(observation: Any, member: Any) -> bool:
+def _matches(observation: Any, member: object) -> bool:
     if isinstance(member, Mapping):
         return all(_matches(observation[key], part) for key, part in member.items())
     return hashable(observation) == member

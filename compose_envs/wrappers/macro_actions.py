@@ -1,9 +1,10 @@
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import groupby
 from typing import Any
 
 import gymnasium as gym
 import numpy as np
+from numpy.typing import ArrayLike
 
 from compose_envs import _checks
 from compose_envs.wrappers.extended import ExtendedActions, Plan, box_action, kept_actions
@@ -18,16 +19,16 @@ class MacroActions(ExtendedActions, gym.utils.RecordConstructorArgs):
     actions, and the macros are the only actions.
     """
 
-    _subclass_kwargs: dict[str, Any] | None = None
-    _box: gym.spaces.Box | None = None
+    _subclass_kwargs: dict[str, Any] | None = None  # a subclass may record its arguments before `__init__` runs
 
     def __init__(
-        self, env: gym.Env, macros: Iterable[Iterable[Any]] | MacroSet = (), capacity: int | None = None
+        self, env: gym.Env, macros: Iterable[Iterable[ArrayLike]] | MacroSet = (), capacity: int | None = None
     ) -> None:
         n_inner, self._first = kept_actions(env)
         self._box = env.action_space if isinstance(env.action_space, gym.spaces.Box) else None
         self._box_actions: list[np.ndarray] = []  # over a Box, the steps of macros are positions in this list
-        if isinstance(macros, MacroSet):  # an agent's, which it goes on filling
+        self._shared = isinstance(macros, MacroSet)  # with an agent, which goes on filling it
+        if isinstance(macros, MacroSet):
             if macros.n_primitives != n_inner:
                 raise ValueError(f"These macros are over {macros.n_primitives} actions, but the env has {n_inner}.")
             if capacity is not None:
@@ -42,8 +43,7 @@ class MacroActions(ExtendedActions, gym.utils.RecordConstructorArgs):
             for macro in given:
                 self.add_macro(macro)
         ExtendedActions.__init__(self, env, len(self.macro_set.lengths) - n_inner)
-        self._shared = isinstance(macros, MacroSet)
-        self._allowed = self._allows(None)
+        self._allowed = self.own_mask(None)
 
     @property
     def _saved_kwargs(self) -> dict[str, Any]:  # type: ignore[override]
@@ -54,7 +54,7 @@ class MacroActions(ExtendedActions, gym.utils.RecordConstructorArgs):
         return {"macros": macros, "capacity": slots if slots > len(macros) else None}
 
     @_saved_kwargs.setter
-    def _saved_kwargs(self, kwargs: dict[str, Any]) -> None:
+    def _saved_kwargs(self, kwargs: dict[str, object]) -> None:
         self._subclass_kwargs = kwargs
 
     @property
@@ -74,12 +74,12 @@ class MacroActions(ExtendedActions, gym.utils.RecordConstructorArgs):
             raise ValueError(f"All {slot - macros.n_primitives} macro slots are full. Pass a larger capacity.")
         if self._box is None:
             parts = [_checks.index("An action in this macro", part, slot, self._first) for part in parts]
-            pieces = [macros.steps[part, : macros.lengths[part]] for part in parts]
+            pieces = list(map(macros.steps_of, parts))
         else:
             self._box_actions += [box_action("An action in this macro", part, self._box) for part in parts]
             pieces = [np.arange(len(self._box_actions) - len(parts), len(self._box_actions))]
         length, room = sum(map(len, pieces)), macros.steps.shape[1]
-        _checks.within_limit("steps in a macro", length, room if getattr(self, "_shared", False) else MAX_LENGTH)
+        _checks.within_limit("steps in a macro", length, room if self._shared else MAX_LENGTH)
         if length > room:
             wider = empty_macros(macros.n_primitives, len(macros.lengths) - macros.n_primitives, length).steps
             wider[:, :room] = macros.steps
@@ -89,25 +89,25 @@ class MacroActions(ExtendedActions, gym.utils.RecordConstructorArgs):
         macros.filled[0] += 1
         return self._first + slot
 
-    def _allows(self, observation: Any) -> np.ndarray:
+    def own_mask(self, observation: object) -> np.ndarray:
         return self.macro_set.lengths > 0
 
-    def _plan(self, action: int, observation: Any) -> Plan:
-        for step in self.macro_set.steps[action, : self.macro_set.lengths[action]].tolist():
+    def _plan(self, action: int, observation: object) -> Plan:
+        for step in self.macro_set.steps_of(action).tolist():
             yield step if self._box is None else self._box_actions[step]
 
-    def planned_steps(self, action: int, observation: Any) -> int:
+    def planned_steps(self, action: int, observation: object) -> int:
         return int(self.macro_set.lengths[action])
 
-    def inner_action(self, action: int, steps_left: int | None, observation: Any) -> int:
+    def inner_action(self, action: int, steps_left: int | None, observation: object) -> int:
         return int(self.macro_set.steps[action, self.macro_set.lengths[action] - steps_left])
 
     def _name(self, action: int) -> str:
-        steps = self.macro_set.steps[action, : self.macro_set.lengths[action]]
-        return f"macro {self._first + action}: {spell(steps, getattr(self.unwrapped, '_action_names', ()))}"
+        words = spell(self.macro_set.steps_of(action), getattr(self._inner, "_action_names", ()))
+        return f"macro {self._first + action}: {words}"
 
 
-def spell(steps: Iterable[int], names: Any) -> str:
-    """A sequence of actions in words, such as "right x4, down"."""
-    runs = [(names[step] if step < len(names) else str(step), len(list(run))) for step, run in groupby(steps)]
+def spell(steps: Iterable[int], names: Sequence[object]) -> str:
+    """Return a sequence of actions in words, such as "right x4, down"."""
+    runs = [(str(names[step] if step < len(names) else step), len(list(run))) for step, run in groupby(steps)]
     return ", ".join(name if length == 1 else f"{name} x{length}" for name, length in runs)

@@ -19,9 +19,12 @@ class MacroSet(NamedTuple):
     parents: np.ndarray  # the two actions that a macro was chained from, or -1
     filled: np.ndarray  # one number: the actions before the first empty slot
 
+    def steps_of(self, action: int) -> np.ndarray:
+        return self.steps[action, : self.lengths[action]]
+
     def unrolled(self, first_action: int) -> list[list[int]]:
         slots = range(self.n_primitives, self.filled[0])
-        return [(first_action + self.steps[slot, : self.lengths[slot]]).tolist() for slot in slots]
+        return [(first_action + self.steps_of(slot)).tolist() for slot in slots]
 
 
 def empty_macros(n_primitives: int, capacity: int, max_length: int) -> MacroSet:

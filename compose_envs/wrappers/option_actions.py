@@ -1,13 +1,13 @@
 import itertools
 import numbers
-from collections.abc import Callable, Iterable, Mapping, Set
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from typing import Any, NamedTuple
 
 import gymnasium as gym
 import numpy as np
 
 from compose_envs import _checks
-from compose_envs.grid.hallways import hallway_options
+from compose_envs.grid.hallways import hallway_layout, hallway_options
 from compose_envs.wrappers.actor import Actor
 from compose_envs.wrappers.base import checked_observations, hashable
 from compose_envs.wrappers.extended import ExtendedActions, Plan, box_action, kept_actions
@@ -30,6 +30,10 @@ class Option(NamedTuple):
     name: str = ""
 
 
+GivenOption = Option | Sequence[object] | Mapping[str, object]
+Options = Iterable[GivenOption] | str
+
+
 class OptionActions(ExtendedActions, gym.utils.RecordConstructorArgs):
     """The env's own actions, then `options`: `Option` objects, plain triples, or "hallways" on a grid of rooms.
 
@@ -38,34 +42,24 @@ class OptionActions(ExtendedActions, gym.utils.RecordConstructorArgs):
     the options are the only actions.
     """
 
-    primitives = True
-
-    def __init__(self, env: gym.Env, options: Iterable[Any] | str, primitives: bool = True) -> None:
+    def __init__(self, env: gym.Env, options: Options, primitives: bool = True) -> None:
         _, self._first = kept_actions(env)
         space = env.observation_space
         self.primitives = _checks.flag("primitives", primitives)
         self._n_states, self._first_state = None, 0
         if isinstance(space, gym.spaces.Discrete):
             self._n_states, self._first_state = int(space.n), int(space.start)
-        self._by_cell = isinstance(options, str)
+        self.by_cell = isinstance(options, str)  # the tables are then over the map's cells, whatever is observed
         if isinstance(options, str):
             _checks.choice("options", options, ["hallways"])
-            if not hasattr(env.unwrapped, "layout"):
-                raise ValueError("Hallway options need one of the Compose grids.")
             recorded: Any = options
-            layout = env.unwrapped.layout
+            layout = hallway_layout(env)
             options, self._n_states = hallway_options(layout), len(layout.cells)
         self.options = [self._checked(option, env) for option in options]
-        if not self._by_cell:
+        if not self.by_cell:
             recorded = [[part.tolist() if isinstance(part, np.ndarray) else part for part in o] for o in self.options]
-        extra = {} if primitives else {"primitives": False}
-        gym.utils.RecordConstructorArgs.__init__(self, options=recorded, **extra, _disable_deepcopy=True)
+        gym.utils.RecordConstructorArgs.__init__(self, options=recorded, primitives=primitives, _disable_deepcopy=True)
         ExtendedActions.__init__(self, env, len(self.options))
-
-    @property
-    def by_cell(self) -> bool:
-        """Whether the options' tables are over the map's cells, whatever is observed."""
-        return self._by_cell
 
     def _checked(self, option: Any, env: gym.Env) -> Option:
         try:
@@ -80,14 +74,14 @@ class OptionActions(ExtendedActions, gym.utils.RecordConstructorArgs):
             option.name,
         )
 
-    def _policy(self, policy: Any, env: gym.Env) -> Any:
+    def _policy(self, policy: object, env: gym.Env) -> Any:
         n_inner, first = kept_actions(env)
         if n_inner or callable(policy) or hasattr(policy, "predict") or isinstance(policy, Mapping):
             return self._table("policy", policy, env.observation_space, first, first + n_inner - 1)
         return tuple(box_action("An option's action", policy, env.action_space).ravel().tolist())
 
-    def _table(self, name: str, part: Any, space: gym.Space, low: int, high: int) -> Any:
-        """A part as an array over observations, where it can be one."""
+    def _table(self, name: str, part: object, space: gym.Space, low: int, high: int) -> Any:
+        """Return a part as an array over observations, where it can be one."""
         if callable(part) or hasattr(part, "predict"):
             return part
         size, whole = self._n_states, name != "termination"
@@ -109,11 +103,11 @@ class OptionActions(ExtendedActions, gym.utils.RecordConstructorArgs):
         table = table.astype(np.int64 if whole else float)
         return table.item() if size is None else np.broadcast_to(table, size).copy()
 
-    def read(self, part: Any, observation: Any, missing: Any = 0) -> Any:
-        """What a part of one of `options` says at an observation. A dict that lacks it says `missing`."""
+    def read(self, part: object, observation: object, missing: object = 0) -> Any:
+        """Return what a part of one of `options` says at an observation. A dict that lacks it says `missing`."""
         if isinstance(part, np.ndarray):
-            if self._by_cell:
-                return part[self.unwrapped.state % len(part)]  # type: ignore[attr-defined]
+            if self.by_cell:
+                return part[self._inner.state % len(part)]
             return part[_checks.index("An observation", observation, len(part), self._first_state)]
         if hasattr(part, "predict"):
             return part.predict(observation, deterministic=True)[0]
@@ -124,11 +118,11 @@ class OptionActions(ExtendedActions, gym.utils.RecordConstructorArgs):
             return key in part if isinstance(part, frozenset) else part.get(key, missing)
         return part
 
-    def _allows(self, observation: Any) -> np.ndarray:
+    def own_mask(self, observation: object) -> np.ndarray:
         starts = [bool(self.read(option.initiation, observation)) for option in self.options]
         return np.array([self.primitives or not any(starts)] * self._n_inner + starts)
 
-    def _plan(self, action: int, observation: Any) -> Plan:
+    def _plan(self, action: int, observation: object) -> Plan:
         policy = self.options[action - self._n_inner].policy
         choose = self._chooser(policy)
         for _ in itertools.islice(itertools.count(), step_limit_of(policy)):
@@ -137,29 +131,29 @@ class OptionActions(ExtendedActions, gym.utils.RecordConstructorArgs):
             if ends == 1 or (ends > 0 and self.np_random.random() < ends):
                 return
 
-    def _chooser(self, policy: Any) -> Callable[[Any], Any]:
-        """The policy as a function of the observation, for one run of its option."""
+    def _chooser(self, policy: object) -> Callable[[Any], Any]:
+        """Return the policy as a function of the observation, for one run of its option."""
         if not hasattr(policy, "predict"):
             return lambda observation: self.read(policy, observation, None)
         skill = policy if isinstance(policy, Skill) else None
         actor = Actor(skill.model if skill else policy, self.env)
         return lambda observation: actor.act(skill.adapted(observation) if skill else observation, self._inner_info)
 
-    def _checked_action(self, choice: Any) -> Any:
+    def _checked_action(self, choice: object) -> Any:
         if self.is_over_a_box:
             return box_action("An option's action", choice, self.env.action_space)
         return _checks.index("An option's action", choice, self._n_inner, self._first)
 
-    def planned_steps(self, action: int, observation: Any) -> int | None:
+    def planned_steps(self, action: int, observation: object) -> int | None:
         policy = self.options[action - self._n_inner].policy
         if hasattr(policy, "predict") and policy.predict(observation, deterministic=True)[1] is not None:
             raise ValueError("An option whose policy has a memory cannot be evaluated exactly.")
         return step_limit_of(policy)
 
-    def inner_action(self, action: int, steps_left: int | None, observation: Any) -> int:
+    def inner_action(self, action: int, steps_left: int | None, observation: object) -> int:
         return self._checked_action(self.read(self.options[action - self._n_inner].policy, observation, None))
 
-    def ending_chance(self, action: int, observation: Any) -> float:
+    def ending_chance(self, action: int, observation: object) -> float:
         termination = self.options[action - self._n_inner].termination
         return _checks.number("An option's termination", float(self.read(termination, observation)), 0, 1)
 

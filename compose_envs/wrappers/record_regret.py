@@ -3,7 +3,8 @@ from typing import Any
 import gymnasium as gym
 import numpy as np
 
-from compose_envs.mdp.unwrap import hidden_table, state_of, time_limit_of
+from compose_envs.mdp.table import hidden_table
+from compose_envs.mdp.unwrap import state_of, time_limit_of
 from compose_envs.wrappers.actor import plain_action
 from compose_envs.wrappers.base import Wrapper
 from compose_envs.wrappers.extended import refuse_limit_on_decisions
@@ -24,39 +25,41 @@ class RecordRegret(Wrapper, gym.utils.RecordConstructorArgs):
         self.lengths: list[int] = []
         self.starts: list[int] = []
         self._start, self._return, self._length = 0, 0.0, 0
-        self._solved: Any = ()
+        self._solved: object = ()
         self.optimal_values()
 
     def optimal_values(self) -> np.ndarray:
         """Solved again whenever the goal has moved. Tables that differ only in their start share their rewards."""
         rewards = getattr(getattr(self.unwrapped, "mdp", None), "reward", None)
         if rewards is not self._solved:
-            from compose_envs.solver.optimal_values import values_under_limit
-
-            self._values, self._solved = values_under_limit(hidden_table(self.env), time_limit_of(self.env)), rewards
+            self._values = self._values_within(time_limit_of(self.env))
+            self._solved = rewards
         return self._values
+
+    def _values_within(self, steps: int | None) -> np.ndarray:
+        from compose_envs.solver.optimal_values import values_under_limit
+
+        return values_under_limit(hidden_table(self.env), steps)
 
     def optimal_return(self) -> float:
         """The best expected return of an episode that starts in the current state."""
         return float(self.optimal_values()[state_of(self.env)])
 
     def regret_so_far(self) -> float:
-        """The regret of the episode that is going on, if the rest of it were played optimally. 0 if there is none."""
+        """Return the regret of the episode that is going on, were the rest played optimally. Without one, it is 0."""
         if not self._length:
             return 0.0
-        from compose_envs.solver.optimal_values import values_under_limit
-
         limit = time_limit_of(self.env)
         steps_left = None if limit is None else limit - self._length
-        rest = values_under_limit(hidden_table(self.env), steps_left)[state_of(self.env)]
+        rest = self._values_within(steps_left)[state_of(self.env)]
         return float(self.optimal_values()[self._start] - self._return - rest)
 
-    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
+    def reset(self, *, seed: int | None = None, options: dict[str, object] | None = None) -> tuple[Any, dict[str, Any]]:
         observation, info = self.env.reset(seed=seed, options=options)
         self._start, self._return, self._length = state_of(self.env), 0.0, 0
         return observation, info
 
-    def step(self, action: Any) -> tuple[Any, Any, bool, bool, dict[str, Any]]:
+    def step(self, action: object) -> tuple[Any, Any, bool, bool, dict[str, Any]]:
         observation, reward, terminated, truncated, info = self.env.step(plain_action(action, self.action_space))
         self._return += float(reward)
         self._length += info.get("duration", 1)

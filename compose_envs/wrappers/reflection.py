@@ -8,8 +8,8 @@ import numpy as np
 
 from compose_envs import _checks
 from compose_envs.envs.specs import plain
-from compose_envs.mdp.table import CONTINUES, mask_of
-from compose_envs.mdp.unwrap import NoTableError, world_of
+from compose_envs.mdp.table import CONTINUES, mask_of, world_of
+from compose_envs.mdp.unwrap import NoTableError
 from compose_envs.wrappers.extended import ExtendedActions, Plan, SuccessTest, count_actions, succeeded
 
 if TYPE_CHECKING:
@@ -60,14 +60,13 @@ class Reflection(ExtendedActions, gym.utils.RecordConstructorArgs):
     ) -> None:
         from compose_envs.landmarks.landmark_values import Landmarks
 
-        extra = {name: value for name, value in {"is_success": is_success, "eta": eta}.items() if value is not None}
         if isinstance(landmarks, _RecordedLandmarks):
             landmarks = landmarks.landmarks
         elif isinstance(landmarks, Mapping) and "q" in landmarks:  # a record that has been through JSON
             landmarks = Landmarks(**landmarks)
         recorded = _RecordedLandmarks(landmarks) if isinstance(landmarks, Landmarks) else plain(landmarks)
         gym.utils.RecordConstructorArgs.__init__(
-            self, landmarks=recorded, variant=variant, **extra, _disable_deepcopy=True
+            self, landmarks=recorded, variant=variant, is_success=is_success, eta=eta, _disable_deepcopy=True
         )
         self.variant = _checks.choice("variant", variant, VARIANTS)
         if eta is not None and variant != "lovr2":
@@ -101,7 +100,7 @@ class Reflection(ExtendedActions, gym.utils.RecordConstructorArgs):
         """The index of the landmark that reflect heads for, once the goal is known."""
         return None if self.chosen[0] < 0 else int(self.chosen[0])
 
-    def set_goal(self, observation: Any) -> None:
+    def set_goal(self, observation: object) -> None:
         """Name the goal by its observation (its state, with landmark tables), or forget it with `None`."""
         if observation is None:
             self.chosen[0] = -1
@@ -143,38 +142,37 @@ class Reflection(ExtendedActions, gym.utils.RecordConstructorArgs):
             self._overlay.landmarks = self.landmarks.states.tolist()
             self._overlay.chosen_landmark = None if self.landmark is None else self._overlay.landmarks[self.landmark]
 
-    def _q_values(self, observation: Any) -> np.ndarray:
+    def _q_values(self, observation: object) -> np.ndarray:
         q = np.asarray(self._function(observation))  # type: ignore[misc]
         if q.ndim != 2 or q.shape[1] != self._n_inner or np.isnan(q).any():
             raise ValueError(f"Landmark Q-values must have the shape (landmarks, {self._n_inner}), and hold no NaN.")
         return q
 
-    def _state(self, observation: Any) -> int:
-        state = self.unwrapped.state if self._by_state else observation  # type: ignore[attr-defined]
+    def _state(self, observation: object) -> int:
+        state = self._inner.state if self._by_state else observation
         return _checks.index("An observation", state, self.landmarks.q.shape[1])  # type: ignore[union-attr]
 
-    def _guide(self, landmark: int, observation: Any) -> tuple[float, int]:
-        """The expected steps to a landmark, and the action to take."""
+    def _guide(self, landmark: int, observation: object) -> tuple[float, int]:
+        """Return a landmark's value, and the action that heads for it."""
         if self.landmarks is None:
             q = self._q_values(observation)[landmark]
-            return -float(q.max()) - ROUNDING, int(q.argmax())
+            return float(q.max()), int(q.argmax())
         state = self._state(observation)
-        return -self.landmarks.values[landmark, state] - ROUNDING, int(self.landmarks.policy[landmark, state])
+        return self.landmarks.values[landmark, state], int(self.landmarks.policy[landmark, state])
 
-    def _on_reset(self, options: dict[str, Any]) -> None:
-        inner: Any = self.unwrapped
-        goals = getattr(inner, "_goals", None)
+    def _on_reset(self, options: dict[str, object]) -> None:
+        goals = getattr(self._inner, "_goals", None)
         if "goal" in options if goals is None else goals is not self._goal_states:
             self._goal_states, self.chosen[0] = goals, -1
         if self.variant == "lovr2" and goals is not None and self.landmark is None:
-            self.set_goal(goals[0] if self.landmarks else inner.observation_at(inner.goal))
+            self.set_goal(goals[0] if self.landmarks else self._inner.observation_at(self._inner.goal))
         self._show()
 
-    def _on_end(self, observation: Any, reward: float, terminated: bool, info: dict[str, Any]) -> None:
+    def _on_end(self, observation: object, reward: float, terminated: bool, info: dict[str, object]) -> None:
         if self.landmark is None and succeeded(self.is_success, observation, reward, terminated, info):
             self.set_goal(self._state(observation) if self.landmarks else observation)
 
-    def _allows(self, observation: Any) -> np.ndarray:
+    def own_mask(self, observation: object) -> np.ndarray:
         if self.landmark is None:
             return np.arange(self._n_actions) < self._n_inner
         if self.landmarks is None:
@@ -186,38 +184,56 @@ class Reflection(ExtendedActions, gym.utils.RecordConstructorArgs):
     def _target(self, action: int) -> int:
         return int(self.chosen[0]) if action == self._n_inner else action - self._n_inner - 1
 
-    def _plan(self, action: int, observation: Any) -> Plan:
+    def _plan(self, action: int, observation: object) -> Plan:
         landmark = self._target(action)
-        distance, step = self._guide(landmark, observation)
+        value, step = self._guide(landmark, observation)
         if self.variant == "lovr2":
-            while self.eta < distance < math.inf:
-                distance, step = self._guide(landmark, (yield step))
+            while is_far(value, self.eta):
+                value, step = self._guide(landmark, (yield step))
         else:
-            for _ in range(math.ceil(distance)):
+            for _ in range(math.ceil(-value - ROUNDING)):
                 _, step = self._guide(landmark, (yield step))
 
-    def planned_steps(self, action: int, observation: Any) -> int | None:
-        return None if self.variant == "lovr2" else math.ceil(self._guide(self._target(action), observation)[0])
+    def planned_steps(self, action: int, observation: object) -> int | None:
+        value, _ = self._guide(self._target(action), observation)
+        return None if self.variant == "lovr2" else math.ceil(-value - ROUNDING)
 
-    def inner_action(self, action: int, steps_left: int | None, observation: Any) -> int:
+    def inner_action(self, action: int, steps_left: int | None, observation: object) -> int:
         return self._guide(self._target(action), observation)[1]
 
-    def ending_chance(self, action: int, observation: Any) -> float:
-        distance, _ = self._guide(self._target(action), observation)
-        return float(self.variant == "lovr2" and not self.eta < distance < math.inf)
+    def ending_chance(self, action: int, observation: object) -> float:
+        value, _ = self._guide(self._target(action), observation)
+        return float(self.variant == "lovr2" and not is_far(value, self.eta))
 
     def _name(self, action: int) -> str:
         return f"{'reflect' if action == self._n_inner else 'option'}: to landmark {self._target(action)}"
 
 
+def is_far(value: float, radius: float) -> bool:
+    """Say whether a landmark with this value can be reached, and lies beyond the radius."""
+    return radius < -value - ROUNDING < math.inf
+
+
+def write_reflection_mask(
+    allowed: np.ndarray, values: np.ndarray, landmark: int, is_lovr2: bool, eta: float, n_inner: int
+) -> None:
+    """Write what `Reflection` allows, given each landmark's value here and the chosen one, or -1 while there is none.
+
+    It allocates nothing, so that a compiled rule can call it.
+    """
+    for action in range(n_inner, len(allowed)):
+        target = landmark if action == n_inner else action - n_inner - 1
+        allowed[action] = landmark >= 0 and is_far(values[target], eta if is_lovr2 else 0.0)
+    must_reflect = is_lovr2 and allowed[n_inner]
+    for action in range(n_inner):
+        allowed[action] = not must_reflect
+
+
 def reflection_mask(values: np.ndarray, landmark: int, variant: str, eta: float, n_inner: int) -> np.ndarray:
-    """What `Reflection` allows once it has chosen a landmark, given every landmark's value at the current state."""
-    distances = -values - ROUNDING
-    radius = eta if variant == "lovr2" else 0.0
-    is_far = (radius < distances) & (distances < math.inf)
-    must_reflect = variant == "lovr2" and is_far[landmark]
-    options = is_far if variant == "options" else is_far[:0]
-    return np.concatenate([np.full(n_inner, not must_reflect), [is_far[landmark]], options])
+    """Return that mask as a new array."""
+    allowed = np.empty(n_inner + 1 + len(values) * (variant == "options"), bool)
+    write_reflection_mask(allowed, values, landmark, variant == "lovr2", eta, n_inner)
+    return allowed
 
 
 def ready_landmarks(env: gym.Env) -> Any:

@@ -5,7 +5,7 @@ import numpy as np
 
 from compose_envs import _checks
 from compose_envs.mdp.table import CONTINUES, TabularMDP
-from compose_envs.mdp.unwrap import state_of, table_of
+from compose_envs.mdp.unwrap import state_of
 from compose_envs.wrappers.base import Wrapper
 from compose_envs.wrappers.extended import find_extended
 
@@ -29,17 +29,17 @@ class RewardShaping(Wrapper, gym.utils.RecordConstructorArgs):
         if not env.has_wrapper_attr("task_set") or find_extended(env):
             raise ValueError("RewardShaping needs a composite env or CompositeTask, and goes inside extended actions.")
         self.gamma = _checks.number("gamma", gamma, 0, 1)
-        table_of(env)  # refuses the wrappers through which the task's stage cannot be read
+        TabularMDP.from_env(env)  # refuses the wrappers through which the task's stage cannot be read
         stages = env.get_wrapper_attr("stages")
         self._potentials = np.repeat(stages.potentials(stages.rewards(*task_rewards(env))), stages.n_world_states)
         self._potential = 0.0
 
-    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
+    def reset(self, *, seed: int | None = None, options: dict[str, object] | None = None) -> tuple[Any, dict[str, Any]]:
         observation, info = self.env.reset(seed=seed, options=options)
         self._potential = self._potentials[state_of(self.env)]
         return observation, info
 
-    def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
+    def step(self, action: object) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         observation, reward, terminated, truncated, info = self.env.step(action)
         before, self._potential = self._potential, 0.0 if terminated else self._potentials[state_of(self.env)]
         shaped = float(reward) + float(self.gamma * self._potential - before)

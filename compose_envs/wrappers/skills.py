@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from compose_envs import _checks
+from compose_envs.wrappers.actor import Model
 from compose_envs.wrappers.extended import MAX_DURATION
 
 
@@ -25,9 +26,9 @@ class Skill:
 
     def __init__(
         self,
-        model: Any,
+        model: Model,
         observe: Callable[[Any], Any] | None = None,
-        normalize: Any = None,
+        normalize: object = None,
         max_steps: int | None = None,
     ) -> None:
         if isinstance(model, type) or not hasattr(model, "predict"):
@@ -53,15 +54,15 @@ class Skill:
             )
         return self.normalizer.normalize_obs(observation)
 
-    def predict(self, observation: Any, *args: Any, **kwargs: Any) -> Any:
-        """The model's own `predict`, for one observation of the env."""
+    def predict(self, observation: object, *args: object, **kwargs: object) -> Any:
+        """Return the model's own `predict`, for one observation of the env."""
         return self.model.predict(self.adapted(observation), *args, **kwargs)
 
     def __deepcopy__(self, memo: dict) -> "Skill":
         return self  # Gymnasium copies a wrapper's arguments into its spec
 
 
-def _copy_of(normalize: Any) -> Any:
+def _copy_of(normalize: object) -> Any:
     """A pickled `VecNormalize` has its statistics, but not its envs."""
     if isinstance(normalize, str | os.PathLike):
         try:
@@ -73,5 +74,5 @@ def _copy_of(normalize: Any) -> Any:
     return pickle.loads(pickle.dumps(normalize))
 
 
-def step_limit_of(policy: Any) -> int | None:
+def step_limit_of(policy: object) -> int | None:
     return policy.max_steps if isinstance(policy, Skill) else None

@@ -1,5 +1,6 @@
 import os
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -30,7 +31,7 @@ class RecordWholeVideos(gym.wrappers.RecordVideo):
                 _files.write(Path(folder, draft.name), draft.read_bytes())
 
 
-def wrap_primitive_steps(env: gym.Env, wrap: Any) -> tuple[gym.Env, Any]:
+def wrap_primitive_steps(env: gym.Env, wrap: Callable[[gym.Env], gym.Env]) -> tuple[gym.Env, Any]:
     """Put `wrap(inner)` below every wrapper that extends actions, in place. Returns the env and the new wrapper."""
     extended = [wrapper for wrapper in wrappers_of(env) if isinstance(wrapper, ExtendedActions)]
     if not extended:

@@ -118,7 +118,7 @@ def test_options_run_on_any_env_with_a_table(discover, name):
     plain = gym.make(name)
     env = OptionActions(plain, options := discover(plain, 2))
     assert len(options) == 2
-    assert solve(env, 0.9, actions="all").start_value == pytest.approx(solve(plain, 0.9).start_value)
+    assert solve(env, 0.9).start_value == pytest.approx(solve(plain, 0.9).start_value)
     env.reset(seed=0)
     assert env.step(env.action_space.n - 1)[4]["duration"] >= 1
 

@@ -1,5 +1,6 @@
 """Option models, planning and diffusion times, against dense linear algebra that knows only the env's `P`."""
 
+import functools
 import itertools
 from fractions import Fraction
 
@@ -10,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from baselines import QLearning
-from compose_envs import evaluate, optimal_policy, solve
+from compose_envs import TabularMDP, evaluate, optimal_policy, solve
 from compose_envs.envs import TabularEnv
 from compose_envs.options import diffusion_time, hallway_options, option_model
 from compose_envs.wrappers import MacroActions, Option, OptionActions, Skill
@@ -103,7 +104,7 @@ def test_solve_and_evaluate_agree_with_iteration_on_the_models(random_table, see
         q = np.where(allowed, np.column_stack([reward + moves @ v for reward, moves in models]), -np.inf)
         v = q.max(axis=1)
     for horizon in (None, 150):
-        solution = solve(env, 0.8, horizon, "all" if primitives else None)
+        solution = solve(env, 0.8, horizon)
         np.testing.assert_allclose(solution.q, q, atol=1e-8)
     np.testing.assert_allclose(evaluate(env, solve(env, 0.8).policy, 0.8), v, atol=1e-8)
 
@@ -117,7 +118,7 @@ def test_solve_and_evaluate_agree_with_iteration_on_the_models(random_table, see
 
 def test_options_add_nothing_to_the_optimum_and_alone_they_lose():
     env = gym.make("Compose/FourRoomsOptions-v0")
-    flat, both, alone = (solve(env, actions=actions) for actions in (None, "all", "options"))
+    flat, both, alone = (solve(env, actions=actions) for actions in ("primitives", "all", "options"))
     assert (flat.q.shape, both.q.shape) == ((104, 4), (104, 12))
     np.testing.assert_allclose(both.v, flat.v)
     assert alone.start_value < flat.start_value - 1
@@ -126,6 +127,48 @@ def test_options_add_nothing_to_the_optimum_and_alone_they_lose():
     np.testing.assert_allclose(
         (model.reward + model.transitions @ flat.v)[model.initiation], both.q[model.initiation, 4]
     )
+
+
+def value_of_macro(env, state, macro, gamma, steps_left, values_with):
+    """Sum over every path through the env's `P`. `values_with(steps_left)` are the optimal values afterwards."""
+    if not (macro and steps_left):
+        return values_with(steps_left)[state]
+    return sum(
+        probability
+        * (reward + (0 if ends else gamma * value_of_macro(env, after, macro[1:], gamma, steps_left - 1, values_with)))
+        for probability, after, reward, ends in env.P[state][macro[0]]
+    )
+
+
+@settings(max_examples=10)
+@given(seeds, st.sampled_from([None, 1, 2, 5]))
+def test_a_macro_is_worth_the_sum_over_its_paths(random_table, seed, horizon):
+    plain, macros = TabularEnv(random_table(seed, 5)), [[0], [1], [1, 0], [0, 1, 1]]
+
+    @functools.cache
+    def values_with(steps):
+        if steps == 0:
+            return np.zeros(5)
+        return np.max([r + 0.8 * moves @ values_with(steps - 1) for moves, r in primitives], axis=0)
+
+    primitives = [one_step(plain, [action] * 5) for action in range(2)]
+    expected = [
+        [value_of_macro(plain, s, macro, 0.8, horizon or 120, values_with) for macro in macros] for s in range(5)
+    ]
+    solution = solve(MacroActions(plain, macros[2:], capacity=3), 0.8, horizon)
+    np.testing.assert_allclose(solution.q, np.column_stack([expected, np.full(5, -np.inf)]), atol=1e-8)
+    np.testing.assert_array_equal(solution.policy, solve(plain, 0.8, horizon).policy)
+
+
+def test_an_option_that_may_lead_into_a_trap_has_no_finite_value():
+    rows = [[[(1, 1, -1, False)], [(1, 0, -1, True)]], [[(1, 2, -1, False)], [(1, 0, -1, False)]]]
+    trap = TabularEnv(TabularMDP.from_transitions([*rows, [[(1, 2, -1, False)]] * 2]))
+    q = solve(OptionActions(trap, [(None, 0, {2}), (None, 0, 1.0)])).q
+    assert q[:, 2:].T.tolist() == [[-np.inf] * 3, [-3, -np.inf, -np.inf]]
+
+
+def test_reflection_is_solved_over_its_primitives():
+    np.testing.assert_array_equal(solve(gym.make("Compose/GoalGridReflect-v0")).q, solve(gym.make("Compose/Grid-v0")).q)
 
 
 def test_a_learner_without_primitives_finds_the_best_options_in_both_loops():
@@ -154,15 +197,15 @@ def test_bad_options_get_an_error_or_their_documented_result():
             use()
     model = option_model(env, endless, 0.5)
     assert (model.reward[0], model.duration[0], model.transitions.nnz) == (-2, np.inf, 0)
-    assert solve(OptionActions(env, [endless, nowhere]), actions="all").q[0].tolist()[3:] == [-5, -np.inf, -np.inf]
+    assert solve(OptionActions(env, [endless, nowhere])).q[0].tolist()[3:] == [-5, -np.inf, -np.inf]
     assert diffusion_time(env, [nowhere]) == pytest.approx(diffusion_time(env))
     changing = itertools.count()
     for use, message in [
         (lambda: solve(OptionActions(env, [endless], primitives=False)), "unreachable"),
         (lambda: option_model(env, nowhere), "empty initiation set"),
         (lambda: option_model(env, ({0}, {0: RIGHT}, {3})), "state 1, where its policy names no action"),
-        (lambda: solve(env, actions="all"), "wrapped in OptionActions"),
-        (lambda: solve(MacroActions(OptionActions(env, [nowhere]), [[0]]), actions="all"), "not several"),
+        (lambda: solve(env, actions="options"), "wrapped in OptionActions"),
+        (lambda: solve(MacroActions(OptionActions(env, [nowhere]), [[0]])), 'not several.*actions="primitives"'),
         (lambda: option_model(env, [endless] * 3), "one option"),
         (lambda: option_model(env, (None, lambda _: next(changing) % 3, 1.0)), "the same action"),
         (lambda: evaluate(OptionActions(env, [endless]), None), "A policy is"),

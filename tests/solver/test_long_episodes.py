@@ -113,7 +113,7 @@ def test_solve_finds_the_best_of_all_policies_however_far_it_looks(gamma, ending
     assert float(exact_values(mdp, solution.policy, gamma)[0]) == pytest.approx(best, rel=1e-9)
 
     env = OptionActions(TabularEnv(mdp), [(None, 1, 0.25)])
-    assert solve(env, gamma, actions="all").start_value == pytest.approx(best, rel=1e-9)
+    assert solve(env, gamma).start_value == pytest.approx(best, rel=1e-9)
     assert evaluate(env, np.full(4, 2), gamma)[0] == pytest.approx(float(exact_values(mdp, [1] * 4, gamma)[0]))
 
 

@@ -31,8 +31,8 @@ def finish(tree, visits, begin=0):
 def test_the_bits_alone_decide_when_a_task_is_done(tree, visits):
     tasks, progress = TaskSet([text(tree)], "ABC"), 0
     for step, visit in enumerate(visits, 1):
-        progress |= sum(node.bit for node in tasks.waiting(0, progress) if node.symbol == visit)
-        assert tasks.done(0, progress) == (finish(tree, visits) <= step)
+        progress = tasks[0].step(progress, {visit}).progress
+        assert tasks[0].done(progress) == (finish(tree, visits) <= step)
 
 
 @given(trees)
@@ -63,7 +63,7 @@ def test_precedence_and_bits():
 @given(st.text("AB>&|() <+.,#'\\\n\0é1", max_size=12) | st.text(max_size=8))
 def test_any_text_is_a_task_or_a_value_error(task):
     with contextlib.suppress(ValueError):
-        assert TaskSet([task], "AB").waiting(0, 0)
+        assert TaskSet([task], "AB")[0].awaited(0)
 
 
 @pytest.mark.parametrize(
