@@ -16,7 +16,7 @@ from baselines.zoo.commands import studies
 from baselines.zoo.commands.train import experiment_for as experiment_for_training
 from baselines.zoo.config import experiments, rl_zoo, user_code, yaml_files
 from baselines.zoo.config.algorithm_names import resolve
-from baselines.zoo.config.schema import Arm, Experiment, Range, Run
+from baselines.zoo.config.schema import SUITES, Arm, Experiment, Range, Run
 from baselines.zoo.report import consoles
 from baselines.zoo.results import folders, provenance
 from baselines.zoo.run import execution, protocols
@@ -25,6 +25,7 @@ from baselines.zoo.run.building.env_setup import KEYS, EnvSetup
 from baselines.zoo.run.building.envs import make_env
 from baselines.zoo.run.building.trial import trial_model
 from baselines.zoo.run.protocols import train
+from baselines.zoo.run.suites import problems
 from compose_envs import _checks, _files, _interrupts
 from compose_envs.wrappers import RecordRegret
 
@@ -98,7 +99,10 @@ def _idle_parameters(run: Run) -> list[str]:
         algorithm = models.algorithm_of(run)
         if not (models.is_sb3_class(algorithm) and algorithm.__module__.startswith("baselines.")):
             return []
-        setup = EnvSetup(run.model_copy(update={"env": run.envs[0]}))
+        if run.protocol in SUITES:
+            with problems.make_problem(run.envs[0], run.settings["obs_type"], 0) as env:
+                return list(trial_model(run, env).idle_arguments())
+        setup = EnvSetup(run)
         with setup.training_env(0) as env:
             return list(trial_model(setup.run, env).idle_arguments())
 

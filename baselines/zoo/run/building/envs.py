@@ -11,7 +11,8 @@ from baselines.zoo.config.schema import EnvConfig, Run
 from baselines.zoo.run.building.arguments import parameters
 from compose_envs import _checks, wrappers
 from compose_envs.envs import TabularEnv
-from compose_envs.mdp.unwrap import table_of, time_limit_of
+from compose_envs.mdp.table import TabularMDP
+from compose_envs.mdp.unwrap import time_limit_of
 
 T = TypeVar("T")
 _REGISTERED_BY = {
@@ -71,7 +72,7 @@ def _newest_version(env_id: str) -> str:
 def _on_its_table(env: gym.Env) -> gym.Env:
     """The same dynamics and time limit, on which tabular agents run compiled."""
     with env:
-        table, limit = TabularEnv(table_of(env)), time_limit_of(env)
+        table, limit = TabularEnv(TabularMDP.from_env(env)), time_limit_of(env)
     return table if limit is None else gym.wrappers.TimeLimit(table, limit)
 
 

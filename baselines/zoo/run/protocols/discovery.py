@@ -74,7 +74,7 @@ def check(run: Run) -> None:
     algorithm = models.algorithm_of(run)
     is_flat_rival = models.is_tabular(algorithm)
     for problem in settings.problems.values():
-        with problems.make_problem(problem, settings, 0) as env:
+        with problems.make_problem(problem.env, settings.obs_type, 0) as env:
             if not isinstance(env.unwrapped, GridEnv):
                 raise ValueError("The problems of a discovery suite must be plain grids.")
             discrete_sizes(env)
@@ -123,7 +123,7 @@ def run(run: Run, seed: int) -> Result:
     result = Result({}, {})
     is_flat_rival = models.is_tabular(models.algorithm_of(run))
     for name, problem in settings.problems.items():
-        with problems.make_problem(problem, settings, seed) as env:
+        with problems.make_problem(problem.env, settings.obs_type, seed) as env:
             options, cost = ([], 0) if is_flat_rival else _discover(run, env, problem.discovery_steps, seed)
             result.metrics[f"diffusion_time/{name}"] = min(diffusion_time(env, options), _LONGEST_DIFFUSION)
             referee = problems.referee_of(problem, OptionActions(env, options) if options else env, seed)

@@ -22,7 +22,7 @@ def check(run: Run) -> None:
     settings = Settings(**run.settings)
     is_class = models.is_sb3_class(models.algorithm_of(run))
     for problem in settings.problems.values():
-        with make_problem(problem, settings, 0) as env:
+        with make_problem(problem.env, settings.obs_type, 0) as env:
             referee = referee_of(problem.model_copy(update={"steps": _ENDLESS}), env, 0)
             if is_class:
                 trial.trial_model(run, SealedEnv(referee) if players.is_sealed(run) else referee.env)
@@ -34,7 +34,7 @@ def run(run: Run, seed: int) -> Result:
     settings = Settings(**run.settings)
     result = Result({}, {})
     for name, problem in settings.problems.items():
-        with make_problem(problem, settings, seed) as env:
+        with make_problem(problem.env, settings.obs_type, seed) as env:
             referee = referee_of(problem, env, seed)
             backups = players.play(run, referee, seed)
         accounts.add_problem(result, name, referee, backups)

@@ -14,7 +14,8 @@ from baselines.zoo.run.building.envs import make_env
 from baselines.zoo.run.measuring import equal_steps
 from baselines.zoo.run.measuring.records import Metric, Result
 from compose_envs import evaluate, sample_tasks, success_rate
-from compose_envs.mdp.unwrap import table_of, time_limit_of
+from compose_envs.mdp.table import TabularMDP
+from compose_envs.mdp.unwrap import time_limit_of
 from compose_envs.solver.optimal_values import values_under_limit
 from compose_envs.tasks.sampler import TaskSplit
 from compose_envs.wrappers import RecordRegret
@@ -84,7 +85,7 @@ def _test(model: BaseAlgorithm, setup: EnvSetup, tasks: list[str], seed: int) ->
     """Return the success rate and the regret."""
     with make_env(setup.run.env, seed) as plain:
         plain.reset(options={"task": tasks, "keep": True})
-        table, env = table_of(plain), setup.wrapped(plain)
+        table, env = TabularMDP.from_env(plain), setup.wrapped(plain)
         optimum = table.start @ values_under_limit(table, time_limit_of(plain))
         return success_rate(env, model), optimum - evaluate(env, model)
 

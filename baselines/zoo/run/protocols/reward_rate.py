@@ -9,8 +9,8 @@ from baselines.zoo.run.building import models, trial
 from baselines.zoo.run.building.envs import make_env, on_recorded_env
 from baselines.zoo.run.measuring import equal_steps
 from baselines.zoo.run.measuring.records import Metric, Result
-from compose_envs.mdp.table import CONTINUES
-from compose_envs.mdp.unwrap import table_of, time_limit_of
+from compose_envs.mdp.table import CONTINUES, TabularMDP
+from compose_envs.mdp.unwrap import time_limit_of
 from compose_envs.solver.optimal_values import solve
 from compose_envs.wrappers import RecordRegret
 
@@ -39,7 +39,7 @@ class Settings(Model):
 
 def yardstick_rates(env: gym.Env, settings: Settings) -> np.ndarray:
     """Return, for each state, the yardstick's expected return ÷ length in an episode of that state's task."""
-    mdp, limit = table_of(env), time_limit_of(env)
+    mdp, limit = TabularMDP.from_env(env), time_limit_of(env)
     if limit is None or not env.has_wrapper_attr("task_set"):
         raise ValueError("The protocol reward-rate needs a composite env, or CompositeTask, with a time limit.")
     stages = env.get_wrapper_attr("stages")

@@ -28,12 +28,12 @@ def refuse_own_env(run: Run) -> None:
         raise ValueError("A suite has no `env` of its own. Each of its problems has one.")
 
 
-def make_problem(problem: Problem, settings: Settings, seed: int) -> gym.Env:
+def make_problem(config: EnvConfig, obs_type: str | None, seed: int) -> gym.Env:
     """Make a problem's env. The usual "index" gives way to its own `obs_type`, and to an env that has none."""
-    can_choose = "obs_type" not in problem.env.kwargs and "obs_type" in envs.arguments_of(problem.env.id)
-    if settings.obs_type is None or (settings.obs_type == "index" and not can_choose):
-        return envs.make_env(problem.env, seed)
-    return envs.make_env(problem.env, seed, obs_type=settings.obs_type)
+    can_choose = "obs_type" not in config.kwargs and "obs_type" in envs.arguments_of(config.id)
+    if obs_type is None or (obs_type == "index" and not can_choose):
+        return envs.make_env(config, seed)
+    return envs.make_env(config, seed, obs_type=obs_type)
 
 
 def referee_of(problem: Problem, env: gym.Env, seed: int) -> Referee:
