@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+import types
 
 import numba
 import numpy as np
@@ -55,6 +56,22 @@ def test_the_digest_sees_enclosed_values_arrays_and_defaults():
     assert len({make(*case) for case in cases}) == len(cases)
     assert make(numba.vectorize(lambda x: x + 1), 0) != make(numba.vectorize(lambda x: x + 2), 0)
     assert make(np.ones(2), 0) == make(np.ones(2), 0)
+
+
+def test_the_digest_follows_a_module_into_each_function_that_reads_it_and_overlooks_lists():
+    module = types.ModuleType("mine")
+    module.inner = lambda: module.BONUS
+    history = []
+
+    def outer():
+        return module.inner(), history
+
+    digests = []
+    for bonus in (1, 1, 2):
+        module.BONUS = bonus
+        digests.append(function_digest(outer))
+        history.append(0)  # as in a notebook, where a list has the name of a rule's attribute
+    assert digests[0] == digests[1] != digests[2]
 
 
 def overloaded(factor):

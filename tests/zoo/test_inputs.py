@@ -1,19 +1,21 @@
 """What a run is found to have read."""
 
+import functools
 import importlib
 import os
+import pickle
 import site
 import sys
 import tempfile
 from pathlib import Path
 
+import cloudpickle
 import numpy as np
 import pandas as pd
 import pytest
 
 from baselines.zoo.config import user_code
-from baselines.zoo.results import objects
-from baselines.zoo.run import inputs
+from baselines.zoo.run import inputs, object_digests
 
 
 @pytest.fixture(autouse=True)
@@ -84,13 +86,31 @@ def test_a_project_in_the_root_of_its_environment_is_no_library(tmp_path, monkey
         (folder / f"{name}.py").touch()
         monkeypatch.syspath_prepend(folder)
     monkeypatch.setattr(site, "getsitepackages", lambda: [str(tmp_path), str(libraries)])  # as on Windows
-    monkeypatch.setattr(inputs, "_install_folders", inputs._install_folders.__wrapped__)
+    monkeypatch.setattr(user_code, "install_folders", user_code.install_folders.__wrapped__)
     assert (user_code.is_library("own"), user_code.is_library("installed")) == (False, True)
 
 
-def test_a_function_is_known_by_the_table_that_it_holds():
-    def reading(table):
-        return lambda: table
+@pytest.mark.parametrize(
+    "holding",
+    [
+        lambda rate: pd.DataFrame({"rate": [rate]}),
+        lambda rate: np.array([[0, rate], [0, 0]]).T,
+        lambda rate: np.array([{"rate": rate}]),
+        lambda rate: {(rate,), Path("data")},
+        lambda rate: functools.partial(round, ndigits=rate),
+        lambda rate: lambda *, rate=rate: rate,
+    ],
+)
+def test_a_function_is_known_by_what_it_holds_and_so_is_its_copy(holding):
+    def reading(held):
+        return lambda: held
 
-    first, same, other = (objects.digest_of(reading(pd.DataFrame({"rate": [rate]}))) for rate in (1, 1, 2))
-    assert first == same != other
+    first, other = reading(holding(1)), reading(holding(2))
+    copy = pickle.loads(cloudpickle.dumps(first))
+    assert object_digests.digest_of(first) == object_digests.digest_of(copy) != object_digests.digest_of(other)
+
+
+def test_imports_are_found_with_their_packages():
+    text = "import a.b\nfrom . import c\nfrom ..d import e\nfrom .... import too_far"
+    assert user_code.imports_in(text, "p.q") == {"a", "a.b", "p", "p.q", "p.q.c", "p.d", "p.d.e"}
+    assert user_code.imports_in(text) == {"a", "a.b"}

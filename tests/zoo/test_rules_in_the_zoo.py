@@ -10,8 +10,7 @@ from baselines.rules import Rule, Table, TabularAgent
 from baselines.zoo.commands import tune
 from baselines.zoo.config import experiments, tuned_parameters, yaml_files
 from baselines.zoo.config.schema import Run
-from baselines.zoo.results import provenance
-from baselines.zoo.run.suites import suite
+from baselines.zoo.run import protocols, provenance
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "my_rule.py"
 ARMS = """
@@ -20,7 +19,7 @@ arms:
   bare: {algo: "my_rule:MyRule"}
   ours: {algo: q-learning, params: {ties: first}}
 """
-SUITE = "protocol: suite\nsettings: {problems: {moving: {env: Compose/GoalGrid-v0, steps: 30000, tasks: 3}}}"
+SUITE = "protocol: fair-suite\nsettings: {problems: {moving: {env: Compose/GoalGrid-v0, steps: 30000, tasks: 3}}}"
 EPISODES = "protocol: episodes\nenv: Compose/Grid-v0\nsettings: {episodes: 60}"
 
 
@@ -60,7 +59,7 @@ def test_an_agents_own_search_space_is_searched(tmp_path):
 def run_of(agent):
     Path("mine.yaml").write_text(SUITE + ARMS)
     settings = experiments.runs_of(experiments.load("mine.yaml"))["ours"].settings
-    return Run(protocol="suite", env=None, algo="mine:Agent", params={}, settings=settings, given=agent)
+    return Run(protocol="fair-suite", env=None, algo="mine:Agent", params={}, settings=settings, given=agent)
 
 
 def agent_class(initial=0):
@@ -85,7 +84,7 @@ def test_an_agent_that_could_look_at_the_env_gets_the_sealed_one():
             seen.append(type(self.gym_env().unwrapped).__name__)
 
     seen = []
-    suite.check(run_of(Peeks))
+    protocols.get("fair-suite").check(run_of(Peeks))
     assert seen == ["SealedEnv"]
 
 

@@ -8,8 +8,7 @@ import pytest
 from baselines import QLearning
 from baselines.zoo.config import experiments, yaml_files
 from baselines.zoo.config.schema import Module, Run
-from baselines.zoo.results import provenance
-from baselines.zoo.run import execution, protocols
+from baselines.zoo.run import execution, protocols, provenance
 from compose_envs.envs import TabularEnv
 
 
@@ -76,7 +75,9 @@ def test_a_cluster_of_one_thread_gets_every_run_and_the_modules_that_it_imports(
     source = "import far_away\ndef learn(env, seed, total_steps):\n    raise ValueError(far_away.PROCESS)\n"
     settings = {"problems": {"one": {"env": "Compose/Grid-v0", "steps": 1}}}
     modules = {"far_away": Module(path="nowhere/far_away.py", text="import os\nPROCESS = os.getpid()")}
-    run = Run(protocol="suite", env=None, algo="m:learn", params={}, settings=settings, source=source, modules=modules)
+    run = Run(
+        protocol="fair-suite", env=None, algo="m:learn", params={}, settings=settings, source=source, modules=modules
+    )
     with distributed.LocalCluster(
         n_workers=1, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
     ) as cluster:

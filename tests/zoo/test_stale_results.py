@@ -11,18 +11,17 @@ import pytest
 from baselines import zoo
 from baselines.zoo.commands import tune
 from baselines.zoo.config import experiments
-from baselines.zoo.results import provenance
 from baselines.zoo.results.folders import Results
-from baselines.zoo.run import execution, inputs
+from baselines.zoo.run import execution, inputs, provenance
 from baselines.zoo.run.processes import Pool
 
 SUITE = """
-protocol: suite
+protocol: fair-suite
 seeds: 1
 settings: {problems: {one: {env: {id: Compose/Grid-v0, kwargs: {layout: [S.G]}}, steps: 40}}}
-arms: {random: {algo: random}}
-figures: [{kind: scores}]
+arms: {random: {algo: random, is_flat_planner: true}}
 """
+BRIEFLY = "seeds: 1\nsettings: {steps: 20, tests: 1, test_limit: 5}"
 MINE = """
 from walking.choice import action
 
@@ -87,9 +86,17 @@ def test_a_function_is_known_by_what_it_is_in_memory(monkeypatch, executed):
 
 
 def test_workers_get_the_edit():
-    assert regret(zoo.bench("mine:learn", "suite.yaml", jobs=1)) == 40
-    head(1)
-    assert regret(zoo.bench("mine:learn", "suite.yaml", jobs=2)) == 0
+    Path("suite.yaml").write_text(SUITE.replace("algo: random", "algo: 'mine:learn'"))
+    with execution.workers(2) as workers:
+        for action, expected in [(3, 40), (1, 0)]:
+            head(action)
+            run = experiments.runs_of(experiments.load("suite.yaml"))["random"]
+            ((_, result),) = workers.execute_all([(run, 0)])
+            assert result.metrics["regret"] == expected
+
+
+def test_all_that_is_left_out_of_the_packages_digest_exists():
+    assert all((inputs.ROOT / name).exists() for name in provenance._ONLY_SHOWS_RESULTS)
 
 
 def test_an_upgrade_runs_everything_again_and_loses_nothing(monkeypatch, executed, command):
@@ -133,7 +140,7 @@ def test_an_edit_to_the_map_of_a_suite_gets_a_new_folder():
 
 
 def test_an_env_that_is_registered_anew_is_run_again(monkeypatch, executed):
-    Path("own.yaml").write_text("env: Own-v0\nseeds: 1\nsettings: {steps: 20, tests: 1}\narms: {a: {algo: random}}")
+    Path("own.yaml").write_text(f"env: Own-v0\n{BRIEFLY}\narms: {{a: {{algo: random}}}}")
     for row in ["S.G", "S.G", "S..G"]:
         spec = gym.envs.registration.EnvSpec("Own-v0", "compose_envs.envs.grid:GridEnv", kwargs={"layout": [row]})
         monkeypatch.setitem(gym.registry, "Own-v0", spec)
@@ -143,7 +150,7 @@ def test_an_env_that_is_registered_anew_is_run_again(monkeypatch, executed):
 
 def test_an_edit_to_a_swept_map_is_noticed():
     arms = "arms: {a: {algo: random, sweep: {env.layout: [map.txt]}}}"
-    Path("own.yaml").write_text(f"env: Compose/Grid-v0\nseeds: 1\nsettings: {{steps: 20, tests: 1}}\n{arms}")
+    Path("own.yaml").write_text(f"env: Compose/Grid-v0\n{BRIEFLY}\n{arms}")
     Path("map.txt").write_text("S.G")
     zoo.reproduce("own.yaml", jobs=1)
     Path("map.txt").write_text("S..G")
