@@ -6,21 +6,21 @@ import hashlib
 import importlib.util
 import inspect
 import os
-import site
 import sys
-import sysconfig
 import traceback
 from collections.abc import Iterable, Iterator
 from importlib import metadata
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from baselines.zoo.config import user_code
+
 Files = dict[str, str | None]  # each path with the digest of its content, or None where there was nothing
 
-OUR_PACKAGES = ("compose_envs", "baselines", "zoo_configs")
 LIBRARIES = ("gymnasium", "numpy", "numba", "scipy", "stable-baselines3", "torch")
-_OUR_FOLDERS = [Path(__file__).parents[2] / package for package in OUR_PACKAGES]
-_KERNEL_FOLDERS = ("/proc", "/sys")
+ROOT = Path(__file__).parents[3]
+OUR_FOLDERS = [ROOT / package for package in user_code.OURS]
+_KERNEL_FOLDERS = (Path("/proc"), Path("/sys"))
 # What these functions read is no input: compile caches, lines for messages, lists of packages, and doomed folders.
 _BOOKKEEPERS = ("numba.", "linecache.", "importlib.metadata.", "zipimport.", "shutil.rmtree")
 _LARGE = 1_000_000  # bytes
@@ -31,7 +31,7 @@ class Inputs(NamedTuple):
     versions: dict[str, str] = {}
 
     def are_here(self) -> bool:
-        """Whether this machine has these very files and libraries now."""
+        """Tell whether this machine has these very files and libraries now."""
         return versions_of(self.versions) == self.versions and are_unchanged(self.files)
 
 
@@ -43,16 +43,16 @@ def _version(library: str) -> str:
         return "not installed"
 
 
-def versions_of(libraries: Iterable[str]) -> dict[str, str]:
+def versions_of(libraries: Iterable[str] = LIBRARIES) -> dict[str, str]:
     return {library: _version(library) for library in libraries}
 
 
 def are_unchanged(files: Files) -> bool:
-    return all(digest_of(path) == digest for path, digest in files.items())
+    return all(_digest_of(path) == digest for path, digest in files.items())
 
 
-def digest_of(path: str) -> str | None:
-    """The digest of a file's content, or of the names in a folder."""
+def _digest_of(path: str) -> str | None:
+    """Return the digest of a file's content, or of the names in a folder."""
     try:
         if os.path.isdir(path):
             names = sorted(name for name in os.listdir(path) if not is_clutter(name))
@@ -82,26 +82,14 @@ def _digest_of_large_file(path: str, *status: int) -> str:
 
 
 def is_clutter(name: str) -> bool:
-    """Whether a file is one that Finder, Explorer, Python or an interrupted write leaves in a folder."""
+    """Tell whether a file is one that Finder, Explorer, Python or an interrupted write leaves in a folder."""
     return name.startswith(".") or name.lower() in ("thumbs.db", "desktop.ini", "__pycache__")
 
 
-@functools.cache
-def _install_folders() -> list[Path]:
-    """On Windows, `site` also lists the root of the environment, which may be the user's project."""
-    sites = map(Path, [*site.getsitepackages(), site.getusersitepackages()])
-    return [Path(sysconfig.get_path("stdlib")), *(folder for folder in sites if folder.name.endswith("-packages"))]
-
-
-def is_installed(path: Path) -> bool:
-    """Whether a file belongs to Python or to a library, so that a version tells what is in it."""
-    return any(map(path.is_relative_to, _install_folders()))
-
-
 def _may_be_edited(path: Path) -> bool:
-    is_our_source = path.suffix == ".py" and any(map(path.is_relative_to, _OUR_FOLDERS))
-    is_the_kernels = any(map(path.is_relative_to, _KERNEL_FOLDERS))
-    return not (is_our_source or is_the_kernels or is_installed(path) or "__pycache__" in path.parts)
+    is_our_source = path.suffix == ".py" and any(map(path.is_relative_to, OUR_FOLDERS))
+    is_the_systems = any(map(path.is_relative_to, [*_KERNEL_FOLDERS, *user_code.install_folders()]))
+    return not (is_our_source or is_the_systems or "__pycache__" in path.parts)
 
 
 def _name_of(path: str) -> str:
@@ -119,7 +107,7 @@ def _source_of(path: str) -> str:
 
 
 def _is_bookkeeping(event: str) -> bool:
-    """Whether an event comes from our own digests, from the search for a module, or from one of `_BOOKKEEPERS`."""
+    """Tell whether an event comes from our own digests, from the search for a module, or from one of `_BOOKKEEPERS`."""
     frames = [frame for frame, _ in traceback.walk_stack(inspect.currentframe())]
     hook = [frame.f_code for frame in frames].index(_hook.__code__)
     callers = [f"{frame.f_globals.get('__name__')}.{frame.f_code.co_name}" for frame in frames[hook + 1 :]]
@@ -128,7 +116,7 @@ def _is_bookkeeping(event: str) -> bool:
 
 
 class _Recorder:
-    """Hears of every file that Python opens, through the audit events of PEP 578."""
+    """It hears of every file that Python opens, through the audit events of PEP 578."""
 
     def __init__(self) -> None:
         self.read: Files = {}
@@ -150,7 +138,7 @@ class _Recorder:
         """What a run has written itself is no input."""
         name = _name_of(path)
         if name not in self.read and name not in self.written:
-            self.read[name] = digest_of(name)
+            self.read[name] = _digest_of(name)
 
 
 _EVENTS = frozenset({"open", "os.listdir", "os.scandir", "sqlite3.connect"})
@@ -166,7 +154,7 @@ def _hook(event: str, arguments: tuple[Any, ...]) -> None:
 @functools.cache
 def _install_hook() -> None:
     """Python offers no way to remove it."""
-    _install_folders()  # this opens files itself
+    user_code.install_folders()  # this opens files itself
     sys.addaudithook(_hook)
 
 
@@ -188,4 +176,4 @@ def recording(files: Files, named: Iterable[str] = ()) -> Iterator[None]:
             was_temporary = digest is not None and not os.path.exists(path)
             is_new_cache = digest is None and path in recorder.written
             if not was_temporary:
-                files.setdefault(path, digest_of(path) if is_new_cache else digest)
+                files.setdefault(path, _digest_of(path) if is_new_cache else digest)
