@@ -12,7 +12,7 @@ import pytest
 
 from baselines.zoo.config.schema import Run
 from baselines.zoo.run import execution
-from baselines.zoo.run.processes import Pool, WorkerDied
+from baselines.zoo.run.processes import Pool, WorkerDied, with_one_retry
 
 # Each worker says that it has begun, and then holds the GIL.
 BUSY = """
@@ -28,7 +28,8 @@ def test_a_death_fails_only_its_own_call_and_no_worker_outlives_the_pool():
     with contextlib.closing(Pool(2)) as pool:
         found = dict(pool.call_all(calls))
         with pytest.raises(ValueError, match="seven"):
-            pool.values([functools.partial(int, "seven")])
+            pool.values([functools.partial(int, "seven")] * 2)
+        assert pool.values([functools.partial(int, "7")]) == [7]
     assert isinstance(found[0], WorkerDied)
     assert found[1] == 600_000
     assert not psutil.pid_exists(found[2])
@@ -45,10 +46,18 @@ def test_busy_workers_end_with_a_killed_parent_and_hold_no_shared_memory():
     assert shared == []
 
 
+def test_a_call_whose_worker_died_gets_one_more_try():
+    lives = [[WorkerDied(), "second try"], ["first try"], [WorkerDied(), WorkerDied(), "third try"]]
+    calls = [iter(answers).__next__ for answers in lives]
+    assert dict(with_one_retry(Pool(1).call_all, calls)) == {0: "second try", 1: "first try", 2: lives[2][1]}
+
+
 def run_of(algorithm, env="Compose/Grid-v0", **more):
     settings = {"problems": {"one": {"env": {"id": env}, "steps": 5}}}
     return Run(
-        **{"protocol": "suite", "env": None, "algo": "m:f", "params": {}} | more, settings=settings, given=algorithm
+        **{"protocol": "fair-suite", "env": None, "algo": "m:f", "params": {}} | more,
+        settings=settings,
+        given=algorithm,
     )
 
 

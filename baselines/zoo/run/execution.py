@@ -11,22 +11,22 @@ import time
 import traceback
 import warnings
 from collections.abc import Callable, Iterator
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 import gymnasium as gym
 import numpy as np
 
-from baselines.zoo.config import user_code
 from baselines.zoo.config.schema import Run
-from baselines.zoo.results import provenance
-from baselines.zoo.run import inputs, protocols
+from baselines.zoo.run import importer, inputs, protocols, provenance
 from baselines.zoo.run.inputs import Inputs
-from baselines.zoo.run.processes import Pool, WorkerDied
+from baselines.zoo.run.processes import Answers, Calls, Pool, WorkerDied, with_one_retry
 from baselines.zoo.run.protocols import Result
 from compose_envs import _checks
 
+if TYPE_CHECKING:
+    from distributed import Client
+
 T = TypeVar("T")
-Job = tuple[Run, int]
 Outcome = Result | str  # a string is a failed run's traceback
 _ONE_AT_A_TIME = threading.Lock()  # runs share global generators, and a Dask worker may have several threads
 _NOT_THE_SAME = (
@@ -62,7 +62,7 @@ def execute(run: Run, seed: int) -> Outcome:
         gc.freeze()  # so that the collection below looks only at this run's objects
         started = time.process_time()
         try:
-            with user_code.importing(run) as files:
+            with importer.importing(run) as files:
                 result = protocols.get(run.protocol).run(run, seed)
             return result._replace(seconds=time.process_time() - started, inputs=Inputs(dict(files)))
         except (Exception, SystemExit):
@@ -78,39 +78,36 @@ def _execute_with_versions(run: Run, seed: int, libraries: list[str]) -> Outcome
     return outcome._replace(inputs=Inputs(outcome.inputs.files, inputs.versions_of(libraries)))
 
 
-def _are_here(records: list[Inputs]) -> list[bool]:
-    return [record.are_here() for record in records]
-
-
 class Workers:
     """This machine's cores. They carry out runs, and tell what a run would read if it started now."""
 
     def __init__(self, pool: Pool) -> None:
         self.pool = pool
+        self._is_this_process = pool.size == 1
         self._can_rebuild: dict[tuple[int, ...], bool] = {}
 
     def versions(self) -> dict[str, str]:
-        return self._ask_machines(functools.partial(inputs.versions_of, inputs.LIBRARIES))[0]
+        return self._ask_machines(inputs.versions_of)[0]
 
     def have(self, records: list[Inputs]) -> bool:
-        """Whether each of these earlier runs would find the same files and libraries on one of the machines."""
-        answers = self._ask_machines(functools.partial(_are_here, records))
+        """Tell whether each of these earlier runs would find the same files and libraries on one of the machines."""
+        answers = self._ask_machines(lambda: [record.are_here() for record in records])
         return all(map(any, zip(*answers, strict=True)))
 
-    def execute_all(self, jobs: list[Job]) -> Iterator[tuple[int, Outcome]]:
-        """Yield each job's position and outcome, as they finish."""
+    def execute_all(self, jobs: list[tuple[Run, int]]) -> Iterator[tuple[int, Outcome]]:
+        """Carry out each run with its seed. Yield their positions and outcomes, as they finish."""
         runs = {id(run): run for run, _ in jobs}
         libraries = {key: provenance.libraries_of(run) for key, run in runs.items()}
         calls = [functools.partial(_execute_with_versions, run, seed, libraries[id(run)]) for run, seed in jobs]
         stays = {key: not self._can_take(run) for key, run in runs.items()}
         sent = [number for number, (run, _) in enumerate(jobs) if not stays[id(run)]]
-        for place, outcome in self._call_all([calls[number] for number in sent]):
+        for place, outcome in with_one_retry(self._call_all, [calls[number] for number in sent]):
             yield sent[place], str(outcome) if isinstance(outcome, WorkerDied) else outcome
         yield from ((number, calls[number]()) for number, (run, _) in enumerate(jobs) if stays[id(run)])
 
     def _can_take(self, run: Run) -> bool:
-        """Whether a worker's copy of the run's objects is the same as the original."""
-        if self._is_this_process() or not provenance.objects_of(run):
+        """Tell whether a worker's copy of the run's objects is the same as the original."""
+        if self._is_this_process or not provenance.objects_of(run):
             return True
         key = id(run.given), *map(id, run.specs.values())
         if key not in self._can_rebuild:
@@ -123,9 +120,6 @@ class Workers:
                 self._do_without_workers(_NOT_THE_SAME.format(algo=run.algo))
         return self._can_rebuild[key]
 
-    def _is_this_process(self) -> bool:
-        return self.pool.size == 1
-
     def _do_without_workers(self, reason: str) -> None:
         warnings.warn(f"{reason} So its runs stay in this process, one at a time.", stacklevel=2)
 
@@ -133,9 +127,9 @@ class Workers:
         return [question()]
 
     def _ask_workers(self, question: Callable[[], T]) -> list[T]:
-        return self.pool.values([question] * min(self.pool.size, 2))
+        return self.pool.values([question, question])
 
-    def _call_all(self, calls: list[Any]) -> Iterator[tuple[int, Outcome | WorkerDied]]:
+    def _call_all(self, calls: Calls[Outcome]) -> Answers[Outcome]:
         return self.pool.call_all(calls)
 
 
@@ -148,13 +142,11 @@ def _on_worker(call: Callable[[], Outcome], package_digest: str) -> Outcome:
 class Cluster(Workers):
     """The workers of a Dask cluster, which get `at_a_time` runs at most. The pool is left for the report."""
 
-    def __init__(self, pool: Pool, client: Any, at_a_time: int | None) -> None:
+    def __init__(self, pool: Pool, client: "Client", at_a_time: int | None) -> None:
         super().__init__(pool)
+        self._is_this_process = False
         self._client = client
         self._at_a_time = at_a_time
-
-    def _is_this_process(self) -> bool:
-        return False
 
     def _do_without_workers(self, reason: str) -> None:
         raise ValueError(f"{reason} Pass the algorithm's name as MODULE:NAME, or restart the workers.")
@@ -165,28 +157,23 @@ class Cluster(Workers):
 
     _ask_workers = _ask_machines
 
-    def _call_all(self, calls: list[Any]) -> Iterator[tuple[int, Outcome | WorkerDied]]:
+    def _call_all(self, calls: Calls[Outcome]) -> Answers[Outcome]:
         import distributed
 
         waiting = collections.deque(range(len(calls)))
-        running: dict[str, int] = {}
-        retried: set[int] = set()
+        running: dict[distributed.Future, int] = {}
         finished = distributed.as_completed()
         while waiting or running:
             while waiting and len(running) < (self._at_a_time or len(calls)):
                 future = self._client.submit(_on_worker, calls[waiting[0]], provenance.package_digest(), pure=False)
-                running[future.key] = waiting.popleft()
+                running[future] = waiting.popleft()
                 finished.add(future)
             future = next(finished)
-            number = running.pop(future.key)
+            number = running.pop(future)
             try:
                 yield number, future.result()
             except distributed.KilledWorker:
-                if number in retried:
-                    yield number, WorkerDied()
-                else:  # it may only have shared its workers with the run that killed them
-                    retried.add(number)
-                    waiting.append(number)
+                yield number, WorkerDied()
 
 
 @contextlib.contextmanager

@@ -34,6 +34,22 @@ class WorkerDied(OSError):
         return "The worker died during this run, perhaps for lack of memory."
 
 
+Calls = Sequence[Callable[[], T]]
+Answers = Iterator[tuple[int, T | WorkerDied]]  # each call's position and value
+
+
+def with_one_retry(call_all: Callable[[Calls[T]], Answers[T]], calls: Calls[T]) -> Answers[T]:
+    """Give a call whose worker has died one more try, since another call may have been the cause."""
+    died = []
+    for number, value in call_all(calls):
+        if isinstance(value, WorkerDied):
+            died.append(number)
+        else:
+            yield number, value
+    for place, value in call_all([calls[number] for number in died]):
+        yield died[place], value
+
+
 def _end_with_parent(lifeline: Connection) -> None:
     """The system closes the other end of `lifeline` when the parent dies."""
 
@@ -78,11 +94,11 @@ class _Worker:
         return self.pipe.poll() or not self.process.is_alive()
 
     def receive(self) -> tuple[Any, Exception | None]:
-        """The value of its call, or else the error."""
+        """Return the value of its call, and the error if it raised one."""
         with contextlib.suppress(EOFError, OSError):
             if self.pipe.poll():  # a child of a dead worker may hold the pipe open
                 return pickle.loads(self.pipe.recv_bytes())
-        return None, WorkerDied()
+        return WorkerDied(), None
 
     def end(self, patience: float) -> None:
         self.process.join(patience)
@@ -104,52 +120,45 @@ class Pool:
         self._idle: list[_Worker] = []
         self._busy: dict[_Worker, int] = {}
 
-    def call_all(self, calls: Sequence[Callable[[], T]]) -> Iterator[tuple[int, T | WorkerDied]]:
-        """Yield each call's position and value, as they finish. A call whose worker dies gets one more try."""
+    def values(self, calls: Calls[T]) -> list[T]:
+        """Return the calls' values, in their order."""
+        values = []
+        answers: Answers[T] = with_one_retry(self.call_all, calls)
+        for _, value in sorted(answers):
+            if isinstance(value, WorkerDied):
+                raise value
+            values.append(value)
+        return values
+
+    def call_all(self, calls: Calls[T]) -> Answers[T]:
+        """Yield the answers as the calls finish."""
         if self.size == 1:
             yield from enumerate(call() for call in calls)
             return
         waiting = collections.deque(range(len(calls)))
-        retried: set[int] = set()
         self._hand_out(calls, waiting)
         while self._busy:
-            number, value, error = self._next_answer()
-            if isinstance(error, WorkerDied) and number not in retried:
-                retried.add(number)
-                waiting.appendleft(number)
-                self._hand_out(calls, waiting)
-            elif error is None or isinstance(error, WorkerDied):
-                self._hand_out(calls, waiting)
-                yield number, error or value
-            else:
-                raise error
-
-    def values(self, calls: Sequence[Callable[[], T]]) -> list[T]:
-        """The calls' values, in their order."""
-        found: dict[int, T] = {}
-        for number, value in self.call_all(calls):
+            while not (worker := next(filter(_Worker.has_finished, self._busy), None)):
+                wait([worker.pipe for worker in self._busy], timeout=1)
+            value, error = worker.receive()
             if isinstance(value, WorkerDied):
-                raise value
-            found[number] = value
-        return [found[number] for number in range(len(calls))]
+                worker.end(0)
+            else:
+                self._idle.append(worker)
+            number = self._busy.pop(worker)
+            if error is not None:
+                self.close()  # or the next calls would get the answers that are still to come
+                raise error
+            self._hand_out(calls, waiting)
+            yield number, value
 
-    def _hand_out(self, calls: Sequence[Callable[[], Any]], waiting: collections.deque[int]) -> None:
+    def _hand_out(self, calls: Calls[T], waiting: collections.deque[int]) -> None:
         while waiting and len(self._busy) < self.size:
             number = waiting.popleft()
             message = dumps(calls[number])
             worker = self._idle.pop() if self._idle else _Worker(max(joblib.cpu_count() // self.size, 1))
             self._busy[worker] = number
             worker.send(message)
-
-    def _next_answer(self) -> tuple[int, Any, Exception | None]:
-        while not (worker := next(filter(_Worker.has_finished, self._busy), None)):
-            wait([worker.pipe for worker in self._busy], timeout=1)
-        value, error = worker.receive()
-        if isinstance(error, WorkerDied):
-            worker.end(0)
-        else:
-            self._idle.append(worker)
-        return self._busy.pop(worker), value, error
 
     def close(self) -> None:
         for worker in self._busy:
