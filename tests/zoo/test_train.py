@@ -13,7 +13,7 @@ from stable_baselines3.common.vec_env import DummyVecEnv, VecFrameStack, VecNorm
 
 from baselines import QLearning
 from baselines.zoo.commands import enjoy
-from baselines.zoo.config import python_text, rl_zoo
+from baselines.zoo.config import algorithm_names, python_text, rl_zoo
 from baselines.zoo.config.schema import Run
 from baselines.zoo.results.trained_model import Trained
 from baselines.zoo.run import execution
@@ -75,6 +75,15 @@ def test_checkpoints_count_primitive_steps_and_training_goes_on_from_one(command
     for flags, message in (("", "larger --steps"), ("--algo hmac", "not hmac"), ("-p gamma=1", "own config")):
         assert command(f"train --resume {run} {flags}") == 2
         assert message in capsys.readouterr().err
+
+
+def test_our_own_algorithms_are_stored_under_their_public_names(command):
+    inner_name = f"{QLearning.__module__}:QLearning"
+    assert command(f"train --algo {inner_name} {GRID} --steps 10") == 0
+    (run,) = Path("runs").glob("*/*")
+    assert Trained(run).run.algo == "baselines:QLearning"
+    assert command(f"train --resume {run} --algo {inner_name} --steps 20") == 0
+    assert algorithm_names.describe(QLearning) == ("baselines:QLearning", None)
 
 
 def test_a_resumed_table_starts_from_the_checkpoints_values(command):

@@ -1,14 +1,13 @@
 """`enjoy`: playing a trained model, and filming it."""
 
 from pathlib import Path
-from typing import Any
 
 import gymnasium as gym
 import numpy as np
 from PIL import Image
 
-from baselines.zoo.config import user_code
 from baselines.zoo.results.trained_model import Trained
+from baselines.zoo.run import importer
 from baselines.zoo.run.building.env_setup import EnvSetup
 from baselines.zoo.run.building.envs import make_env
 from baselines.zoo.run.measuring import playing
@@ -20,9 +19,9 @@ _MOST_DECISIONS = 10_000
 
 
 class _Camera(gym.wrappers.RenderCollection):
-    """Keeps frames across episodes, up to a limit."""
+    """It keeps frames across episodes, up to a limit."""
 
-    def step(self, action: Any) -> Any:
+    def step(self, action: object) -> tuple:
         return super().step(action) if len(self.frame_list) < _MOST_FRAMES else self.env.step(action)
 
 
@@ -32,24 +31,25 @@ def _can_film(trained: Trained) -> bool:
 
 
 def enjoy(path: Path, episodes: int, seed: int, video: Path | None) -> tuple[list[float], Path | None]:
-    """Greedy episodes of a model or a checkpoint, on the env that it was trained on.
-
-    Returns their returns, and the video if the env can be drawn.
-    """
-    trained, episodes = Trained(path), _checks.count("episodes", episodes)
+    """Play a model or a checkpoint greedily on its own env. Return the returns, and the video if there is one."""
+    trained = Trained(path)
+    episodes = _checks.count("episodes", episodes)
     usual = trained.folder / "enjoy.gif" if trained.file.name == "model.zip" else trained.file.with_suffix(".gif")
     _checks.choice("video format", (video or usual).suffix.lower(), [".gif", ".mp4"])
-    with user_code.importing(trained.run):
+    with importer.importing(trained.run):
         films = _can_film(trained)
         if video and not films:
             raise ValueError("This env has no render mode rgb_array, so there can be no video.")
-        setup, model, drawing = EnvSetup(trained.run), trained.load(), {"render_mode": "rgb_array"} if films else {}
+        setup = EnvSetup(trained.run)
+        model = trained.load()
+        drawing = {"render_mode": "rgb_array"} if films else {}
+        frames = []
         with make_env(trained.run.env, trained.seed, **drawing) as plain:
-            env, frames = playing.env_for(model, setup.wrapped(plain)), []
+            env = playing.env_for(model, setup.wrapped(plain))
             if films:
                 env, camera = wrap_primitive_steps(env, lambda inner: _Camera(inner, reset_clean=False))
                 frames = camera.frame_list
-            env = setup.as_trained(env, trained.statistics)
+            env = setup.as_trained(env, trained.restore_normalizer)
             env.reset(seed=seed)
             frames.clear()
             returns = [playing.play(model, env, _MOST_DECISIONS)[0] for _ in range(episodes)]

@@ -6,7 +6,7 @@ import json
 import sqlite3
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from rich.console import Console
 
@@ -19,13 +19,13 @@ if TYPE_CHECKING:
 
 
 class Identity(NamedTuple):
-    config: list[Any]
+    config: list[object]
     code: str
 
 
 @contextlib.contextmanager
 def opened(folder: Path, identity: Identity, workers: Workers, console: Console) -> Iterator["Study"]:
-    """The study in `folder`. One whose code, files or libraries have changed is moved aside, and begun again."""
+    """Yield the study in `folder`. One whose code, files or libraries have changed is moved aside, and begun again."""
     path = folder / "study.db"
     if path.exists() and _is_outdated(path, identity, workers):
         kept = path.rename(folders.new_folder(folder / "superseded", "study") / path.name)

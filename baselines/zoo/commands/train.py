@@ -3,35 +3,33 @@
 import importlib
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 
 import gymnasium as gym
+from stable_baselines3.common.base_class import BaseAlgorithm
 from stable_baselines3.common.off_policy_algorithm import OffPolicyAlgorithm
 
 from baselines.agent_base.callbacks import StepsCheckpoint, save_whole
-from baselines.zoo.commands.enjoy import enjoy, save_video
-from baselines.zoo.config import experiments, rl_zoo, user_code, yaml_files
+from baselines.zoo.config import algorithm_names, experiments, rl_zoo, user_code, yaml_files
 from baselines.zoo.config.schema import Arm, EnvConfig, Experiment, Run
 from baselines.zoo.results import folders
 from baselines.zoo.results.trained_model import Trained
-from baselines.zoo.run import inputs
-from baselines.zoo.run.building import models
+from baselines.zoo.run import importer, inputs
+from baselines.zoo.run.building import envs, models
 from baselines.zoo.run.building.env_setup import EnvSetup
 from baselines.zoo.run.measuring import equal_steps
 from baselines.zoo.run.protocols import train
 from compose_envs import _checks, _files
 
-__all__ = ["enjoy", "experiment_for", "resume", "save_video", "train_model"]
 _USUAL_WARM_UP = 100  # SB3's default learning_starts
 
 
-def _hyperparameters(path: Path, env_id: str) -> dict[str, Any]:
-    """RL Zoo's form: parameters and `n_timesteps` under each env id, or under `default`."""
-    table, bare_id = yaml_files.read(path), env_id.rpartition(":")[2]
-    ours = [known for known in gym.registry if known.startswith("Compose/")]
+def _hyperparameters(path: Path, env_id: str) -> dict[str, object]:
+    """Read RL Zoo's form, which has parameters and `n_timesteps` under each env id, or under `default`."""
+    table = yaml_files.read(path)
     for key in table:
         if key.lower().startswith("compose/") and key not in gym.registry:
-            raise ValueError(f"{path}: {_checks.unknown('env id', key, ours)}")
+            raise ValueError(f"{path}: {_checks.unknown('env id', key, envs.our_ids())}")
+    bare_id = env_id.rpartition(":")[2]
     is_atari = bare_id.startswith("ALE/") or "NoFrameskip-" in bare_id
     keys = [env_id, bare_id, *(["atari"] if is_atari else []), "default"]
     if not isinstance(entry := next((table[key] for key in keys if key in table), None), dict):
@@ -40,10 +38,10 @@ def _hyperparameters(path: Path, env_id: str) -> dict[str, Any]:
 
 
 def qualified_id(env_id: str, packages: Iterable[str]) -> str:
-    """`PACKAGE:ID`, with the one of `packages` that registers the id, so that `enjoy` finds it again."""
+    """Return `PACKAGE:ID`, with the one of `packages` that registers the id, so that `enjoy` finds it again."""
     registrars = []
     for package in packages:
-        with user_code.from_text(user_code.collect([package], [Path()])):
+        with importer.from_text(user_code.collect([package], [Path()])):
             importlib.import_module(package)
         if env_id in gym.registry and not env_id.startswith("Compose/"):
             registrars.append(package)
@@ -51,9 +49,9 @@ def qualified_id(env_id: str, packages: Iterable[str]) -> str:
 
 
 def experiment_for(
-    algo: str | None, env_id: str | None, config: Path | None, params: dict[str, Any], env_kwargs: dict[str, Any]
+    algo: str | None, env_id: str | None, config: Path | None, params: dict[str, object], env_kwargs: dict[str, object]
 ) -> Experiment:
-    """An experiment of one arm, from a file that `tune` wrote or from hyperparameters keyed by env id."""
+    """Return an experiment of one arm, from a file that `tune` wrote or from hyperparameters keyed by env id."""
     if config is not None and "arms" in yaml_files.read(config):
         experiment = experiments.load(config)
         if algo is None and len(experiment.arms) > 1:
@@ -70,6 +68,7 @@ def experiment_for(
         arm = Arm(algo=algo, params={} if config is None else _hyperparameters(config, env_id))
         name = folders.safe_name(env_id.rpartition(":")[2].removeprefix("Compose/").lower())
         experiment = Experiment(name=name, env=EnvConfig(id=env_id), arms={algo: arm})
+    arm.algo = algorithm_names.public_name(arm.algo)
     arm.params |= params
     if "n_timesteps" in arm.params:
         experiment.settings["steps"] = arm.params.pop("n_timesteps")
@@ -80,13 +79,13 @@ def experiment_for(
 def train_model(
     experiment: Experiment, steps: float | None, seed: int, out: Path, checkpoint_every: float | None
 ) -> Path:
-    """Returns the run's new folder."""
+    """Return the run's new folder."""
     runs = experiments.runs_of(experiment)
     if len(runs) > 1:
         raise ValueError("`train` makes one model, and this arm has a sweep. Use `reproduce`.")
     (run,) = runs.values()
     steps = _checks.count("steps", run.settings.get("steps", train.Settings().steps) if steps is None else steps)
-    with user_code.importing(run):
+    with importer.importing(run):
         setup = EnvSetup(run)
         with setup.training_env(_checks.count("seed", seed, 0, 2**32 - 1)) as env:
             model = models.build(setup.run, env, seed)
@@ -96,8 +95,9 @@ def train_model(
 
 def resume(trained: Trained, steps: float | None, out: Path, checkpoint_every: float | None) -> Path:
     """Go on from a checkpoint or a final model, in a new folder, until `steps` have been taken in all."""
-    run, steps = trained.run, _checks.count("steps", trained.steps if steps is None else steps)
-    with user_code.importing(run), EnvSetup(run).training_env(trained.seed, None, trained.statistics) as env:
+    run = trained.run
+    steps = _checks.count("steps", trained.steps if steps is None else steps)
+    with importer.importing(run), EnvSetup(run).training_env(trained.seed, None, trained.restore_normalizer) as env:
         model = trained.load(env, run.params.get("device", "cpu"))
         if model.num_timesteps >= steps:
             raise ValueError(f"This model has taken {model.num_timesteps:,} steps already. Pass a larger --steps.")
@@ -107,12 +107,12 @@ def resume(trained: Trained, steps: float | None, out: Path, checkpoint_every: f
         return _learn(model, run, trained.seed, steps, stem, checkpoint_every)
 
 
-def _learn(model: Any, run: Run, seed: int, steps: int, stem: Path, checkpoint_every: float | None) -> Path:
+def _learn(model: BaseAlgorithm, run: Run, seed: int, steps: int, stem: Path, checkpoint_every: float | None) -> Path:
     """The model is saved also after Ctrl-C."""
     every = max(steps // 5, 1) if checkpoint_every is None else _checks.count("checkpoint_every", checkpoint_every)
     callbacks = EnvSetup(run).callbacks()
     folder = folders.new_folder(stem.parent, stem.name)
-    config = folders.stamped(inputs.versions_of(inputs.LIBRARIES), run=run.model_dump(), seed=seed, steps=steps)
+    config = folders.stamped(inputs.versions_of(), run=run.model_dump(), seed=seed, steps=steps)
     _files.write(folder / "config.yaml", config)
     model.tensorboard_log = run.params.get("tensorboard_log") or str(folder / "tensorboard")
     try:

@@ -50,7 +50,10 @@ def _value(node: ast.expr | None) -> Any:
         case ast.UnaryOp(op=ast.USub(), operand=operand):
             return -_value(operand)
         case ast.BinOp(left=left, op=op, right=right) if type(op) in _ARITHMETIC:
-            return _arithmetic(op, _value(left), _value(right))
+            operands = [_value(left), _value(right)]
+            if not all(isinstance(operand, int | float) for operand in operands):
+                raise ValueError("arithmetic is for numbers only. Write a list out in full")
+            return _ARITHMETIC[type(op)](*operands)
         case ast.Name(id=name):
             return Name(name)
         case ast.Attribute(value=owner, attr=name) if isinstance(parent := _value(owner), Name):
@@ -59,20 +62,14 @@ def _value(node: ast.expr | None) -> Any:
     raise ValueError(f"`{shown}` would have to be evaluated. Write literals, dict(...) and the names of classes")
 
 
-def _arithmetic(op: ast.operator, left: Any, right: Any) -> float:
-    if not isinstance(left, int | float) or not isinstance(right, int | float):
-        raise ValueError("arithmetic is for numbers only. Write a list out in full")
-    return _ARITHMETIC[type(op)](left, right)
-
-
 def module_in(name: str) -> str:
-    """The module of `package.module.Class` or `module:Class`."""
+    """Return the module of `package.module.Class` or `module:Class`."""
     first, dot, rest = name.replace(":", ".").rpartition(".")[0].partition(".")
     return _SHORT_NAMES.get(first, first) + dot + rest
 
 
-def find_class(key: str, name: Any, base: type) -> type:
-    """The class that a config names. It must derive from `base`, so that a config cannot call just anything."""
+def find_class(key: str, name: object, base: type) -> type:
+    """Return the class that a config names. It must derive from `base`, so that a config cannot call just anything."""
     found = name
     if isinstance(name, str):
         modules = [module_in(name)] if module_in(name) else _WHERE_BARE_NAMES_ARE

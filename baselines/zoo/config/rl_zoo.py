@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from gymnasium import spaces
 from stable_baselines3.common.buffers import BaseBuffer
-from stable_baselines3.common.noise import NormalActionNoise, OrnsteinUhlenbeckActionNoise
+from stable_baselines3.common.noise import ActionNoise, NormalActionNoise, OrnsteinUhlenbeckActionNoise
 from stable_baselines3.common.policies import BasePolicy
 from stable_baselines3.common.utils import LinearSchedule
 
@@ -25,15 +25,15 @@ NOISE_KEYS = ("noise_type", "noise_std")
 _NOISES = {"normal": NormalActionNoise, "ornstein-uhlenbeck": OrnsteinUhlenbeckActionNoise}
 
 
-def mapping(key: str, value: Any) -> dict[str, Any]:
-    """Keyword arguments, written as YAML or as Python."""
+def mapping(key: str, value: object) -> dict[str, Any]:
+    """Read keyword arguments that are written as YAML or as Python."""
     value = python_text.parse(key, value) if isinstance(value, str) else value
     if not isinstance(value, dict):
         raise ValueError(f"{key} must be a mapping, or text such as dict(a=1), not {value!r}.")
     return {name: _argument(name, part) for name, part in value.items()}
 
 
-def _argument(key: str, value: Any) -> Any:
+def _argument(key: str, value: object) -> object:
     if key in _BASE_CLASSES and value is not None:
         return python_text.find_class(key, value, _BASE_CLASSES[key])
     if isinstance(value, python_text.Name):
@@ -52,15 +52,15 @@ def _schedule(key: str, text: str) -> LinearSchedule:
     return LinearSchedule(_checks.number(key, start, 0), 0.0, 1.0)
 
 
-def _noise(kind: Any, deviation: Any, space: spaces.Space) -> Any:
+def _noise(kind: object, deviation: object, space: spaces.Space) -> ActionNoise:
     noise = _NOISES[_checks.choice("noise_type", kind, _NOISES)]
     if not isinstance(space, spaces.Box):
         raise ValueError(f"noise_type needs Box actions, not {space}.")
     return noise(np.zeros(space.shape), np.full(space.shape, _checks.number("noise_std", deviation, 0)))
 
 
-def model_arguments(params: dict[str, Any], action_space: spaces.Space) -> dict[str, Any]:
-    """The arguments that an SB3 constructor takes, for those that a config gives."""
+def model_arguments(params: dict[str, object], action_space: spaces.Space) -> dict[str, Any]:
+    """Return the arguments that an SB3 constructor takes, for those that a config gives."""
     arguments = mapping("params", params)
     for key in _SCHEDULED:
         if isinstance(arguments.get(key), str):

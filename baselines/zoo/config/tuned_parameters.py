@@ -13,11 +13,11 @@ from baselines.zoo.config.schema import Experiment
 from compose_envs import _checks
 from compose_envs._files import write
 
-USUAL_TRIALS, USUAL_SEEDS = 40, 5
+_USUAL_BUDGET = (40, 5)  # trials, and seeds for each
 
 
 def shipped() -> dict[str, dict[str, Any]]:
-    """Each tuned arm, under the name EXPERIMENT.ARM."""
+    """Return each tuned arm, under the name EXPERIMENT.ARM."""
     files = yaml_files.shipped("tuned").items()
     return {f"{name}.{arm}": entry for name, path in files for arm, entry in yaml_files.read(path).items()}
 
@@ -44,14 +44,15 @@ def parameters(name: str, folder: Path) -> dict[str, Any]:
 
 
 def budget_of(path: Path) -> tuple[int, int]:
-    """The most trials, and seeds for each, that any tuned arm of an experiment's file has had."""
-    records, known = [], shipped()
+    """Return the most trials, and seeds for each, that any tuned arm of an experiment's file has had."""
+    known = shipped()
+    records = []
     for arm in yaml_files.read(path)["arms"].values():
         if (name := arm.get("tuned")) is not None:
             file = next((file for file in (path.parent / name, Path(name)) if file.is_file()), None)
             records.append(yaml_files.read(file).get("tuning") if file else known[name]["tuning"])
     budgets = [(record["trials"], record["seeds"]) for record in records if record]
-    return max(budgets, key=math.prod, default=(USUAL_TRIALS, USUAL_SEEDS))
+    return max(budgets, key=math.prod, default=_USUAL_BUDGET)
 
 
 def add_to_shipped(paths: list[Path], folder: Path) -> None:

@@ -17,7 +17,7 @@ _EXPONENT = re.compile(r"^[-+]?(\d[\d_]*\.?\d*|\.\d+)[eE][-+]?\d+$")
 
 
 class _Loader(yaml.SafeLoader):
-    def construct_mapping(self, node: Any, deep: bool = False) -> dict:
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict:
         seen = set()
         for key, _ in node.value:
             if not isinstance(key, yaml.ScalarNode) or key.value in seen:
@@ -27,13 +27,13 @@ class _Loader(yaml.SafeLoader):
         return {key.value: self.construct_object(value, deep) for key, value in node.value}
 
 
-def _number(loader: _Loader, node: Any) -> float:
+def _number(loader: _Loader, node: yaml.ScalarNode) -> float:
     value = loader.construct_yaml_float(node)
     return int(value) if _EXPONENT.match(node.value) and value.is_integer() and abs(value) < 2**53 else value
 
 
 class _Dumper(yaml.SafeDumper):
-    def ignore_aliases(self, data: Any) -> bool:
+    def ignore_aliases(self, data: object) -> bool:
         return True
 
 
@@ -45,7 +45,9 @@ _Loader.add_constructor("tag:yaml.org,2002:timestamp", lambda loader, node: node
 
 def _check_size(text: str) -> None:
     """Count values from the parser's events, so that aliases are refused before anything is built."""
-    total, opened, sizes = 0, list[tuple[Any, int]](), dict[Any, int]()
+    total = 0
+    opened: list[tuple[str | None, int]] = []
+    sizes: dict[str | None, int] = {}
     for event in yaml.parse(text, _Loader):
         if isinstance(event, yaml.AliasEvent):
             if any(event.anchor == anchor for anchor, _ in opened):
@@ -78,11 +80,9 @@ def parse(text: str) -> Any:
 
 
 def read(path: Path) -> dict[str, Any]:
+    text = _checks.file_text(str(path), path, MAX_BYTES)
     try:
-        _checks.within_limit("bytes in a YAML file", path.stat().st_size, MAX_BYTES)
-        data = parse(path.read_text(encoding="utf-8-sig"))
-    except UnicodeDecodeError:
-        raise ValueError(f"{path} is not UTF-8 text. Save it with that encoding.") from None
+        data = parse(text)
     except ValueError as error:
         raise ValueError(f"{path}: {error}") from None
     if not isinstance(data, dict):
@@ -90,7 +90,7 @@ def read(path: Path) -> dict[str, Any]:
     return data
 
 
-def dump(data: Any, compact: bool = False) -> bytes:
+def dump(data: object, compact: bool = False) -> bytes:
     """If `compact`, a collection of plain values takes one line."""
     style = None if compact else False
     text = yaml.dump(data, Dumper=_Dumper, default_flow_style=style, sort_keys=False, allow_unicode=True, width=120)

@@ -1,7 +1,10 @@
 """A model that `train` saved, with the config of its run."""
 
 from pathlib import Path
-from typing import Any
+
+from stable_baselines3.common.base_class import BaseAlgorithm
+from stable_baselines3.common.type_aliases import GymEnv
+from stable_baselines3.common.vec_env import VecEnv, VecNormalize
 
 from baselines.agent_base.callbacks import statistics_beside
 from baselines.zoo.config import algorithm_names, user_code
@@ -35,21 +38,21 @@ class Trained:
         places = algorithm_names.folders_of(self.run.algo, Path())
         self.run.modules = user_code.collect(algorithm_names.modules_named_by(self.run), places)
 
-    @property
-    def statistics(self) -> Path:
-        """The file of a `VecNormalize`, if the run had one."""
-        return statistics_beside(self.file)
+    def restore_normalizer(self, env: VecEnv) -> VecNormalize:
+        with folders.reading(path := statistics_beside(self.file), "Use another of the run's checkpoints."):
+            return VecNormalize.load(str(path), env)
 
     def check_is(self, algo: str | None, env_id: str | None, seed: int | None) -> None:
         """Refuse flags that contradict the run."""
+        algo = algo and algorithm_names.public_name(algo)
         own_id = self.run.envs[0].id
         for flag, given, own in (("algo", algo, self.run.algo), ("env", env_id, own_id), ("seed", seed, self.seed)):
             if given not in (None, own):
                 raise ValueError(f"{self.folder} was trained with --{flag} {own}, not {given}.")
 
-    def load(self, env: Any = None, device: str = "cpu") -> Any:
+    def load(self, env: GymEnv | None = None, device: str = "cpu") -> BaseAlgorithm:
         """Without an env, the model is only to act. It then gets a tiny, plain replay buffer: HER's needs the env."""
-        plain_buffer: dict[str, Any] = {
+        plain_buffer: dict[str, object] = {
             "buffer_size": 1,
             "replay_buffer_class": None,
             "replay_buffer_kwargs": {},

@@ -2,7 +2,6 @@
 
 import contextlib
 from collections.abc import Callable, Iterator
-from pathlib import Path
 from typing import Any
 
 import gymnasium as gym
@@ -10,20 +9,21 @@ import numpy as np
 from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.monitor import Monitor
 from stable_baselines3.common.vec_env import DummyVecEnv, VecEnv, VecEnvWrapper, VecFrameStack, VecNormalize
+from stable_baselines3.common.vec_env.base_vec_env import VecEnvObs
 
 from baselines.zoo.config import python_text, rl_zoo
 from baselines.zoo.config.schema import Run
-from baselines.zoo.results import folders
 from baselines.zoo.run.building.envs import make_env
 from compose_envs import _checks
 
 MAX_ENVS = 4096
 KEYS = ("n_envs", "normalize", "env_wrapper", "vec_env_wrapper", "frame_stack", "monitor_kwargs", "callback")
 Call = tuple[type, dict[str, Any]]
+Restore = Callable[[VecEnv], VecNormalize]  # it puts a stored normalizer around an env
 
 
-def _calls(key: str, value: Any, base: type) -> list[Call]:
-    """A class's name, a mapping from one name to its arguments, or a list of either."""
+def _calls(key: str, value: object, base: type) -> list[Call]:
+    """Read a class's name, a mapping from one name to its arguments, or a list of either."""
     calls = []
     for item in [] if value is None else value if isinstance(value, list) else [value]:
         if isinstance(item, dict) and len(item) != 1:
@@ -34,7 +34,7 @@ def _calls(key: str, value: Any, base: type) -> list[Call]:
 
 
 class EnvSetup:
-    """Takes these keys out of a run's parameters. `run` is what is left for the model."""
+    """It takes the `KEYS` out of a run's parameters. Its `run` has what is left for the model."""
 
     def __init__(self, run: Run) -> None:
         given = run.params
@@ -60,38 +60,37 @@ class EnvSetup:
             env = wrapper(env, **arguments)
         return env
 
-    def _vectorised(self, envs: list[gym.Env], statistics: Path | None) -> VecEnv:
+    def _vectorised(self, envs: list[gym.Env], restore: Restore | None) -> VecEnv:
         vec_env: VecEnv = DummyVecEnv([lambda env=env: env for env in envs])  # type: ignore[misc]
         for wrapper, arguments in self._vec_wrappers:
-            if issubclass(wrapper, VecNormalize) and statistics is not None:
-                with folders.reading(statistics, "Use another of the run's checkpoints."):
-                    vec_env = VecNormalize.load(str(statistics), vec_env)
+            if restore and issubclass(wrapper, VecNormalize):
+                vec_env = restore(vec_env)
             else:
                 vec_env = wrapper(vec_env, **arguments)
         return vec_env
 
     @contextlib.contextmanager
     def training_env(
-        self, seed: int, record: Callable[[gym.Env], gym.Env] | None = None, statistics: Path | None = None
-    ) -> Iterator[Any]:
-        """`record` wraps each env below RL Zoo's wrappers. `statistics` is a file that `VecNormalize` saved."""
+        self, seed: int, record: Callable[[gym.Env], gym.Env] | None = None, restore: Restore | None = None
+    ) -> Iterator[gym.Env | VecEnv]:
+        """`record` wraps each env below RL Zoo's wrappers."""
         with contextlib.ExitStack() as stack:
             envs = [stack.enter_context(make_env(self.run.env, seed)) for _ in range(self._n_envs)]
             envs = list(map(record, envs)) if record else envs
             if self._n_envs == 1 and not (self._wrappers or self._vec_wrappers or self._monitor):
                 yield envs[0]
                 return
-            vec_env = self._vectorised([self.wrapped(Monitor(env, **self._monitor)) for env in envs], statistics)
+            vec_env = self._vectorised([self.wrapped(Monitor(env, **self._monitor)) for env in envs], restore)
             stack.pop_all()
             with contextlib.closing(vec_env):
                 yield vec_env
 
-    def as_trained(self, env: gym.Env, statistics: Path | VecNormalize | None) -> gym.Env:
-        """`env`, observed through the vector wrappers of the training, with their statistics frozen."""
+    def as_trained(self, env: gym.Env, statistics: VecNormalize | Restore | None) -> gym.Env:
+        """Return `env`, observed through the vector wrappers of the training, with their statistics frozen."""
         if not self._vec_wrappers:
             return env
-        vec_env = self._vectorised([env], statistics if isinstance(statistics, Path) else None)
-        layer: Any = vec_env
+        vec_env = self._vectorised([env], None if isinstance(statistics, VecNormalize) else statistics)
+        layer = vec_env
         while isinstance(layer, VecEnvWrapper):
             if isinstance(layer, VecNormalize):
                 layer.training = layer.norm_reward = False
@@ -106,20 +105,21 @@ class _OneOf(gym.Wrapper):
 
     def __init__(self, vec_env: VecEnv, env: gym.Env) -> None:
         super().__init__(env)
-        self._vec_env, self.observation_space = vec_env, vec_env.observation_space
+        self._vec_env = vec_env
+        self.observation_space = vec_env.observation_space
 
-    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
+    def reset(self, *, seed: int | None = None, options: dict[str, object] | None = None) -> tuple[object, dict]:
         if seed is not None:
             self._vec_env.seed(seed)
         self._vec_env.set_options(options)
         return _first(self._vec_env.reset()), self._vec_env.unwrapped.reset_infos[0]
 
-    def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
+    def step(self, action: object) -> tuple[object, float, bool, bool, dict]:
         observations, rewards, dones, (info,) = self._vec_env.step(np.array([action]))
         truncated = bool(info["TimeLimit.truncated"])
         observation = info["terminal_observation"] if dones[0] else _first(observations)
         return observation, float(rewards[0]), bool(dones[0]) and not truncated, truncated, info
 
 
-def _first(observations: Any) -> Any:
+def _first(observations: VecEnvObs) -> object:
     return {key: part[0] for key, part in observations.items()} if isinstance(observations, dict) else observations[0]

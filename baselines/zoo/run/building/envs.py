@@ -5,10 +5,10 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 import gymnasium as gym
-from gymnasium.envs.registration import EnvSpec
+from gymnasium.envs.registration import EnvSpec, find_highest_version, load_env_creator
 
+from baselines.agent_base.constructor import constructor_defaults
 from baselines.zoo.config.schema import EnvConfig, Run
-from baselines.zoo.run.building.arguments import parameters
 from compose_envs import _checks, wrappers
 from compose_envs.envs import TabularEnv
 from compose_envs.mdp.unwrap import table_of, time_limit_of
@@ -22,64 +22,57 @@ _REGISTERED_BY = {
 }
 
 
-def _with_seed(value: Any, seed: int) -> Any:
+def _with_seed(value: object, seed: int) -> Any:
     if not isinstance(value, str):
         return value
     return seed if value == "{seed}" else value.replace("{seed}", str(seed))
 
 
-def _import_registrar(env_id: str) -> None:
-    """Import the well-known package that registers an id."""
+def _registered_id(env_id: str) -> str:
+    """Import the well-known package that registers an id, and add the newest version where a config may leave it out.
+
+    Gymnasium retires its envs' versions. Ours stay, and must be named.
+    """
     for prefix, package in _REGISTERED_BY.items():
         if env_id.startswith(prefix):
             importlib.import_module(package)
+    newest = find_highest_version(None, env_id)
+    return env_id if newest is None or env_id in gym.registry else f"{env_id}-v{newest}"
 
 
 def specs_of(configs: list[EnvConfig]) -> dict[str, EnvSpec]:
-    """The registry's entries for those envs that are not ours. The user's program may have made them."""
-    ids = [_newest_version(config.id) for config in configs]
-    for env_id in ids:
-        _import_registrar(env_id)
-    specs = [gym.registry[env_id] for env_id in ids if env_id in gym.registry]
-    return {spec.id: spec for spec in specs if spec.namespace != "Compose"}
+    """Return the registry's entries for those envs that are not ours. The user's program may have made them."""
+    specs = [gym.registry.get(_registered_id(config.id)) for config in configs]
+    return {spec.id: spec for spec in specs if spec and spec.namespace != "Compose"}
 
 
-def _check_id(env_id: str) -> None:
-    _import_registrar(env_id)
-    if env_id not in gym.registry and ":" not in env_id:
-        ours = [name for name in gym.registry if name.startswith("Compose/")]
-        raise ValueError(
-            f"{_checks.unknown('env id', env_id, ours)} Gymnasium's own ids work too, and another package's as "
-            "PACKAGE:ID."
-        )
+def our_ids() -> list[str]:
+    return [name for name in gym.registry if name.startswith("Compose/")]
 
 
 def arguments_of(env_id: str) -> list[str]:
-    """What one of our envs takes. For any other id, or an unknown one, it is empty."""
+    """Return the arguments of one of our envs. Any other id has none."""
     name = env_id.removeprefix("compose_envs:")
-    if not name.startswith("Compose/") or name not in gym.registry:
+    if name not in our_ids():
         return []
-    return parameters(gym.envs.registration.load_env_creator(gym.spec(name).entry_point))  # type: ignore[arg-type]
-
-
-def _newest_version(env_id: str) -> str:
-    """Gymnasium retires its envs' versions, so a config may leave that out. Ours stay, and must be named."""
-    versions = [spec.version for spec in gym.registry.values() if spec.namespace is None and spec.name == env_id]
-    return f"{env_id}-v{max(versions)}" if versions and None not in versions else env_id  # type: ignore[type-var]
+    return list(constructor_defaults(load_env_creator(gym.spec(name).entry_point)))  # type: ignore[arg-type]
 
 
 def _on_its_table(env: gym.Env) -> gym.Env:
-    """The same dynamics and time limit, on which tabular agents run compiled."""
+    """Return an env with the same dynamics and time limit, on which tabular agents run compiled."""
     with env:
-        table, limit = TabularEnv(table_of(env)), time_limit_of(env)
+        table = TabularEnv(table_of(env))
+        limit = time_limit_of(env)
     return table if limit is None else gym.wrappers.TimeLimit(table, limit)
 
 
 def make_env(config: EnvConfig | None, seed: int, **kwargs: Any) -> Any:
     if config is None:
         raise ValueError("This protocol needs an `env`.")
-    env_id = _newest_version(config.id)
-    _check_id(env_id)
+    env_id = _registered_id(config.id)
+    if env_id not in gym.registry and ":" not in env_id:
+        unknown = _checks.unknown("env id", env_id, our_ids())
+        raise ValueError(f"{unknown} Gymnasium's own ids work too, and another package's as PACKAGE:ID.")
     kwargs = {name: _with_seed(value, seed) for name, value in config.kwargs.items()} | kwargs
     if config.id.startswith("Compose/"):
         valid = [*arguments_of(config.id), "max_episode_steps"]
@@ -97,7 +90,7 @@ def make_env(config: EnvConfig | None, seed: int, **kwargs: Any) -> Any:
 
 
 def on_recorded_env(measure: Callable[[Run, wrappers.RecordRegret, int], T]) -> Callable[[Run, int], T]:
-    """Turns `measure(run, env, seed)` into a protocol's `run(run, seed)`, which makes the env and closes it."""
+    """Turn `measure(run, env, seed)` into a protocol's `run(run, seed)`, which makes the env and closes it."""
 
     def carry_out(run: Run, seed: int) -> T:
         with make_env(run.env, seed) as env:

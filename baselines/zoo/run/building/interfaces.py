@@ -4,18 +4,30 @@ from typing import Any, Protocol, runtime_checkable
 
 import gymnasium as gym
 import numpy as np
+from stable_baselines3.common.policies import BasePolicy
+
+from baselines.tabular.loops.session import Episodes
+from compose_envs.landmarks.landmark_values import Landmarks
+
+
+class AlgorithmFunction(Protocol):
+    """A user's function that learns in a suite, or that returns the options which it has discovered."""
+
+    def __call__(self, env: gym.Env, seed: int, total_steps: int, /, *args: Any, **params: Any) -> object: ...
 
 
 @runtime_checkable
 class AlgorithmClass(Protocol):
     """A class that is built as SB3's are, with a policy's name and an env."""
 
-    policy_aliases: dict[str, Any]
+    policy_aliases: dict[str, type[BasePolicy]]
 
 
 @runtime_checkable
 class LearnsEpisodes(Protocol):
-    def learn_episodes(self, n_episodes: int, test_every: int | None = ..., test_limit: int | None = ...) -> Any: ...
+    def learn_episodes(
+        self, n_episodes: int, test_every: int | None = ..., test_limit: int | None = ...
+    ) -> Episodes: ...
 
 
 @runtime_checkable
@@ -33,26 +45,26 @@ class HasMacros(Protocol):
 
 @runtime_checkable
 class LearnsInTests(Protocol):
-    def greedy_episode(self, env: gym.Env) -> Any: ...
+    def greedy_episode(self, env: gym.Env) -> list[dict[str, Any]]: ...
 
 
 @runtime_checkable
 class HasModules(Protocol):
     def state_modules(self) -> np.ndarray:
-        """The module that is picked in each state of the env's table, or -1."""
+        """Return the module that is picked in each state of the env's table, or -1."""
 
 
 @runtime_checkable
 class HasGate(Protocol):
-    def state_gates(self, states: Any) -> np.ndarray:
-        """The probability of each module in these states of the env's table."""
+    def state_gates(self, states: np.ndarray | list[int]) -> np.ndarray:
+        """Return the probability of each module in these states of the env's table."""
 
 
 @runtime_checkable
 class HasLandmarks(Protocol):
     """It learnt them in a Phase I, whose steps are charged."""
 
-    landmarks: Any
+    landmarks: Landmarks
 
     @property
     def phase_one_steps(self) -> int: ...

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import gymnasium as gym
+from stable_baselines3.common.type_aliases import GymEnv
 
 from baselines.zoo.config.schema import Run
 from baselines.zoo.run.building import envs, models
@@ -12,8 +13,8 @@ from baselines.zoo.run.building.interfaces import LearnsEpisodes
 from compose_envs.wrappers import RecordRegret
 
 
-def trial_model(run: Run, env: Any) -> Any:
-    """The run's model, built with as little pre-training as can be."""
+def trial_model(run: Run, env: GymEnv) -> Any:
+    """Return the run's model, built with as little pre-training as can be."""
     if models.is_tabular(models.algorithm_of(run)):  # networks cannot be fitted to a walk that finds no landmark
         return models.build(run, env, 0, phase_one_steps=1000)
     return models.build(run, env, 0, phase_one_epochs=1, buffer_size=100)
@@ -26,7 +27,7 @@ def tried(run: Run) -> Iterator[Any]:
 
 
 def check_tabular(run: Run, kind: type[gym.Env] = gym.Env) -> Any:
-    """The inner env must be of this `kind`. Returns the trial model, whose env has been closed."""
+    """Return the trial model, whose env has been closed. The inner env must be of this `kind`."""
     with tried(run) as model:
         env = model.env.unwrapped.envs[0]
         if not isinstance(model, LearnsEpisodes):
