@@ -5,8 +5,8 @@ from pathlib import Path
 
 import gymnasium as gym
 
+from baselines.agent_base.constructor import constructor_defaults
 from baselines.zoo.commands.enjoy import save_video
-from baselines.zoo.run.building.arguments import parameters
 from compose_envs import RewardMachine, options, solve
 from compose_envs.wrappers.video import wrap_primitive_steps
 
@@ -25,7 +25,7 @@ def env_page(env_id):
         ("Make", f'`gym.make("compose_envs:{env_id}")`'),
         ("Observations", f"`{env.observation_space}`"),
         ("Actions", f"`{env.action_space}`"),
-        ("Arguments", ", ".join(f"`{argument}`" for argument in parameters(cls))),
+        ("Arguments", ", ".join(f"`{argument}`" for argument in constructor_defaults(cls))),
         *(("Set by this id", f"`{key}={value!r}`") for key, value in spec.kwargs.items()),
     ]
     if spec.max_episode_steps:

@@ -10,9 +10,10 @@ import pandas as pd
 
 from baselines.zoo.commands import tune as tuning
 from baselines.zoo.commands.reproduce import carry_out, checked_seeds
-from baselines.zoo.config import algorithm_names, experiments, tuned_parameters, user_code
+from baselines.zoo.config import algorithm_names, experiments, tuned_parameters
 from baselines.zoo.config.schema import Arm, Experiment, Run
-from baselines.zoo.results import folders, provenance
+from baselines.zoo.results import folders
+from baselines.zoo.run import importer, provenance
 from baselines.zoo.run.building import models
 
 
@@ -92,7 +93,7 @@ def _add_newcomer(experiment: Experiment, arm: Arm, name: str | None) -> str:
 
 def _usual_obs_type(run: Run) -> str | None:
     """A tabular agent sees what ours see. Any other algorithm may not be able to read a `Dict`."""
-    with user_code.importing(run):
+    with importer.importing(run):
         algorithm = models.algorithm_of(run)
     sees_as_ours = (
         run.protocol != "discovery" and models.is_tabular(algorithm) and not algorithm.needs_flat_observations

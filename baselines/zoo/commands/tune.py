@@ -14,16 +14,16 @@ from baselines.catalogue import ALGORITHMS
 from baselines.tabular.tabular_agent import TabularAgent
 from baselines.zoo.commands import studies
 from baselines.zoo.commands.train import experiment_for as experiment_for_training
-from baselines.zoo.config import experiments, rl_zoo, user_code, yaml_files
-from baselines.zoo.config.algorithm_names import resolve
+from baselines.zoo.config import experiments, rl_zoo, yaml_files
 from baselines.zoo.config.schema import SUITES, Arm, Experiment, Range, Run
 from baselines.zoo.report import consoles
-from baselines.zoo.results import folders, provenance
-from baselines.zoo.run import execution, protocols
+from baselines.zoo.results import folders
+from baselines.zoo.run import execution, importer, protocols, provenance
 from baselines.zoo.run.building import models
 from baselines.zoo.run.building.env_setup import KEYS, EnvSetup
 from baselines.zoo.run.building.envs import make_env
 from baselines.zoo.run.building.trial import trial_model
+from baselines.zoo.run.importer import resolve
 from baselines.zoo.run.protocols import train
 from baselines.zoo.run.suites import problems
 from compose_envs import _checks, _files, _interrupts
@@ -56,7 +56,7 @@ def experiment_for(
         run = experiments.runs_of(experiment)[algo]
         for tuned in _usual_space(run):
             experiment.arms[algo].params.pop(tuned, None)
-        with user_code.importing(run), make_env(run.env, 0) as env:
+        with importer.importing(run), make_env(run.env, 0) as env:
             has_table = isinstance(train.with_regret(env), RecordRegret)
         experiment.metrics = ["regret", "return"] if has_table else ["return"]
     for one in experiment.arms.values():
@@ -81,7 +81,7 @@ def _listed_space(run: Run, algorithm: object) -> dict[str, Any]:
 
 def _usual_space(run: Run) -> dict[str, Range]:
     """The algorithm's attribute `search_space`, which every tabular agent has, or else ours for it."""
-    with user_code.importing(run):
+    with importer.importing(run):
         algorithm = models.algorithm_of(run)
     if not models.is_tabular(algorithm):
         space = getattr(algorithm, "search_space", None) or _listed_space(run, algorithm)
@@ -95,7 +95,7 @@ def _usual_space(run: Run) -> dict[str, Range]:
 
 def _idle_parameters(run: Run) -> list[str]:
     """Those that one of our agents would refuse beside the run's own, such as `epsilon` under Boltzmann exploration."""
-    with user_code.importing(run):
+    with importer.importing(run):
         algorithm = models.algorithm_of(run)
         if not (models.is_sb3_class(algorithm) and algorithm.__module__.startswith("baselines.")):
             return []
@@ -130,7 +130,7 @@ def _check_range(name: str, where: Range) -> None:
 
 def _check_space(space: dict[str, Range], run: Run) -> None:
     """Refuse a name that the algorithm does not take, with which every trial would fail."""
-    with user_code.importing(run):
+    with importer.importing(run):
         algorithm = models.algorithm_of(run)
     if models.is_sb3_class(algorithm):
         valid = [*models.arguments_of(algorithm), *models.OTHER_PARAMETERS, *rl_zoo.NOISE_KEYS, *KEYS]

@@ -12,7 +12,7 @@ import gymnasium as gym
 from baselines.catalogue import ALGORITHMS
 from baselines.zoo.config import algorithm_names, tuned_parameters, user_code, yaml_files
 from baselines.zoo.config.schema import Arm, EnvConfig, Experiment, Run
-from baselines.zoo.run import protocols
+from baselines.zoo.run import importer, protocols
 from baselines.zoo.run.building import envs
 from compose_envs import _checks
 from compose_envs.grid.reading import names_file, text_of
@@ -230,7 +230,7 @@ def check(experiment: Experiment, runs: dict[str, Run]) -> None:
         _check_effects(experiment)
         for name, run in runs.items():
             place = f"{experiment.name}, arm {name}"
-            with user_code.importing(run):
+            with importer.importing(run):
                 protocols.get(experiment.protocol).check(run)
     except (ValueError, TypeError, AssertionError, gym.error.Error) as error:
         raise ValueError(f"{place}: {error}") from None

@@ -18,8 +18,7 @@ import numpy as np
 from baselines.migrations import result_folders
 from baselines.zoo.config import experiments, yaml_files
 from baselines.zoo.config.schema import Experiment, Run
-from baselines.zoo.results import provenance
-from baselines.zoo.run import inputs
+from baselines.zoo.run import inputs, provenance
 from baselines.zoo.run.execution import Workers
 from baselines.zoo.run.inputs import Inputs
 from baselines.zoo.run.measuring.records import Result
