@@ -111,7 +111,7 @@ app(["list"], standalone_mode=False), app(["--help"], standalone_mode=False)
 def test_compiled_code_is_cached_and_runs_where_it_cannot_be():
     script = """
 import gymnasium as gym, compose_envs
-from compose_envs.mdp import backups
+from compose_envs.solver import backups
 print(compose_envs.solve(gym.make("Compose/Grid-v0"), horizon=1).start_value, len(backups.fill_q.stats.cache_hits))
 """
     python(script)

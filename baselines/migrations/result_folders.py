@@ -1,4 +1,4 @@
-"""Reading the result folders of format version 1.
+"""Reading the folders of results, and of trained models, of format version 1.
 
 They may have the protocol `suite`, which had a score of its own, and the key `is_reference`. A claim was the
 experimenter's own if its `source` began with "our" or "my".
@@ -8,15 +8,29 @@ from typing import Any
 
 import numpy as np
 
+from baselines.catalogue import ALGORITHMS
+
 _OTHER_RULES = "These runs had the rules of an earlier release, which gave our agents some advantages."
 _STEP_COSTS = {"Compose/Room-v0": 0.05, "Compose/RandomRoom-v0": 0.05}  # by default. Elsewhere a step counted as 1
 
 
 def upgraded_config(stored: dict[str, Any]) -> dict[str, Any]:
     """Bring the contents of a config.yaml up to date, in place, and return them."""
-    if stored["format_version"] > 1 or "experiment" not in stored:
-        return stored
-    experiment = stored["experiment"]
+    if stored["format_version"] == 1 and "run" in stored:
+        _upgrade_run(stored["run"])
+    elif stored["format_version"] == 1:
+        _upgrade_experiment(stored["experiment"])
+    return stored
+
+
+def _upgrade_run(run: dict[str, Any]) -> None:
+    """`train` may have been given one of our agents by a module that has moved, and have kept that file's text."""
+    module, _, name = run["algo"].rpartition(":")
+    if module.startswith("baselines.") and any(name == known.class_name for known in ALGORITHMS.values()):
+        run.update(algo=f"baselines:{name}", source=None)
+
+
+def _upgrade_experiment(experiment: dict[str, Any]) -> None:
     for arm in experiment["arms"].values():
         if arm.pop("is_reference", False) and arm["algo"] != "no-options":
             arm["is_flat_planner"] = True
@@ -29,7 +43,6 @@ def upgraded_config(stored: dict[str, Any]) -> dict[str, Any]:
         for figure in experiment.get("figures", ()):
             if figure["kind"] == "scores":
                 figure.update(kind="relative", arms=[])
-    return stored
 
 
 def _step_cost(env: str | dict[str, Any]) -> float:

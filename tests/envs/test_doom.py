@@ -11,6 +11,7 @@ import pytest
 
 from baselines.zoo.config import experiments
 from baselines.zoo.run import execution
+from baselines.zoo.run.runs import runs_of
 
 
 def finish(env, action, seed=0):
@@ -86,7 +87,7 @@ def test_a_running_env_refuses_to_be_copied():
 
 def test_a_run_leaves_no_engine():
     before = engines(psutil.Process())
-    run = experiments.runs_of(experiments.load("hmac-doom"))["hmac-dqn"]
+    run = runs_of(experiments.load("hmac-doom"))["hmac-dqn"]
     run.settings |= {"tics": 280, "epoch": 280, "tests": 1}
     assert "success_late" in execution.execute(run, 0).metrics
     assert engines(psutil.Process()) == before

@@ -5,9 +5,11 @@ import gymnasium as gym
 import pytest
 
 from baselines import QLearning, zoo
+from baselines.zoo.commands import checking
 from baselines.zoo.config import experiments, yaml_files
 from baselines.zoo.config.schema import Run
 from baselines.zoo.run import execution
+from baselines.zoo.run.runs import runs_of
 
 SUITE = """
 protocol: fair-suite
@@ -28,7 +30,7 @@ def suite(tmp_path, monkeypatch):
 
 
 def scored(algorithm, algo="mine:f"):
-    settings = experiments.runs_of(experiments.load("small.yaml"))["random"].settings
+    settings = runs_of(experiments.load("small.yaml"))["random"].settings
     return execution.execute(
         Run(protocol="fair-suite", env=None, algo=algo, params={}, settings=settings, given=algorithm), 0
     )
@@ -111,6 +113,14 @@ def test_tune_leaves_out_a_parameter_that_would_have_no_effect(command):
     assert tuned.keys() == {"exploration", "debug", "learning_rate", "gamma", "q_init"}
 
 
+def test_a_suites_arm_is_tuned_on_the_observations_that_it_gets(command):
+    Path("rooms.yaml").write_text(
+        "protocol: fair-suite\nsettings: {problems: {room: {env: Compose/Room-v0, steps: 5}}}\n"
+        "arms: {flat: {algo: dyna-q, params: {debug: true}, settings: {obs_type: index}}}"
+    )
+    assert command("tune --experiment rooms.yaml --arm flat --trials 1 --seeds 1 --jobs 1") == 0
+
+
 def test_tune_resumes_and_writes_what_train_and_reproduce_accept(command, capsys):
     line = "tune --algo q-learning --env Compose/Grid-v0 --env-arg layout=dyna-maze --steps 3e3 --seeds 2 --jobs 1"
     line += " --setting tests=1 --setting test_limit=50"
@@ -128,5 +138,5 @@ def test_tune_resumes_and_writes_what_train_and_reproduce_accept(command, capsys
 @pytest.mark.parametrize("name", yaml_files.shipped("suites"))
 def test_shipped_suites_are_valid(name):
     experiment = experiments.load(name, "suites")
-    experiments.check(experiment, experiments.runs_of(experiment))
+    checking.check(experiment, runs_of(experiment))
     assert "random" in experiment.arms

@@ -7,7 +7,7 @@ from baselines.zoo.config import experiments, tuned_parameters, yaml_files
 from baselines.zoo.config.schema import PROTOCOLS, Check, Experiment
 from baselines.zoo.report.data import Data, verdict_of
 from baselines.zoo.run import protocols
-from baselines.zoo.run.protocols import Result
+from baselines.zoo.run.measuring.records import Result
 
 FOLDERS = {name: folder for folder in ("experiments", "suites") for name in yaml_files.shipped(folder)}
 SHIPPED = {name: experiments.load(name, folder) for name, folder in FOLDERS.items()}

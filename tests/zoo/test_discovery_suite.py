@@ -11,6 +11,7 @@ from baselines.zoo.config import experiments, tuned_parameters, yaml_files
 from baselines.zoo.report.exports import Table
 from baselines.zoo.report.statistics import Estimate
 from baselines.zoo.run import execution
+from baselines.zoo.run.runs import runs_of
 from compose_envs.wrappers import Option
 
 SUITE = """
@@ -36,7 +37,7 @@ def small_suite(tmp_path, monkeypatch):
 
 def outcome(discover, **params):
     experiment = experiments.load("small.yaml")
-    run = experiments.runs_of(experiment, {"none": discover})["none"]
+    run = runs_of(experiment, {"none": discover})["none"]
     return execution.execute(run.model_copy(update={"params": params}), 0)
 
 

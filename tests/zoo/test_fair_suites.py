@@ -7,9 +7,11 @@ import pickle
 import gymnasium as gym
 import pytest
 
+from baselines.zoo.commands import checking
 from baselines.zoo.config import experiments
 from baselines.zoo.config.schema import Experiment
 from baselines.zoo.run import execution
+from baselines.zoo.run.runs import runs_of
 from compose_envs import TabularMDP, solve
 from compose_envs.grid.layout import Layout
 
@@ -24,7 +26,7 @@ def suite(env, steps=120, **arm):
 
 
 def metrics(algorithm, *args, **kwargs):
-    run = experiments.runs_of(suite(*args, **kwargs))["a"]
+    run = runs_of(suite(*args, **kwargs))["a"]
     run.given = algorithm
     result = execution.execute(run, 0)
     assert not isinstance(result, str), result
@@ -99,7 +101,7 @@ def test_an_arms_wrappers_and_env_kwargs_are_used_and_a_macro_costs_its_steps():
 def test_a_suite_refuses_an_env_of_its_own():
     experiment = Experiment.read(suite(grid("S.G"), algo="random").model_dump() | {"env": "Compose/Grid-v0"})
     with pytest.raises(ValueError, match="no `env` of its own"):
-        experiments.check(experiment, experiments.runs_of(experiment))
+        checking.check(experiment, runs_of(experiment))
 
 
 def test_steps_past_the_budget_are_not_taken():
@@ -119,7 +121,7 @@ def trained(algo, steps, params, **env_kwargs):
     experiment = Experiment.read(
         {"name": "t", "env": env, "settings": {"steps": steps, "tests": 1}, "arms": {"a": arm}}
     )
-    result = execution.execute(experiments.runs_of(experiment)["a"], 0)
+    result = execution.execute(runs_of(experiment)["a"], 0)
     assert not isinstance(result, str), result
     return result.metrics
 

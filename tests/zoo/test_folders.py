@@ -15,7 +15,7 @@ from baselines.zoo.commands import enjoy
 from baselines.zoo.config.schema import Experiment
 from baselines.zoo.results import folders
 from baselines.zoo.results.folders import Results
-from baselines.zoo.run.protocols import Result
+from baselines.zoo.run.measuring.records import Result
 
 V1, V2 = (Path(__file__).parents[1] / "fixtures" / version for version in ("v1", "v2"))
 TUNE = "tune --algo q-learning --env Compose/Grid-v0 --env-arg layout=S.G --steps 20 --setting tests=1 --seeds 1"
@@ -95,6 +95,13 @@ def test_the_folders_of_both_kinds_of_suite_open_whole_and_are_ranked(command, c
     assert "Published claims: 0 of 1 hold" in printed
     assert "Our own tests: 0 of 1 hold" in printed
     assert Path("results/first/figures/1-relative.png").exists()
+
+
+def test_a_stored_run_may_name_its_agent_by_a_module_that_has_moved(command):
+    config = shutil.copytree(V1 / "run", Path("run")) / "config.yaml"
+    config.write_text(config.read_text().replace("algo: q-learning", "algo: baselines.algorithms.q_learning:QLearning"))
+    assert "baselines.algorithms" in config.read_text()
+    assert enjoy.enjoy(Path("run"), 1, 0, Path("run.gif"))[0] == [-5]
 
 
 def test_python_prints_any_name_to_any_pipe_beside_explorers_files(command, monkeypatch):

@@ -14,7 +14,7 @@ from baselines.zoo.report import colours
 from baselines.zoo.report.data import Data
 from baselines.zoo.results.folders import Results
 from baselines.zoo.run.measuring import equal_steps
-from baselines.zoo.run.protocols import Result
+from baselines.zoo.run.measuring.records import Result
 
 GRID = "env: Compose/Grid-v0\n"
 ARM = "arms: {a: {algo: q-learning}}\n"

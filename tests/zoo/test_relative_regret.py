@@ -16,7 +16,8 @@ from baselines.zoo.report.ranking import ranking
 from baselines.zoo.results import shipped
 from baselines.zoo.results.folders import Results
 from baselines.zoo.run import execution
-from baselines.zoo.run.protocols import Result
+from baselines.zoo.run.measuring.records import Result
+from baselines.zoo.run.runs import runs_of
 from baselines.zoo.run.suites import players
 
 SUITE = """
@@ -86,7 +87,7 @@ def test_without_a_flat_planner_the_best_arm_is_the_reference():
     [("prioritized-sweeping", {}), ("dyna-q", {}), ("lovr", LANDMARKS), ("lovr-plus", LANDMARKS)],
 )
 def test_our_agents_get_no_more_than_the_sealed_env_gives(algo, params, monkeypatch):
-    run = experiments.runs_of(experiments.load("small.yaml"))["flat"]
+    run = runs_of(experiments.load("small.yaml"))["flat"]
     run = run.model_copy(update={"algo": algo, "params": params})
     compiled = execution.execute(run, 0).metrics
     monkeypatch.setattr(players, "is_sealed", lambda run: True)
@@ -155,7 +156,7 @@ def test_bench_runs_only_the_newcomer_unless_it_is_told_to(tmp_path, monkeypatch
 @pytest.mark.parametrize("name", yaml_files.shipped("suites"))
 def test_the_shipped_results_are_this_codes(name):
     """Every arm runs one problem again, each on another seed. If this fails, see docs/architecture.md."""
-    runs = experiments.runs_of(experiments.load(name, "suites"))
+    runs = runs_of(experiments.load(name, "suites"))
     stored = shipped.load(name, runs)
     assert {arm: len(results) for arm, results in stored.items()} == dict.fromkeys(runs, 30)
     for seed, (arm, run) in enumerate(runs.items()):

@@ -15,7 +15,8 @@ from baselines.zoo.config.schema import Experiment, Figure
 from baselines.zoo.report import charts, colours, figures, page
 from baselines.zoo.report.data import Data
 from baselines.zoo.results import folders
-from baselines.zoo.run.protocols import Result
+from baselines.zoo.run.measuring.records import Result
+from baselines.zoo.run.runs import runs_of
 
 
 def lower(arm, rival, **more):
@@ -27,7 +28,7 @@ def store(out, name, regrets, claims=()):
     arms = {arm: {"algo": "q-learning"} for arm in regrets}
     described = {"protocol": "episodes", "env": "Compose/Grid-v0", "arms": arms, "claims": list(claims)}
     experiment = Experiment.read({"name": name, **described})
-    results = folders.Results.claim(out, experiment, experiments.runs_of(experiment))
+    results = folders.Results.claim(out, experiment, runs_of(experiment))
     for arm, values in regrets.items():
         for seed, value in enumerate(values):
             results.save(arm, seed, Result({"regret": value}, {"steps": ([1, 2], [value, value])}, {}))
@@ -76,7 +77,7 @@ def test_the_papers_experiments_end_in_30_lines_of_80_columns(tmp_path, no_figur
     rng = np.random.default_rng(0)
     for name in experiments.PAPER_EXPERIMENTS:
         experiment = experiments.load(name)
-        results = folders.Results.claim(tmp_path, experiment, experiments.runs_of(experiment))
+        results = folders.Results.claim(tmp_path, experiment, runs_of(experiment))
         metrics = {check.metric for claim in experiment.claims for check in claim.checks}
         for arm in experiment.arms:
             for seed in range(2):

@@ -11,9 +11,11 @@ import pandas as pd
 import pytest
 
 from baselines import zoo
+from baselines.zoo.commands import checking
 from baselines.zoo.config import experiments, yaml_files
 from baselines.zoo.results import folders
 from baselines.zoo.run import execution
+from baselines.zoo.run.runs import runs_of
 
 TINY = """
 protocol: episodes
@@ -199,6 +201,6 @@ def test_every_protocol_runs_and_every_figure_is_drawn(tmp_path):
 @pytest.mark.parametrize("name", yaml_files.shipped("experiments"))
 def test_shipped_experiments_are_valid(name):
     experiment = experiments.load(name)
-    runs = experiments.runs_of(experiment)
+    runs = runs_of(experiment)
     assert experiment.claims
-    experiments.check(experiment, {} if experiment.protocol == "pixels" or "scale" in name else runs)
+    checking.check(experiment, {} if experiment.protocol == "pixels" or "scale" in name else runs)

@@ -11,6 +11,7 @@ from baselines.zoo.commands import tune
 from baselines.zoo.config import experiments, tuned_parameters, yaml_files
 from baselines.zoo.config.schema import Run
 from baselines.zoo.run import protocols, provenance
+from baselines.zoo.run.runs import runs_of
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "my_rule.py"
 ARMS = """
@@ -58,7 +59,7 @@ def test_an_agents_own_search_space_is_searched(tmp_path):
 
 def run_of(agent):
     Path("mine.yaml").write_text(SUITE + ARMS)
-    settings = experiments.runs_of(experiments.load("mine.yaml"))["ours"].settings
+    settings = runs_of(experiments.load("mine.yaml"))["ours"].settings
     return Run(protocol="fair-suite", env=None, algo="mine:Agent", params={}, settings=settings, given=agent)
 
 

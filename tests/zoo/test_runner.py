@@ -9,6 +9,7 @@ from baselines import QLearning
 from baselines.zoo.config import experiments, yaml_files
 from baselines.zoo.config.schema import Module, Run
 from baselines.zoo.run import execution, protocols, provenance
+from baselines.zoo.run.runs import runs_of
 from compose_envs.envs import TabularEnv
 
 
@@ -16,7 +17,7 @@ def test_a_run_leaves_no_agent_behind():
     def agents():
         return sum(type(thing) is QLearning for thing in gc.get_objects())
 
-    run = experiments.runs_of(experiments.load("hmac-chain"))["q-learning-tuned"]
+    run = runs_of(experiments.load("hmac-chain"))["q-learning-tuned"]
     gc.collect()
     before = agents()
     assert execution.execute(run, 0).metrics["optimal"] == 1
@@ -41,7 +42,7 @@ def test_every_env_is_closed(name, arm, settings, monkeypatch):
     monkeypatch.setattr(gym, "make", lambda *args, **kwargs: opened.append(make(*args, **kwargs)) or opened[-1])
     monkeypatch.setattr(TabularEnv, "close", lambda env: vars(env).update(closed=True))
     folder = "suites" if name in yaml_files.shipped("suites") else "experiments"
-    run = experiments.runs_of(experiments.load(name, folder))[arm]
+    run = runs_of(experiments.load(name, folder))[arm]
     run.settings |= settings
     protocols.get(run.protocol).check(run)
     assert execution.execute(run, 0).metrics

@@ -14,6 +14,7 @@ from baselines.zoo.config import experiments
 from baselines.zoo.results.folders import Results
 from baselines.zoo.run import execution, inputs, provenance
 from baselines.zoo.run.processes import Pool
+from baselines.zoo.run.runs import runs_of
 
 SUITE = """
 protocol: fair-suite
@@ -90,7 +91,7 @@ def test_workers_get_the_edit():
     with execution.workers(2) as workers:
         for action, expected in [(3, 40), (1, 0)]:
             head(action)
-            run = experiments.runs_of(experiments.load("suite.yaml"))["random"]
+            run = runs_of(experiments.load("suite.yaml"))["random"]
             ((_, result),) = workers.execute_all([(run, 0)])
             assert result.metrics["regret"] == expected
 
@@ -202,7 +203,7 @@ def test_a_search_starts_again_after_an_edit_to_the_map_of_a_seed(command, execu
 
 def test_runs_keep_the_versions_of_the_machine_that_made_them(monkeypatch):
     experiment = experiments.load("suite.yaml")
-    runs, here = experiments.runs_of(experiment), execution.Workers(Pool(1))
+    runs, here = runs_of(experiment), execution.Workers(Pool(1))
     with monkeypatch.context() as elsewhere:
         elsewhere.setattr(inputs, "_version", lambda library: "0.1")
         ((_, result),) = here.execute_all([(runs["random"], 0)])

@@ -3,10 +3,10 @@
 import gymnasium as gym
 import pytest
 
-from baselines.zoo.config import experiments
 from baselines.zoo.config.schema import Experiment
 from baselines.zoo.run import execution, protocols
 from baselines.zoo.run.protocols import reward_rate
+from baselines.zoo.run.runs import runs_of
 
 CORRIDOR = {"id": "Compose/Room-v0", "kwargs": {"layout": ["A.S.B"], "max_episode_steps": 20}}
 LEARNER = {"algo": "q-learning", "params": {"learning_rate": 0.1, "gamma": 0.9, "epsilon": 0.1}}
@@ -14,7 +14,7 @@ LEARNER = {"algo": "q-learning", "params": {"learning_rate": 0.1, "gamma": 0.9, 
 
 def measured(protocol, settings, env=CORRIDOR, **arm):
     experiment = Experiment(name="e", protocol=protocol, env=env, settings=settings, arms={"a": LEARNER | arm})
-    (run,) = experiments.runs_of(experiment).values()
+    (run,) = runs_of(experiment).values()
     protocols.get(protocol).check(run)
     return execution.execute(run, 0).metrics
 

@@ -15,6 +15,7 @@ from baselines.zoo.config.schema import Arm, Experiment, Run
 from baselines.zoo.results import folders
 from baselines.zoo.run import importer, provenance
 from baselines.zoo.run.building import models
+from baselines.zoo.run.runs import runs_of
 
 
 def bench(
@@ -49,12 +50,12 @@ def bench(
     name = _add_newcomer(experiment, arm, name)
     given = {} if isinstance(algorithm, str) else {name: algorithm}
 
-    if obs_type := obs_type or _usual_obs_type(experiments.runs_of(experiment, given)[name]):
+    if obs_type := obs_type or _usual_obs_type(runs_of(experiment, given)[name]):
         arm.settings = {"obs_type": obs_type}
         if experiment.protocol != "discovery":
             arm.note += ", sees the state's number" if obs_type == "index" else f", sees {obs_type} observations"
 
-    folder = Path(out or _usual_folder(experiment, experiments.runs_of(experiment, given), name, tune)).expanduser()
+    folder = Path(out or _usual_folder(experiment, runs_of(experiment, given), name, tune)).expanduser()
 
     if tune:
         trials, tuning_seeds = tuned_parameters.budget_of(path)

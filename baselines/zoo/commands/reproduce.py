@@ -9,6 +9,7 @@ import pandas as pd
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress, TimeElapsedColumn
 
+from baselines.zoo.commands import checking
 from baselines.zoo.commands.failures import RunsFailed
 from baselines.zoo.config import experiments
 from baselines.zoo.config.schema import MAX_SEEDS, Experiment, Run
@@ -17,6 +18,7 @@ from baselines.zoo.results import folders, shipped
 from baselines.zoo.results.folders import Results
 from baselines.zoo.run import execution
 from baselines.zoo.run.measuring.records import Result
+from baselines.zoo.run.runs import runs_of
 from compose_envs import _checks, _interrupts
 
 _OUTDATED = "Runs whose code, files or libraries have changed are run again."
@@ -63,10 +65,10 @@ def carry_out(
     console = consoles.plain()
     if len({experiment.name for experiment in chosen}) < len(chosen):
         raise ValueError("Two of these experiments have the same name.")
-    runs = [experiments.runs_of(experiment, given) for experiment in chosen]
+    runs = [runs_of(experiment, given) for experiment in chosen]
     copies = [shipped.load(one.name, arms) if use_shipped else {} for one, arms in zip(chosen, runs, strict=True)]
     for experiment, arms, known in zip(chosen, runs, copies, strict=True):
-        experiments.check(experiment, {arm: run for arm, run in arms.items() if arm not in known})
+        checking.check(experiment, {arm: run for arm, run in arms.items() if arm not in known})
     with execution.workers(jobs, scheduler) as workers, folders.locked(out):
         page.check_replaceable(out)
         pending: list[_Pending] = []

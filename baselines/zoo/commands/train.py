@@ -18,6 +18,7 @@ from baselines.zoo.run.building import envs, models
 from baselines.zoo.run.building.env_setup import EnvSetup
 from baselines.zoo.run.measuring import equal_steps
 from baselines.zoo.run.protocols import train
+from baselines.zoo.run.runs import runs_of
 from compose_envs import _checks, _files
 
 _USUAL_WARM_UP = 100  # SB3's default learning_starts
@@ -80,7 +81,7 @@ def train_model(
     experiment: Experiment, steps: float | None, seed: int, out: Path, checkpoint_every: float | None
 ) -> Path:
     """Return the run's new folder."""
-    runs = experiments.runs_of(experiment)
+    runs = runs_of(experiment)
     if len(runs) > 1:
         raise ValueError("`train` makes one model, and this arm has a sweep. Use `reproduce`.")
     (run,) = runs.values()

@@ -12,7 +12,7 @@ import numpy as np
 
 from baselines.catalogue import ALGORITHMS
 from baselines.tabular.tabular_agent import TabularAgent
-from baselines.zoo.commands import studies
+from baselines.zoo.commands import checking, studies
 from baselines.zoo.commands.train import experiment_for as experiment_for_training
 from baselines.zoo.config import experiments, rl_zoo, yaml_files
 from baselines.zoo.config.schema import SUITES, Arm, Experiment, Range, Run
@@ -25,6 +25,7 @@ from baselines.zoo.run.building.envs import make_env
 from baselines.zoo.run.building.trial import trial_model
 from baselines.zoo.run.importer import resolve
 from baselines.zoo.run.protocols import train
+from baselines.zoo.run.runs import runs_of
 from baselines.zoo.run.suites import problems
 from compose_envs import _checks, _files, _interrupts
 from compose_envs.wrappers import RecordRegret
@@ -53,7 +54,7 @@ def experiment_for(
         raise ValueError("Give --algo and --env, or --experiment and --arm.")
     else:
         experiment = experiment_for_training(algo, env_id, None, {}, env_kwargs)
-        run = experiments.runs_of(experiment)[algo]
+        run = runs_of(experiment)[algo]
         for tuned in _usual_space(run):
             experiment.arms[algo].params.pop(tuned, None)
         with importer.importing(run), make_env(run.env, 0) as env:
@@ -179,9 +180,9 @@ def tune(
     trials, seeds = _checks.count("trials", trials), _checks.count("seeds", seeds, 1, 10_000)
     if len(experiment.arms) != 1:
         raise ValueError("An arm with a sweep cannot be tuned.")
-    runs = experiments.runs_of(experiment, {} if given is None else dict.fromkeys(experiment.arms, given))
+    runs = runs_of(experiment, {} if given is None else dict.fromkeys(experiment.arms, given))
     ((name, run),) = runs.items()
-    experiments.check(experiment, runs)
+    checking.check(experiment, runs)
     space = _space(experiment.arms[name], run)
     _check_space(space, run)
     known = protocols.get(experiment.protocol).METRICS

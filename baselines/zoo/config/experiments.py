@@ -1,19 +1,15 @@
-"""Finding, resolving and checking experiments."""
+"""Finding experiments and suites, and writing into them all that they refer to."""
 
 import itertools
 import math
 import os
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-import gymnasium as gym
-
 from baselines.catalogue import ALGORITHMS
-from baselines.zoo.config import algorithm_names, tuned_parameters, user_code, yaml_files
-from baselines.zoo.config.schema import Arm, EnvConfig, Experiment, Run
-from baselines.zoo.run import importer, protocols
-from baselines.zoo.run.building import envs
+from baselines.zoo.config import algorithm_names, tuned_parameters, yaml_files
+from baselines.zoo.config.schema import Arm, Experiment
 from compose_envs import _checks
 from compose_envs.grid.reading import names_file, text_of
 from compose_envs.tasks import machine_file
@@ -142,35 +138,6 @@ def _swept(name: str, arm: Arm) -> Iterator[tuple[str, Arm]]:
         yield " ".join([name, *(f"{key.removeprefix('env.')}={value}" for key, value in point.items())]), swept
 
 
-def _for_arm(env: EnvConfig, arm: Arm) -> EnvConfig:
-    return env.model_copy(update={"kwargs": env.kwargs | arm.env_kwargs, "wrappers": env.wrappers + arm.wrappers})
-
-
-def runs_of(experiment: Experiment, given: Mapping[str, object] | None = None) -> dict[str, Run]:
-    """`given` holds the arms whose algorithm is an object of this process."""
-    protocol, runs = protocols.get(experiment.protocol), {}
-    for name, arm in experiment.arms.items():
-        try:
-            settings = protocol.Settings.read(experiment.settings | arm.settings)
-        except ValueError as error:
-            raise ValueError(f"{experiment.name}: settings: {error}") from None
-        for problem in getattr(settings, "problems", {}).values():
-            problem.env = _for_arm(problem.env, arm)
-        run = runs[name] = Run(
-            protocol=experiment.protocol,
-            env=experiment.env and _for_arm(experiment.env, arm),
-            algo=arm.algo,
-            params=arm.params,
-            settings=settings.model_dump(),
-            source=arm.source,
-        )
-        run.modules = user_code.collect(algorithm_names.modules_named_by(run), arm.folders or [Path()])
-        run.specs = envs.specs_of(run.envs)
-        if given and name in given:
-            run.given, run.modules = given[name], {}  # the object brings the modules that it has imported
-    return runs
-
-
 def arm_with(experiment: Experiment, algo: str) -> str:
     """The name of the arm that runs this algorithm. A text that is no arm's algorithm may be an arm's name."""
     found = [name for name, arm in experiment.arms.items() if arm.algo == algo]
@@ -180,57 +147,3 @@ def arm_with(experiment: Experiment, algo: str) -> str:
         algos = dict.fromkeys(arm.algo for arm in experiment.arms.values())
         raise ValueError(f"{experiment.name} is for {', '.join(algos)}, not {algo}.")
     return found[0] if len(found) == 1 else _checks.choice("arm", algo, experiment.arms)
-
-
-def _metrics_named(experiment: Experiment) -> list[str]:
-    checked = [check.metric for claim in experiment.claims for check in claim.checks]
-    required = [metric for arm in experiment.arms.values() for metric in arm.require]
-    return [*experiment.metrics, *checked, *required]
-
-
-def check_names(experiment: Experiment) -> None:
-    """Refuse a metric, an arm, a curve or a kind of figure that does not exist."""
-    from baselines.zoo.report.figures import KINDS
-
-    protocol = protocols.get(experiment.protocol)
-    for metric in _metrics_named(experiment):
-        _checks.choice("metric", metric.partition("/")[0], protocol.METRICS)
-    checks = [check for claim in experiment.claims for check in claim.checks]
-    for arm in [name for check in checks for name in (check.arm, *check.rivals)]:
-        _checks.choice("arm", arm, experiment.arms)
-    for figure in experiment.figures:
-        _checks.choice("kind of figure", figure.kind, KINDS)
-        for name in figure.of:
-            _checks.choice("curve or metric", name, protocol.CURVES if figure.kind == "curves" else protocol.METRICS)
-        for arm in figure.arms:
-            _checks.choice("arm", arm, experiment.arms)
-
-
-def _check_effects(experiment: Experiment) -> None:
-    """Refuse what is valid, but would be ignored."""
-    from baselines.zoo.report import figures
-
-    for metric in _metrics_named(experiment):
-        if "/" in metric:
-            _checks.choice("problem", metric.partition("/")[2], experiment.settings.get("problems", ()))
-    if any(check.against in ([], "") for claim in experiment.claims for check in claim.checks):
-        raise ValueError("A check's `against` names no arm.")
-    for name, arm in experiment.arms.items():
-        if arm.is_flat_planner and not experiment.is_suite:
-            raise ValueError(f"The protocol {experiment.protocol} has no reference, so {name} cannot be one.")
-    for figure in experiment.figures:
-        figures.check(figure, experiment.protocol)
-
-
-def check(experiment: Experiment, runs: dict[str, Run]) -> None:
-    """Refuse whatever would fail later, by building each arm's env and agent."""
-    place = experiment.name
-    try:
-        check_names(experiment)
-        _check_effects(experiment)
-        for name, run in runs.items():
-            place = f"{experiment.name}, arm {name}"
-            with importer.importing(run):
-                protocols.get(experiment.protocol).check(run)
-    except (ValueError, TypeError, AssertionError, gym.error.Error) as error:
-        raise ValueError(f"{place}: {error}") from None

@@ -11,7 +11,7 @@ from rich.console import Console
 
 from baselines.zoo.config.experiments import PAPER_EXPERIMENTS
 from baselines.zoo.config.schema import Figure
-from baselines.zoo.report import colours, exports, figures, terminal
+from baselines.zoo.report import colours, exports, figures, terminal, validation
 from baselines.zoo.report.data import COLUMNS
 from baselines.zoo.report.section import Section, answer_of, question_of
 from baselines.zoo.report.statistics import short
@@ -54,6 +54,9 @@ def write(out: Path, console: Console, names: list[str] | None = None, pool: Poo
     """The page covers every experiment in `out`. The terminal and the returned metrics cover `names`."""
     order = {name: place for place, name in enumerate(PAPER_EXPERIMENTS)}
     found = sorted(Results.all_in(out), key=lambda results: order.get(results.experiment.name, len(order)))
+    for results in found:
+        with folders.reading(results.path / "config.yaml", folders.CURE_FOR_A_CONFIG):
+            validation.check_names(results.experiment)
     sections = _sections(found, pool)
     for results, one in zip(found, sections, strict=True):
         folders.write_csv(results.path / "metrics.csv", COLUMNS[1:], one.frame[COLUMNS[1:]].values.tolist())

@@ -16,7 +16,7 @@ import filelock
 import numpy as np
 
 from baselines.migrations import result_folders
-from baselines.zoo.config import experiments, yaml_files
+from baselines.zoo.config import yaml_files
 from baselines.zoo.config.schema import Experiment, Run
 from baselines.zoo.run import inputs, provenance
 from baselines.zoo.run.execution import Workers
@@ -26,6 +26,7 @@ from baselines.zoo.run.processes import Pool
 from compose_envs._files import write
 
 FORMAT_VERSION = 2
+CURE_FOR_A_CONFIG = "Restore it, or move its folder away."
 _DEVICE_ON_WINDOWS = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?")
 
 
@@ -107,7 +108,7 @@ def read_stamped(path: Path, key: str) -> dict[str, Any]:
         raise ValueError(f"{path} is damaged, or is not the config of one of compose-zoo's {key} folders.")
     if data["format_version"] > FORMAT_VERSION:
         raise ValueError(f"{path} has format_version {data['format_version']}, so it needs a newer compose-envs.")
-    with reading(path, "Restore it, or move its folder away."):
+    with reading(path, CURE_FOR_A_CONFIG):
         return result_folders.upgraded_config(data)
 
 
@@ -127,11 +128,10 @@ class _Config(NamedTuple):
     @classmethod
     def read(cls, folder: Path) -> "_Config":
         stored = read_stamped(path := folder / "config.yaml", "experiment")
-        with reading(path, "Restore it, or move its folder away."):
+        with reading(path, CURE_FOR_A_CONFIG):
             experiment = Experiment.read(stored["experiment"])
             if experiment.is_suite and "problems" not in experiment.settings:
                 raise KeyError("problems")
-            experiments.check_names(experiment)
             runs = {arm: dict(stored["runs"][arm]) for arm in [*experiment.arms, *stored["runs"]]}
             is_ours = stored.get("installed") == provenance.package_digest()
             return cls(experiment, runs, dict(stored.get("code", {})), is_ours)

@@ -19,8 +19,8 @@ import numpy as np
 from baselines.zoo.config.schema import Run
 from baselines.zoo.run import importer, inputs, protocols, provenance
 from baselines.zoo.run.inputs import Inputs
+from baselines.zoo.run.measuring.records import Result
 from baselines.zoo.run.processes import Answers, Calls, Pool, WorkerDied, with_one_retry
-from baselines.zoo.run.protocols import Result
 from compose_envs import _checks
 
 if TYPE_CHECKING:

@@ -1,0 +1,42 @@
+"""Refusing an experiment whose report could not be made as it asks."""
+
+from baselines.zoo.config.schema import Experiment
+from baselines.zoo.report import figures
+from baselines.zoo.run import protocols
+from compose_envs import _checks
+
+
+def _metrics_named(experiment: Experiment) -> list[str]:
+    checked = [check.metric for claim in experiment.claims for check in claim.checks]
+    required = [metric for arm in experiment.arms.values() for metric in arm.require]
+    return [*experiment.metrics, *checked, *required]
+
+
+def check_names(experiment: Experiment) -> None:
+    """Refuse a metric, an arm, a curve or a kind of figure that does not exist."""
+    protocol = protocols.get(experiment.protocol)
+    for metric in _metrics_named(experiment):
+        _checks.choice("metric", metric.partition("/")[0], protocol.METRICS)
+    checks = [check for claim in experiment.claims for check in claim.checks]
+    for arm in [name for check in checks for name in (check.arm, *check.rivals)]:
+        _checks.choice("arm", arm, experiment.arms)
+    for figure in experiment.figures:
+        _checks.choice("kind of figure", figure.kind, figures.KINDS)
+        for name in figure.of:
+            _checks.choice("curve or metric", name, protocol.CURVES if figure.kind == "curves" else protocol.METRICS)
+        for arm in figure.arms:
+            _checks.choice("arm", arm, experiment.arms)
+
+
+def check_effects(experiment: Experiment) -> None:
+    """Refuse what is valid, but would be ignored."""
+    for metric in _metrics_named(experiment):
+        if "/" in metric:
+            _checks.choice("problem", metric.partition("/")[2], experiment.settings.get("problems", ()))
+    if any(check.against in ([], "") for claim in experiment.claims for check in claim.checks):
+        raise ValueError("A check's `against` names no arm.")
+    for name, arm in experiment.arms.items():
+        if arm.is_flat_planner and not experiment.is_suite:
+            raise ValueError(f"The protocol {experiment.protocol} has no reference, so {name} cannot be one.")
+    for figure in experiment.figures:
+        figures.check(figure, experiment.protocol)
