@@ -4,6 +4,7 @@ from typing import Any
 import gymnasium as gym
 import numpy as np
 from stable_baselines3.common.vec_env import VecEnv
+from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices
 
 from baselines.agent_base.agent import make_env
 from compose_envs.envs import TabularEnv
@@ -65,20 +66,20 @@ class TableVecEnv(VecEnv):
     def get_images(self) -> Sequence[np.ndarray | None]:
         return self._batch.render()
 
-    def get_attr(self, attr_name: str, indices: Any = None) -> list[Any]:
+    def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
         return [getattr(env, attr_name) for env in self._batch.each(self._get_indices(indices))]
 
-    def set_attr(self, attr_name: str, value: Any, indices: Any = None) -> None:
+    def set_attr(self, attr_name: str, value: object, indices: VecEnvIndices = None) -> None:
         if attr_name == "state" or len(set(self._get_indices(indices))) < self.num_envs:
             raise ValueError(f"{_SHARED} {attr_name} cannot be set for each. Use SB3's make_vec_env.")
         setattr(self._batch.env, attr_name, value)
 
-    def env_method(self, method_name: str, *args: Any, indices: Any = None, **kwargs: Any) -> list[Any]:
+    def env_method(self, method_name: str, *args: object, indices: VecEnvIndices = None, **kwargs: object) -> list[Any]:
         if method_name in ("reset", "step"):
             raise ValueError(f"{_SHARED} they {method_name} together. Call {method_name} on the TableVecEnv.")
         return [getattr(env, method_name)(*args, **kwargs) for env in self._batch.each(self._get_indices(indices))]
 
-    def env_is_wrapped(self, wrapper_class: type[gym.Wrapper], indices: Any = None) -> list[bool]:
+    def env_is_wrapped(self, wrapper_class: type[gym.Wrapper], indices: VecEnvIndices = None) -> list[bool]:
         return [False for _ in self._get_indices(indices)]
 
     def close(self) -> None:

@@ -3,15 +3,15 @@
 import io
 import pickle
 from pathlib import Path
-from typing import Any
 
+from stable_baselines3.common.base_class import BaseAlgorithm
 from stable_baselines3.common.callbacks import BaseCallback, CallbackList, ProgressBarCallback
 
 from compose_envs._files import replacing, write
 
 
 def callbacks_in(callback: BaseCallback) -> list[BaseCallback]:
-    """A callback, and every one that lists hold below it."""
+    """Return a callback, and every one that lists hold below it."""
     children = callback.callbacks if type(callback) is CallbackList else []
     return [callback, *(found for child in children for found in callbacks_in(child))]
 
@@ -30,11 +30,12 @@ class StepsProgressBar(ProgressBarCallback):
 
 
 class StepsCheckpoint(BaseCallback):
-    """Saves the model at the first decision that ends on or after each multiple of `every` primitive steps."""
+    """It saves the model at the first decision that ends on or after each multiple of `every` primitive steps."""
 
     def __init__(self, every: int, folder: Path) -> None:
         super().__init__()
-        self.every, self.folder = every, folder
+        self.every = every
+        self.folder = folder
 
     def _on_training_start(self) -> None:
         self._plan_next()
@@ -49,8 +50,8 @@ class StepsCheckpoint(BaseCallback):
         return True
 
 
-def save_whole(model: Any, path: Path) -> None:
-    """The file is written whole or not at all. The statistics of a `VecNormalize` go beside it."""
+def save_whole(model: BaseAlgorithm, path: Path) -> None:
+    """Write the file whole or not at all. The statistics of a `VecNormalize` go beside it."""
     model.save(content := io.BytesIO())
     with replacing(path, suffix=".partial") as temporary:
         temporary.write_bytes(content.getvalue())

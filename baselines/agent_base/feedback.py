@@ -1,16 +1,18 @@
 """Reading masks and primitive rewards from a `VecEnv`."""
 
 import math
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 from stable_baselines3.common.vec_env import VecEnv
 
 from compose_envs.wrappers.extended import check_rewards
 
 
 def primitive_rewards(info: dict[str, Any], reward: float) -> list[float]:
-    """The rewards of a step's primitive steps, checked against the reward that came out."""
+    """Return the rewards of a step's primitive steps, checked against the reward that came out."""
     if not math.isfinite(reward):
         raise ValueError(f"The env gave the reward {reward}. Rewards must be finite, as 32-bit floats.")
     if "duration" not in info or "rewards" not in info:
@@ -23,7 +25,7 @@ def primitive_rewards(info: dict[str, Any], reward: float) -> list[float]:
     return info["rewards"]
 
 
-def checked_mask(mask: Any, n_actions: int) -> np.ndarray:
+def checked_mask(mask: ArrayLike, n_actions: int) -> np.ndarray:
     mask = np.asarray(mask, bool)
     if mask.shape[-1:] != (n_actions,):
         raise ValueError(
@@ -36,13 +38,14 @@ def checked_mask(mask: Any, n_actions: int) -> np.ndarray:
 
 
 class MaskReader:
-    """Joins `info["action_mask"]` with `action_masks()`, since a wrapper may have restricted only one of them."""
+    """It joins `info["action_mask"]` with `action_masks()`, since a wrapper may have restricted only one of them."""
 
     def __init__(self, env: VecEnv) -> None:
-        self.env, self.n_actions = env, int(env.action_space.n)  # type: ignore[attr-defined]
+        self.env = env
+        self.n_actions = int(env.action_space.n)  # type: ignore[attr-defined]
         self._has_method = env.has_attr("action_masks")
 
-    def join(self, *masks: Any) -> np.ndarray:
+    def join(self, *masks: ArrayLike | None) -> np.ndarray:
         joined = np.ones(self.n_actions, bool)
         for mask in masks:
             # A mask that forbids nothing may come from below a wrapper that changed the action space.
@@ -50,13 +53,13 @@ class MaskReader:
                 joined = checked_mask(joined & checked_mask(mask, self.n_actions), self.n_actions)
         return joined
 
-    def current(self, infos: list[dict[str, Any]] | None = None, dones: Any = None) -> np.ndarray:
-        """The masks for each env's next action, after a step or, without arguments, after a reset."""
+    def current(self, infos: Sequence[dict[str, Any]] = (), dones: Iterable[bool] = ()) -> np.ndarray:
+        """Return the masks for each env's next action, after a step or, without arguments, after a reset."""
         resets = self.env.unwrapped.reset_infos
-        latest = resets if infos is None else [resets[k] if dones[k] else info for k, info in enumerate(infos)]
+        latest = [resets[k] if done else infos[k] for k, done in enumerate(dones)] or resets
         methods = self.env.env_method("action_masks") if self._has_method else [None] * len(latest)
         return np.array([self.join(info.get("action_mask"), m) for info, m in zip(latest, methods, strict=True)])
 
     def final(self, info: dict[str, Any]) -> np.ndarray:
-        """The mask of a terminal observation, which only `info` still has. Only a truncation needs it."""
+        """Return the mask of a terminal observation, which only `info` still has. Only a truncation needs it."""
         return self.join(info.get("action_mask") if info.get("TimeLimit.truncated") else None)

@@ -2,8 +2,10 @@ from typing import Any
 
 import gymnasium as gym
 import numpy as np
+from stable_baselines3.common.type_aliases import GymEnv
 
-from baselines.agent_base.agent import Agent, Structure, gym_envs, make_env
+from baselines.agent_base.agent import Agent, gym_envs, make_env
+from baselines.agent_base.stored_agent import Structure
 from compose_envs import _checks
 from compose_envs.wrappers import MacroActions
 from compose_envs.wrappers.extended import count_actions, find_extended, first_action
@@ -18,9 +20,10 @@ class MacroOwner(Agent):
     wraps_env = True
     macro_set: MacroSet
 
-    def reserve_macros(self, env: Any, capacity: int, max_length: int) -> Any:
-        """Returns the env, made if it was an id."""
-        capacity, max_length = _checks.count("capacity", capacity, 0), _checks.count("max_length", max_length, 2)
+    def reserve_macros(self, env: GymEnv | str | None, capacity: int, max_length: int) -> Any:
+        """Make room for macros. Return the env, made if it was an id."""
+        capacity = _checks.count("capacity", capacity, 0)
+        max_length = _checks.count("max_length", max_length, 2)
         if (env := make_env(env)) is not None:
             self.macro_set = empty_macros(count_actions(gym_envs(env, type(self).__name__)[0]), capacity, max_length)
         return env
@@ -34,7 +37,7 @@ class MacroOwner(Agent):
         return super().get_structure() | {f"macro_{name}": getattr(self.macro_set, name) for name in _ARRAYS}
 
     def set_structure(self, structure: Structure) -> None:
-        """In place, since the agent's envs share the arrays."""
+        """Write in place, since the agent's envs share the arrays."""
         arrays: dict[str, Any] = {name: structure[f"macro_{name}"] for name in _ARRAYS}
         if arrays["steps"].shape != self.macro_set.steps.shape:
             raise RuntimeError("The set of macros does not fit this agent: capacity or max_length differs.")
@@ -45,12 +48,12 @@ class MacroOwner(Agent):
 
     @property
     def macros(self) -> list[list[int]]:
-        """Each macro as primitive actions. The first is the action after the last primitive."""
+        """Return each macro as primitive actions. The first is the action after the last primitive."""
         return self.macro_set.unrolled(first_action(self.action_space))
 
     @property
     def macro_parents(self) -> list[tuple[int, int]]:
-        """The two actions that each macro was chained from, or (-1, -1). Of the second it may hold only a part."""
+        """Return the two actions that each macro was chained from, or (-1, -1). The second may be cut short."""
         macros = self.macro_set
         parents = macros.parents[macros.n_primitives : macros.filled[0]]
         actions = np.where(parents < 0, parents, parents + first_action(self.action_space))

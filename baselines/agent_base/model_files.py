@@ -10,17 +10,16 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from stable_baselines3.common.base_class import BaseAlgorithm
 from stable_baselines3.common.save_util import open_path
 
-from baselines.migrations import models_1, models_2
 from compose_envs._files import replacing
 
 FORMAT_VERSION = 3
+File = str | Path | io.BufferedIOBase
 
 
 @contextlib.contextmanager
-def written_whole(path: str | os.PathLike[str] | io.BufferedIOBase, usual_suffix: str = "") -> Iterator[Any]:
+def written_whole(path: File, usual_suffix: str = "") -> Iterator[Any]:
     """Yield the open file for one of SB3's `save` methods. As in those, a name without a suffix gets the usual one."""
     if not isinstance(path, str | os.PathLike):
         yield path
@@ -31,24 +30,24 @@ def written_whole(path: str | os.PathLike[str] | io.BufferedIOBase, usual_suffix
 
 
 def shipped_class(cls: type) -> Any:
-    agents = (base for base in cls.__mro__ if issubclass(base, BaseAlgorithm))
+    """Return the nearest of our own agents that a class derives from."""
+    agents = (base for base in cls.__mro__ if getattr(base, "policy_aliases", None))
     return next(base for base in agents if base.__module__.startswith("baselines."))
 
 
 def loadable(cls: type) -> Any:
-    """`cls` with our agent's constructor. SB3's `load` passes arguments that a user's constructor may not take."""
-    shipped = shipped_class(cls)
-    return type(stored_name(cls), (cls,), {"__init__": shipped.__init__})
+    """Return `cls` with our agent's constructor, since SB3's `load` passes arguments that a user's may not take."""
+    return type(stored_name(cls), (cls,), {"__init__": shipped_class(cls).__init__})
 
 
 def stored_name(cls: type) -> str:
-    """The name by which a file knows a class: that of our agent, or of the user's that brings a rule of its own."""
+    """Return a file's name for a class: that of our agent, or of the user's that brings a rule of its own."""
     shipped = shipped_class(cls)
     return next(base for base in cls.__mro__ if base is shipped or isinstance(vars(base).get("rule"), type)).__name__
 
 
-def read_attributes(path: Any) -> dict[str, Any]:
-    """The saved attributes, with pickles still as text. It is empty if the file is damaged."""
+def read_attributes(path: File) -> dict[str, Any]:
+    """Return the saved attributes, with pickles still as text, or none if the file is damaged."""
     file = open_path(path, "r", suffix="zip")
     try:
         archive = zipfile.ZipFile(file)
@@ -61,21 +60,12 @@ def read_attributes(path: Any) -> dict[str, Any]:
             file.close()
 
 
-def checked_attributes(path: Any, cls: type) -> dict[str, Any]:
+def checked_attributes(path: File, cls: type) -> dict[str, Any]:
     attributes = read_attributes(path)
     if "format_version" not in attributes or "agent_class" not in attributes:
         raise ValueError(f"{path} is not a whole model file of a compose-envs agent.")
-    version, saved = attributes["format_version"], attributes["agent_class"]
-    if version > FORMAT_VERSION:
+    if (version := attributes["format_version"]) > FORMAT_VERSION:
         raise ValueError(f"{path} has format_version {version}, so it needs a newer compose-envs.")
-    if saved != stored_name(cls):
+    if (saved := attributes["agent_class"]) != stored_name(cls):
         raise ValueError(f"{path} holds a {saved}, not a {cls.__name__}. Use {saved}.load.")
     return attributes
-
-
-def upgraded_attributes(attributes: dict[str, Any], decoded: dict[str, Any]) -> tuple[dict[str, Any], list[str]]:
-    """The attributes that an older file lacks or must change, and those of its own that no longer exist."""
-    version = attributes["format_version"]
-    from_1, retired_1 = models_1.upgraded_attributes(attributes, decoded) if version <= 1 else ({}, [])
-    from_2, retired_2 = models_2.upgraded_attributes(attributes) if version <= 2 else ({}, [])
-    return from_1 | from_2, retired_1 + retired_2

@@ -1,11 +1,11 @@
 """Reading the models of format version 1, which stored private attributes and one `memory` array for every rule."""
 
 import json
-from typing import Any
 
 import numpy as np
 from stable_baselines3.common.save_util import json_to_data
 
+Arrays = dict[str, np.ndarray]
 _DEEP_AGENTS = ("SMDPDQN", "HMACDQN", "LOVRDQN", "UVFA")
 _RENAMED_IN_EVERY_TABULAR_AGENT = {
     "_test_rng": "test_rng",
@@ -16,9 +16,7 @@ _RENAMED_IN_EVERY_TABULAR_AGENT = {
 _RENAMED_IN = {
     "CQLearning": {"_gate_sees_position": "gate_sees_position"},
     "CounterfactualQLearning": {"_structure": "task_structure"},
-    "HMAC": {"_macros": "macro_set"},
-    "HMACPlus": {"_macros": "macro_set"},
-    "HMACDQN": {"_macros": "macro_set"},
+    **{agent: {"_macros": "macro_set"} for agent in ("HMAC", "HMACPlus", "HMACDQN")},
     "IntraOptionQLearning": {"_option_tables": "option_tables"},
     "LOVR": {"_chosen": "chosen"},
 }
@@ -47,8 +45,8 @@ _MEMORY_SLOTS = {
 _NEW_TABLES = ("errors", "prior", "posterior", "every_module")  # they hold nothing that was learnt
 
 
-def upgraded_attributes(attributes: dict[str, Any], decoded: dict[str, Any]) -> tuple[dict[str, Any], list[str]]:
-    """A file's new attributes, and the names that they replace. `decoded` has those that need not be unpickled."""
+def upgraded_attributes(attributes: dict, decoded: dict[str, object]) -> tuple[dict[str, object], list[str]]:
+    """Return a file's new attributes, and the names that they replace. `decoded` has some that are unpickled."""
     is_tabular = attributes["agent_class"] not in _DEEP_AGENTS
     renamed = _RENAMED_IN.get(attributes["agent_class"], {}) | (_RENAMED_IN_EVERY_TABULAR_AGENT if is_tabular else {})
     retired = [name for name in (*renamed, *(_TABLE_ATTRIBUTES if is_tabular else ())) if name in attributes]
@@ -66,12 +64,9 @@ def upgraded_attributes(attributes: dict[str, Any], decoded: dict[str, Any]) -> 
     return new, retired
 
 
-def has_tables(arrays: dict[str, np.ndarray]) -> bool:
-    return "predict_random" in arrays and "random_state" not in arrays
-
-
-def upgraded_tables(old: dict[str, np.ndarray], own: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
-    """A tabular agent's arrays under today's names. `own` are those of the agent that takes them."""
+def upgraded_tables(old: Arrays, own: Arrays) -> Arrays:
+    if "predict_random" not in old or "random_state" in old:
+        return old
     new = {_RENAMED_TABLES.get(name, name): array for name, array in old.items()}
     new |= {name: old["memory"][[slot]] for name, slot in _MEMORY_SLOTS.items()}
     new["path_length"] = np.maximum(new["path_length"], 0)

@@ -1,40 +1,53 @@
-"""Reading the planners and the Dyna-Q of format versions 1 and 2. Other agents are stored as they were then."""
+"""Reading the models of format versions 1 and 2, whose planners and Dyna-Q have changed since."""
 
-from typing import Any
+from collections.abc import Collection
 
 import numpy as np
 
-Arrays = dict[str, np.ndarray]
+from baselines.migrations.models_1 import Arrays
+
 _NEW_IN_BOTH = {"curiosity": 0.5, "backups_per_step": 200}
 _RETIRED_IN_PLANNERS = ["fruitless_cost", "max_outcomes"]
+# These agents held all of Q-learning's arguments, also those that their rules never read.
+_LIKE_Q_LEARNING = """
+    AllGoalsQLearning CQLearning CQLearningPlus CounterfactualQLearning DynaQ IntraOptionQLearning ShapedQLearning
+    SpelledCQLearning
+"""
+_OF_Q_LEARNING = "beta_period discount epsilon exploration intra option_init target temperature ties"
 _SHARED, _OWN = range(2)
 _GOES_ON, _SUCCESS, _FAILURE = range(3)
 _UNSEEN, _PLAIN, _SUCCEEDS, _SWITCHES = range(4)
 
 
-def upgraded_attributes(attributes: dict[str, Any]) -> tuple[dict[str, Any], list[str]]:
-    """A file's new attributes, and those that no longer exist. A planner's old defaults become today's."""
+def _is_planner(attributes: dict) -> bool:
+    return all(name in attributes for name in _RETIRED_IN_PLANNERS)
+
+
+def new_attributes(attributes: dict) -> dict[str, object]:
+    """Return what a file lacks. A planner's old defaults become today's."""
     if attributes["agent_class"] == "DynaQ":
-        return _NEW_IN_BOTH | {"model": "samples", "max_backups": 1_000_000}, []
-    if not all(name in attributes for name in _RETIRED_IN_PLANNERS):
-        return {}, []
-    new: dict[str, Any] = _NEW_IN_BOTH | {"confidence": 1.0, "watch_goal": False}
-    if attributes["optimism"] == 1:
-        new["optimism"] = None
-    return new, _RETIRED_IN_PLANNERS
+        return _NEW_IN_BOTH | {"model": "samples", "max_backups": 1_000_000}
+    if not _is_planner(attributes):
+        return {}
+    optimism = {"optimism": None} if attributes["optimism"] == 1 else {}
+    return {**_NEW_IN_BOTH, "confidence": 1.0, "watch_goal": False, **optimism}
 
 
-def has_tables(arrays: Arrays, own: Arrays) -> bool:
-    return "first_slots" in own and "first_slots" not in arrays and ("endings" in arrays or "is_goal" in arrays)
+def retired_attributes(attributes: dict, arguments: Collection[str]) -> list[str]:
+    if attributes["agent_class"] in _LIKE_Q_LEARNING.split():
+        return [name for name in _OF_Q_LEARNING.split() if name in attributes and name not in arguments]
+    return _RETIRED_IN_PLANNERS if _is_planner(attributes) else []
 
 
 def upgraded_tables(old: Arrays, own: Arrays) -> Arrays:
-    """The arrays of today's rule. `own` are those of the agent that takes them, and fill in what is new."""
+    if "first_slots" in old or "first_slots" not in own or not {"endings", "is_goal"} & old.keys():
+        return old
     if "is_goal" in old:  # Dyna-Q goes on with its samples
         return own | old
     new = {name: array.copy() for name, array in (own | old).items()}
     new |= _empty_layers(old, own)
-    is_success, is_failure = old["endings"] == _SUCCESS, old["endings"] == _FAILURE
+    is_success = old["endings"] == _SUCCESS
+    is_failure = old["endings"] == _FAILURE
     _fill_layer(new, _SHARED, old, is_failure, np.where(is_success, old["step_reward"], old["rewards"]))
     if is_success.any():  # these belonged to their moves, in the first task of a planner that shared none
         _fill_layer(new, _OWN, old, is_success | is_failure, old["rewards"])
@@ -45,7 +58,7 @@ def upgraded_tables(old: Arrays, own: Arrays) -> Arrays:
 
 
 def _room(n_outcomes: np.ndarray) -> np.ndarray:
-    """The slots of each move: a power of two, or 0."""
+    """Return the slots of each move: a power of two, or 0."""
     return np.where(n_outcomes, 2 ** np.ceil(np.log2(np.maximum(n_outcomes, 1), dtype=float)), 0).astype(int)
 
 
@@ -84,7 +97,8 @@ def _fill_layer(new: Arrays, layer: int, old: Arrays, is_ending: np.ndarray, rew
 
 
 def _fill_totals(new: Arrays, old: Arrays) -> None:
-    is_stored, entries = _is_stored(old), old["entries"]
+    is_stored = _is_stored(old)
+    entries = old["entries"]
     goes_on = old["endings"] == _GOES_ON
     step_rewards = np.append(old["rewards"][is_stored & goes_on], old["exit_rewards"][entries == _SWITCHES])
     final_rewards = np.append(old["rewards"][is_stored & ~goes_on], old["exit_rewards"][entries == _SUCCEEDS])

@@ -3,7 +3,7 @@
 import base64
 import io
 import pickle
-from typing import Any
+from typing import Literal
 
 import numpy as np
 
@@ -17,26 +17,29 @@ _MOVED = {
 }
 
 
-def _array_from_buffer(buffer: Any, dtype: Any, shape: Any, order: Any, axes: Any = None) -> np.ndarray:
+def _array_from_buffer(
+    buffer: bytes, dtype: np.dtype, shape: tuple[int, ...], order: Literal["C", "F"], axes: list[int] | None = None
+) -> np.ndarray:
     """Since 2.3, NumPy pickles an array with permuted axes through an argument that earlier versions lack."""
     array = np.frombuffer(buffer, dtype)
     return array.reshape(shape, order=order) if axes is None else array.reshape(shape).transpose(axes)
 
 
 class _Unpickler(pickle.Unpickler):
-    def find_class(self, module: str, name: str) -> Any:
+    def find_class(self, module: str, name: str) -> object:
         if (module, name) == ("numpy._core.numeric", "_frombuffer"):
             return _array_from_buffer
         return super().find_class(_MOVED.get(module, module), name)
 
 
-def unpickled(attributes: dict[str, Any]) -> dict[str, Any]:
+def pickles_in(attributes: dict[str, object]) -> dict[str, str]:
+    """Return the attributes of a model file that SB3 has pickled, as Base64."""
+    dicts = {name: value for name, value in attributes.items() if isinstance(value, dict)}
+    return {name: value[":serialized:"] for name, value in dicts.items() if ":serialized:" in value}
+
+
+def unpickled(attributes: dict[str, object]) -> dict[str, object]:
     """Return the attributes of a model file that SB3 could not unpickle by itself."""
-    pickles = {
-        name: base64.b64decode(value[":serialized:"])
-        for name, value in attributes.items()
-        if isinstance(value, dict) and ":serialized:" in value
-    }
+    pickles = {name: base64.b64decode(text) for name, text in pickles_in(attributes).items()}
     marks = [mark.encode() for mark in ("_frombuffer", *_MOVED)]
-    ours = {name: raw for name, raw in pickles.items() if any(mark in raw for mark in marks)}
-    return {name: _Unpickler(io.BytesIO(raw)).load() for name, raw in ours.items()}
+    return {name: _Unpickler(io.BytesIO(raw)).load() for name, raw in pickles.items() if any(m in raw for m in marks)}

@@ -3,12 +3,11 @@
 import contextlib
 import linecache
 import re
-import types
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from types import CellType, FunctionType, ModuleType
 from typing import Any, Literal
 
-from numba.core import errors, ir
-from numba.core import types as numba_types
+from numba.core import errors, ir, types
 from numba.core.registry import CPUDispatcher
 
 from baselines.rule_compiler import dependencies
@@ -25,7 +24,7 @@ _OPTIONS: dict[Mode, dict[str, Any]] = {
     "lean": LEAN,  # our loops, which allocate nothing
 }
 _INLINE = {"nopython": True, "forceinline": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-_compiled: dict[tuple[str, Mode], Any] = {}
+_compiled: dict[tuple[str, Mode], "Inlined"] = {}
 _entries: dict[str, Any] = {}
 _failures: list["RuleError"] = []  # in users' functions, innermost first
 
@@ -34,7 +33,7 @@ class RuleError(ValueError):
     """A rule cannot be compiled, or breaks the contract."""
 
 
-def note_failure(function: Any, cause: str, line: int | None = None) -> None:
+def note_failure(function: Callable, cause: str, line: int | None = None) -> None:
     """Keep a failure for `naming_users_line`. numba may try again with other types, or wrap it beyond recognition."""
     if dependencies.is_ours(function):
         return
@@ -56,7 +55,7 @@ def note_failure(function: Any, cause: str, line: int | None = None) -> None:
 
 
 def _cause_and_line(error: Exception, filename: str) -> tuple[str, int | None]:
-    """numba's message, without its colours and its account of the compiler's passes."""
+    """Return numba's message, without its colours and its account of the compiler's passes."""
     message = re.sub(r"\x1b\[[\d;]*m|Failed in nopython mode pipeline.*\n", "", str(error))
     cause = re.split(r'\n\s*(?:File "|During: |There are \d+ candidate)', message)[0].strip()
     place = getattr(error, "loc", None)
@@ -66,15 +65,17 @@ def _cause_and_line(error: Exception, filename: str) -> tuple[str, int | None]:
     return cause, int(named[1]) if named else None
 
 
-class _Inlined(CPUDispatcher):
+class Inlined(CPUDispatcher):
     """A function that compiled code calls, and that takes note of where it cannot be compiled."""
 
-    def __init__(self, original: Any, mode: Mode, digest: str) -> None:
+    def __init__(self, original: Callable, mode: Mode, digest: str) -> None:
         copy = _blank_copy(original, f"{original.__name__}_{mode}_{digest}")
         super().__init__(copy, targetoptions=_INLINE | _OPTIONS[mode], pipeline_class=InlineOnly)
-        self.original, self.mode, self.digest = original, mode, digest
+        self.original = original
+        self.mode = mode
+        self.digest = digest
 
-    def compile(self, sig: Any) -> Any:
+    def compile(self, sig: Any) -> Callable:
         try:
             entry_point = super().compile(sig)
             self._refuse_what_numba_gets_wrong(self.overloads[tuple(sig)])
@@ -88,9 +89,9 @@ class _Inlined(CPUDispatcher):
         assignments = (found for block in typed_code.blocks.values() for found in block.find_insts(ir.Assign))
         for assignment in assignments:
             kind = typed_code.typemap.get(assignment.target.name)
-            if isinstance(kind, numba_types.RecursiveCall):
+            if isinstance(kind, types.RecursiveCall):
                 raise errors.UnsupportedError("A function of a rule cannot call itself. Use a loop.", assignment.loc)
-            if isinstance(kind, numba_types.NumpyFlatType) and self.mode == "checked":
+            if isinstance(kind, types.NumpyFlatType) and self.mode == "checked":
                 raise errors.UnsupportedError("An index into .flat cannot be checked. Use .ravel().", assignment.loc)
 
 
@@ -106,16 +107,16 @@ def naming_users_line() -> Iterator[None]:
         raise
 
 
-def _blank_copy(function: Any, name: str) -> Any:
-    """The same code, whose global and enclosed names `_link` has yet to fill in."""
-    cells = tuple(types.CellType() for _ in function.__closure__ or ())
+def _blank_copy(function: Callable, name: str) -> Any:
+    """Return the same code, whose global and enclosed names `_link` has yet to fill in."""
+    cells = tuple(CellType() for _ in function.__closure__ or ())
     module = {"__name__": __name__}  # loading from the cache imports it, and a user's module may have gone by then
-    copy = types.FunctionType(function.__code__, module, function.__name__, function.__defaults__, cells)
+    copy = FunctionType(function.__code__, module, function.__name__, function.__defaults__, cells)
     copy.__qualname__ = name
     return copy
 
 
-def _link(copy: Any, function: Any, mode: Mode) -> None:
+def _link(copy: Any, function: Callable, mode: Mode) -> None:
     names = dependencies.names_in(function.__code__)
     for name, thing in dependencies.globals_of(function).items():
         copy.__globals__[name] = _for_numba(thing, names, mode)
@@ -123,29 +124,29 @@ def _link(copy: Any, function: Any, mode: Mode) -> None:
         cell.cell_contents = _for_numba(thing, names, mode)
 
 
-def _for_numba(thing: Any, names: list[str], mode: Mode, outer: tuple[Any, ...] = ()) -> Any:
+def _for_numba(thing: Any, names: list[str], mode: Mode, outer: tuple[object, ...] = ()) -> object:
     if function := dependencies.function_to_compile(thing):
         return inlined(function, mode)
     if not dependencies.is_namespace(thing) or thing in outer:
         return thing
-    stand_in = types.ModuleType(thing.__name__)
+    stand_in = ModuleType(thing.__name__)
     for name, member in dependencies.members_of(thing, names).items():
         setattr(stand_in, name, _for_numba(member, names, mode, (*outer, thing)))
     return stand_in
 
 
-def inlined(function: Any, mode: Mode) -> Any:
-    """A function for compiled code to call. The functions that it calls are compiled in the same mode."""
+def inlined(function: Callable, mode: Mode) -> Inlined:
+    """Return a function for compiled code to call. The functions that it calls are compiled in the same mode."""
     digest = dependencies.function_digest(function)
     if (digest, mode) not in _compiled:
         with _interrupts.postponed():  # or a half-linked function would be kept
-            _compiled[digest, mode] = _Inlined(function, mode, digest)  # before linking, which may come back to it
+            _compiled[digest, mode] = Inlined(function, mode, digest)  # before linking, which may come back to it
             _link(_compiled[digest, mode].py_func, function, mode)
     return _compiled[digest, mode]
 
 
-def entry(function: Any, mode: Mode, argument_types: tuple[Any, ...]) -> Any:
-    """A function for Python to call with arguments of just these types, cached on disk.
+def entry(function: Callable, mode: Mode, argument_types: tuple[types.Type, ...]) -> Callable:
+    """Return a function for Python to call with arguments of just these types, cached on disk.
 
     numba's cache sees no change in a callee or a constant, but names its files after the function. So the name has a
     digest of everything.

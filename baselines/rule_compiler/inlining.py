@@ -4,17 +4,16 @@ numba optimises each function with all its callees, and generates its machine co
 rule of many short methods would pay for that at every level. Here only the outermost function does.
 """
 
-from typing import Any
-
 import llvmlite.binding as llvm
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
+from numba.core.cpu import CPUContext
 
 _ENVIRONMENT = "NumbaEnv"  # in the name of the global through which compiled code reaches Python
 
 
 class _LinkOnlyLibrary(JITCodeLibrary):
-    _final_module: Any
+    _final_module: llvm.ModuleRef
 
     def _optimize_final_module(self) -> None:
         pass
@@ -30,6 +29,6 @@ class _LinkOnlyLibrary(JITCodeLibrary):
 
 
 class InlineOnly(Compiler):
-    def __init__(self, typing_context: Any, target_context: Any, library: Any, *others: Any) -> None:
+    def __init__(self, typing_context: object, target_context: CPUContext, library: object, *others: object) -> None:
         library = _LinkOnlyLibrary(target_context.codegen(), "inlined")
         super().__init__(typing_context, target_context, library, *others)

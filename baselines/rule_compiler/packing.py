@@ -13,18 +13,10 @@ from typing import Any, NamedTuple
 import numba
 import numpy as np
 from llvmlite import ir
+from numba import extending
 from numba.core import cgutils, errors, types
-from numba.core.typing.templates import AbstractTemplate, AttributeTemplate
-from numba.extending import (
-    NativeValue,
-    infer_getattr,
-    lower_builtin,
-    lower_getattr_generic,
-    lower_setattr_generic,
-    models,
-    register_model,
-    unbox,
-)
+from numba.core.cpu import CPUContext
+from numba.core.typing.templates import AbstractTemplate, AttributeTemplate, Signature
 from numba.np.arrayobj import populate_array
 
 from baselines.rule_compiler import compiling, dependencies, inlining
@@ -34,7 +26,7 @@ from baselines.rule_language.part import Part, cannot_assign, fields_of
 _WORD = ir.IntType(64)
 _OWN_DIGEST = dependencies.digest(Path(file).read_bytes() for file in (__file__, compiling.__file__, inlining.__file__))
 _RETURN_ACTIONS = ("act", "greedy")
-_methods: dict[str, dict[str, Any]] = {}  # by the name of a type. They stay out of the type, which the cache pickles
+_methods: dict[str, dict[str, compiling.Inlined]] = {}  # by the type's name, since the cache pickles the type
 
 
 class Slot(NamedTuple):
@@ -51,8 +43,8 @@ class PartType(types.Type):
         super().__init__(name)
 
 
-def _words_of(value: Any) -> tuple[Any, list[int]]:
-    """A value's numba type, and its words."""
+def _words_of(value: object) -> tuple[types.Type, list[int]]:
+    """Return a value's numba type, and its words."""
     if isinstance(value, np.ndarray):
         return numba.typeof(value), [value.ctypes.data, *value.shape, *value.strides]
     if isinstance(value, Packed):
@@ -81,13 +73,13 @@ def _methods_of(cls: type) -> dict[str, Any]:
 
 
 class Packed:
-    """A part, ready to be passed to a function from `compiling.entry`. It keeps the part's arrays alive."""
+    """A part, ready to be passed to a function from `compiling.entry`. It keeps its arrays alive. Never copy it."""
 
     def __init__(self, part: Part, mode: compiling.Mode) -> None:
-        self.part, self.mode = part, mode
-        self._values = {name: self._inner(value) for name, value in vars(part).items()}
+        self._values = {name: Packed(one, mode) if isinstance(one, Part) else one for name, one in vars(part).items()}
         fields = fields_of(type(part))
-        slots, words = {}, list[int]()
+        slots = {}
+        words: list[int] = []
         for name, value in self._values.items():
             field = fields.get(name)
             kind = "variable" if isinstance(field, Variable) else "table" if isinstance(field, Table) else "fixed"
@@ -98,17 +90,10 @@ class Packed:
         self.address = self._words.ctypes.data
         self.type = self._numba_type_ = _type_of(type(part), slots, mode)
 
-    def _inner(self, value: Any) -> Any:
-        return Packed(value, self.mode) if isinstance(value, Part) else value
-
-    def set_number(self, name: str, value: Any) -> None:
+    def set_number(self, name: str, value: object) -> None:
         """Give a field another number of the same type."""
         (word,) = _words_of(value)[1]
         self._words[self.type.slots[name].offset] = word
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        """A copy must point to its own arrays."""
-        return Packed, (self.part, self.mode)
 
 
 def _type_of(cls: type, slots: dict[str, Slot], mode: compiling.Mode) -> PartType:
@@ -121,21 +106,21 @@ def _type_of(cls: type, slots: dict[str, Slot], mode: compiling.Mode) -> PartTyp
     return PartType(name, slots)
 
 
-@register_model(PartType)
-class _PartModel(models.PrimitiveModel):
-    def __init__(self, manager: Any, part_type: PartType) -> None:
+@extending.register_model(PartType)
+class _PartModel(extending.models.PrimitiveModel):
+    def __init__(self, manager: object, part_type: PartType) -> None:
         super().__init__(manager, part_type, _WORD.as_pointer())
 
 
-@unbox(PartType)
-def _unbox(part_type: PartType, packed: Any, unboxer: Any) -> NativeValue:
+@extending.unbox(PartType)
+def _unbox(part_type: PartType, packed: ir.Value, unboxer: Any) -> extending.NativeValue:
     address = unboxer.pyapi.object_getattr_string(packed, "address")
     pointer = unboxer.pyapi.long_as_voidptr(address)
     unboxer.pyapi.decref(address)
-    return NativeValue(unboxer.builder.bitcast(pointer, _WORD.as_pointer()))
+    return extending.NativeValue(unboxer.builder.bitcast(pointer, _WORD.as_pointer()))
 
 
-@infer_getattr
+@extending.infer_getattr
 class _PartAttributes(AttributeTemplate):
     key = PartType
 
@@ -154,7 +139,7 @@ def _method_template(part_type: PartType, name: str) -> type:
     class Method(AbstractTemplate):
         key = (PartType, name)
 
-        def generic(self, args: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
+        def generic(self, args: tuple[types.Type, ...], keywords: dict[str, types.Type]) -> Any:
             method = _methods[part_type.name][name]
             signature: Any = types.Dispatcher(method).get_call_type(self.context, (part_type, *args), keywords)
             if name in _RETURN_ACTIONS and not isinstance(signature.return_type, types.Integer):
@@ -169,17 +154,18 @@ def _method_template(part_type: PartType, name: str) -> type:
 
 @functools.cache
 def _declare_method(name: str) -> None:
-    @lower_builtin((PartType, name), PartType, types.VarArg(types.Any))
-    def call(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    @extending.lower_builtin((PartType, name), PartType, types.VarArg(types.Any))
+    def call(context: CPUContext, builder: ir.IRBuilder, signature: Signature, args: list[ir.Value]) -> Any:
         method = _methods[signature.args[0].name][name]
         return context.get_function(types.Dispatcher(method), signature)(builder, args)
 
 
 class _Reader:
-    """Emits the code that turns words back into values. It is the reverse of `_words_of`."""
+    """It emits the code that turns words back into values. It is the reverse of `_words_of`."""
 
-    def __init__(self, context: Any, builder: Any, words: Any, offset: int) -> None:
-        self.context, self.builder, self.words, self.offset = context, builder, words, offset
+    def __init__(self, context: CPUContext, builder: ir.IRBuilder, words: ir.Value, offset: int) -> None:
+        self.context, self.builder = context, builder
+        self.words, self.offset = words, offset
 
     def _word(self) -> Any:
         word = self.builder.load(self.builder.gep(self.words, [_WORD(self.offset)]))
@@ -187,7 +173,7 @@ class _Reader:
         self.offset += 1
         return word
 
-    def value(self, value_type: Any) -> Any:
+    def value(self, value_type: types.Type) -> Any:
         if isinstance(value_type, types.Array):
             return self._array(value_type)
         if isinstance(value_type, types.BaseTuple):
@@ -201,10 +187,10 @@ class _Reader:
             return self.builder.bitcast(self._word(), ir.DoubleType())
         return self.context.cast(self.builder, self._word(), types.int64, value_type)
 
-    def data_pointer(self, array_type: Any) -> Any:
+    def data_pointer(self, array_type: types.Array) -> Any:
         return self.builder.inttoptr(self._word(), self.context.get_data_type(array_type.dtype).as_pointer())
 
-    def _array(self, array_type: Any) -> Any:
+    def _array(self, array_type: types.Array) -> Any:
         data = self.data_pointer(array_type)
         shape = [self._word() for _ in range(array_type.ndim)]
         strides = [self._word() for _ in range(array_type.ndim)]
@@ -214,8 +200,8 @@ class _Reader:
         return array._getvalue()  # noqa: SLF001 (numba's documented way to finish a structure)
 
 
-@lower_getattr_generic(PartType)
-def _get(context: Any, builder: Any, part_type: PartType, words: Any, name: str) -> Any:
+@extending.lower_getattr_generic(PartType)
+def _get(context: CPUContext, builder: ir.IRBuilder, part_type: PartType, words: ir.Value, name: str) -> Any:
     slot = part_type.slots[name]
     reader = _Reader(context, builder, words, slot.offset)
     if slot.kind == "variable":
@@ -223,9 +209,10 @@ def _get(context: Any, builder: Any, part_type: PartType, words: Any, name: str)
     return reader.value(slot.type)
 
 
-@lower_setattr_generic(PartType)
-def _set(context: Any, builder: Any, signature: Any, args: Any, name: str) -> None:
-    slot, (words, value) = signature.args[0].slots[name], args
+@extending.lower_setattr_generic(PartType)
+def _set(context: CPUContext, builder: ir.IRBuilder, signature: Signature, args: list[ir.Value], name: str) -> None:
+    slot = signature.args[0].slots[name]
+    words, value = args
     if slot.kind == "fixed":
         raise errors.UnsupportedError(cannot_assign(name, is_table=False))
     own = _Reader(context, builder, words, slot.offset).data_pointer(slot.type)

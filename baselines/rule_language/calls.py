@@ -64,7 +64,7 @@ def switch_between_training_and_test(rule: Rule) -> None:
 
 
 def greedy_actions(rule: Rule, rows: np.ndarray, actions: np.ndarray, has_memory: bool) -> None:
-    """The action at each row, as if an episode began there."""
+    """Write the action at each row, as if an episode began there."""
     for k in range(len(rows)):
         if has_memory:
             forget_episode(rule)

@@ -1,7 +1,6 @@
 """Random numbers, and choosing among the actions that a mask allows."""
 
 import math
-from typing import Any
 
 import numpy as np
 
@@ -12,13 +11,13 @@ from compose_envs._jit import jit
 NONE = -1  # no action, no row
 
 
-def _new_stream(agent: Any, shape: tuple[int, ...], rng: np.random.Generator) -> np.ndarray:
+def _new_stream(agent: object, shape: tuple[int, ...], rng: np.random.Generator) -> np.ndarray:
     return rng.integers(2**63, size=shape)
 
 
 @jit
 def split_mix(state: int) -> tuple[int, float]:
-    """SplitMix64: the next state, and a uniform number. It is compiled in every mode, since it relies on overflow."""
+    """Return SplitMix64's next state and uniform number. It is compiled in every mode, as it relies on overflow."""
     following = np.uint64(state) + np.uint64(0x9E3779B97F4A7C15)
     bits = (following ^ (following >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
@@ -33,12 +32,12 @@ class Random(Part):
     spare_random_state = Variable(_new_stream, int, lasts="always")
 
     def uniform(self) -> float:
-        """From 0 up to, but without, 1."""
+        """Draw a number from 0 up to, but without, 1."""
         self.random_state, number = split_mix(self.random_state)
         return number
 
     def integer(self, size: int) -> int:
-        """From 0 to `size` - 1."""
+        """Draw an integer from 0 to `size` - 1."""
         return int(self.uniform() * size)
 
     def switch_stream(self) -> None:
@@ -47,7 +46,7 @@ class Random(Part):
 
 
 def best_value(values: np.ndarray, mask: np.ndarray) -> float:
-    """The highest value of an allowed action."""
+    """Return the highest value of an allowed action."""
     best = -math.inf
     for action in range(len(mask)):
         if mask[action]:
@@ -56,7 +55,7 @@ def best_value(values: np.ndarray, mask: np.ndarray) -> float:
 
 
 def first_best(values: np.ndarray, mask: np.ndarray) -> int:
-    """The allowed action with the highest value. Ties go to the first."""
+    """Return the allowed action with the highest value. Ties go to the first."""
     best, choice = -math.inf, 0
     for action in range(len(mask)):
         if mask[action] and values[action] > best:
@@ -65,7 +64,7 @@ def first_best(values: np.ndarray, mask: np.ndarray) -> int:
 
 
 def any_best(values: np.ndarray, mask: np.ndarray, random: Random) -> int:
-    """The allowed action with the highest value. Ties are broken at random."""
+    """Return the allowed action with the highest value. Ties are broken at random."""
     best = best_value(values, mask)
     choice = first_best(values, mask)
     ties = 0
@@ -80,7 +79,7 @@ def any_best(values: np.ndarray, mask: np.ndarray, random: Random) -> int:
 
 
 def any_allowed(mask: np.ndarray, random: Random) -> int:
-    """A uniformly random allowed action, or NONE if there is none."""
+    """Return a uniformly random allowed action, or NONE if there is none."""
     action = random.integer(len(mask))
     if mask[action]:
         return action
@@ -96,14 +95,14 @@ def any_allowed(mask: np.ndarray, random: Random) -> int:
 
 
 def epsilon_greedy(values: np.ndarray, mask: np.ndarray, epsilon: float, random: Random) -> int:
-    """Any allowed action with probability ε, and otherwise any of the best."""
+    """Return any allowed action with probability ε, and otherwise any of the best."""
     if random.uniform() < epsilon:
         return max(any_allowed(mask, random), 0)
     return any_best(values, mask, random)
 
 
 def boltzmann(values: np.ndarray, mask: np.ndarray, beta: float, random: Random) -> int:
-    """An allowed action, drawn with a probability proportional to exp(β × value): the Gibbs distribution."""
+    """Draw an allowed action with a probability proportional to exp(β × value): the Gibbs distribution."""
     choice = first_best(values, mask)
     top, total = values[choice], 0.0
     for action in range(len(mask)):

@@ -26,7 +26,7 @@ class Experience(NamedTuple):
 
 
 def discounted(experience: Experience, gamma: float) -> tuple[float, float]:
-    """A decision's discounted reward, and the weight of the next row's value: γ^duration, or 0 after a termination."""
+    """Return the discounted reward, and the weight of the next row's value: γ^duration, or 0 after a termination."""
     reward, discount = experience.rewards[0], gamma
     for k in range(1, experience.duration):
         reward += discount * experience.rewards[k]
@@ -35,5 +35,5 @@ def discounted(experience: Experience, gamma: float) -> tuple[float, float]:
 
 
 def terminates_at(experience: Experience, k: int) -> bool:
-    """Whether primitive step k is the one that terminated the episode."""
+    """Tell whether primitive step k is the one that terminated the episode."""
     return experience.terminated and k == experience.duration - 1

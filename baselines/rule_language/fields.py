@@ -2,9 +2,10 @@
 
 import math
 from collections.abc import Callable
-from typing import Any
+from typing import Any, SupportsFloat
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from compose_envs import _checks
 
@@ -20,7 +21,7 @@ class Field:
     def __set_name__(self, owner: type, name: str) -> None:
         self.name = name
 
-    def __get__(self, part: Any, owner: type | None = None) -> Any:
+    def __get__(self, part: object, owner: type | None = None) -> Any:
         return self
 
 
@@ -29,8 +30,8 @@ class Hyperparameter(Field):
 
     default: Any
 
-    def checked(self, name: str, value: Any) -> Any:
-        """What the rule gets for the user's value."""
+    def checked(self, name: str, value: object) -> object:
+        """Return what the rule gets for the user's value."""
         raise NotImplementedError
 
 
@@ -43,17 +44,19 @@ class Parameter(Hyperparameter):
 
     def __init__(
         self,
-        default: Any,
+        default: float | None,
         low: float = -math.inf,
         high: float = math.inf,
         kind: type | None = None,
         if_none: float | None = None,
     ) -> None:
-        self.default, self.low, self.high, self.if_none = default, low, high, if_none
+        self.default = default
+        self.low, self.high = low, high
+        self.if_none = if_none
         example = if_none if default is None else default
         self.kind = _checks.choice("kind of parameter", kind or type(np.asarray(example).item()), [float, int, bool])
 
-    def checked(self, name: str, value: Any) -> Any:
+    def checked(self, name: str, value: object) -> object:
         """NumPy's scalars behave in plain Python as numbers do in compiled code, where `~True` is False."""
         if value is None and self.if_none is not None:
             return np.dtype(self.kind).type(self.if_none)
@@ -72,10 +75,11 @@ class InitialValue(Hyperparameter):
     :param may_be_none: accept None, for which the rule gets (NaN, NaN).
     """
 
-    def __init__(self, default: Any, may_be_none: bool = False) -> None:
-        self.default, self.may_be_none = default, may_be_none
+    def __init__(self, default: float | tuple[float, float] | None, may_be_none: bool = False) -> None:
+        self.default = default
+        self.may_be_none = may_be_none
 
-    def checked(self, name: str, value: Any) -> Any:
+    def checked(self, name: str, value: object) -> object:
         return (math.nan, math.nan) if value is None and self.may_be_none else value_range(name, value)
 
 
@@ -91,7 +95,7 @@ class Choice(Hyperparameter):
         self.parts: dict[str, Any] = options if isinstance(options, dict) else {word: word for word in options}
         self.default = next(iter(options))
 
-    def checked(self, name: str, value: Any) -> Any:
+    def checked(self, name: str, value: object) -> object:
         return self.parts[_checks.choice(name, value, self.parts)]
 
 
@@ -116,10 +120,12 @@ class Table(Field):
     :param lasts: the table gets its initial values again after each "episode", at a new "task", or never: "always".
     """
 
-    def __init__(self, *shape: int | str, dtype: Any = float, initial: Initial = 0, lasts: str = "task") -> None:
+    def __init__(self, *shape: int | str, dtype: DTypeLike = float, initial: Initial = 0, lasts: str = "task") -> None:
         if not shape or not all(isinstance(size, int | str) for size in shape):
             raise ValueError(f'Write the sizes of a table one by one, as in Table("rows", "actions"), not {shape}.')
-        self.shape, self.dtype, self.initial = shape, np.dtype(dtype), initial
+        self.shape = shape
+        self.dtype = np.dtype(dtype)
+        self.initial = initial
         self.lasts = _checks.choice("lifetime", lasts, LIFETIMES)
         if initial != initial:
             raise ValueError("A table cannot start as NaN, which is taken for a sign that learning has diverged.")
@@ -130,24 +136,24 @@ class Table(Field):
 class Variable(Table):
     """One number that the rule may assign to. Like a table, it holds a float unless you pass a `dtype`."""
 
-    def __init__(self, initial: Initial = 0, dtype: Any = float, lasts: str = "task") -> None:
+    def __init__(self, initial: Initial = 0, dtype: DTypeLike = float, lasts: str = "task") -> None:
         super().__init__(1, dtype=dtype, initial=initial, lasts=lasts)
 
-    def __get__(self, part: Any, owner: type | None = None) -> Any:
+    def __get__(self, part: object, owner: type | None = None) -> Any:
         return self if part is None else vars(part)[self.name][0]
 
-    def __set__(self, part: Any, value: Any) -> None:
+    def __set__(self, part: object, value: SupportsFloat) -> None:
         vars(part)[self.name][0] = value
 
 
-def value_range(name: str, value: Any) -> tuple[float, float]:
-    """A number, or a range, as (low, high)."""
+def value_range(name: str, value: object) -> tuple[float, float]:
+    """Return a number, or a range, as (low, high)."""
     ends = value if isinstance(value, tuple | list) and len(value) == 2 else (value, value)
     low, high = sorted(_checks.number(name, end, -1e30, 1e30) for end in ends)
     return low, high
 
 
-def initial_values(agent: Any, name: str, shape: tuple[int, ...], rng: np.random.Generator) -> np.ndarray:
-    """An array of the agent's hyperparameter `name`. A range is drawn from uniformly."""
+def initial_values(agent: object, name: str, shape: tuple[int, ...], rng: np.random.Generator) -> np.ndarray:
+    """Return an array of the agent's hyperparameter `name`. A range is drawn from uniformly."""
     low, high = value_range(name, getattr(agent, name))
     return np.full(shape, low) if low == high else rng.uniform(low, high, shape)

@@ -13,7 +13,7 @@ _KINDS = {"float": float, "int": int, "bool": bool}
 
 
 class _PartClass(type):
-    def __setattr__(cls, name: str, value: Any) -> None:
+    def __setattr__(cls, name: str, value: object) -> None:
         """A class may change after its fields have been listed, as in `MyRule.epsilon = 0.2`."""
         super().__setattr__(name, value)
         fields_of.cache_clear()
@@ -26,7 +26,7 @@ class Part(metaclass=_PartClass):
     The agent keeps the fields of a rule and of all its parts side by side, so their names must differ.
     """
 
-    def __init__(self, **values: Any) -> None:
+    def __init__(self, **values: object) -> None:
         vars(self).update(values)
 
     def __setattr__(self, name: str, value: Any) -> None:
@@ -43,18 +43,18 @@ def cannot_assign(name: str, is_table: bool) -> str:
     return f"To assign to self.{name}, declare it as a Variable."
 
 
-def _as_hyperparameter(default: Any, annotation: Any, inherited: Field | None) -> Field:
+def _as_hyperparameter(default: Any, annotation: object, inherited: Field | None) -> Field:
     """A plain number in a class body is a hyperparameter, or a new default for an inherited one."""
     if isinstance(inherited, Hyperparameter):
         field = copy.copy(inherited)
         field.default = default
         return field
-    return Parameter(default, kind=_KINDS.get(getattr(annotation, "__name__", annotation)))
+    return Parameter(default, kind=_KINDS.get(getattr(annotation, "__name__", str(annotation))))
 
 
 @functools.cache
 def fields_of(cls: type) -> dict[str, Field]:
-    """In the order of their first declaration, from the base class down."""
+    """Return the fields in the order of their first declaration, from the base class down."""
     fields: dict[str, Field] = {}
     for base in reversed(cls.__mro__):
         annotations = getattr(base, "__annotations__", {})
@@ -75,7 +75,7 @@ def _inner_parts(field: Field) -> list[type]:
 
 @functools.cache
 def all_fields(cls: type) -> dict[str, Field]:
-    """The fields of a class, and of every part that it may use."""
+    """Return the fields of a class, and of every part that it may use."""
     fields = dict(fields_of(cls))
     parts = [part for field in fields.values() for part in _inner_parts(field)]
     for part in parts:
@@ -87,7 +87,7 @@ def all_fields(cls: type) -> dict[str, Field]:
 
 
 def is_used(cls: type, name: str, settings: object) -> bool:
-    """Whether a field is in the class, or in one of the parts that the attributes of `settings` choose."""
+    """Tell whether a field is in the class, or in one of the parts that the attributes of `settings` choose."""
     if name in fields_of(cls):
         return True
     for own_name, field in fields_of(cls).items():
@@ -98,11 +98,11 @@ def is_used(cls: type, name: str, settings: object) -> bool:
     return False
 
 
-def build(cls: type[P], value_of: Callable[[str, Field], Any]) -> P:
-    """An instance, with its inner parts. `value_of` gives an array, or what the agent has for any other field."""
+def build(cls: type[P], value_of: Callable[[str, Field], object]) -> P:
+    """Make an instance, with its inner parts. `value_of` gives an array, or what the agent has for another field."""
     values = {}
     for name, field in fields_of(cls).items():
-        value: Any = field.part if isinstance(field, Use) else value_of(name, field)
+        value = field.part if isinstance(field, Use) else value_of(name, field)
         if isinstance(field, Hyperparameter):
             value = field.checked(name, value)
         values[name] = build(value, value_of) if isinstance(value, type) else value

@@ -10,13 +10,12 @@ from baselines.rule_language.experience import Experience
 from baselines.rule_language.fields import Given, Table, Use, Variable
 from baselines.rule_language.part import Part
 
-F = TypeVar("F", bound=Callable[..., Any])
-R = TypeVar("R", bound=type)
+F = TypeVar("F", bound=Callable)
 _FOUR_MOVES = np.ones(4, bool)
 _FOUR_MOVES.setflags(write=False)
 
 
-def unchecked(rule: R) -> R:
+def unchecked(rule: F) -> F:
     """Compile this rule without bounds checks. A wrong index may then crash Python. A subclass is checked again."""
     rule.__unchecked__ = True  # type: ignore[attr-defined]
     return rule
@@ -64,7 +63,7 @@ class Rule(Part):
     has_four_moves = Given()  #: true while the compiled loop runs a plain grid
 
     def act(self, row: int) -> int:
-        """The action to take while training."""
+        """Return the action to take while training."""
         raise NotImplementedError
 
     def learn(self, experience: Experience) -> None:
@@ -73,25 +72,25 @@ class Rule(Part):
 
     @memoryless
     def greedy(self, row: int) -> int:
-        """The action to take in a test. By default the first best in the table `q`."""
+        """Return the action to take in a test. By default it is the first best in the table `q`."""
         return first_best(self.q[row], self.mask(row))  # type: ignore[attr-defined]
 
     def end_episode(self) -> None:
-        """Called after the last `learn` of an episode, before what lasts for an episode is forgotten."""
+        """This follows the last `learn` of an episode, before what lasts for an episode is forgotten."""
 
     def is_full(self) -> bool:
-        """Asked after each `learn`. While it is true, the tables of the size "growing" are enlarged."""
+        """This is asked after each `learn`. While it is true, the tables of the size "growing" are enlarged."""
         return False
 
     def new_task(self) -> None:
-        """Called in plain Python when the goal has moved, after what lasts for a task has been forgotten."""
+        """This runs in plain Python when the goal has moved, after what lasts for a task has been forgotten."""
 
     def action_values(self, row: int) -> np.ndarray:
-        """What the agent's `q_values` returns. It runs in plain Python."""
+        """Return the values for the agent's `q_values`. It runs in plain Python."""
         return self.q[row]  # type: ignore[attr-defined]
 
     def mask(self, row: int) -> np.ndarray:
-        """Which actions are allowed. It leaves out any at the end that have never been, such as empty macro slots."""
+        """Mark the allowed actions. It leaves out any at the end that have never been, such as empty macro slots."""
         if self.has_four_moves:  # a constant, which the compiler removes
             self.allowed[row]  # raises if there is no such row
             return _FOUR_MOVES

@@ -2,7 +2,7 @@
 
 import io
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 import gymnasium as gym
 import numpy as np
@@ -37,7 +37,7 @@ _WORLDS: dict[str, Callable[[], gym.Env]] = {
 }
 
 
-def check_rule(agent: type, env: Callable[[], gym.Env] | None = None, **arguments: Any) -> list[str]:
+def check_rule(agent: type, env: Callable[[], gym.Env] | None = None, **arguments: object) -> list[str]:
     """Raise a `RuleError` if a rule breaks the contract. An error of the rule's own is raised with its line.
 
     The rule must learn the same tables as plain Python, stepped and compiled. It must obey masks, be left alone by
@@ -72,13 +72,15 @@ def check_rule(agent: type, env: Callable[[], gym.Env] | None = None, **argument
     return checked
 
 
-class _Trial:
+class _Trial(NamedTuple):
     """The checks on one world."""
 
-    def __init__(self, agent: type[TabularAgent], make_env: Callable[[], gym.Env], world: str, arguments: dict) -> None:
-        self.agent, self.make_env, self.world, self.arguments = agent, make_env, world, arguments
+    agent: type[TabularAgent]
+    make_env: Callable[[], gym.Env]
+    world: str
+    arguments: dict[str, Any]
 
-    def new_agent(self, **mode: Any) -> TabularAgent:
+    def new_agent(self, **mode: bool) -> TabularAgent:
         arguments: dict[str, Any] = {"seed": 0} | self.arguments | mode
         return self.agent("TablePolicy", self.make_env(), **arguments)
 
@@ -91,8 +93,8 @@ class _Trial:
         self.check_tests_change_nothing()
         self.check_saving()
 
-    def live(self, **mode: Any) -> dict[str, np.ndarray]:
-        """A short life, with tests and a new goal. Returns the tables and the tests' lengths."""
+    def live(self, **mode: bool) -> dict[str, np.ndarray]:
+        """Live a short life, with tests and a new goal. Return the tables and the tests' lengths."""
         model = self.new_agent(**mode).learn(_STEPS)
         steps = [model.test(2, limit=15).steps]
         if self.make_env in _WORLDS.values():  # the episodes of another env might never end
@@ -126,7 +128,7 @@ class _Trial:
         self.compare(_learnt(model), _learnt(loaded), f"a loaded model goes on differently. {_UNSEEDED}")
 
     def compare(
-        self, one: dict[str, np.ndarray], other: dict[str, np.ndarray], fault: str, same: Any = np.array_equal
+        self, one: dict[str, np.ndarray], other: dict[str, np.ndarray], fault: str, same: Callable = np.array_equal
     ) -> None:
         different = [name for name in one if not same(one[name], other[name])]
         if different:
@@ -141,6 +143,6 @@ def _is_close(one: np.ndarray, other: np.ndarray) -> bool:
 
 
 def _learnt(model: TabularAgent) -> dict[str, np.ndarray]:
-    """Without what a test may change: its own random numbers, and the masks that it has seen."""
+    """Leave out what a test may change: its own random numbers, and the masks that it has seen."""
     seen_in_tests = ("spare_random_state", "allowed", "mask_width")
     return {name: array for name, array in model.tables.arrays.items() if name not in seen_in_tests}

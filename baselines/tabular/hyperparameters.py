@@ -9,8 +9,12 @@ from baselines.rule_language.part import all_fields
 from baselines.rule_language.rule import Rule
 from compose_envs import _checks
 
-_BY_POSITION = ("learning_rate", "gamma", "epsilon")  # after the policy and the env, as far as a rule has them
-_VARIADIC = (inspect.Parameter.VAR_POSITIONAL, inspect.Parameter.VAR_KEYWORD)
+_ATTRIBUTES = """
+    action_noise action_space agent_class compiled debug device env ep_info_buffer ep_success_buffer episode_record
+    format_version initial_mask_width is_success loop lr_schedule n_actions n_envs n_primitives num_timesteps
+    observation_space policy policy_class policy_kwargs row_index runner sde_sample_freq seed sees_inner_steps
+    start_time stats_window_size table_layout tables tensorboard_log test_rng use_sde verbose
+"""  # a tabular agent's own and SB3's, which a hyperparameter would clash with
 
 
 def hyperparameters_of(rule: type) -> dict[str, Hyperparameter]:
@@ -21,28 +25,18 @@ def defaults_of(rule: type) -> dict[str, Any]:
     return {name: field.default for name, field in hyperparameters_of(rule).items()}
 
 
-def _positional(rule: type) -> list[str]:
-    return [name for name in _BY_POSITION if name in defaults_of(rule)]
+def with_defaults(rule: type, given: dict[str, object], agent_name: str) -> dict[str, Any]:
+    """Return every hyperparameter's value."""
+    defaults = defaults_of(rule)
+    for name in given.keys() - defaults.keys():
+        raise TypeError(_checks.unknown(f"argument of {agent_name}", name, defaults))
+    return defaults | given
 
 
-def bind(agent_class: Any, by_position: tuple[Any, ...], by_name: dict[str, Any]) -> dict[str, Any]:
-    """Every hyperparameter's value."""
-    defaults, positional = defaults_of(agent_class.rule), _positional(agent_class.rule)
-    if len(by_position) > len(positional):
-        raise TypeError(f"{agent_class.__name__} takes only {', '.join(['policy', 'env', *positional])} by position.")
-    for name in by_name:
-        if name not in defaults:
-            raise TypeError(_checks.unknown(f"argument of {agent_class.__name__}", name, defaults))
-        if name in positional[: len(by_position)]:
-            raise TypeError(f"{agent_class.__name__} got {name} twice.")
-    return defaults | dict(zip(positional, by_position, strict=False)) | by_name
-
-
-def check_declarations(agent_class: Any, taken: set[str]) -> None:
-    """Refuse a rule that lacks a method, or has a hyperparameter with one of the `taken` names."""
-    rule = agent_class.rule
+def check_declarations(rule: object, agent_name: str, agent_members: list[str]) -> None:
+    """Refuse a rule that lacks a method, or has a hyperparameter whose name the agent uses."""
     if not (isinstance(rule, type) and issubclass(rule, Rule)) or rule is Rule:
-        raise RuleError(f"{agent_class.__name__} needs a class attribute `rule`: a subclass of Rule.")
+        raise RuleError(f"{agent_name} needs a class attribute `rule`: a subclass of Rule.")
     for method in ("act", "learn"):
         if getattr(rule, method) is getattr(Rule, method):
             raise RuleError(f"{rule.__name__} needs a method `{method}`.")
@@ -55,30 +49,29 @@ def check_declarations(agent_class: Any, taken: set[str]) -> None:
     q = all_fields(rule).get("q")
     if rule.greedy is Rule.greedy and not (isinstance(q, Table) and len(q.shape) == 2):
         raise RuleError(f"{rule.__name__} needs a method `greedy`, or a table `q` of rows and actions.")
-    for name in defaults_of(rule).keys() & taken:
+    for name in defaults_of(rule).keys() & {*_ATTRIBUTES.split(), *agent_members}:
         raise RuleError(f"The hyperparameter {name} of {rule.__name__} needs another name: the agent uses this one.")
 
 
 class ConstructorSignature:
-    """Shows `help` and `inspect.signature` the arguments that `*args` and `**kwargs` stand for."""
+    """It shows `help` and `inspect.signature` the arguments that a constructor's `**kwargs` stand for."""
 
-    def __get__(self, agent: Any, agent_class: Any) -> inspect.Signature | None:
-        constructors = [vars(base)["__init__"] for base in agent_class.__mro__ if "__init__" in vars(base)]
-        own = list(inspect.signature(constructors[0]).parameters.values())[1:]
-        if agent is not None or sum(parameter.kind in _VARIADIC for parameter in own) < len(_VARIADIC):
+    def __get__(self, agent: object, agent_class: Any) -> inspect.Signature | None:
+        own = list(inspect.signature(agent_class.__init__).parameters.values())[1:]
+        if agent is not None or not any(p.kind == p.VAR_KEYWORD for p in own):
             return None
-        named: dict[str, inspect.Parameter] = {}
-        for constructor in constructors:
-            parameters = inspect.signature(constructor).parameters.values()
-            named = {p.name: p for p in parameters if p.kind == p.KEYWORD_ONLY} | named
-            if constructor.__qualname__ == "TabularAgent.__init__":
-                break
-        positional = _positional(agent_class.rule)
-        declared = {
+        by_name = {
             name: inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default)
             for name, default in defaults_of(agent_class.rule).items()
         }
-        leading = [parameter for parameter in own if parameter.kind == parameter.POSITIONAL_OR_KEYWORD]
-        leading += [declared.pop(name).replace(kind=inspect.Parameter.POSITIONAL_OR_KEYWORD) for name in positional]
-        by_name = {p.name: p for p in [*leading, *declared.values(), *named.values()]}
-        return inspect.Signature(list(by_name.values()))
+        for base in reversed(agent_class.__mro__):
+            by_name |= {
+                p.name: p for p in inspect.signature(base.__init__).parameters.values() if p.kind == p.KEYWORD_ONLY
+            }
+        # `learning_rate=None` stands for the rule's default, which is shown in its place.
+        leading = {
+            p.name: p
+            for p in own
+            if p.kind == p.POSITIONAL_OR_KEYWORD and (p.name, p.default) != ("learning_rate", None)
+        }
+        return inspect.Signature([*leading.values(), *(p for p in by_name.values() if p.name not in leading)])

@@ -15,7 +15,7 @@ _MAX_FACTORED_ROWS = 1_000_000
 
 
 def _bounds(space: spaces.Space, key: str | int | None) -> tuple[np.ndarray, np.ndarray]:
-    """The least value and the number of values of each integer in an observation, or in its entry `key`."""
+    """Return the least value and the number of values of each integer in an observation, or in its entry `key`."""
     if isinstance(space, spaces.Discrete):
         return np.array([space.start]), np.array([space.n])
     if isinstance(space, spaces.MultiDiscrete):
@@ -58,7 +58,7 @@ class RowIndex:
         return not self.in_block.all()
 
     def flatten(self, observation: Any) -> tuple[np.ndarray, bool]:
-        """A row of integers for each observation, and whether they came as a batch."""
+        """Return a row of integers for each observation, and whether they came as a batch."""
         try:
             parts = [np.asarray(observation if key is None else observation[key]) for key in self.keys]
             is_batch = parts[0].ndim > len(self.shapes[0] or ())
@@ -72,22 +72,20 @@ class RowIndex:
             pass
         raise ValueError(f"The observation {observation!r} is not in the agent's observation space.")
 
-    def context(self, flat: np.ndarray, add: bool) -> int:
-        key = flat[~self.in_block].tobytes()
-        return self.contexts.setdefault(key, len(self.contexts)) if add else self.contexts.get(key, NONE)
-
     def rows(self, flat: np.ndarray, add: bool = False) -> np.ndarray:
-        """NONE for a context that has not been seen, unless it is added."""
-        contexts = np.array([self.context(one, add) for one in flat])
+        """The row is NONE in a context that has not been seen, unless it is added."""
+        keys = [one.tobytes() for one in flat[:, ~self.in_block]]
+        known = self.contexts
+        contexts = np.array([known.setdefault(key, len(known)) if add else known.get(key, NONE) for key in keys])
         offsets = np.ravel_multi_index(flat[:, self.in_block].T, self.size[self.in_block]) if self.in_block.any() else 0
         return np.where(contexts == NONE, NONE, contexts * self.block + offsets)
 
-    def rows_of(self, observation: Any, add: bool = False) -> np.ndarray:
-        """For one observation or a batch."""
+    def rows_of(self, observation: object, add: bool = False) -> np.ndarray:
+        """Return the rows of one observation or a batch."""
         return self.rows(self.flatten(observation)[0], add)
 
     def rows_of_states(self, env: TabularEnv) -> np.ndarray:
-        """The row of each state of an env with this index's observations, or NONE."""
+        """Return the row of each state of an env with this index's observations, or NONE."""
         n_states = env.mdp.n_states
         if self.is_discrete and env.state_observer is None:
             return np.arange(n_states)
@@ -99,8 +97,15 @@ class RowIndex:
             self._state_rows = known, np.where(first_rows == NONE, NONE, first_rows + np.arange(self.block)).ravel()
         return self._state_rows[1].copy()
 
+    def count_unseen_contexts(self, env: TabularEnv) -> int:
+        """Count the contexts of an env that have no rows yet, where its states run through them one after another."""
+        if type(env.state_observer) not in BY_CONTEXT:
+            return 0
+        is_unseen = self.rows_of_states(env)[:: self.block] == NONE
+        return len(np.unique(env.state_observer.first_alike[is_unseen]))
+
     def listed(self) -> np.ndarray:
-        """The integers of each context, in the order of their numbers."""
+        """Return the integers of each context, in the order of their numbers."""
         integers = np.frombuffer(b"".join(self.contexts), np.int64)
         return integers.reshape(len(self.contexts), (~self.in_block).sum())
 
@@ -112,8 +117,8 @@ class RowIndex:
         self.contexts = {context.tobytes(): number for number, context in enumerate(listed)}
         self._state_rows = None, None
 
-    def add(self, observation: Any) -> int:
-        """The row of one observation, or of a batch of one."""
-        if self.is_discrete and np.ndim(observation) <= 1 and np.asarray(observation).dtype.kind in "iu":
-            return _checks.index("An observation", np.asarray(observation).item() - self.low[0], self.block)
+    def add(self, observation: object) -> int:
+        """Return the row of one observation, or of a batch of one."""
+        if self.is_discrete and (array := np.asarray(observation)).ndim <= 1 and array.dtype.kind in "iu":
+            return _checks.index("An observation", array.item() - self.low[0], self.block)
         return int(self.rows_of(observation, add=True)[0])

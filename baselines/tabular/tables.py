@@ -1,13 +1,16 @@
 """The arrays that a rule declares: making them, growing them, and forgetting them."""
 
 import math
-from typing import Any
+from collections.abc import Callable
+from typing import Protocol
 
 import numpy as np
 
 from baselines.rule_language.choosing import Random
 from baselines.rule_language.fields import Table, initial_values
 from baselines.rule_language.part import all_fields, fields_of, is_used
+from baselines.rule_language.rule import Rule
+from baselines.tabular.row_index import RowIndex
 from compose_envs import _checks
 
 MAX_ENTRIES = 500_000_000
@@ -17,6 +20,20 @@ _FIRST_GROWING_SIZE, _GROWTH = 256, 4
 RANDOM_STATES = list(fields_of(Random))
 
 
+class RuleOwner(Protocol):
+    """What a rule's tables and its runner read of an agent, beside the attributes that the rule's fields name."""
+
+    rule: type[Rule]
+    row_index: RowIndex
+    n_actions: int
+    n_primitives: int
+    debug: bool
+    learning_rate: float | Callable[[float], float]
+
+    @property
+    def current_learning_rate(self) -> float: ...
+
+
 class Tables:
     """Every table and variable of an agent's rule, by name, in `arrays`.
 
@@ -24,8 +41,12 @@ class Tables:
     :param n_resets: how often a task has been forgotten. It gives each task initial values of its own.
     """
 
-    def __init__(self, agent: Any, entropy: Any, n_contexts: int, n_resets: int = 0) -> None:
-        self._agent, self.entropy, self.n_contexts, self.n_resets = agent, entropy, n_contexts, n_resets
+    def __init__(self, agent: RuleOwner, entropy: int, n_contexts: int, n_resets: int = 0) -> None:
+        self._agent = agent
+        self.row_index = agent.row_index
+        self.entropy = entropy
+        self.n_contexts = n_contexts
+        self.n_resets = n_resets
         self.declared = {name: field for name, field in all_fields(agent.rule).items() if isinstance(field, Table)}
         self.arrays: dict[str, np.ndarray] = {}
         self.growing_size = _FIRST_GROWING_SIZE
@@ -33,7 +54,7 @@ class Tables:
         self.resize()
 
     def rng(self, *purpose: int) -> np.random.Generator:
-        """A generator for initial values, which follows the agent's seed. Purposes that start with 0 or 1 are taken."""
+        """Return a generator for initial values, under the agent's seed. Purposes that start with 0 or 1 are taken."""
         return np.random.default_rng([self.entropy, 4, self.n_resets, *purpose])
 
     def resize(self, n_contexts: int | None = None) -> None:
@@ -52,24 +73,24 @@ class Tables:
         self._gather_episode_tables(self.arrays | resized, blanks)
 
     def grow(self) -> None:
-        if not any("growing" in table.shape for table in self.declared.values()):
+        if not self._first_growing():
             raise ValueError('The rule says that it is full, but none of its tables has the size "growing".')
         self._set_growing_size(self.growing_size * _GROWTH)
 
-    def fits(self, name: str, other: np.ndarray) -> bool:
-        """Whether an array can take a table's place, once the table has grown like it."""
-        own = self.arrays[name]
-        if (other.ndim, other.dtype) != (own.ndim, own.dtype):
-            return False
-        sizes = zip(self.declared[name].shape, own.shape, other.shape, strict=True)
-        return all(declared == "growing" or size == other_size for declared, size, other_size in sizes)
-
-    def grow_like(self, others: dict[str, np.ndarray]) -> None:
-        """Take the growing size of another agent's arrays."""
+    def take_over(self, others: dict[str, np.ndarray]) -> None:
+        """Copy another agent's arrays, and grow as they have."""
+        for name in self.lasting("episode"):  # another kind of agent may remember other things
+            others.setdefault(name, self.arrays[name])
         for name, table in self.declared.items():
-            if "growing" in table.shape:
-                self._set_growing_size(others[name].shape[table.shape.index("growing")])
-                return
+            if name not in others or not _fits(table, self.arrays[name], others[name]):
+                raise RuntimeError(f"The saved table {name!r} does not fit this agent, or holds NaN.")
+        if growing := self._first_growing():
+            self._set_growing_size(others[growing.name].shape[growing.shape.index("growing")])
+        for name, own in self.arrays.items():
+            own[...] = others[name]
+
+    def _first_growing(self) -> Table | None:
+        return next((table for table in self.declared.values() if "growing" in table.shape), None)
 
     def _set_growing_size(self, size: int) -> None:
         before, self.growing_size = self.growing_size, size
@@ -84,6 +105,19 @@ class Tables:
         if any(self.arrays[name].shape != self._shape(table, self.n_contexts) for name, table in self.declared.items()):
             self.resize()
 
+    def note_mask(self, row: int, mask: np.ndarray) -> None:
+        self.arrays["allowed"][row] = mask
+        width = self.arrays["mask_width"]
+        width[0] = max(width[0], len(mask) - mask[::-1].argmax())
+
+    def refuse_nan(self) -> None:
+        """A file that holds NaN would not load."""
+        for name, array in self.arrays.items():
+            if _has_nan(array):
+                raise ValueError(
+                    f"The values in {name} have diverged to NaN. Lower the learning rate or the size of the rewards."
+                )
+
     def forget_task(self) -> None:
         self.n_resets += 1
         self.arrays = self.arrays | self.fresh(self.lasting("task"))
@@ -92,12 +126,13 @@ class Tables:
         self.episode_memory[:] = self.blank_episode_memory
 
     def fresh(self, names: list[str]) -> dict[str, np.ndarray]:
-        """New arrays with their initial values.
+        """Return new arrays with their initial values.
 
         Each context draws from a generator of its own, so that its values do not depend on when the tables grew.
         """
         arrays = {}
-        shared_rng, context_rngs = self.rng(0), list[np.random.Generator]()
+        shared_rng = self.rng(0)
+        context_rngs: list[np.random.Generator] = []
         for name in sorted(names, key=RANDOM_STATES.__contains__):  # another order would change each seed's results
             table = self.declared[name]
             array = arrays[name] = np.zeros(self._shape(table, self.n_contexts), table.dtype)
@@ -123,14 +158,14 @@ class Tables:
     def _shape(self, table: Table, n_contexts: int) -> tuple[int, ...]:
         """A table has no rows while its part is not the chosen one."""
         agent = self._agent
-        n_rows = n_contexts * agent.row_index.block if is_used(agent.rule, table.name, agent) else 0
+        n_rows = n_contexts * self.row_index.block if is_used(agent.rule, table.name, agent) else 0
         known = {
             "rows": n_rows,
             "actions": agent.n_actions,
             "primitives": agent.n_primitives,
             "pairs": n_rows * agent.n_actions,
             "contexts": n_contexts,
-            "observations": agent.row_index.block,
+            "observations": self.row_index.block,
             "growing": self.growing_size,
         }
         shape = []
@@ -149,17 +184,30 @@ class Tables:
         self.episode_memory, views = _joined({name: arrays[name] for name in names})
         self.arrays = arrays | views
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
+    def __setstate__(self, state: dict[str, object]) -> None:
         """A copy of a view is no view."""
         vars(self).update(state)
         self._gather_episode_tables(self.arrays, {})
 
 
+def _has_nan(array: np.ndarray) -> bool:
+    return array.dtype.kind == "f" and np.isnan(array.max(initial=0))
+
+
+def _fits(table: Table, own: np.ndarray, other: np.ndarray) -> bool:
+    """Tell whether an array can take a table's place, once the table has grown like it."""
+    if (other.ndim, other.dtype) != (own.ndim, own.dtype) or _has_nan(other):
+        return False
+    sizes = zip(table.shape, own.shape, other.shape, strict=True)
+    return all(declared == "growing" or size == other_size for declared, size, other_size in sizes)
+
+
 def _joined(arrays: dict[str, np.ndarray]) -> tuple[np.ndarray, dict[str, np.ndarray]]:
-    """One array of words that holds copies of `arrays`, and a view of each."""
+    """Return one array of words that holds copies of `arrays`, and a view of each."""
     n_words = [math.ceil(array.nbytes / _WORD_BYTES) for array in arrays.values()]
     memory = np.zeros(sum(n_words), np.int64)
-    views, start = {}, 0
+    views = {}
+    start = 0
     for (name, array), length in zip(arrays.items(), n_words, strict=True):
         views[name] = memory[start : start + length].view(array.dtype)[: array.size].reshape(array.shape)
         views[name][...] = array

@@ -131,7 +131,7 @@ def test_any_table_runs_compiled(make_env):
 
 
 def test_taxi_is_solved_on_its_table():
-    model = b.QLearning("TablePolicy", env := from_toy_text("Taxi"), 1, 1, q_init=20, seed=0).learn(500_000)
+    model = b.QLearning("TablePolicy", env := from_toy_text("Taxi"), 1, gamma=1, q_init=20, seed=0).learn(500_000)
     starts = env.unwrapped.mdp.start > 0
     np.testing.assert_allclose(evaluate(env, model.greedy_policy())[starts], solve(env).v[starts])
 
@@ -193,7 +193,8 @@ def test_known_callbacks_fire_at_the_same_steps_in_both_loops(tmp_path):
 
 
 def test_ctrl_c_stops_compiled_training_that_would_never_end():
-    model = b.QLearning("TablePolicy", GridEnv(), learning_rate=0, epsilon=0, ties="first").learn(10)
+    endless = TabularEnv(TabularMDP.from_transitions([[[(1.0, 0, -1, False)]]]))
+    model = b.QLearning("TablePolicy", endless).learn(10)
     previous = signal.signal(signal.SIGINT, signal.default_int_handler)
     threading.Thread(target=lambda: (time.sleep(0.5), signal.raise_signal(signal.SIGINT))).start()
     try:

@@ -151,7 +151,7 @@ def test_the_same_fault_in_another_place_is_named_there():
         text = "\n" * (line - 2) + "def act(self, row):\n    return self.nothing"
         exec(compile(text, f"cell{line}", "exec"), names := {"__name__": "notebook"})
         with pytest.raises(RuleError, match=f"cell{line}, line {line},"):
-            agent(type("Broken", (GoRight,), {"act": names["act"]})).learn(1)
+            agent(type("Broken", (GoRight,), {"act": names["act"]}), compiled=False).learn(1)
 
 
 def test_no_attribute_of_the_agent_can_be_a_hyperparameter():
@@ -188,37 +188,34 @@ def test_an_incomplete_rule_is_refused():
             agent(rule)
 
 
-class IgnoresMasks(GoRight):
+class Breaches(Hesitates):
+    """It has one of four faults, so that it is compiled only once."""
+
+    fault = 0
+
     def act(self, row):
-        return self.n_actions - 1
+        return self.n_actions - 1 if self.fault == 1 else 1
 
-
-class Unseeded(GoRight):
     def learn(self, experience):
-        self.q[0, 0] += np.random.random()
+        if self.fault == 2:
+            self.q[0, 0] += np.random.random()
 
-
-class LearnsInTests(GoRight):
-    def greedy(self, row):
-        self.q[row, 0] += 1
-        return 1
-
-
-class HidesItsMemory(Hesitates):
     @memoryless
     def greedy(self, row):
-        return Hesitates.greedy(self, row)
+        if self.fault == 3:
+            self.q[row, 0] += 1
+        return Hesitates.greedy(self, row) if self.fault == 4 else 1
 
 
 @pytest.mark.parametrize(
-    ("rule", "env", "message"),
+    ("fault", "env", "message"),
     [
-        (IgnoresMasks, lambda: gym.make("Compose/FourRoomsOptions-v0"), "the mask forbids"),
-        (Unseeded, corridor, "self.random.*in: q"),
-        (LearnsInTests, corridor, "tests change what is learnt"),
-        (HidesItsMemory, corridor, "memoryless"),
+        (1, lambda: gym.make("Compose/FourRoomsOptions-v0"), "the mask forbids"),
+        (2, corridor, "self.random.*in: q"),
+        (3, corridor, "tests change what is learnt"),
+        (4, corridor, "memoryless"),
     ],
 )
-def test_the_check_finds_a_breach_of_the_contract(rule, env, message):
+def test_the_check_finds_a_breach_of_the_contract(fault, env, message):
     with pytest.raises(ValueError, match=message):
-        check_rule(rule, env)
+        check_rule(Breaches, env, fault=fault)

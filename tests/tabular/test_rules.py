@@ -51,7 +51,7 @@ def test_the_planner_keeps_the_contract_and_nears_the_exact_optimum():
     assert evaluate(env, model.greedy_policy()) @ env.unwrapped.mdp.start > 1.02 * solve(env).start_value
 
 
-class Counts(GoRight):
+class Counts(Hesitates):
     this_episode = Variable(0, int, lasts="episode")
     visits = Table("rows", dtype=np.int8, lasts="episode")
     longest = Variable(0, int)
@@ -94,7 +94,7 @@ def test_a_copy_learns_on_its_own_tables():
 
 @every_mode
 def test_a_greedy_policy_may_have_a_memory(mode):
-    model = agent(Hesitates, **MODES[mode])
+    model = agent(Counts, **MODES[mode])
     assert model.learn_episodes(2, test_every=1).tests.steps.tolist() == model.test(2).steps.tolist() == [8, 8]
     assert evaluate_policy(model, Monitor(corridor()), 2) == (-8, 0)
 
@@ -174,7 +174,7 @@ def test_q_learning_takes_the_table_of_a_relative():
 
 
 def test_a_schedule_reaches_compiled_code():
-    model = MyQLearning("TablePolicy", corridor(), lambda remaining: remaining, 0.0, 0.0, seed=0).learn(4)
+    model = MyQLearning("TablePolicy", corridor(), lambda remaining: remaining, gamma=0.0, epsilon=0.0, seed=0).learn(4)
     assert model.q_table[0, :2].tolist() == [-1, -0.75]
 
 

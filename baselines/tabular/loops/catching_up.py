@@ -21,14 +21,14 @@ _ELAPSED_STEPS = "_elapsed_steps"  # TimeLimit has no public way to read or set 
 
 
 def is_in_step(env: gym.Env, record: np.ndarray) -> bool:
-    """False if someone else, such as an evaluation, has used the env since the episode in `record` was left."""
+    """Tell whether nobody, such as an evaluation, has used the env since the episode in `record` was left."""
     limits = [wrapper for wrapper in wrappers_of(env) if type(wrapper) is TimeLimit]
     inner: Any = env.unwrapped
     return inner.state >= 0 and all(getattr(limit, _ELAPSED_STEPS) == record[STEPS] for limit in limits)
 
 
 def catch_up(env: gym.Env, records: np.ndarray, before: np.ndarray, n_infos: int) -> list[dict[str, Any]]:
-    """`before` is what the first record was. Returns the outermost `Monitor`'s last `n_infos` episodes."""
+    """`before` is what the first record was. Return the outermost `Monitor`'s last `n_infos` episodes."""
     inner: Any = env.unwrapped
     infos: list[dict[str, Any]] = []
     for wrapper in reversed(list(wrappers_of(env))):

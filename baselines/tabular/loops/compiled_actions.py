@@ -8,6 +8,7 @@ from baselines.rule_language.choosing import NONE
 from baselines.rule_language.fields import Given
 from baselines.rule_language.part import Part
 from baselines.rule_language.rule import Rule
+from compose_envs.envs import TabularEnv
 from compose_envs.wrappers import MacroActions, OptionActions, Reflection
 from compose_envs.wrappers.extended import ExtendedActions
 from compose_envs.wrappers.reflection import ROUNDING
@@ -17,13 +18,13 @@ class CompiledActions(Part):
     """Actions of one step. A subclass says which primitives its longer actions take, and where they are allowed."""
 
     def check(self, rule: Rule, n_primitives: int) -> None:
-        """Called before a loop. The compiler may rely on whatever this has checked."""
+        """This runs before a loop. The compiler may rely on whatever this has checked."""
 
     def write_mask(self, rule: Rule, row: int, state: int) -> None:
         pass
 
     def planned_steps(self, action: int, state: int) -> int:
-        """For an action whose length is settled when it begins."""
+        """Return the length of an action, if that is settled when it begins."""
         return 1
 
     def primitive(self, action: int, steps_taken: int, state: int) -> int:
@@ -144,8 +145,17 @@ class StateMasks(InnerMasks):
             rule.allowed[row, action] &= self.state_masks[state, action]
 
 
+def inner_masks(env: TabularEnv) -> InnerMasks:
+    if env.state_masks is None:
+        return InnerMasks()
+    masks = np.ascontiguousarray(env.state_masks, bool)
+    if masks.shape != (shape := (env.mdp.n_states, env.mdp.n_actions)) or not masks.any(axis=1).all():
+        raise ValueError(f"state_masks needs the shape {shape}, and an action in each state.")
+    return StateMasks(state_masks=masks)
+
+
 def compiled_actions(wrapper: ExtendedActions) -> CompiledActions | None:
-    """The compiled form of a wrapper, or None if it runs Python code of the user's."""
+    """Return the compiled form of a wrapper, or None if it runs Python code of the user's."""
     if type(wrapper) is MacroActions:
         return Macros(macro_set=wrapper.macro_set)
     if type(wrapper) is OptionActions and (tables := wrapper.tables()):

@@ -2,30 +2,22 @@
 
 import math
 import time
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable
+from typing import Any
 
+import gymnasium as gym
 import numpy as np
 from stable_baselines3.common.callbacks import BaseCallback, CheckpointCallback, EvalCallback
 
 from baselines.agent_base.callbacks import StepsCheckpoint, callbacks_in
 from baselines.rule_compiler.packing import Packed
-from baselines.rule_compiler.rule_runner import call_compiled
 from baselines.tabular.loops import kernel
 from baselines.tabular.loops.catching_up import catch_up, is_in_step
-from baselines.tabular.loops.compiled_actions import (
-    CompiledActions,
-    FourMoves,
-    InnerMasks,
-    Options,
-    StateMasks,
-    compiled_actions,
-)
-from baselines.tabular.loops.session import NEVER, SUCCEEDED, Session, new_records
+from baselines.tabular.loops.compiled_actions import CompiledActions, FourMoves, Options, compiled_actions, inner_masks
+from baselines.tabular.loops.session import NEVER, SUCCEEDED, Learner, Session, new_records
+from baselines.tabular.rule_runner import call_compiled
 from compose_envs.mdp.unwrap import time_limit_of
 from compose_envs.wrappers.extended import find_extended, longest_duration
-
-if TYPE_CHECKING:
-    from baselines.tabular.tabular_agent import TabularAgent
 
 _EPISODES_IN_A_CHUNK = 20_000
 _STEPS_IN_A_BATCH_OF_TESTS = 500_000
@@ -56,10 +48,13 @@ def _decisions_until_due(callback: BaseCallback) -> int:
 
 
 class CompiledLoop:
-    def __init__(self, agent: "TabularAgent", pace: Pace) -> None:
-        self.agent, self.pace, self.runner = agent, pace, agent.runner
-        self.env: Any = agent.gym_env()
-        self.inner: Any = self.env.unwrapped
+    def __init__(self, agent: Learner, env: gym.Env, pace: Pace) -> None:
+        self.agent = agent
+        self.env = env
+        self.pace = pace
+        self.runner = agent.runner
+        self.index = agent.runner.tables.row_index
+        self.inner: Any = env.unwrapped
         self.limit = time_limit_of(self.env) or NEVER
         self.actions = self._compiled_actions()
         self.world = self._world()
@@ -67,32 +62,25 @@ class CompiledLoop:
     def _compiled_actions(self) -> Any:
         if extended := find_extended(self.env):
             return compiled_actions(extended)
-        allows_all = self.inner.state_masks is None and self.agent.tables.arrays["allowed"].all()
-        return FourMoves() if self.agent.n_actions == 4 and allows_all else CompiledActions()
-
-    def _inner_masks(self) -> InnerMasks:
-        if self.inner.state_masks is None:
-            return InnerMasks()
-        masks, mdp = np.ascontiguousarray(self.inner.state_masks, bool), self.inner.mdp
-        if masks.shape != (mdp.n_states, mdp.n_actions) or not masks.any(axis=1).all():
-            raise ValueError(f"state_masks needs the shape {mdp.n_states, mdp.n_actions}, and an action in each state.")
-        return StateMasks(state_masks=masks)
+        allowed = self.runner.tables.arrays["allowed"]
+        allows_all = self.inner.state_masks is None and allowed.all()
+        return FourMoves() if allowed.shape[1] == 4 and allows_all else CompiledActions()
 
     def _world(self) -> Packed:
-        index, mdp = self.agent.row_index, self.inner.mdp
+        mdp = self.inner.mdp
         most_steps = min(self.limit, longest_duration(self.env)) if find_extended(self.env) else 1
-        self.contexts = np.zeros(self.agent.tables.n_contexts, np.int64)
-        self.n_contexts = np.array([len(index.contexts)])
+        self.contexts = np.zeros(self.runner.tables.n_contexts, np.int64)
+        self.n_contexts = np.array([len(self.index.contexts)])
         world = kernel.World(
             outcomes=mdp.outcomes,
             starts=mdp.starts,
             is_deterministic=mdp.deterministic,
             actions=self.actions,
-            inner_masks=self._inner_masks(),
-            rows_are_states=index.is_discrete,
-            state_rows=index.rows_of_states(self.inner),
-            rows_per_context=index.block,
-            first_alike=np.zeros(1, np.int64) if index.is_discrete else self.inner.state_observer.first_alike,
+            inner_masks=inner_masks(self.inner),
+            rows_are_states=self.index.is_discrete,
+            state_rows=self.index.rows_of_states(self.inner),
+            rows_per_context=self.index.block,
+            first_alike=np.zeros(1, np.int64) if self.index.is_discrete else self.inner.state_observer.first_alike,
             contexts=self.contexts,
             n_contexts=self.n_contexts,
             step_rows=np.zeros(most_steps + 1, np.int64),
@@ -101,17 +89,17 @@ class CompiledLoop:
         )
         return Packed(world, "lean")
 
-    def _run(self, function: Any, *arguments: Any) -> Any:
+    def _run(self, function: Callable, *arguments: object) -> Any:
         """Call a function of the kernel, and then tell the index of the contexts that it met."""
         self.runner.refresh()
-        index = self.agent.row_index
         try:
-            with self.runner.four_moves(isinstance(self.actions, FourMoves)):
-                return call_compiled(function, (self.world, self.runner.packed), *arguments)
+            self.runner.set_number("has_four_moves", isinstance(self.actions, FourMoves))
+            return call_compiled(function, (self.world, self.runner.packed), *arguments)
         finally:
-            new_contexts = self.contexts[len(index.contexts) : self.n_contexts[0]]
+            self.runner.set_number("has_four_moves", False)
+            new_contexts = self.contexts[len(self.index.contexts) : self.n_contexts[0]]
             if len(new_contexts):
-                index.rows_of(self.inner.observations_of(new_contexts * index.block), add=True)
+                self.index.rows_of(self.inner.observations_of(new_contexts * self.index.block), add=True)
 
     def _tests(self, records: np.ndarray, limit: int, every: int = NEVER, first: int = NEVER) -> kernel.Tests:
         ends_by_chance = isinstance(self.actions, Options) and (self.actions.termination % 1).any()
@@ -127,7 +115,8 @@ class CompiledLoop:
         return records
 
     def train(self, session: Session, callback: BaseCallback) -> None:
-        agent, callbacks = self.agent, callbacks_in(callback)
+        agent = self.agent
+        callbacks = callbacks_in(callback)
         while session.goes_on(agent.num_timesteps):
             checkpoints = [found.due for found in callbacks if type(found) is StepsCheckpoint]
             next_stop = min([session.last_step, *checkpoints])
@@ -139,14 +128,14 @@ class CompiledLoop:
             started = time.perf_counter()
             steps, decisions = self._run_chunk(session, budget)
             self.pace.adapt(budget.steps, time.perf_counter() - started)
-            agent.count_steps(steps, session)
+            agent.count_steps(steps)
             for found in callbacks:
                 found.n_calls += decisions - 1  # `on_step` adds the last
             if not callback.on_step():
                 return
 
     def _run_chunk(self, session: Session, budget: kernel.Budget) -> tuple[int, int]:
-        """Returns the steps and the decisions that it took."""
+        """Return the steps and the decisions that it took."""
         agent, inner = self.agent, self.inner
         self.runner.prepare_to_learn()
         if not is_in_step(self.env, agent.episode_record):
@@ -165,10 +154,9 @@ class CompiledLoop:
         records = records[: n_episodes + 1]
         agent.episode_record = records[-1].copy()
         agent.last_observation = inner.observations_of(np.array([inner.state]))
-        infos: Any = agent.ep_info_buffer
-        successes: Any = agent.ep_success_buffer
-        infos.extend(catch_up(self.env, records, before, infos.maxlen))
-        successes.extend((records[:-1, SUCCEEDED][-successes.maxlen :] > 0).tolist())
+        window = agent.ep_info_buffer.maxlen or 0
+        agent.ep_info_buffer.extend(catch_up(self.env, records, before, window))
+        agent.ep_success_buffer.extend((records[:-1, SUCCEEDED][-window:] > 0).tolist())
         agent.count_episodes(records[:-1], session)
         if n_tests:
             session.test_records.append(test_records[:n_tests])

@@ -19,7 +19,7 @@ Generator = np.random.Generator
 
 
 def _natural(number: int) -> int:
-    """The same number. Now the compiler knows that it is not negative, and need not wrap it around as an index."""
+    """Tell the compiler that a number is not negative, so that it need not wrap it around as an index."""
     return np.intp(np.uint32(number))  # type: ignore[return-value]
 
 
@@ -76,7 +76,7 @@ class World(Part):
     def perform(
         self, state: int, action: int, steps_left: int, total: float, rng: Generator
     ) -> tuple[int, int, int, float]:
-        """Run one action. Returns the state, the duration, the ending, and `total` with the rewards added."""
+        """Run one action. Return the state, the duration, the ending, and `total` with the rewards added."""
         planned_steps = self.actions.planned_steps(action, state)
         duration = 0
         while True:
@@ -149,14 +149,14 @@ def _test_episode(world: World, rule: Rule, tests: Tests, record: np.ndarray, rn
 
 def test(world: World, rule: Rule, tests: Tests, rng: Generator) -> None:
     world.actions.check(rule, world.outcomes.n_actions)
-    for record in tests.records:
-        _test_episode(world, rule, tests, record, rng)
+    for k in range(len(tests.records)):  # iterating gives rows of another type, to be compiled for again
+        _test_episode(world, rule, tests, tests.records[k], rng)
 
 
 def _play(
     world: World, rule: Rule, state: int, record: np.ndarray, limit: int, budget: Budget, rng: Generator
 ) -> tuple[int, int, int, bool]:
-    """Go on with the episode in `record`. Returns the state, the steps and decisions added, and whether it ended."""
+    """Go on with the episode in `record`. Return the state, the steps and decisions added, and whether it ended."""
     steps_before = age = int(record[STEPS])
     total = record[RETURN]
     decisions = 0
@@ -196,7 +196,7 @@ def train(
     rng: Generator,
     test_rng: Generator,
 ) -> tuple[int, int, int, int, int]:
-    """Go on with the episode in `records[0]`. Returns the state and the counts of steps, decisions, episodes and tests.
+    """Go on with the episode in `records[0]`. Return the state and the counts of steps, decisions, episodes and tests.
 
     The record after the last finished episode is the one under way. Tests count against the budget of steps.
     """

@@ -1,15 +1,15 @@
 """The `Monitor` that a tabular agent puts on an env that has none."""
 
-from typing import Any
+from typing import Any, TypeGuard
 
 import gymnasium as gym
 import numpy as np
 from stable_baselines3.common.monitor import Monitor
 
 
-def _narrowed(values: np.ndarray, dtype: Any) -> np.ndarray:
-    """A copy in a smaller type, if that loses nothing."""
-    narrow = values.astype(dtype)
+def _narrowed(values: np.ndarray, dtype: type) -> np.ndarray:
+    """Return a copy in a smaller type, if that loses nothing."""
+    narrow: np.ndarray = values.astype(dtype)
     return narrow if (narrow == values).all() else values.copy()
 
 
@@ -19,13 +19,13 @@ class _History:
     def __set_name__(self, owner: type, name: str) -> None:
         self.name = name
 
-    def __get__(self, monitor: Any, owner: type | None = None) -> Any:
+    def __get__(self, monitor: "CompactMonitor | None", owner: type | None = None) -> Any:
         if monitor is None:
             return self
         monitor.list_waiting_episodes()
         return vars(monitor)[self.name]
 
-    def __set__(self, monitor: Any, episodes: list[Any]) -> None:
+    def __set__(self, monitor: "CompactMonitor", episodes: list[float]) -> None:
         monitor.list_waiting_episodes()
         vars(monitor)[self.name] = episodes
 
@@ -60,5 +60,5 @@ def add_episodes(monitor: Monitor, returns: np.ndarray, lengths: np.ndarray, tim
     monitor.episode_times.extend([time] * len(lengths))
 
 
-def is_plain_monitor(wrapper: Any) -> bool:
+def is_plain_monitor(wrapper: gym.Env) -> TypeGuard[Monitor]:
     return type(wrapper) in (Monitor, CompactMonitor)

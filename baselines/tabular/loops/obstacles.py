@@ -1,8 +1,6 @@
 """When the compiled loop may stand in for stepping: only if that skips no code of the user's."""
 
-from typing import TYPE_CHECKING, Any
-
-from gymnasium import spaces
+import gymnasium as gym
 from gymnasium.wrappers import OrderEnforcing, PassiveEnvChecker, TimeLimit
 from stable_baselines3.common.callbacks import (
     BaseCallback,
@@ -11,7 +9,7 @@ from stable_baselines3.common.callbacks import (
     ConvertCallback,
     EvalCallback,
 )
-from stable_baselines3.common.vec_env import DummyVecEnv
+from stable_baselines3.common.vec_env import DummyVecEnv, VecEnv
 
 from baselines.agent_base.callbacks import StepsCheckpoint, StepsProgressBar, callbacks_in
 from baselines.tabular.loops.compiled_actions import compiled_actions
@@ -22,12 +20,22 @@ from compose_envs.mdp.unwrap import wrappers_of
 from compose_envs.wrappers import RecordRegret
 from compose_envs.wrappers.extended import ExtendedActions, find_extended
 
-if TYPE_CHECKING:
-    from baselines.tabular.tabular_agent import TabularAgent
-
 _KNOWN_CALLBACKS = (CallbackList, CheckpointCallback, EvalCallback, StepsCheckpoint, StepsProgressBar)
 _STEPPING_METHODS = ("step", "reset", "action_masks", "mask_info", "observation_of", "observations_of", "_look_up")
 _STEPPING_ATTRIBUTES = ("mdp", "state", "np_random")  # which a subclass could turn into properties
+
+
+class Loop(str):
+    """One of "compiled", "stepped" and "python", with the `reason` why it ran."""
+
+    reason = ""
+
+    def because(self, reason: str) -> "Loop":
+        self.reason = reason
+        return self
+
+    def __repr__(self) -> str:
+        return f"{self} ({self.reason})"
 
 
 def unknown_callback(callback: BaseCallback) -> str | None:
@@ -38,7 +46,7 @@ def unknown_callback(callback: BaseCallback) -> str | None:
     return None
 
 
-def _is_unknown_wrapper(wrapper: Any) -> bool:
+def _is_unknown_wrapper(wrapper: gym.Wrapper) -> bool:
     if "step" in vars(wrapper) or "reset" in vars(wrapper):
         return True
     if isinstance(wrapper, ExtendedActions):
@@ -50,14 +58,7 @@ def _is_unknown_wrapper(wrapper: Any) -> bool:
     return type(wrapper) not in (RecordRegret, OrderEnforcing, PassiveEnvChecker)
 
 
-def observes_in_order(env: TabularEnv) -> bool:
-    """Whether an env's states are its observations, or run through them one context after another."""
-    if env.state_observer is None:
-        return env.observation_space == spaces.Discrete(env.mdp.n_states)
-    return type(env.state_observer) in BY_CONTEXT
-
-
-def _env_obstacle(env: Any) -> str | None:
+def _env_obstacle(env: gym.Env) -> str | None:
     name = type(env).__name__
     if not isinstance(env, TabularEnv):
         return f"{name} is not a TabularEnv"
@@ -65,22 +66,19 @@ def _env_obstacle(env: Any) -> str | None:
         is_patched = member in _STEPPING_METHODS and member in vars(env)
         if is_patched or getattr(type(env), member, None) is not getattr(TabularEnv, member, None):
             return f"{name} overrides {member}"
-    if not observes_in_order(env):
+    shows_states = env.state_observer is None and env.observation_space == gym.spaces.Discrete(env.mdp.n_states)
+    if not shows_states and type(env.state_observer) not in BY_CONTEXT:
         return f'{name} does not observe its states. On our grids, obs_type must be "index", "augmented" or "awaited"'
-    if env.action_space != spaces.Discrete(env.mdp.n_actions):
+    if env.action_space != gym.spaces.Discrete(env.mdp.n_actions):
         return f"the actions of {name} are not those of its table"
     return "reset options hold for this episode only" if env.has_passing_options else None
 
 
-def obstacle(agent: "TabularAgent") -> str | None:
-    """Why the agent's env has to be stepped, if it has."""
-    if not agent.compiled:
-        return "compiled=False"
-    if callable(agent.learning_rate) or agent.is_success is not None:
-        return "a learning-rate schedule or is_success is Python code"
-    if type(agent.env) is not DummyVecEnv:
-        return f"{type(agent.env).__name__} is not a plain DummyVecEnv"
-    env = agent.env.envs[0]
+def obstacle(vec_env: VecEnv) -> str | None:
+    """Return the reason why an env has to be stepped, if there is one."""
+    if type(vec_env) is not DummyVecEnv:
+        return f"{type(vec_env).__name__} is not a plain DummyVecEnv"
+    env = vec_env.envs[0]
     if reason := _env_obstacle(env.unwrapped):
         return reason
     for wrapper in wrappers_of(env):

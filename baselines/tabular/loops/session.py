@@ -1,9 +1,12 @@
-"""What the two loops are asked to do, and what they report."""
+"""What the two loops are asked to do, what they need of the agent, and what they report."""
 
 import dataclasses
-from typing import NamedTuple
+from collections import deque
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
+
+from baselines.tabular.rule_runner import Runner
 
 NEVER = 2**60
 START, RETURN, STEPS, DECISIONS, SUCCEEDED = range(5)  # the columns of an episode's record
@@ -56,3 +59,17 @@ class Session:
         self.episodes_done += len(records)
         if self.n_episodes != NEVER:  # `learn` returns none, and may run for ever
             self.records.append(records)
+
+
+class Learner(Protocol):
+    runner: Runner
+    test_rng: np.random.Generator
+    num_timesteps: int
+    last_observation: Any
+    episode_record: np.ndarray  # of the training episode under way
+    ep_info_buffer: deque
+    ep_success_buffer: deque
+
+    def restart_episode(self) -> None: ...
+    def count_steps(self, steps: int) -> None: ...
+    def count_episodes(self, records: np.ndarray, session: Session) -> None: ...

@@ -1,32 +1,58 @@
 """The stepped loop: a rule around `env.step`, on any env."""
 
 import copy
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
+import gymnasium as gym
 import numpy as np
 from gymnasium.wrappers import TimeLimit
 from stable_baselines3.common.callbacks import BaseCallback
+from stable_baselines3.common.vec_env import VecEnv
 
+from baselines.agent_base.agent import gym_envs
 from baselines.agent_base.feedback import MaskReader, primitive_rewards
 from baselines.rule_language import calls
 from baselines.tabular.loops.monitor import is_plain_monitor
-from baselines.tabular.loops.session import Session, add_decision, new_records
+from baselines.tabular.loops.session import Learner, Session, add_decision, new_records
 from compose_envs import _checks
 from compose_envs.mdp.unwrap import wrappers_of
 from compose_envs.wrappers import RecordRegret
-from compose_envs.wrappers.extended import first_action, succeeded
+from compose_envs.wrappers.extended import SuccessTest, find_extended, first_action, succeeded
 from compose_envs.wrappers.video import wrap_primitive_steps
 
-if TYPE_CHECKING:
-    from baselines.tabular.tabular_agent import TabularAgent
+
+class SteppedLearner(Learner, Protocol):
+    """Stepping also needs an agent's way to read observations, masks and `info`."""
+
+    n_primitives: int
+    is_success: SuccessTest | None
+    needs_one_step_actions: bool
+    needs_inner_steps: bool
+    sees_inner_steps: bool
+
+    def row_of(self, observation: object) -> int: ...
+    def updated_mask(self, row: int, mask: np.ndarray) -> np.ndarray: ...
+
+
+def shows_inner_steps(vec_env: VecEnv, env: gym.Env, n_primitives: int) -> bool:
+    """Tell whether the observations and actions that an action wrapper of `env` reports are those of `vec_env`."""
+    extended = find_extended(env)
+    if extended is None or not extended.n_primitives:  # the actions of a Box have no columns
+        return False
+    if extended.action_space == vec_env.action_space and extended.n_primitives != n_primitives:
+        raise ValueError(f"The agent has {n_primitives} primitive actions, but the env {extended.n_primitives}.")
+    outside = [wrapper for wrapper in wrappers_of(env) if find_extended(wrapper.env)]
+    is_changed = any(isinstance(wrapper, gym.ObservationWrapper | gym.ActionWrapper) for wrapper in outside)
+    return vec_env.unwrapped is vec_env and extended.observation_space == vec_env.observation_space and not is_changed
 
 
 class SteppedLoop:
-    def __init__(self, agent: "TabularAgent") -> None:
-        assert agent.env is not None
-        self.agent, self.runner, self.env = agent, agent.runner, agent.env
-        self.masks = MaskReader(agent.env)
-        self.first_action = first_action(agent.action_space)
+    def __init__(self, agent: SteppedLearner, env: VecEnv) -> None:
+        self.agent = agent
+        self.env = env
+        self.runner = agent.runner
+        self.masks = MaskReader(env)
+        self.first_action = first_action(env.action_space)
 
     def train(self, session: Session, callback: BaseCallback) -> None:
         agent = self.agent
@@ -42,15 +68,15 @@ class SteppedLoop:
             new_obs, rewards, dones, infos = self.env.step(actions)
             observation = agent.last_observation = new_obs
             row, duration = self._learn(row, action, new_obs, float(rewards[0]), bool(dones[0]), infos[0])
-            agent.count_steps(duration, session)
+            agent.count_steps(duration)
             if dones[0]:
                 row = self._end_episode(session, infos[0])
             callback.update_locals(locals())  # under the names that SB3's callbacks expect
             if not callback.on_step():
                 return
 
-    def _learn(self, row: int, action: int, new_obs: Any, reward: float, done: bool, info: dict) -> tuple[int, int]:
-        """Returns the next row and the duration."""
+    def _learn(self, row: int, action: int, new_obs: object, reward: float, done: bool, info: dict) -> tuple[int, int]:
+        """Return the next row and the duration."""
         agent = self.agent
         rewards = primitive_rewards(info, reward)
         duration = len(rewards)
@@ -64,7 +90,8 @@ class SteppedLoop:
             rows, actions = self._inner_steps(row, duration, info)
         next_row = agent.row_of(final_observation)
         if not terminated:
-            agent.note_mask(next_row, self.masks.final(info) if done else self.masks.current([info], [done])[0])
+            mask = self.masks.final(info) if done else self.masks.current([info], [done])[0]
+            self.runner.tables.note_mask(next_row, mask)
 
         rounded_rewards = np.array(rewards, np.float32).astype(np.float64)  # as DummyVecEnv rounds a single one
         trace = np.array([*rows, next_row], np.int64), np.array(actions, np.int64), rounded_rewards
@@ -74,7 +101,7 @@ class SteppedLoop:
         return next_row, duration
 
     def _inner_steps(self, row: int, duration: int, info: dict[str, Any]) -> tuple[list[int], list[int]]:
-        """The rows and actions inside an extended action. A learner that ignores them gets placeholders."""
+        """Return the rows and actions inside an extended action. A learner that ignores them gets placeholders."""
         agent = self.agent
         if duration > 1 and agent.needs_one_step_actions:
             raise ValueError(f"{type(agent).__name__} needs actions of one step.")
@@ -94,23 +121,23 @@ class SteppedLoop:
         return [row, *map(agent.row_of, info["observations"][:-1])], actions
 
     def _end_episode(self, session: Session, info: dict[str, Any]) -> int:
-        """Returns the first row of the next."""
+        """Return the first row of the next."""
         agent = self.agent
         finished, agent.episode_record = agent.episode_record, new_records(1)[0]
         if info.get("episode") is not None:
-            agent.ep_info_buffer.append(info["episode"])  # type: ignore[union-attr]
+            agent.ep_info_buffer.append(info["episode"])
         if info.get("is_success") is not None:
-            agent.ep_success_buffer.append(info["is_success"])  # type: ignore[union-attr]
+            agent.ep_success_buffer.append(info["is_success"])
         agent.count_episodes(finished[None], session)
         row = agent.row_of(agent.last_observation)
-        agent.note_mask(row, agent.updated_mask(row, self.masks.current()[0]))
+        self.runner.tables.note_mask(row, agent.updated_mask(row, self.masks.current()[0]))
         if session.episodes_done % session.test_every == 0:
             session.test_records.append(self.test(1, session.test_limit))
         return row
 
-    def _copy_env(self, limit: int) -> Any:
+    def _copy_env(self, limit: int) -> gym.Env:
         """Tests leave the training env, its generator and its records alone."""
-        env = self.agent.gym_env("A greedy test")
+        env = gym_envs(self.env, "A greedy test")[0]
         memo: dict[int, Any] = {}
         for wrapper in reversed(list(wrappers_of(env))):
             if is_plain_monitor(wrapper) or type(wrapper) is RecordRegret:
@@ -126,14 +153,14 @@ class SteppedLoop:
                 self._test_episode(env, record)
         return records
 
-    def _test_episode(self, env: Any, record: np.ndarray) -> None:
+    def _test_episode(self, env: gym.Env, record: np.ndarray) -> None:
         agent = self.agent
         observation, info = env.reset()
         done = False
         while not done:
             row = agent.row_of(observation)
             own_mask = env.get_wrapper_attr("action_masks")() if env.has_wrapper_attr("action_masks") else None
-            agent.note_mask(row, self.masks.join(info.get("action_mask"), own_mask))
+            self.runner.tables.note_mask(row, self.masks.join(info.get("action_mask"), own_mask))
             self.runner.refresh()
             action = self.first_action + self.runner.call(calls.greedy, row)
             observation, reward, terminated, truncated, info = env.step(action)

@@ -2,7 +2,7 @@
 
 import contextlib
 import operator
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import numba
@@ -11,19 +11,23 @@ import numpy as np
 from baselines.rule_compiler import compiling, dependencies
 from baselines.rule_compiler.packing import Packed
 from baselines.rule_language import calls
+from baselines.rule_language.choosing import NONE
 from baselines.rule_language.fields import Field, Given, Hyperparameter, Table
 from baselines.rule_language.part import all_fields, build
 from baselines.rule_language.rule import Rule, is_checked, is_memoryless
+from baselines.tabular.tables import RuleOwner, Tables
 
+State = tuple[np.ndarray, ...] | None  # as for SB3's recurrent policies
 _OUT_OF_BOUNDS = "index is out of bounds"  # all that numba says
-_entries: dict[tuple[Any, ...], Callable[..., Any]] = {}  # numba takes longer to find one than to run a step
+_entries: dict[tuple, Callable] = {}  # numba takes longer to find one than to run a step
 
 
 class Runner:
     """The rule is built again whenever something that it is built from has been replaced."""
 
-    def __init__(self, agent: Any) -> None:
+    def __init__(self, agent: RuleOwner, tables: Tables) -> None:
         self._agent = agent
+        self.tables = tables
         self._fields = all_fields(agent.rule)
         self.has_memory = not is_memoryless(agent.rule)
         self.mode: compiling.Mode = "checked" if is_checked(agent.rule) else "unchecked"
@@ -32,7 +36,7 @@ class Runner:
             for name, field in self._fields.items()
             if isinstance(field, Hyperparameter | Given) and name not in self._own_values()
         ]
-        self._inputs: list[Any] = []
+        self._inputs: list[object] = []
         self._packed: Packed | None = None
         self.refresh()
 
@@ -40,11 +44,10 @@ class Runner:
     def is_plain_python(self) -> bool:
         return bool(self._agent.debug or numba.config.DISABLE_JIT)  # type: ignore[attr-defined]
 
-    def _own_values(self) -> dict[str, Any]:
-        tables = self._agent.tables
+    def _own_values(self) -> dict[str, object]:
         return {
-            "episode_memory": tables.episode_memory,
-            "blank_episode_memory": tables.blank_episode_memory,
+            "episode_memory": self.tables.episode_memory,
+            "blank_episode_memory": self.tables.blank_episode_memory,
             "checks_masks": self.mode == "checked" or self.is_plain_python,
             "has_four_moves": False,
         }
@@ -54,23 +57,23 @@ class Runner:
         agent = self._agent
         inputs = self._current_inputs()
         if len(inputs) != len(self._inputs) or not all(map(operator.is_, inputs, self._inputs)):
-            agent.tables.follow_declarations()
+            self.tables.follow_declarations()
             self.rule: Rule = build(agent.rule, self._value_of)
-            self._inputs, self._packed = self._current_inputs(), None
+            self._inputs = self._current_inputs()
+            self._packed = None
         elif callable(agent.learning_rate):
             field: Any = self._fields["learning_rate"]
-            self._set_number("learning_rate", field.checked("learning_rate", agent.current_learning_rate))
+            self.set_number("learning_rate", field.checked("learning_rate", agent.current_learning_rate))
 
-    def _current_inputs(self) -> list[Any]:
-        agent = self._agent
-        attributes = [getattr(agent, name) for name in self._watched]
-        return [agent.debug, agent.tables.episode_memory, *agent.tables.arrays.values(), *attributes]
+    def _current_inputs(self) -> list[object]:
+        attributes = [getattr(self._agent, name) for name in self._watched]
+        return [self._agent.debug, self.tables.episode_memory, *self.tables.arrays.values(), *attributes]
 
     def prepare_to_learn(self) -> None:
         """Take up what has changed in the agent, and see that the rule has room for one more step."""
         self.refresh()
         while self.rule.is_full():
-            self._agent.tables.grow()
+            self.tables.grow()
             self.refresh()
 
     def look_at_code_again(self) -> None:
@@ -78,14 +81,14 @@ class Runner:
         if not dependencies.is_ours(self._agent.rule):
             self._packed = None
 
-    def _value_of(self, name: str, field: Field) -> Any:
+    def _value_of(self, name: str, field: Field) -> object:
         if isinstance(field, Table):
-            return self._agent.tables.arrays[name]
+            return self.tables.arrays[name]
         if name == "learning_rate":
             return self._agent.current_learning_rate
         return getattr(self._agent, name) if name in self._watched else self._own_values()[name]
 
-    def _set_number(self, name: str, value: Any) -> None:
+    def set_number(self, name: str, value: object) -> None:
         vars(self.rule)[name] = value
         if self._packed is not None:
             self._packed.set_number(name, value)
@@ -96,22 +99,14 @@ class Runner:
             self._packed = Packed(self.rule, self.mode)
         return self._packed
 
-    @contextlib.contextmanager
-    def four_moves(self, applies: bool) -> Iterator[None]:
-        self._set_number("has_four_moves", applies)
-        try:
-            yield
-        finally:
-            self._set_number("has_four_moves", False)
-
-    def call(self, function: Callable[..., Any], *arguments: Any) -> Any:
-        """`function(rule, *arguments)`, for one of `calls`."""
+    def call(self, function: Callable, *arguments: object) -> Any:
+        """Return `function(rule, *arguments)`, for one of `calls`."""
         if self.is_plain_python:
             return function(self.rule, *map(_as_numpy, arguments))
         return call_compiled(function, (self.packed,), *arguments)
 
-    def call_any(self, function: Callable[..., Any], *arguments: Any) -> Any:
-        """`function(rule, *arguments)`, compiled as the rule's own methods are."""
+    def call_any(self, function: Callable, *arguments: object) -> Any:
+        """Return `function(rule, *arguments)`, compiled as the rule's own methods are."""
         if self.is_plain_python:
             return function(self.rule, *arguments)
         arguments = self.packed, *arguments
@@ -120,7 +115,7 @@ class Runner:
     @contextlib.contextmanager
     def training_set_aside(self) -> Iterator[None]:
         """Whatever is tested or predicted within this, the training episode goes on afterwards as it would have."""
-        tables = self._agent.tables
+        tables = self.tables
         kept = {name: tables.arrays[name].copy() for name in tables.lasting("episode")}
         try:
             yield
@@ -131,7 +126,7 @@ class Runner:
 
     @contextlib.contextmanager
     def testing(self) -> Iterator[None]:
-        """For one test episode, or for predictions."""
+        """Set training aside for one test episode, or for predictions."""
         self.refresh()
         with self.training_set_aside():
             self._switch()
@@ -143,7 +138,34 @@ class Runner:
 
     def _switch(self) -> None:
         self.rule.random.switch_stream()
-        self._agent.tables.forget_episode()
+        self.tables.forget_episode()
+
+    def predict(
+        self, choose: Callable, rows: list[int], masks: Iterable[np.ndarray], state: State, is_start: object
+    ) -> tuple[np.ndarray, State]:
+        """Return the action that `choose` takes at each row under its mask, and the next state."""
+        blank = self.tables.blank_episode_memory
+        memories = np.broadcast_to(blank, (len(rows), len(blank)))
+        if self.has_memory:
+            starts_anew = np.asarray(is_start, bool).reshape(-1, 1)
+            memories = memories.copy() if state is None else np.where(starts_anew, memories, state[0])
+        actions = np.empty(len(rows), np.int64)
+        with self.testing():
+            for k, (row, mask) in enumerate(zip(rows, masks, strict=True)):
+                self.tables.episode_memory[:] = memories[k]
+                actions[k] = mask.argmax() if row == NONE else self._under_mask(choose, row, mask)
+                if self.has_memory:
+                    memories[k] = self.tables.episode_memory
+        return actions, (memories,) if self.has_memory else state
+
+    def _under_mask(self, choose: Callable, row: int, mask: np.ndarray) -> int:
+        arrays = self.tables.arrays
+        before = arrays["allowed"][row].copy(), arrays["mask_width"][0]
+        try:
+            self.tables.note_mask(row, mask)
+            return self.call(choose, row)
+        finally:
+            arrays["allowed"][row], arrays["mask_width"][0] = before
 
     def greedy_actions(self, rows: np.ndarray) -> np.ndarray:
         actions = np.empty(len(rows), np.int64)
@@ -156,16 +178,16 @@ class Runner:
         return vars(self) | {"_inputs": [], "_packed": None}
 
 
-def _as_numpy(value: Any) -> Any:
+def _as_numpy(value: object) -> object:
     """NumPy's scalars behave as numbers do in compiled code, where Python's do not."""
     return np.asarray(value)[()] if isinstance(value, int) else value
 
 
-def _entry(function: Callable[..., Any], mode: compiling.Mode, arguments: tuple[Any, ...]) -> Callable[..., Any]:
+def _entry(function: Callable, mode: compiling.Mode, arguments: tuple[object, ...]) -> Callable:
     return compiling.entry(function, mode, tuple(map(numba.typeof, arguments)))
 
 
-def _explaining(function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
+def _explaining(function: Callable, arguments: tuple[object, ...]) -> Any:
     try:
         return function(*arguments)
     except IndexError as error:
@@ -174,8 +196,8 @@ def _explaining(function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any
         raise IndexError("An index in the rule is out of bounds. Pass debug=True to the agent to see where.") from None
 
 
-def call_compiled(function: Callable[..., Any], parts: tuple[Packed, ...], *others: Any) -> Any:
-    """`function(*parts, *others)`, for one of our own functions, whose other arguments always have the same types."""
+def call_compiled(function: Callable, parts: tuple[Packed, ...], *others: object) -> Any:
+    """Return `function(*parts, *others)`, for a function of ours whose other arguments never change their types."""
     key = function, *[part.type.name for part in parts]
     if key not in _entries:
         _entries[key] = _entry(function, "lean", (*parts, *others))
