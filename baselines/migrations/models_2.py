@@ -7,36 +7,27 @@ import numpy as np
 from baselines.migrations.models_1 import Arrays
 
 _NEW_IN_BOTH = {"curiosity": 0.5, "backups_per_step": 200}
-_RETIRED_IN_PLANNERS = ["fruitless_cost", "max_outcomes"]
-# These agents held all of Q-learning's arguments, also those that their rules never read.
-_LIKE_Q_LEARNING = """
-    AllGoalsQLearning CQLearning CQLearningPlus CounterfactualQLearning DynaQ IntraOptionQLearning ShapedQLearning
-    SpelledCQLearning
-"""
+_RETIRED_IN_PLANNERS = {"fruitless_cost", "max_outcomes"}
+# Q-learning's relatives held all of these, also those that their rules never read.
 _OF_Q_LEARNING = "beta_period discount epsilon exploration intra option_init target temperature ties"
 _SHARED, _OWN = range(2)
 _GOES_ON, _SUCCESS, _FAILURE = range(3)
 _UNSEEN, _PLAIN, _SUCCEEDS, _SWITCHES = range(4)
 
 
-def _is_planner(attributes: dict) -> bool:
-    return all(name in attributes for name in _RETIRED_IN_PLANNERS)
-
-
 def new_attributes(attributes: dict) -> dict[str, object]:
     """Return what a file lacks. A planner's old defaults become today's."""
     if attributes["agent_class"] == "DynaQ":
         return _NEW_IN_BOTH | {"model": "samples", "max_backups": 1_000_000}
-    if not _is_planner(attributes):
+    if not attributes.keys() >= _RETIRED_IN_PLANNERS:
         return {}
     optimism = {"optimism": None} if attributes["optimism"] == 1 else {}
     return {**_NEW_IN_BOTH, "confidence": 1.0, "watch_goal": False, **optimism}
 
 
 def retired_attributes(attributes: dict, arguments: Collection[str]) -> list[str]:
-    if attributes["agent_class"] in _LIKE_Q_LEARNING.split():
-        return [name for name in _OF_Q_LEARNING.split() if name in attributes and name not in arguments]
-    return _RETIRED_IN_PLANNERS if _is_planner(attributes) else []
+    groups = [group for group in (_RETIRED_IN_PLANNERS, set(_OF_Q_LEARNING.split())) if attributes.keys() >= group]
+    return [name for group in groups for name in group if name not in arguments]
 
 
 def upgraded_tables(old: Arrays, own: Arrays) -> Arrays:

@@ -25,8 +25,7 @@ def defaults_of(rule: type) -> dict[str, Any]:
     return {name: field.default for name, field in hyperparameters_of(rule).items()}
 
 
-def with_defaults(rule: type, given: dict[str, object], agent_name: str) -> dict[str, Any]:
-    """Return every hyperparameter's value."""
+def with_defaults(rule: type, given: dict[str, object], agent_name: str) -> dict[str, object]:
     defaults = defaults_of(rule)
     for name in given.keys() - defaults.keys():
         raise TypeError(_checks.unknown(f"argument of {agent_name}", name, defaults))

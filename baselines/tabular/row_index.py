@@ -41,7 +41,7 @@ class RowIndex:
         if isinstance(space, spaces.Dict | spaces.Tuple) and len(space):
             self.keys = sorted(space.keys()) if isinstance(space, spaces.Dict) else list(range(len(space)))
         parts = {key: space if key is None else space[key] for key in self.keys}  # type: ignore[index]
-        self.shapes = [part.shape for part in parts.values()]
+        self.ndim = len(parts[self.keys[0]].shape or ())
         bounds = {key: _bounds(part, key) for key, part in parts.items()}
         self.low, self.size = (np.concatenate(column).astype(np.int64) for column in zip(*bounds.values(), strict=True))
         is_flat = self.keys == [None] and (len(self.size) == 1 or math.prod(self.size.tolist()) <= _MAX_FACTORED_ROWS)
@@ -61,7 +61,7 @@ class RowIndex:
         """Return a row of integers for each observation, and whether they came as a batch."""
         try:
             parts = [np.asarray(observation if key is None else observation[key]) for key in self.keys]
-            is_batch = parts[0].ndim > len(self.shapes[0] or ())
+            is_batch = parts[0].ndim > self.ndim
             flat = np.concatenate([part.reshape(len(part) if is_batch else 1, -1) for part in parts], axis=1) - self.low
             if (
                 sum(part.size for part in parts) == flat.size
