@@ -4,7 +4,7 @@ import inspect
 from typing import Any
 
 from baselines.agent_base.model_files import loadable, shipped_class
-from baselines.migrations.pickles import pickles_in
+from baselines.migrations.pickles import is_pickled
 from compose_envs import _checks
 
 Settings = dict[str, object]
@@ -48,7 +48,7 @@ def changes_on_load(cls: Any, arguments: Settings, saved: Settings, keywords: Se
     fixed = {*_FIXED, *cls.fixed_settings}
     changeable = [name for name in dict.fromkeys(settings) if name not in fixed]
     # `custom_objects` is also SB3's way to stand in for a pickle that cannot be read.
-    replaceable = [*changeable, *_USUALLY_REPLACED, *(pickles_in(saved).keys() - fixed)]
+    replaceable = [*changeable, *_USUALLY_REPLACED, *(name for name in saved.keys() - fixed if is_pickled(saved[name]))]
     changes = {}
     for asked, valid in ((objects, replaceable), (keywords, changeable)):
         for name, value in asked.items():

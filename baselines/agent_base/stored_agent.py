@@ -132,14 +132,16 @@ class StoredAgent(BaseAlgorithm):
     ) -> A:
         """Open a model, as in SB3. Its file holds pickles, so load only those that you trust."""
         replaced = custom_objects or {}
-        stored = old_models.upgrade(model_files.checked_attributes(path, cls), replaced, cls._defaults())
-        changes = constructor.changes_on_load(cls, cls._defaults(), stored.all, kwargs, replaced)
-        attributes: dict[str, Any] = stored.new | kwargs | changes
+        stored = model_files.checked_attributes(path, cls)
+        objects, new, retired = old_models.upgrade(stored, replaced, cls._defaults())
+        saved = {name: value for name, value in (stored | new).items() if name not in retired}
+        changes = constructor.changes_on_load(cls, cls._defaults(), saved, kwargs, replaced)
+        attributes: dict[str, Any] = new | kwargs | changes
         if env is not None:
             attributes["n_envs"] = getattr(env, "num_envs", 1)
         device = "cpu" if cls.is_always_on_cpu else device
-        model = super().load(path, None, device, stored.objects, print_system_info, _is_at_file=True, **attributes)
-        for name in stored.retired:
+        model = super().load(path, None, device, objects, print_system_info, _is_at_file=True, **attributes)
+        for name in retired:
             del vars(model)[name]
         return cls._finish_loading(model, env, force_reset, changes, is_new_seed="seed" in kwargs | replaced)
 

@@ -1,9 +1,8 @@
 """Reading the models of format version 1, which stored private attributes and one `memory` array for every rule."""
 
-import json
-
 import numpy as np
-from stable_baselines3.common.save_util import json_to_data
+
+from baselines.migrations.pickles import decoded
 
 Arrays = dict[str, np.ndarray]
 _DEEP_AGENTS = ("SMDPDQN", "HMACDQN", "LOVRDQN", "UVFA")
@@ -45,12 +44,12 @@ _MEMORY_SLOTS = {
 _NEW_TABLES = ("errors", "prior", "posterior", "every_module")  # they hold nothing that was learnt
 
 
-def upgraded_attributes(attributes: dict, decoded: dict[str, object]) -> tuple[dict[str, object], list[str]]:
-    """Return a file's new attributes, and the names that they replace. `decoded` has some that are unpickled."""
+def upgraded_attributes(attributes: dict) -> tuple[dict[str, object], list[str]]:
+    """Return a file's new attributes, and the names that they replace."""
     is_tabular = attributes["agent_class"] not in _DEEP_AGENTS
     renamed = _RENAMED_IN.get(attributes["agent_class"], {}) | (_RENAMED_IN_EVERY_TABULAR_AGENT if is_tabular else {})
     retired = [name for name in (*renamed, *(_TABLE_ATTRIBUTES if is_tabular else ())) if name in attributes]
-    old = json_to_data(json.dumps({name: attributes[name] for name in retired}), decoded)
+    old = {name: decoded(attributes[name]) for name in retired}
     new = {name: old[old_name] for old_name, name in renamed.items() if old_name in old}
     if is_tabular:
         new["debug"] = False

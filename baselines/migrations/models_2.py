@@ -1,10 +1,11 @@
-"""Reading the models of format versions 1 and 2, whose planners and Dyna-Q have changed since."""
+"""Reading the models of format versions 1 and 2, whose planners, Dyna-Q and CRM have changed since."""
 
 from collections.abc import Collection
 
 import numpy as np
 
 from baselines.migrations.models_1 import Arrays
+from baselines.migrations.pickles import decoded
 
 _NEW_IN_BOTH = {"curiosity": 0.5, "backups_per_step": 200}
 _RETIRED_IN_PLANNERS = {"fruitless_cost", "max_outcomes"}
@@ -17,6 +18,8 @@ _UNSEEN, _PLAIN, _SUCCEEDS, _SWITCHES = range(4)
 
 def new_attributes(attributes: dict) -> dict[str, object]:
     """Return what a file lacks. A planner's old defaults become today's."""
+    if "task_structure" in attributes:
+        return _as_machines(decoded(attributes["task_structure"]))
     if attributes["agent_class"] == "DynaQ":
         return _NEW_IN_BOTH | {"model": "samples", "max_backups": 1_000_000}
     if not attributes.keys() >= _RETIRED_IN_PLANNERS:
@@ -26,8 +29,23 @@ def new_attributes(attributes: dict) -> dict[str, object]:
 
 
 def retired_attributes(attributes: dict, arguments: Collection[str]) -> list[str]:
-    groups = [group for group in (_RETIRED_IN_PLANNERS, set(_OF_Q_LEARNING.split())) if attributes.keys() >= group]
-    return [name for group in groups for name in group if name not in arguments]
+    groups = _RETIRED_IN_PLANNERS, set(_OF_Q_LEARNING.split()), {"task_structure"}
+    return [name for group in groups if attributes.keys() >= group for name in group if name not in arguments]
+
+
+def _as_machines(structure: tuple) -> dict[str, object]:
+    """CRM kept its tasks in one tuple, in which each observation was a label."""
+    successors, is_over, is_deadly, step_reward, success_reward, failure_reward = structure
+    return {
+        "successors": successors,
+        "is_over": is_over,
+        "is_deadly": is_deadly,
+        "failure_reward": failure_reward,
+        "stage_rewards": step_reward + success_reward * is_over[successors],
+        "label_of": np.arange(len(is_deadly)),
+        "potentials": np.zeros(len(is_over)),
+        "keeps_reward": False,
+    }
 
 
 def upgraded_tables(old: Arrays, own: Arrays) -> Arrays:

@@ -13,19 +13,17 @@ class Upgrade(NamedTuple):
     objects: dict[str, object]  # these stand in for pickles
     new: dict[str, object]  # the file lacks these, or has other values
     retired: list[str]
-    all: dict[str, object]  # after the upgrade, with pickles still as text
 
 
 def upgrade(stored: dict, replaced: dict[str, object], arguments: Collection[str]) -> Upgrade:
     """Upgrade the attributes of a file, of which the user has `replaced` some, for an agent with these arguments."""
-    objects = pickles.unpickled({name: stored[name] for name in stored.keys() - replaced.keys()}) | replaced
-    new, retired = models_1.upgraded_attributes(stored, objects) if stored["format_version"] <= 1 else ({}, [])
+    kept = {name: value for name, value in stored.items() if name not in replaced}
+    objects = {name: pickles.decoded(value) for name, value in kept.items() if pickles.is_beyond_sb3(value)} | replaced
+    new, retired = models_1.upgraded_attributes(stored) if stored["format_version"] <= 1 else ({}, [])
     if stored["format_version"] <= 2:
-        new |= models_2.new_attributes(stored)
-        retired += models_2.retired_attributes(stored, arguments)
-    return Upgrade(
-        objects, new, retired, {name: value for name, value in (stored | new).items() if name not in retired}
-    )
+        retired += models_2.retired_attributes(stored | new, arguments)
+        new |= models_2.new_attributes(stored | new)
+    return Upgrade(objects, new, retired)
 
 
 def upgraded_tables(arrays: Arrays, own: Arrays) -> Arrays:

@@ -3,7 +3,7 @@
 import base64
 import io
 import pickle
-from typing import Literal
+from typing import Any, Literal, TypeGuard
 
 import numpy as np
 
@@ -32,14 +32,16 @@ class _Unpickler(pickle.Unpickler):
         return super().find_class(_MOVED.get(module, module), name)
 
 
-def pickles_in(attributes: dict[str, object]) -> dict[str, str]:
-    """Return the attributes of a model file that SB3 has pickled, as Base64."""
-    dicts = {name: value for name, value in attributes.items() if isinstance(value, dict)}
-    return {name: value[":serialized:"] for name, value in dicts.items() if ":serialized:" in value}
+def is_pickled(value: object) -> TypeGuard[dict[str, str]]:
+    return isinstance(value, dict) and ":serialized:" in value
 
 
-def unpickled(attributes: dict[str, object]) -> dict[str, object]:
-    """Return the attributes of a model file that SB3 could not unpickle by itself."""
-    pickles = {name: base64.b64decode(text) for name, text in pickles_in(attributes).items()}
-    marks = [mark.encode() for mark in ("_frombuffer", *_MOVED)]
-    return {name: _Unpickler(io.BytesIO(raw)).load() for name, raw in pickles.items() if any(m in raw for m in marks)}
+def decoded(value: object) -> Any:
+    """Return an attribute of a model file, unpickled if need be."""
+    return _Unpickler(io.BytesIO(base64.b64decode(value[":serialized:"]))).load() if is_pickled(value) else value
+
+
+def is_beyond_sb3(value: object) -> bool:
+    """Tell whether SB3 could fail to unpickle an attribute by itself."""
+    raw = base64.b64decode(value[":serialized:"]) if is_pickled(value) else b""
+    return any(mark.encode() in raw for mark in ("_frombuffer", *_MOVED))
