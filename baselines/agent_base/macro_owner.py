@@ -33,6 +33,10 @@ class MacroOwner(Agent):
             raise ValueError(f"{type(self).__name__} adds its own macros. Pass the env without {type(found).__name__}.")
         return MacroActions(env, self.macro_set)
 
+    def _setup_model(self) -> None:
+        check_macros(self.macro_set)  # they may come from a damaged file
+        super()._setup_model()  # type: ignore[safe-super]  # the agent's other base class has it
+
     def get_structure(self) -> Structure:
         return super().get_structure() | {f"macro_{name}": getattr(self.macro_set, name) for name in _ARRAYS}
 

@@ -12,7 +12,7 @@ from stable_baselines3.common.base_class import BaseAlgorithm
 from stable_baselines3.common.env_util import is_wrapped
 from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.monitor import Monitor
-from stable_baselines3.common.type_aliases import GymEnv, MaybeCallback
+from stable_baselines3.common.type_aliases import GymEnv, MaybeCallback, Schedule
 from stable_baselines3.common.vec_env import VecEnv
 
 from baselines.agent_base.agent import Agent, gym_envs
@@ -85,7 +85,7 @@ class TabularAgent(Agent):
         self,
         policy: str | type[TablePolicy],
         env: GymEnv | str | None,
-        learning_rate: object = None,
+        learning_rate: float | Schedule | None = None,
         *,
         compiled: bool = True,
         debug: bool = False,
