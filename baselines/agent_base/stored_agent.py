@@ -142,7 +142,7 @@ class StoredAgent(BaseAlgorithm):
         device = "cpu" if cls.is_always_on_cpu else device
         model = super().load(path, None, device, objects, print_system_info, _is_at_file=True, **attributes)
         for name in retired:
-            del vars(model)[name]
+            vars(model).pop(name, None)
         return cls._finish_loading(model, env, force_reset, changes, is_new_seed="seed" in kwargs | replaced)
 
     def _finish_loading(self: A, env: Any, force_reset: bool, changed: Iterable[str], is_new_seed: bool) -> A:

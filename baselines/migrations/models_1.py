@@ -5,6 +5,7 @@ import numpy as np
 from baselines.migrations.pickles import decoded
 
 Arrays = dict[str, np.ndarray]
+Values = dict[str, object]
 _DEEP_AGENTS = ("SMDPDQN", "HMACDQN", "LOVRDQN", "UVFA")
 _RENAMED_IN_EVERY_TABULAR_AGENT = {
     "_test_rng": "test_rng",
@@ -44,7 +45,7 @@ _MEMORY_SLOTS = {
 _NEW_TABLES = ("errors", "prior", "posterior", "every_module")  # they hold nothing that was learnt
 
 
-def upgraded_attributes(attributes: dict) -> tuple[dict[str, object], list[str]]:
+def upgraded_attributes(attributes: dict) -> tuple[Values, list[str]]:
     """Return a file's new attributes, and the names that they replace."""
     is_tabular = attributes["agent_class"] not in _DEEP_AGENTS
     renamed = _RENAMED_IN.get(attributes["agent_class"], {}) | (_RENAMED_IN_EVERY_TABULAR_AGENT if is_tabular else {})

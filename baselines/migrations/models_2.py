@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 import numpy as np
 
-from baselines.migrations.models_1 import Arrays
+from baselines.migrations.models_1 import Arrays, Values
 from baselines.migrations.pickles import decoded
 
 _NEW_IN_BOTH = {"curiosity": 0.5, "backups_per_step": 200}
@@ -16,7 +16,7 @@ _GOES_ON, _SUCCESS, _FAILURE = range(3)
 _UNSEEN, _PLAIN, _SUCCEEDS, _SWITCHES = range(4)
 
 
-def new_attributes(attributes: dict) -> dict[str, object]:
+def new_attributes(attributes: dict) -> Values:
     """Return what a file lacks. A planner's old defaults become today's."""
     if "task_structure" in attributes:
         return _as_machines(decoded(attributes["task_structure"]))
@@ -33,7 +33,7 @@ def retired_attributes(attributes: dict, arguments: Collection[str]) -> list[str
     return [name for group in groups if attributes.keys() >= group for name in group if name not in arguments]
 
 
-def _as_machines(structure: tuple) -> dict[str, object]:
+def _as_machines(structure: tuple) -> Values:
     """CRM kept its tasks in one tuple, in which each observation was a label."""
     successors, is_over, is_deadly, step_reward, success_reward, failure_reward = structure
     return {

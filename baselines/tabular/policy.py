@@ -9,8 +9,6 @@ from stable_baselines3.common.policies import BasePolicy
 from baselines.migrations import old_models
 from baselines.tabular.tables import Tables
 
-_NEEDS_AGENT = "A table cannot act without its agent. Save and load the whole model."
-
 
 class TablePolicy(BasePolicy):
     """It has a tabular agent's arrays as its state dict, so that SB3 saves and loads them like weights."""
@@ -33,11 +31,7 @@ class TablePolicy(BasePolicy):
         return torch.as_tensor(self.predict(observation, deterministic=deterministic)[0])
 
     def save(self, path: str) -> None:
-        raise NotImplementedError(_NEEDS_AGENT)
-
-    @classmethod
-    def load(cls, path: str, device: torch.device | str = "auto") -> "TablePolicy":
-        raise NotImplementedError(_NEEDS_AGENT)
+        raise NotImplementedError("A table cannot act without its agent. Save and load the whole model.")
 
     def get_extra_state(self) -> dict[str, torch.Tensor]:
         return {name: torch.from_numpy(array.copy()) for name, array in self.arrays.items()}
