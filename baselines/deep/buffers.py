@@ -3,9 +3,13 @@
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 from stable_baselines3.common.buffers import DictReplayBuffer, ReplayBuffer
+from stable_baselines3.common.type_aliases import PyTorchObs
+from stable_baselines3.common.vec_env import VecNormalize
 
 Slots = tuple[np.ndarray, np.ndarray]  # positions and envs
+Observations = np.ndarray | dict[str, np.ndarray]
 
 
 class SMDPBuffer(ReplayBuffer):
@@ -20,15 +24,17 @@ class SMDPBuffer(ReplayBuffer):
         self.next_masks = np.ones((*self.rewards.shape, self.action_space.n), np.bool_)  # type: ignore[attr-defined]
         self.next_values = np.full_like(self.rewards, np.nan)
 
-    def annotate(self, discounts: Any, next_masks: np.ndarray) -> None:
+    def annotate(self, discounts: ArrayLike, next_masks: ArrayLike) -> None:
         """Complete the transitions that the next `add` brings."""
-        self.discounts[self.pos], self.next_masks[self.pos], self.next_values[self.pos] = discounts, next_masks, np.nan
+        self.discounts[self.pos] = discounts
+        self.next_masks[self.pos] = next_masks
+        self.next_values[self.pos] = np.nan
         self._is_annotated = True
 
     def add(self, *args: Any, **kwargs: Any) -> None:
         """A transition that comes alone, such as a demonstration, is one step after which every action is allowed."""
         if not self._is_annotated:
-            self.annotate(self.gamma, np.array(True))
+            self.annotate(self.gamma, True)
         super().add(*args, **kwargs)
         self._is_annotated = False
 
@@ -36,13 +42,16 @@ class SMDPBuffer(ReplayBuffer):
         self.next_values[: self.size()] = np.nan
 
     def draw(self, batch_size: int) -> Slots:
-        """The same random numbers as SB3's `sample`."""
+        """Use the same random numbers as SB3's `sample`."""
         return np.random.randint(0, self.size(), batch_size), np.random.randint(0, self.n_envs, batch_size)
 
-    def normalized_rewards(self, slots: Slots, env: Any) -> np.ndarray:
+    def terminated(self, slots: Slots) -> np.ndarray:
+        return self.dones[slots] * (1 - self.timeouts[slots])
+
+    def normalized_rewards(self, slots: Slots, env: VecNormalize | None) -> np.ndarray:
         return self._normalize_reward(self.rewards[slots], env)
 
-    def tensors(self, observations: Any, slots: Slots, env: Any) -> Any:
+    def tensors(self, observations: Observations, slots: Slots, env: VecNormalize | None) -> PyTorchObs:
         if isinstance(observations, dict):
             batch: Any = self._normalize_obs({key: part[slots] for key, part in observations.items()}, env)
             return {key: self.to_torch(part, copy=False) for key, part in batch.items()}

@@ -1,17 +1,17 @@
 """The action masks that a DQN has seen in training, by a digest of the observation."""
 
 import hashlib
-from typing import Any
 
 import numpy as np
 import torch
+from stable_baselines3.common.type_aliases import PyTorchObs
 
 from baselines.agent_base.agent import Structure
 
 REMEMBERED_MASKS = 50_000
 
 
-def observation_keys(batch: Any) -> list[str]:
+def observation_keys(batch: PyTorchObs) -> list[str]:
     """Keys are text, because SB3 writes a dictionary's keys into JSON when it saves."""
     parts = [batch[key] for key in sorted(batch)] if isinstance(batch, dict) else [batch]
     flat = torch.cat([part.reshape(len(part), -1).float() for part in parts], 1).cpu().numpy()

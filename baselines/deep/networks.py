@@ -1,12 +1,12 @@
 """Convolutional features, and supervised fitting for Phase I."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 import torch
 from gymnasium import spaces
 from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
+from stable_baselines3.common.type_aliases import OptimizerStateDict
 from torch import nn
 
 
@@ -46,14 +46,14 @@ def has_fused_adam(device: torch.device) -> bool:
     return device.type in ("cpu", "cuda")
 
 
-def keep_own_kernel(optimizer: torch.optim.Optimizer, stored: dict[str, Any]) -> dict[str, Any]:
+def keep_own_kernel(optimizer: torch.optim.Optimizer, stored: OptimizerStateDict) -> OptimizerStateDict:
     """A hook for `load_state_dict`. A stored optimizer says whether it was fused, which suited its own device."""
     own = {name: value for name, value in optimizer.defaults.items() if name == "fused"}
     return stored | {"param_groups": [group | own for group in stored["param_groups"]]}
 
 
 def fit(network: nn.Module, inputs: torch.Tensor, q: np.ndarray, epochs: int, batch_size: int, rate: float) -> float:
-    """Regress the network's first outputs on `q`, with Adam and the L1 loss (A.2.3). Returns the final mean error.
+    """Regress the network's first outputs on `q`, with Adam and the L1 loss (A.2.3). Return the final mean error.
 
     It learns standardised values, whose scale then moves into the last layer: raw step counts take many times longer.
     """

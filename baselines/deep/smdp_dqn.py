@@ -1,23 +1,42 @@
 """DQN for a semi-Markov decision process (Bradtke and Duff 1995; Sutton, Precup and Singh 1999)."""
 
 import contextlib
-from typing import Any
+import io
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 from gymnasium import spaces
+from numpy.typing import ArrayLike
 from stable_baselines3 import DQN
+from stable_baselines3.common.buffers import ReplayBuffer
 from stable_baselines3.common.callbacks import BaseCallback
-from stable_baselines3.common.type_aliases import RolloutReturn, TrainFreq, TrainFrequencyUnit
+from stable_baselines3.common.type_aliases import GymEnv, PyTorchObs, RolloutReturn, TrainFreq, TrainFrequencyUnit
 from stable_baselines3.common.utils import polyak_update
+from stable_baselines3.common.vec_env import VecEnv
+from stable_baselines3.dqn.policies import DQNPolicy
 
 from baselines.agent_base.agent import Agent, Structure
 from baselines.agent_base.feedback import MaskReader, checked_mask, primitive_rewards
 from baselines.agent_base.model_files import written_whole
-from baselines.deep.buffers import DictSMDPBuffer, Slots, SMDPBuffer
+from baselines.deep.buffers import DictSMDPBuffer, Observations, Slots, SMDPBuffer
 from baselines.deep.mask_memory import REMEMBERED_MASKS, observation_keys, pack_masks, unpack_masks
 from baselines.deep.networks import has_fused_adam, keep_own_kernel
 from compose_envs import _checks
+
+Policy = str | type[DQNPolicy]
+Env = GymEnv | str | None
+
+
+class VecStep(NamedTuple):
+    """One decision in each env, and what the `VecEnv` gave for them."""
+
+    actions: np.ndarray
+    observations: Any
+    rewards: np.ndarray
+    dones: np.ndarray
+    infos: list[dict[str, Any]]
 
 
 class SMDPDQN(Agent, DQN):
@@ -31,12 +50,13 @@ class SMDPDQN(Agent, DQN):
     """
 
     replay_buffer: SMDPBuffer
+    action_space: spaces.Discrete
     _optional_structure = ("mask_keys", "masks", "ever_allowed")
 
     def __init__(
         self,
-        policy: Any,
-        env: Any,
+        policy: Policy,
+        env: Env,
         *args: Any,
         discount: str = "duration",
         exploration_steps: int | None = None,
@@ -49,7 +69,8 @@ class SMDPDQN(Agent, DQN):
         if exploration_steps is not None:
             exploration_steps = _checks.count("exploration_steps", exploration_steps)
         self.exploration_steps = exploration_steps
-        self.fast, self.bf16 = _checks.flag("fast", fast), _checks.flag("bf16", bf16)
+        self.fast = _checks.flag("fast", fast)
+        self.bf16 = _checks.flag("bf16", bf16)
         if isinstance(policy, str):
             _checks.choice("policy", policy, self.policy_aliases)
         kwargs["_init_setup_model"] = False
@@ -103,7 +124,7 @@ class SMDPDQN(Agent, DQN):
 
     def _setup_learn(
         self, total_timesteps: int, callback: Any = None, reset_num_timesteps: bool = True, *args: Any
-    ) -> Any:  # type: ignore[override]
+    ) -> tuple[int, BaseCallback]:  # type: ignore[override]
         if self.env is None:
             raise ValueError("The model has no env. Call set_env first.")
         resets = self._starts_anew(reset_num_timesteps)
@@ -112,7 +133,8 @@ class SMDPDQN(Agent, DQN):
         if resets or self._masks is None:
             self._on_reset()
         if reset_num_timesteps or self._schedule_length is None:  # otherwise ε goes on from where it was
-            self._schedule_length, self._since_training = total, 0
+            self._schedule_length = total
+            self._since_training = 0
         self.replay_buffer.forget_values()
         return total, callback
 
@@ -127,11 +149,11 @@ class SMDPDQN(Agent, DQN):
     def _on_new_parameters(self, new_structure: bool) -> None:
         self.replay_buffer.forget_values()
 
-    def save_replay_buffer(self, path: Any) -> None:
+    def save_replay_buffer(self, path: str | Path | io.BufferedIOBase) -> None:
         with written_whole(path, ".pkl") as file:
             super().save_replay_buffer(file)
 
-    def load_replay_buffer(self, path: Any, truncate_last_traj: bool = True) -> None:
+    def load_replay_buffer(self, path: str | Path | io.BufferedIOBase, truncate_last_traj: bool = True) -> None:
         own = self.replay_buffer
         super().load_replay_buffer(path, truncate_last_traj)
         if not isinstance(self.replay_buffer, SMDPBuffer):
@@ -148,7 +170,7 @@ class SMDPDQN(Agent, DQN):
         if new_goal:
             self._restart(self.policy.make_q_net().state_dict())
 
-    def _restart(self, weights: dict[str, Any]) -> None:
+    def _restart(self, weights: dict[str, torch.Tensor]) -> None:
         self.q_net.load_state_dict(weights)
         self.q_net_target.load_state_dict(weights)
         self.policy.optimizer.state.clear()
@@ -156,17 +178,20 @@ class SMDPDQN(Agent, DQN):
 
     def collect_rollouts(
         self,
-        env: Any,
+        env: VecEnv,
         callback: BaseCallback,
         train_freq: TrainFreq,
-        replay_buffer: Any,
-        action_noise: Any = None,
+        replay_buffer: ReplayBuffer,
+        action_noise: object = None,
         learning_starts: int = 0,
         log_interval: int | None = None,
     ) -> RolloutReturn:
-        """SB3's, but in primitive steps. A long action can earn several rounds of training."""
+        """Do as SB3 does, but count primitive steps. A long action can earn several rounds of training."""
+        assert isinstance(replay_buffer, SMDPBuffer)
         self.policy.set_training_mode(False)
-        before, episodes, period = self.num_timesteps, 0, train_freq.frequency * env.num_envs
+        before = self.num_timesteps
+        episodes = 0
+        period = train_freq.frequency * env.num_envs
         by_steps = train_freq.unit == TrainFrequencyUnit.STEP
         callback.on_rollout_start()
         while self._since_training < period if by_steps else episodes < train_freq.frequency:
@@ -179,7 +204,7 @@ class SMDPDQN(Agent, DQN):
             callback.update_locals(locals())
             goes_on = callback.on_step()
             self._update_info_buffer(infos, dones)
-            self._store_transition(replay_buffer, actions, new_obs, rewards, dones, infos)
+            self._store(replay_buffer, VecStep(actions, new_obs, rewards, dones, infos))
             self._update_current_progress_remaining(self.num_timesteps, self._total_timesteps)
             self._on_step()
             for _ in range(dones.sum()):
@@ -194,7 +219,7 @@ class SMDPDQN(Agent, DQN):
         self._rounds = rounds if by_steps and self.gradient_steps > 0 else 1
         return RolloutReturn(self.num_timesteps - before, episodes, True)
 
-    def _sample_action(self, learning_starts: int, action_noise: Any = None, n_envs: int = 1) -> Any:
+    def _sample_action(self, learning_starts: int, action_noise: object = None, n_envs: int = 1) -> Any:
         masks: Any = self._masks
         self._remember(masks)
         if self.num_timesteps < learning_starts:
@@ -205,19 +230,18 @@ class SMDPDQN(Agent, DQN):
             actions, _ = self.predict(self._last_obs, action_masks=masks)
         return actions, actions
 
-    def _store_transition(
-        self, replay_buffer: Any, buffer_action: Any, new_obs: Any, reward: Any, dones: Any, infos: Any
-    ) -> None:
+    def _store(self, buffer: SMDPBuffer, step: VecStep) -> None:
+        actions, new_obs, reward, dones, infos = step
         steps = [primitive_rewards(info, float(r)) for info, r in zip(infos, reward, strict=True)]
         if self.discount == "decision":
             steps = [rewards[-1:] for rewards in steps]
         returns = np.array([sum(r * self.gamma**k for k, r in enumerate(rewards)) for rewards in steps], np.float32)
         self._masks = self._reader.current(infos, dones)
         next_masks = [self._reader.final(infos[k]) if dones[k] else mask for k, mask in enumerate(self._masks)]
-        replay_buffer.annotate([self.gamma ** len(rewards) for rewards in steps], np.array(next_masks))
+        buffer.annotate([self.gamma ** len(rewards) for rewards in steps], np.array(next_masks))
         if (normalizer := self._vec_normalize_env) is not None and not normalizer.norm_reward:
             normalizer.old_reward = returns  # what SB3 stores under VecNormalize
-        super()._store_transition(replay_buffer, buffer_action, new_obs, returns, dones, infos)
+        self._store_transition(buffer, actions, new_obs, returns, dones, infos)
 
     def _on_step(self) -> None:
         self._n_calls += 1
@@ -253,7 +277,7 @@ class SMDPDQN(Agent, DQN):
 
     def _loss(self, slots: Slots) -> torch.Tensor:
         buffer, normalizer = self.replay_buffer, self._vec_normalize_env
-        goes_on = 1 - buffer.dones[slots] * (1 - buffer.timeouts[slots])
+        goes_on = 1 - buffer.terminated(slots)
         with self._precision():
             future = goes_on * buffer.discounts[slots] * self._next_values(slots)
             q = self.q_net(buffer.tensors(buffer.observations, slots, normalizer)).float()
@@ -287,24 +311,25 @@ class SMDPDQN(Agent, DQN):
             batch, _ = self.policy.obs_to_tensor(self._last_obs)  # type: ignore[arg-type]
             self._seen_masks.update(zip(observation_keys(batch), masks, strict=True))
 
-    def _known_masks(self, batch: Any, size: int) -> np.ndarray:
-        usual = np.ones(self.action_space.n, np.bool_) if self._ever_allowed is None else self._ever_allowed  # type: ignore[attr-defined]
+    def _known_masks(self, batch: PyTorchObs, size: int) -> np.ndarray:
+        usual = np.ones(self.action_space.n, np.bool_) if self._ever_allowed is None else self._ever_allowed
         keys = observation_keys(batch) if self._seen_masks else [""] * size
         return np.array([self._seen_masks.get(key, usual) for key in keys])
 
     def predict(
         self,
-        observation: Any,
-        state: Any = None,
-        episode_start: Any = None,
+        observation: Observations,
+        state: tuple | None = None,
+        episode_start: np.ndarray | None = None,
         deterministic: bool = False,
-        action_masks: Any = None,
-    ) -> tuple[np.ndarray, Any]:
+        action_masks: ArrayLike | None = None,
+    ) -> tuple[np.ndarray, tuple | None]:
         """Without `action_masks`, it uses the mask seen in training with this observation, or all ever allowed."""
         batch, vectorized = self.policy.obs_to_tensor(observation)
         size = len(next(iter(batch.values())) if isinstance(batch, dict) else batch)
         masks = self._known_masks(batch, size) if action_masks is None else action_masks
-        masks = np.broadcast_to(checked_mask(masks, n := int(self.action_space.n)), (size, n))  # type: ignore[attr-defined]
+        n_actions = int(self.action_space.n)
+        masks = np.broadcast_to(checked_mask(masks, n_actions), (size, n_actions))
         if not deterministic and np.random.rand() < self.exploration_rate:
             actions = self._random_actions(masks)
         else:
@@ -315,5 +340,5 @@ class SMDPDQN(Agent, DQN):
             actions = np.where(masks, values, -np.inf).argmax(axis=1)
         return (actions if vectorized else actions.squeeze(0)), state
 
-    def _action_values(self, batch: Any, deterministic: bool) -> torch.Tensor:
+    def _action_values(self, batch: PyTorchObs, deterministic: bool) -> torch.Tensor:
         return self.q_net(batch)

@@ -6,7 +6,7 @@ import pytest
 import torch
 
 from baselines import CompositionalDQN, FrameCNN
-from baselines.algorithms.cql.competition import Transitions, exit_competition, value_competition
+from baselines.algorithms.cql.parts.competition_losses import Transitions, exit_competition, value_competition
 from compose_envs import evaluate, solve
 
 CNN = {"features_extractor_class": FrameCNN, "features_extractor_kwargs": {"convs": [(8, 1, 1)], "features_dim": 32}}

@@ -35,7 +35,8 @@ def test_a_macro_is_discounted_by_its_duration(compiled):
 
 @pytest.mark.parametrize("compiled", [True, False])
 def test_truncation_bootstraps(compiled):
-    model = b.QLearning("TablePolicy", table_env([[[(1.0, 0, 1.0, False)]]], 5), 0.5, 0.9, compiled=compiled)
+    env = table_env([[[(1.0, 0, 1.0, False)]]], 5)
+    model = b.QLearning("TablePolicy", env, learning_rate=0.5, gamma=0.9, compiled=compiled)
     assert model.learn(400).q_table[0, 0] == pytest.approx(10)
 
 
@@ -123,9 +124,8 @@ def test_hmac_plus_replays_mean_outcomes_backwards_and_erases_loops():
 
 def test_proposition_1_bounds_lifelong_regret():
     env = RecordRegret(gym.make("Compose/GoalGrid-v0", max_episode_steps=10**6))
-    model = b.LOVR(
-        "TablePolicy", env, 1.0, epsilon=0, landmarks=Landmarks.solve(env, "all"), q_init=-29, option_init=-27
-    )
+    landmarks = Landmarks.solve(env, "all")
+    model = b.LOVR("TablePolicy", env, learning_rate=1, epsilon=0, landmarks=landmarks, q_init=-29, option_init=-27)
     for goal in [(0, 14), (9, 3), (14, 14)]:
         model.new_task(goal=goal)
         model.learn_episodes(50)
@@ -246,6 +246,23 @@ def test_the_papers_agents_learn_frozen_lake_and_train_on_taxi(cls, kwargs):
 def test_bad_arguments_are_named(kwargs, message):
     with pytest.raises(ValueError, match=message):
         b.QLearning(**{"policy": "TablePolicy", "env": "Compose/Grid-v0"} | kwargs)
+
+
+@pytest.mark.parametrize(
+    ("cls", "argument"),
+    [
+        (b.CQLearning, "epsilon"),
+        (b.CQLearningPlus, "target"),
+        (b.AllGoalsQLearning, "option_init"),
+        (b.CounterfactualQLearning, "intra"),
+        (b.ShapedQLearning, "exploration"),
+        (b.DynaQ, "temperature"),
+        (b.IntraOptionQLearning, "discount"),
+    ],
+)
+def test_an_agent_lacks_the_arguments_of_q_learning_that_it_cannot_use(cls, argument):
+    with pytest.raises(TypeError, match=argument):
+        cls("TablePolicy", "Compose/Grid-v0", **{argument: b.QLearning.hyperparameters()[argument]})
 
 
 @pytest.mark.parametrize(

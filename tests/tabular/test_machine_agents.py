@@ -12,6 +12,7 @@ TOLLS = RewardMachine(
     [(0, 0, "!A&!B", -0.1), (0, 1, "A", 0.5), (1, 1, "!A&!B", 0), (1, 0, "B", 2), (1, 2, "A&!B", 1)], terminal=[2]
 )
 TASKS = {"A": 1, TOLLS: 0, "avoid(A, B * 2)": 0, "forever(B > A)": 0}
+SETTINGS = {"learning_rate": 0.5, "gamma": 0.9, "q_init": 2, "seed": 0}
 
 
 def room():
@@ -28,7 +29,7 @@ def lake():
 def test_crm_learns_the_exact_values_of_machines_that_it_never_plays(make, shaping):
     env = make()
     env.reset(options={"task": "forever(B > A)", "keep": True})
-    model = CounterfactualQLearning("TablePolicy", env, 1, 0.5, epsilon=1, shaping=shaping, seed=0)
+    model = CounterfactualQLearning("TablePolicy", env, learning_rate=1, gamma=0.5, epsilon=1, shaping=shaping, seed=0)
     exact = solve(RewardShaping(env, 0.5) if shaping else env, gamma=0.5).q
     is_learnt = model.learn(20_000).q_table != 0
     assert is_learnt.sum() > 0.9 * (exact != 0).sum()
@@ -49,8 +50,7 @@ def test_hrm_heads_for_the_nearer_copy_of_a_goal_where_crm_finds_the_better_one(
         return gym.make("Compose/Room-v0", layout=["AS..A.B"], tasks=["A > B"], step_reward=0, max_episode_steps=50)
 
     steps = [
-        cls("TablePolicy", env(), 0.5, 0.9, q_init=2, seed=0).learn(5000).test().steps[0]
-        for cls in (HRM, CounterfactualQLearning)
+        cls("TablePolicy", env(), **SETTINGS).learn(5000).test().steps[0] for cls in (HRM, CounterfactualQLearning)
     ]
     assert steps == [7, 5]
 
@@ -66,7 +66,7 @@ def test_on_an_env_with_other_tasks_it_keeps_what_it_has_learnt(cls):
     def env(task):
         return gym.make("Compose/Room-v0", layout=["A.S.B"], tasks=[task], step_reward=0)
 
-    model = cls("TablePolicy", env("A > B"), 0.5, 0.9, q_init=2, seed=0).learn(1000)
+    model = cls("TablePolicy", env("A > B"), **SETTINGS).learn(1000)
     learnt = model.q_table.tolist()
     with pytest.raises(ValueError, match="laid out for other tasks"):
         model.set_env(env("B & A"))
@@ -83,7 +83,7 @@ def test_a_spelled_command_must_be_a_sequence():
 def test_a_spelled_command_teaches_the_gate_about_a_task_that_is_never_played():
     tasks = {"A": 1, "B": 1, "A > B": 1, "B > A": 1, "A > B > A": 0, "B > A > B": 0}
     env = gym.make("Compose/Room-v0", layout=["A...B"], tasks=tasks)
-    model = SpelledCQLearning("TablePolicy", env, 0.1, n_modules=2, beta_period=10, seed=0).learn(50_000)
+    model = SpelledCQLearning("TablePolicy", env, learning_rate=0.1, n_modules=2, beta_period=10, seed=0).learn(50_000)
     modules = [model.module({"observation": 2, "task": task, "progress": [0] * 4}) for task in range(6)]
     assert modules in ([0, 1] * 3, [1, 0] * 3)
     assert success_rate(env, model) == pytest.approx(1)

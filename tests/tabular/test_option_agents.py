@@ -27,7 +27,7 @@ def taxi(*wrappers):
 @pytest.mark.parametrize("baseline", [False, True])
 def test_one_update_of_the_option_critic_follows_numerical_gradients(baseline):
     settings = {"n_options": 2, "policy_rate": 0.3, "termination_rate": 0.7, "margin": 0.1, "baseline": baseline}
-    rule = OptionCritic("TablePolicy", corridor(), 0.5, 0.9, debug=True, **settings).current_rule()
+    rule = OptionCritic("TablePolicy", corridor(), learning_rate=0.5, gamma=0.9, debug=True, **settings).current_rule()
     rule.option, rule.option_values[1], rule.termination_logits[1, 0] = 0, [2, 6], np.log(1 / 3)
     rule.option_values[0, 0], rule.preferences[0, 0] = 1, (preferences := np.array([0.5, -1, 0, 2]))
     rule.learn(Experience(0, 1, -1.0, 1, False, False, False, 1, None, None, None))
@@ -56,10 +56,10 @@ def test_taxi_has_the_published_numbers_of_values():
 
 def test_maxq_adds_up_to_taxis_optimal_values(tmp_path):
     env = taxi("TabularEnv")
-    model, solution = MAXQ("TablePolicy", env, 1, epsilon=0, q_init=20, seed=0).learn(60_000), solve(env)
+    model = MAXQ("TablePolicy", env, learning_rate=1, epsilon=0, q_init=20, seed=0).learn(60_000)
     starts = env.unwrapped.mdp.starts.states
     assert model.loop == "compiled"
-    np.testing.assert_allclose(model.q_values(starts).max(axis=1), solution.v[starts])
+    np.testing.assert_allclose(model.q_values(starts).max(axis=1), solve(env).v[starts])
     model.save(tmp_path / "maxq")
     assert evaluate(taxi(), MAXQ.load(tmp_path / "maxq", taxi())) == pytest.approx(7.93)
 
@@ -69,7 +69,9 @@ def test_completions_by_hand():
     walk = Subtask(lambda cell: cell >= 2, [Call(1)])
     root = Subtask(lambda cell: cell == 3, [Call(lambda cell: "walk" if cell < 2 else 1)])
     hierarchy = Hierarchy({"root": root, "walk": walk})
-    model = MAXQ("TablePolicy", corridor(), 1, 0.5, hierarchy=hierarchy, debug=True, seed=0).learn(9)
+    model = MAXQ("TablePolicy", corridor(), learning_rate=1, gamma=0.5, hierarchy=hierarchy, debug=True, seed=0).learn(
+        9
+    )
     walking, root_completions = model.q_table[model.completion_entry[:, 0, :3]]
     assert (walking.tolist(), root_completions.tolist()) == ([-0.5, 0, 0], [-0.25, -0.5, 0])
     assert model.q_values(0)[1] == -1.75

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from baselines import CQPlanner, LandmarkPlanner, MacroPlanner, PrioritizedSweeping
 from baselines.algorithms.flat_planners.parts.outcomes import OWN
 from baselines.algorithms.flat_planners.parts.queue import RowQueue
-from baselines.algorithms.hmac.words import Words
+from baselines.algorithms.hmac.parts.words import Words
 from baselines.rules import check_rule
 from compose_envs import TabularMDP, evaluate, solve
 from compose_envs.envs import TabularEnv
@@ -196,6 +196,6 @@ def test_context_tree_weighting_by_hand():
     """
     counts = {name: np.zeros((4, 2), int) for name in ("children", "word_tries", "word_hits")}
     words = Words(max_words=4, pseudocount=0.5, parents=np.zeros(4, int), n_words=[1], trust=np.ones((4, 2)), **counts)
-    words.count(words.number_of([0]), 0, True)
-    words.count(words.number_of([1]), 0, False)
-    assert words.chance(words.number_of([0]), 0) == pytest.approx(2 / 3)
+    words.count(words.number_of([0], True), 0, True)
+    words.count(words.number_of([1], True), 0, False)
+    assert words.chance(words.number_of([0], True), 0) == pytest.approx(2 / 3)

@@ -5,17 +5,18 @@ from typing import Any
 import numpy as np
 import torch
 from gymnasium import spaces
+from stable_baselines3.common.type_aliases import PyTorchObs
 from torch.nn import functional
 
-from baselines.algorithms.cql.competition import Transitions, exit_competition, value_competition
 from baselines.algorithms.cql.compositional_policy import (
     CompositionalCnnPolicy,
     CompositionalMultiInputPolicy,
     CompositionalPolicy,
     CompositionalQNetwork,
 )
-from baselines.deep.buffers import Slots
-from baselines.deep.smdp_dqn import SMDPDQN
+from baselines.algorithms.cql.parts.competition_losses import Transitions, exit_competition, value_competition
+from baselines.deep.buffers import Observations, Slots
+from baselines.deep.smdp_dqn import SMDPDQN, Env, Policy
 from compose_envs import _checks
 from compose_envs.envs.observations import TASK_KEYS
 
@@ -49,9 +50,9 @@ class CompositionalDQN(SMDPDQN):
 
     def __init__(
         self,
-        policy: Any,
-        env: Any,
-        *args: Any,
+        policy: Policy,
+        env: Env,
+        *args: object,
         n_modules: int = 8,
         competition: str = "exits",
         sigma: float = 0.3,
@@ -104,14 +105,14 @@ class CompositionalDQN(SMDPDQN):
         length = shape[1] if len(shape) == 3 else shape[0]  # SB3 has put an image's channels first
         return _checks.count("context_start", start, 1, length - 1)
 
-    def gate(self, observation: Any) -> np.ndarray:
-        """The probability of each module, for one observation or a batch."""
+    def gate(self, observation: Observations) -> np.ndarray:
+        """Return the probability of each module, for one observation or a batch."""
         batch, is_batch = self.policy.obs_to_tensor(observation)
         with torch.no_grad():
             shares = self.q_net.gate_net(self.q_net.split.context(batch)).softmax(dim=1).cpu().numpy()
         return shares if is_batch else shares[0]
 
-    def _action_values(self, batch: Any, deterministic: bool) -> torch.Tensor:
+    def _action_values(self, batch: PyTorchObs, deterministic: bool) -> torch.Tensor:
         return self.q_net(batch, samples_module=not deterministic)
 
     def _transitions(self, slots: Slots) -> Transitions:
@@ -119,7 +120,7 @@ class CompositionalDQN(SMDPDQN):
         before = buffer.tensors(buffer.observations, slots, normalizer)
         after = buffer.tensors(buffer.next_observations, slots, normalizer)
         context, next_context = split.context(before), split.context(after)
-        ended = buffer.to_torch(buffer.dones[slots] * (1 - buffer.timeouts[slots]))[:, None] > 0
+        ended = buffer.to_torch(buffer.terminated(slots))[:, None] > 0
         return Transitions(
             before=before,
             after=after,

@@ -1,20 +1,22 @@
 """The networks of CQ-L (Singh 1992, Figure 1): Q-modules see the world, and a gate and a bias see the task."""
 
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, TypeVar
 
 import numpy as np
 import torch
 from gymnasium import spaces
 from stable_baselines3.common.policies import BaseModel
 from stable_baselines3.common.preprocessing import preprocess_obs
-from stable_baselines3.common.torch_layers import CombinedExtractor, NatureCNN, create_mlp
+from stable_baselines3.common.torch_layers import create_mlp
 from stable_baselines3.common.type_aliases import PyTorchObs
-from stable_baselines3.dqn.policies import DQNPolicy, QNetwork
+from stable_baselines3.dqn.policies import CnnPolicy, DQNPolicy, MultiInputPolicy, QNetwork
 from torch import nn
 
 from baselines.agent_base.model_files import written_whole
 from compose_envs.envs.observations import TASK_KEYS
 
+Batch = TypeVar("Batch", np.ndarray, torch.Tensor)
 _RARE = -3.0  # the log odds of an exit at first. From 0, the module that first learnt their rarity would win everywhere
 
 
@@ -26,10 +28,11 @@ class ObservationSplit:
     """
 
     def __init__(self, space: spaces.Space, context_start: int | None) -> None:
-        self.space, self.start = space, context_start or 0
+        self.start = context_start or 0
         self.is_image = len(space.shape or ()) == 3
         if isinstance(space, spaces.Dict):
-            self.context_space: spaces.Space = spaces.Dict({key: space[key] for key in space if key in TASK_KEYS})
+            self.context_keys = sorted(set(space) & set(TASK_KEYS))
+            self.context_space: spaces.Space = spaces.Dict({key: space[key] for key in self.context_keys})
         elif isinstance(space, spaces.MultiDiscrete):
             self.context_space = spaces.MultiDiscrete(space.nvec[self.start :])
         else:
@@ -37,25 +40,27 @@ class ObservationSplit:
             low, high = (self._context_of(bound[None])[0] for bound in (space.low, space.high))
             self.context_space = spaces.Box(low, high, dtype=space.dtype.type)
 
-    def _context_of(self, batch: Any) -> Any:
-        """A view, so that it can be blanked."""
+    def _context_of(self, batch: Batch) -> Batch:
+        """Return a view, so that it can be blanked."""
         return batch[:, :, self.start :] if self.is_image else batch[:, self.start :]
 
-    def world(self, batch: Any) -> PyTorchObs:
-        """The observations with a blank context. They keep their shape, so that any features extractor reads them."""
+    def world(self, batch: PyTorchObs) -> PyTorchObs:
+        """Return the observations with a blank context. They keep their shape, so any features extractor reads them."""
         if isinstance(batch, dict):
             return {key: torch.zeros_like(part) if key in TASK_KEYS else part for key, part in batch.items()}
         blanked = batch.clone()
         self._context_of(blanked).zero_()
         return blanked
 
-    def context(self, batch: Any) -> torch.Tensor:
-        """A flat vector for each observation."""
-        if isinstance(self.context_space, spaces.Dict):
-            parts: list[Any] = [preprocess_obs(batch[key], part) for key, part in self.context_space.items()]
-            return torch.cat([part.flatten(1) for part in parts], dim=1)
-        features: Any = preprocess_obs(self._context_of(batch), self.context_space)
-        return features.flatten(1)
+    def context(self, batch: PyTorchObs) -> torch.Tensor:
+        """Return a flat vector for each observation."""
+        if isinstance(batch, dict):
+            context: PyTorchObs = {key: batch[key] for key in self.context_keys}
+        else:
+            context = self._context_of(batch)
+        features = preprocess_obs(context, self.context_space)
+        parts = features.values() if isinstance(features, dict) else [features]
+        return torch.cat([part.flatten(1) for part in parts], dim=1)
 
 
 class _Stored(BaseModel):
@@ -79,7 +84,8 @@ class CompositionalQNetwork(_Stored, QNetwork):
         self.n_modules = n_modules
         self.architecture = {"n_modules": n_modules, "context_start": context_start, "gate_arch": gate_arch}
         self.split = ObservationSplit(self.observation_space, context_start)
-        n_outputs, context_size = n_modules * int(self.action_space.n), spaces.flatdim(self.split.context_space)
+        n_outputs = n_modules * int(self.action_space.n)
+        context_size = spaces.flatdim(self.split.context_space)
         self.q_net = nn.Sequential(*create_mlp(self.features_dim, n_outputs, self.net_arch, self.activation_fn))
         self.exit_net = nn.Sequential(*create_mlp(self.features_dim, n_modules, gate_arch, self.activation_fn))
         self.gate_net = nn.Sequential(*create_mlp(context_size, n_modules, gate_arch, self.activation_fn))
@@ -89,15 +95,15 @@ class CompositionalQNetwork(_Stored, QNetwork):
         return self.extract_features(self.split.world(observations), self.features_extractor)
 
     def module_values(self, features: torch.Tensor) -> torch.Tensor:
-        """As [observation, module, action]."""
+        """Return them as [observation, module, action]."""
         return self.q_net(features).unflatten(1, (self.n_modules, -1))
 
     def exit_logits(self, observations: PyTorchObs) -> torch.Tensor:
-        """Each module's log odds that arriving here ends its stage."""
+        """Return each module's log odds that arriving here ends its stage."""
         return self.exit_net(self.world_features(observations)) + _RARE
 
     def forward(self, obs: PyTorchObs, samples_module: bool = False) -> torch.Tensor:
-        """Equation 2, for the gate's favourite module or for one that the stochastic switch draws."""
+        """Apply Equation 2, for the gate's favourite module or for one that the stochastic switch draws."""
         context = self.split.context(obs)
         logits = self.gate_net(context)
         module = torch.multinomial(logits.softmax(dim=1), 1)[:, 0] if samples_module else logits.argmax(dim=1)
@@ -112,13 +118,9 @@ class CompositionalPolicy(_Stored, DQNPolicy):
     q_net_target: CompositionalQNetwork
 
     def __init__(
-        self, *args: Any, n_modules: int, context_start: int | None, gate_arch: Any = (64,), **kwargs: Any
+        self, *args: Any, n_modules: int, context_start: int | None, gate_arch: Sequence[int] = (64,), **kwargs: Any
     ) -> None:
-        self.architecture = {
-            "n_modules": n_modules,
-            "context_start": context_start,
-            "gate_arch": list(gate_arch),
-        }
+        self.architecture = {"n_modules": n_modules, "context_start": context_start, "gate_arch": list(gate_arch)}
         super().__init__(*args, **kwargs)
 
     def make_q_net(self) -> CompositionalQNetwork:
@@ -126,11 +128,9 @@ class CompositionalPolicy(_Stored, DQNPolicy):
         return CompositionalQNetwork(**self.architecture, **arguments).to(self.device)
 
 
-class CompositionalCnnPolicy(CompositionalPolicy):
-    def __init__(self, *args: Any, features_extractor_class: Any = NatureCNN, **kwargs: Any) -> None:
-        super().__init__(*args, features_extractor_class=features_extractor_class, **kwargs)
+class CompositionalCnnPolicy(CompositionalPolicy, CnnPolicy):
+    pass
 
 
-class CompositionalMultiInputPolicy(CompositionalPolicy):
-    def __init__(self, *args: Any, features_extractor_class: Any = CombinedExtractor, **kwargs: Any) -> None:
-        super().__init__(*args, features_extractor_class=features_extractor_class, **kwargs)
+class CompositionalMultiInputPolicy(CompositionalPolicy, MultiInputPolicy):
+    pass

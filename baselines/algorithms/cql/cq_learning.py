@@ -4,20 +4,18 @@ As in the paper, x is the observation before a step, and y the one after.
 """
 
 import math
-from typing import Any
 
 import numpy as np
 from scipy.special import softmax
+from stable_baselines3.common.type_aliases import GymObs
 
-from baselines.algorithms.cql.modular_agent import MAX_MODULES, ModularAgent
-from baselines.algorithms.flat_learners.exploration import scheduled_beta
-from baselines.algorithms.flat_learners.q_learning import LONGEST_PERIOD, QLearning
+from baselines.algorithms.cql.parts.modular_agent import MAX_MODULES, ModularAgent, ModularRule
+from baselines.algorithms.flat_learners.q_learning import LONGEST_PERIOD, scheduled_beta
 from baselines.rules import (
     NONE,
     Experience,
     InitialValue,
     Parameter,
-    Rule,
     Table,
     Variable,
     best_value,
@@ -31,13 +29,13 @@ from baselines.rules import (
 from compose_envs import _checks
 
 
-def _initial_logits(agent: Any, shape: tuple[int, ...], rng: np.random.Generator) -> np.ndarray:
+def _initial_logits(agent: ModularAgent, shape: tuple[int, ...], rng: np.random.Generator) -> np.ndarray:
     """All the gates of a context start alike."""
     return initial_values(agent, "gate_init", shape[-1:], rng)
 
 
 @unchecked
-class CQRule(Rule):
+class CQRule(ModularRule):
     learning_rate = Parameter(0.015, 0, 1)
     gamma = Parameter(1.0, 0, 1)
     n_modules = Parameter(3, 1, MAX_MODULES)
@@ -64,10 +62,6 @@ class CQRule(Rule):
     prior = Table("n_modules")
     posterior = Table("n_modules")
 
-    def split(self, row: int) -> tuple[int, int]:
-        """A row's context and observation."""
-        return divmod(row, self.modules.shape[1])
-
     def gate_logits(self, row: int) -> np.ndarray:
         context, x = self.split(row)
         return self.logits[context, x if self.logits.shape[1] > 1 else 0]
@@ -81,7 +75,7 @@ class CQRule(Rule):
         return first_best(self.modules[self.module(row), x], self.mask(row))
 
     def action_values(self, row: int) -> np.ndarray:
-        """Equation 2."""
+        """Apply Equation 2."""
         context, x = self.split(row)
         return self.modules[self.module(row), x] + self.bias[context]
 
@@ -89,8 +83,8 @@ class CQRule(Rule):
         """The stochastic switch picks a module, and the Gibbs distribution one of its actions."""
         _, x = self.split(row)
         self.next_module = boltzmann(self.gate_logits(row), self.every_module, 1.0, self.random)
-        values = self.modules[self.next_module, x]
-        self.next_action = boltzmann(values, self.mask(row), scheduled_beta(self), self.random)
+        beta = scheduled_beta(self.temperature, self.beta_period, self.episodes)
+        self.next_action = boltzmann(self.modules[self.next_module, x], self.mask(row), beta, self.random)
 
     def act(self, row: int) -> int:
         if self.next_action == NONE:
@@ -107,7 +101,7 @@ class CQRule(Rule):
         self.compete(experience.row, experience.action)
 
     def desired_output(self, experience: Experience) -> float:
-        """D(t), from the module and the action that were drawn next (Equation 3)."""
+        """Return D(t), from the module and the action that were drawn next (Equation 3)."""
         reward, discount = discounted(experience, self.gamma)
         if experience.terminated:
             return reward
@@ -159,7 +153,7 @@ class CQRule(Rule):
             logits[module] += self.gate_rate * (self.posterior[module] - self.prior[module])
 
     def normalise(self, logits: np.ndarray) -> None:
-        """The softmax, in place."""
+        """Take the softmax, in place."""
         top, total = best_value(logits, self.every_module), 0.0
         for module in range(len(logits)):
             logits[module] = math.exp(logits[module] - top)
@@ -172,7 +166,7 @@ class CQLearning(ModularAgent):
     """Q-modules for elemental tasks, and a gate that learns which to use at each stage of a task.
 
     The modules see the `observation` of a `Dict`, and the gate and the bias the rest: the *context*. The defaults are
-    Simulation 2's. It takes `QLearning`'s `temperature`, `seed`, `verbose` and the like.
+    Simulation 2's. `temperature`, `beta_period` and `q_init` are as in `QLearning`.
 
     :param learning_rate: α_Q. `gate_rate` is α_g, `bias_rate` α_b and `sigma` σ.
     :param literal: follow Appendix B as printed. By default each module bootstraps from itself, and on the step that
@@ -188,13 +182,6 @@ class CQLearning(ModularAgent):
         "temperature": {"low": 0.01, "high": 1.0, "log": True},
     }
 
-    def __init__(self, policy: Any, env: Any, *args: Any, **kwargs: Any) -> None:
-        for name in ("epsilon", "exploration", "target", "option_init", "ties", "discount", "intra"):
-            if name in kwargs:
-                raise ValueError(f"CQLearning has no {name}: it draws Gibbs actions, and learns toward the next one.")
-            setattr(self, name, QLearning.hyperparameters()[name])  # unused, but every QLearning has it
-        super().__init__(policy, env, *args, **kwargs)
-
     def idle_arguments(self) -> dict[str, str]:
         return {"payoff": "with literal=True, every module has the target D - K"} if self.literal else {}
 
@@ -203,12 +190,12 @@ class CQLearning(ModularAgent):
         """How many gates each stage of a task has: one, or one for each position."""
         return self.row_index.block if self.gate_sees_position else 1
 
-    def gate(self, observation: Any) -> np.ndarray:
-        """The probability of each module, for one observation."""
+    def gate(self, observation: GymObs) -> np.ndarray:
+        """Return the probability of each module, for one observation."""
         return self._gates_at(self.row_index.rows_of(observation))[0]
 
-    def state_gates(self, states: Any) -> np.ndarray:
-        """The same for some states of the env's table."""
+    def state_gates(self, states: np.ndarray) -> np.ndarray:
+        """Return those probabilities for some states of the env's table."""
         return self._gates_at(self.state_rows()[states])
 
     def _gates_at(self, rows: np.ndarray) -> np.ndarray:
@@ -216,7 +203,7 @@ class CQLearning(ModularAgent):
         return softmax([undecided if row == NONE else rule.gate_logits(row) for row in rows], axis=1)
 
     def add_module(self) -> int:
-        """Add a module with new initial values and logits, as in shaping (Section 7.3). Returns its number."""
+        """Add a module with new initial values and logits, as in shaping (Section 7.3). Return its number."""
         module, tables = len(self.q_table), self.tables
         self.n_modules = module + 1
         tables.resize(max(len(self.row_index.contexts), 1))  # contexts that have not been seen start over

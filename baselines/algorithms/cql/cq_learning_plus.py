@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from baselines.algorithms.cql.modular_agent import MAX_MODULES, ModularAgent
-from baselines.algorithms.flat_learners.q_learning import PlainQRule, QRule
+from baselines.algorithms.cql.parts.modular_agent import MAX_MODULES, ModularAgent, ModularRule
+from baselines.algorithms.flat_learners.q_learning import SMDPAgent, SMDPRule
 from baselines.rules import (
     NONE,
     Experience,
@@ -23,7 +23,7 @@ REFUTED = -math.inf
 
 
 @unchecked
-class CQPlusRule(PlainQRule):
+class CQPlusRule(ModularRule, SMDPRule):
     """A module's *exit* is an observation at which a context ended. The flat table `q` acts where no module can."""
 
     learning_rate = 0.5
@@ -37,10 +37,6 @@ class CQPlusRule(PlainQRule):
     bias = Table("contexts", "n_modules", initial="optimism")  # K, or REFUTED
     step_reward = Variable(0.0)  # the latest reward of a step that ended nothing
 
-    def split(self, row: int) -> tuple[int, int]:
-        """A row's context and observation."""
-        return divmod(row, self.modules.shape[1])
-
     def module_values(self, module: int, row: int) -> np.ndarray:
         _, observation = self.split(row)
         return self.modules[module, observation]
@@ -49,11 +45,11 @@ class CQPlusRule(PlainQRule):
         return -best_value(self.module_values(module, row), self.mask(row))
 
     def reward_per_step(self) -> float:
-        """Always negative, so that of two exits the nearer is better."""
+        """It is always negative, so that of two exits the nearer is better."""
         return min(self.step_reward, -1e-9)
 
     def gate(self, row: int) -> tuple[int, float]:
-        """Equation 2, read as a choice: the module with the best q(x) + K(context, module), or NONE, and that value."""
+        """Return the module with the best q(x) + K(context, module) of Equation 2, or NONE, and that value."""
         context, _ = self.split(row)
         choice, best = NONE, -math.inf
         for module in range(len(self.exits)):
@@ -70,13 +66,13 @@ class CQPlusRule(PlainQRule):
     def greedy(self, row: int) -> int:
         module = self.module(row)
         if module == NONE:
-            return QRule.greedy(self, row)
+            return SMDPRule.greedy(self, row)
         return first_best(self.module_values(module, row), self.mask(row))
 
     def act(self, row: int) -> int:
         module = self.module(row)
         if module == NONE:
-            return QRule.act(self, row)
+            return SMDPRule.act(self, row)
         return epsilon_greedy(self.module_values(module, row), self.mask(row), self.epsilon, self.random)
 
     def action_values(self, row: int) -> np.ndarray:
@@ -102,10 +98,10 @@ class CQPlusRule(PlainQRule):
                 self.demote(context, followed, owner, experience.next_row)
         elif owner != NONE:  # the context goes on past this module's exit
             self.bias[context, owner] = REFUTED
-        QRule.learn(self, experience)
+        SMDPRule.learn(self, experience)
 
     def owner_of(self, observation: int, may_claim: bool) -> int:
-        """The module whose exit this is. If `may_claim`, a free module takes it."""
+        """Return the module whose exit this is. If `may_claim`, a free module takes it."""
         for module in range(len(self.exits)):
             if self.exits[module] == observation or (self.exits[module] == NONE and may_claim):
                 self.exits[module] = observation
@@ -113,7 +109,7 @@ class CQPlusRule(PlainQRule):
         return NONE
 
     def update_modules(self, experience: Experience, owner: int, failed: bool) -> None:
-        """Q-learning at -1 a step, for every module that has an exit."""
+        """Apply Q-learning at -1 a step, for every module that has an exit."""
         for module in range(len(self.exits)):
             if self.exits[module] == NONE:
                 continue
@@ -144,12 +140,13 @@ class CQPlusRule(PlainQRule):
         self.bias[context, followed] = min(self.bias[context, followed], losing_bias)
 
 
-class CQLearningPlus(ModularAgent):
+class CQLearningPlus(ModularAgent, SMDPAgent):
     """CQ-L in which every module learns off-policy from every step, and the gate sees position.
 
     A module claims the observation at which it sees a context end. The gate picks the module with the best value plus
     K(context, module), trying each until it is refuted, and a flat table acts while none is left. Tasks are taken to
-    be undiscounted, with a constant cost for each step. It takes `QLearning`'s arguments.
+    be undiscounted, with a constant cost for each step. It explores ε-greedily, and its other arguments are
+    as in `QLearning`.
 
     :param n_modules: at least the number of observations that are goals.
     :param optimism: K before it has been tried: at least the reward that finishing a task adds.

@@ -16,7 +16,7 @@ class CQPlannerRule(SweepingRule):
     """A subgoal is an observation that has been an exit in any context."""
 
     search_cost = Parameter(100.0, 0)
-    share_moves = True  # type: ignore[assignment]
+    share_moves = True
 
     is_subgoal = Table("observations", dtype=bool, lasts="always")
     is_behind = Table("rows", dtype=bool)  # its observation was an exit on the way to its context

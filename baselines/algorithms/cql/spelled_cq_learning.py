@@ -3,10 +3,9 @@
 import numpy as np
 
 from baselines.algorithms.cql.cq_learning import CQLearning, CQRule
-from baselines.algorithms.reward_machines.told_tasks import number_contexts_as_stages
-from baselines.rules import Given, InitialValue, unchecked
+from baselines.algorithms.reward_machines.parts.told_tasks import number_contexts_as_stages
+from baselines.rules import Given, InitialValue, Stages, unchecked
 from compose_envs import _checks
-from compose_envs.tasks.product import Stages
 
 MAX_STAGES = 3_000
 
@@ -26,7 +25,7 @@ class SpelledRule(CQRule):
 
 
 def _commands(stages: Stages) -> list[list[str]]:
-    """The goals of each task, in order."""
+    """Return the goals of each task, in order."""
     roots = stages.task_set.roots
     is_sequence = [all(node.is_a(">") or not node.parts for node in root.walk()) for root in roots]
     if len(roots) < stages.n_tasks or not all(is_sequence):

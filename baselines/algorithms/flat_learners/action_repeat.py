@@ -3,11 +3,12 @@
 from typing import Any
 
 import gymnasium as gym
+from stable_baselines3.common.type_aliases import GymEnv
 
 from baselines.algorithms.flat_learners.q_learning import QLearning
+from baselines.rules import actions_of
 from compose_envs import _checks
 from compose_envs.wrappers import MacroActions
-from compose_envs.wrappers.extended import actions_of
 
 
 class ActionRepeat(QLearning):
@@ -17,7 +18,9 @@ class ActionRepeat(QLearning):
     wraps_env = True
     fixed_settings = ("repeat",)
 
-    def __init__(self, policy: Any, env: Any, *args: Any, repeat: int = 4, intra: bool = True, **kwargs: Any) -> None:
+    def __init__(
+        self, policy: str, env: GymEnv | str | None, *args: object, repeat: int = 4, intra: bool = True, **kwargs: Any
+    ) -> None:
         self.repeat = _checks.count("repeat", repeat, 2, 10_000)
         super().__init__(policy, env, *args, intra=intra, **kwargs)
 

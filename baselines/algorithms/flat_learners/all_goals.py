@@ -1,21 +1,30 @@
 """Q-learning for every goal at once (Kaelbling 1993)."""
 
 import math
-from typing import Any
 
 import numpy as np
 
-from baselines.algorithms.flat_learners.q_learning import PlainQRule, QLearning, QRule
-from baselines.rules import NONE, Experience, Table, Variable, epsilon_greedy, first_best, memoryless, unchecked
+from baselines.algorithms.flat_learners.q_learning import BasicQRule
+from baselines.rules import (
+    NONE,
+    Experience,
+    Table,
+    TabularAgent,
+    Variable,
+    epsilon_greedy,
+    first_best,
+    memoryless,
+    unchecked,
+)
 from compose_envs.landmarks.phase_one import update_landmarks
 
 
-def _every_state(agent: Any, shape: tuple[int, ...], rng: np.random.Generator) -> np.ndarray:
+def _every_state(agent: TabularAgent, shape: tuple[int, ...], rng: np.random.Generator) -> np.ndarray:
     return np.arange(shape[0])
 
 
 @unchecked
-class AllGoalsRule(PlainQRule):
+class AllGoalsRule(BasicQRule):
     """Every state is a landmark. The flat table `q` searches for each new goal."""
 
     goal = Variable(NONE, int)
@@ -25,13 +34,13 @@ class AllGoalsRule(PlainQRule):
 
     def act(self, row: int) -> int:
         if self.goal == NONE:
-            return QRule.act(self, row)
+            return BasicQRule.act(self, row)
         return epsilon_greedy(self.goal_q[row, :, self.goal], self.mask(row), self.epsilon, self.random)
 
     @memoryless
     def greedy(self, row: int) -> int:
         if self.goal == NONE:
-            return QRule.greedy(self, row)
+            return BasicQRule.greedy(self, row)
         return first_best(self.goal_q[row, :, self.goal], self.mask(row))
 
     def action_values(self, row: int) -> np.ndarray:
@@ -44,7 +53,7 @@ class AllGoalsRule(PlainQRule):
         update_landmarks(self.goal_q, self.goal_v, self.states, state, action, next_state, failed, self.learning_rate)
         if experience.success:
             self.goal = next_state
-        QRule.learn(self, experience)
+        BasicQRule.learn(self, experience)
 
     def follow_mask(self, state: int, taken: int) -> None:
         """A masked action is worth -inf, so that it enters no maximum, until it turns out to be allowed again."""
@@ -57,10 +66,10 @@ class AllGoalsRule(PlainQRule):
                 self.goal_q[state, taken, goal] = self.goal_v[state, goal]
 
 
-class AllGoalsQLearning(QLearning):
+class AllGoalsQLearning(TabularAgent):
     """Learns the steps from every state to every other, all the time, and keeps them across tasks.
 
-    Memory grows with the square of the number of states. It takes `QLearning`'s arguments.
+    Memory grows with the square of the number of states. `q_init` and `ties` are as in `QLearning`.
     """
 
     rule = AllGoalsRule

@@ -1,11 +1,12 @@
-"""Q-learning (Watkins 1989) and SARSA, over actions of any length."""
+"""Q-learning (Watkins 1989) and SARSA, over actions of any length.
+
+`BasicQRule` is the method. Its subclasses add the arguments that only some agents can use.
+"""
 
 import math
-from typing import Any
 
 import numpy as np
 
-from baselines.algorithms.flat_learners.exploration import Boltzmann, EpsilonGreedy, EzGreedy, FirstOfTies, RandomTies
 from baselines.rules import (
     NONE,
     Choice,
@@ -13,28 +14,80 @@ from baselines.rules import (
     InitialValue,
     Parameter,
     Part,
+    Random,
     Rule,
     Table,
     TabularAgent,
+    Use,
     Variable,
     any_allowed,
+    any_best,
     best_value,
+    boltzmann,
     discounted,
+    first_best,
     initial_values,
     terminates_at,
     unchecked,
 )
 
 LONGEST_PERIOD = 2**60
+_MOST_REPEATS = 10_000
+
+
+class RandomTies(Part):
+    def best(self, values: np.ndarray, mask: np.ndarray, random: Random) -> int:
+        return any_best(values, mask, random)
+
+
+class FirstOfTies(Part):
+    def best(self, values: np.ndarray, mask: np.ndarray, random: Random) -> int:
+        return first_best(values, mask)
+
+
+class EpsilonGreedy(Part):
+    def choose(self, rule: "BasicQRule", row: int) -> int:
+        action = rule.random_action(row) if rule.random.uniform() < rule.epsilon else NONE
+        return rule.best_action(row) if action == NONE else action
+
+
+class EzGreedy(Part):
+    """ε-greedy that repeats its random action for a heavy-tailed number of steps (Dabney et al. 2021)."""
+
+    repeats_left = Variable(0, int, lasts="episode")
+    repeated_action = Variable(NONE, int, lasts="episode")
+
+    def choose(self, rule: "QRule", row: int) -> int:
+        if self.repeats_left > 0 and rule.mask(row)[self.repeated_action]:
+            self.repeats_left -= 1
+            return self.repeated_action
+        action = rule.random_action(row) if rule.random.uniform() < rule.epsilon else NONE
+        if action == NONE:
+            return rule.best_action(row)
+        n_steps = int(1 / (1 - rule.random.uniform()))  # P(more than n) = 1 / (n + 1), the tail of zeta(2)
+        self.repeats_left = min(n_steps, _MOST_REPEATS) - 1
+        self.repeated_action = action
+        return action
+
+
+def scheduled_beta(temperature: float, period: int, episodes: int) -> float:
+    """Return Singh's (1992) β, which starts at 1 / temperature, and grows by as much every `period` episodes."""
+    return (1 + episodes // period) / temperature
+
+
+class Boltzmann(Part):
+    def choose(self, rule: "QRule", row: int) -> int:
+        beta = scheduled_beta(rule.temperature, rule.beta_period, rule.episodes)
+        return boltzmann(rule.q[row], rule.mask(row), beta, rule.random)
 
 
 class BestValue(Part):
     """Q-learning's target."""
 
-    def act(self, rule: Any, row: int) -> int:
+    def act(self, rule: "BasicQRule", row: int) -> int:
         return rule.exploration.choose(rule, row)
 
-    def next_value(self, rule: Any, row: int) -> float:
+    def next_value(self, rule: "BasicQRule", row: int) -> float:
         return rule.value(row)
 
 
@@ -43,10 +96,10 @@ class NextActionsValue(Part):
 
     next_action = Variable(NONE, int, lasts="episode")
 
-    def act(self, rule: Any, row: int) -> int:
+    def act(self, rule: "QRule", row: int) -> int:
         return rule.exploration.choose(rule, row) if self.next_action == NONE else self.next_action
 
-    def next_value(self, rule: Any, row: int) -> float:
+    def next_value(self, rule: "QRule", row: int) -> float:
         self.next_action = rule.exploration.choose(rule, row)
         return rule.q[row, self.next_action]
 
@@ -61,30 +114,19 @@ class DiscountOnce(Part):
         return gamma
 
 
-def _initial_q(agent: Any, shape: tuple[int, ...], rng: np.random.Generator) -> np.ndarray:
-    q = initial_values(agent, "q_init", shape, rng)
-    if agent.option_init is not None:
-        extended = q[:, agent.n_primitives :]
-        extended[:] = initial_values(agent, "option_init", extended.shape, rng)
-    return q
+class BasicQRule(Rule):
+    """ε-greedy Q-learning. A subclass may replace each part that this uses with a `Choice`."""
 
-
-@unchecked
-class QRule(Rule):
     learning_rate = Parameter(0.1, 0, 1)
     gamma = Parameter(0.99, 0, 1)
     epsilon = Parameter(0.1, 0, 1)
-    exploration = Choice({"epsilon-greedy": EpsilonGreedy, "boltzmann": Boltzmann, "ez-greedy": EzGreedy})
-    temperature = Parameter(1.0, 1e-12)
-    beta_period = Parameter(None, 1, LONGEST_PERIOD, if_none=LONGEST_PERIOD)
-    target = Choice({"q-learning": BestValue, "sarsa": NextActionsValue})
     q_init = InitialValue(0.0)
-    option_init = InitialValue(None, may_be_none=True)
     ties = Choice({"random": RandomTies, "first": FirstOfTies})
-    discount = Choice({"duration": DiscountByDuration, "once": DiscountOnce})
-    intra = Parameter(False)
+    exploration: Use | Choice = Use(EpsilonGreedy)
+    target: Use | Choice = Use(BestValue)
+    discount: Use | Choice = Use(DiscountByDuration)
 
-    q = Table("rows", "actions", initial=_initial_q)
+    q = Table("rows", "actions", initial="q_init")
 
     def value(self, row: int) -> float:
         return best_value(self.q[row], self.mask(row))
@@ -99,16 +141,37 @@ class QRule(Rule):
         return self.target.act(self, row)
 
     def move_toward(self, row: int, action: int, target: float) -> None:
-        """Equation 1 of Singh (1992)."""
+        """Apply Equation 1 of Singh (1992)."""
         self.q[row, action] += self.learning_rate * (target - self.q[row, action])
 
     def learn(self, experience: Experience) -> None:
-        if experience.action >= self.n_primitives and self.intra:
-            self.learn_from_primitive_steps(experience)
         target, _ = discounted(experience, self.gamma)
         if not experience.terminated:
             target += self.discount.of(experience, self.gamma) * self.target.next_value(self, experience.next_row)
         self.move_toward(experience.row, experience.action, target)
+
+
+def _initial_q(agent: TabularAgent, shape: tuple[int, ...], rng: np.random.Generator) -> np.ndarray:
+    q = initial_values(agent, "q_init", shape, rng)
+    if agent.option_init is not None:
+        extended = q[:, agent.n_primitives :]
+        extended[:] = initial_values(agent, "option_init", extended.shape, rng)
+    return q
+
+
+class SMDPRule(BasicQRule):
+    """Adds the arguments for macros and options."""
+
+    option_init = InitialValue(None, may_be_none=True)
+    discount = Choice({"duration": DiscountByDuration, "once": DiscountOnce})
+    intra = Parameter(False)
+
+    q = Table("rows", "actions", initial=_initial_q)
+
+    def learn(self, experience: Experience) -> None:
+        if experience.action >= self.n_primitives and self.intra:
+            self.learn_from_primitive_steps(experience)
+        BasicQRule.learn(self, experience)
 
     def learn_from_primitive_steps(self, experience: Experience) -> None:
         for k in range(experience.duration):
@@ -117,24 +180,44 @@ class QRule(Rule):
                 target += self.gamma * self.value_inside_an_action(experience.rows[k + 1])
             self.move_toward(experience.rows[k], experience.actions[k], target)
 
+    def primitive_value(self, row: int) -> float:
+        return best_value(self.q[row], self.mask(row)[: self.n_primitives])
+
     def value_inside_an_action(self, row: int) -> float:
         """Where only extended actions may begin, a step inside one bootstraps from the primitives all the same."""
-        primitive_value = best_value(self.q[row], self.mask(row)[: self.n_primitives])
-        if primitive_value > -math.inf:
+        value = self.primitive_value(row)
+        if value > -math.inf:
             return self.value(row)
         for action in range(self.n_primitives):
-            primitive_value = max(primitive_value, self.q[row, action])
-        return primitive_value
+            value = max(value, self.q[row, action])
+        return value
 
 
-class PlainQRule(QRule):
-    """The base of the rules that leave no room for another target, or another way to explore."""
+class SMDPAgent(TabularAgent):
+    """An agent whose rule is an `SMDPRule`."""
 
-    exploration = Choice({"epsilon-greedy": EpsilonGreedy})
-    target = Choice({"q-learning": BestValue})
+    def idle_arguments(self) -> dict[str, str]:
+        idle = {"discount": "every action of the env takes one step"} if self.takes_single_steps else {}
+        if self.n_actions == self.n_primitives and not self.wraps_env:
+            idle |= dict.fromkeys(["option_init", "intra"], "the env has no macros or options")
+        return idle
+
+    @property
+    def needs_inner_steps(self) -> bool:  # type: ignore[override]
+        return self.intra
 
 
-class QLearning(TabularAgent):
+@unchecked
+class QRule(SMDPRule):
+    """Adds the other ways to explore, and SARSA."""
+
+    exploration = Choice({"epsilon-greedy": EpsilonGreedy, "boltzmann": Boltzmann, "ez-greedy": EzGreedy})
+    temperature = Parameter(1.0, 1e-12)
+    beta_period = Parameter(None, 1, LONGEST_PERIOD, if_none=LONGEST_PERIOD)
+    target = Choice({"q-learning": BestValue, "sarsa": NextActionsValue})
+
+
+class QLearning(SMDPAgent):
     """Q-learning over any env with discrete observations. It obeys masks, and bootstraps on truncation.
 
     :param exploration: "epsilon-greedy"; "boltzmann"; or "ez-greedy", which repeats a random action for a heavy-tailed
@@ -150,18 +233,8 @@ class QLearning(TabularAgent):
     rule: type[Rule] = QRule
 
     def idle_arguments(self) -> dict[str, str]:
-        if "exploration" not in self.hyperparameters():
-            return {}
         if self.exploration == "boltzmann":
             idle = dict.fromkeys(["epsilon", "ties"], "Boltzmann exploration draws each action by its value")
         else:
             idle = dict.fromkeys(["temperature", "beta_period"], 'it is for exploration="boltzmann"')
-        if self.n_actions == self.n_primitives and not self.wraps_env:
-            idle |= dict.fromkeys(["option_init", "intra"], "the env has no macros or options")
-        if self.takes_single_steps:
-            idle["discount"] = "every action of the env takes one step"
-        return idle
-
-    @property
-    def needs_inner_steps(self) -> bool:  # type: ignore[override]
-        return self.intra
+        return super().idle_arguments() | idle

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from baselines.algorithms.flat_learners.q_learning import PlainQRule, QLearning, QRule
+from baselines.algorithms.flat_learners.q_learning import BasicQRule
 from baselines.algorithms.flat_planners.parts.counted_model import Model
 from baselines.algorithms.flat_planners.parts.explorer import Explorer
 from baselines.algorithms.flat_planners.parts.model_agent import ModelAgent
@@ -22,9 +22,8 @@ class Counts(Part):
     is_listed = Table("rows", "actions", dtype=bool, lasts="always")
 
     def act(self, rule: "DynaRule", row: int) -> int:
-        hope = 0.0 if self.counted.knows_exit(row) else float(self.counted.n_visited)
-        action = self.explorer.action(self.counted, self, row, hope)
-        return QRule.act(rule, row) if action == NONE else action
+        action = self.explorer.action(self.counted, self, row, 0.0)
+        return BasicQRule.act(rule, row) if action == NONE else action
 
     def cost_of_trying(self, row: int, action: int) -> float:
         return math.inf if self.counted.tries_of(self.counted.move(row, action)) else 0.0
@@ -74,10 +73,10 @@ class Samples(Part):
     is_failure = Table("rows", dtype=bool, lasts="always")
 
     def act(self, rule: "DynaRule", row: int) -> int:
-        return QRule.act(rule, row)
+        return BasicQRule.act(rule, row)
 
     def learn(self, rule: "DynaRule", experience: Experience) -> None:
-        QRule.learn(rule, experience)
+        BasicQRule.learn(rule, experience)
         self.add(rule, experience)
         if experience.success:
             self.goal = experience.next_row
@@ -104,7 +103,7 @@ class Samples(Part):
                     self.samples.rewards[row, action, slot] = reward
 
     def plan(self, rule: "DynaRule") -> None:
-        """Q-learning on one remembered step."""
+        """Apply Q-learning to one remembered step."""
         row, action = rule.draw_tried()
         slot = rule.random.integer(self.samples.n_outcomes(row, action))
         target, next_row = self.samples.outcome(row, action, slot)
@@ -126,9 +125,9 @@ class Samples(Part):
 
 
 @unchecked
-class DynaRule(PlainQRule):
-    learning_rate = 1.0  # type: ignore[assignment]
-    gamma = 0.999  # type: ignore[assignment]
+class DynaRule(BasicQRule):
+    learning_rate = 1.0
+    gamma = 0.999
     planning_steps = Parameter(10, 0, 10_000)
     model = Choice({"counts": Counts, "samples": Samples})
 
@@ -155,10 +154,10 @@ class DynaRule(PlainQRule):
         return divmod(self.tried[self.random.integer(self.n_tried)], self.n_actions)
 
 
-class DynaQ(ModelAgent, QLearning):
+class DynaQ(ModelAgent):
     """Dyna-Q: after each real step, it updates the values of moves that it draws at random from a learnt model.
 
-    It takes `QLearning`'s arguments.
+    It explores ε-greedily. `q_init` and `ties` are as in `QLearning`.
 
     :param planning_steps: updates from the model for each real step.
     :param model: with "counts" it has the model and the exploration of the planners, and tends to the optimal policy
@@ -169,13 +168,13 @@ class DynaQ(ModelAgent, QLearning):
     """
 
     rule = DynaRule
-    search_space = QLearning.search_space | {"planning_steps": [5, 10, 20, 50]}
+    search_space = ModelAgent.search_space | {"planning_steps": [5, 10, 20, 50]}
     fixed_settings = ("model",)
     model: str
 
     def idle_arguments(self) -> dict[str, str]:
         for_counts = ["curiosity", "backups_per_step", "max_backups"] if self.model == "samples" else []
-        return super().idle_arguments() | dict.fromkeys(for_counts, 'it is for model="counts"')
+        return dict.fromkeys(for_counts, 'it is for model="counts"')
 
     @property
     def needs_flat_observations(self) -> bool:  # type: ignore[override]

@@ -4,10 +4,8 @@ import math
 
 import numpy as np
 
-from baselines.agent_base.agent import Structure
 from baselines.algorithms.flat_planners.parts.counted_model import PLAIN, UNSEEN, Model
 from baselines.algorithms.flat_planners.parts.doubts import Doubts
-from baselines.algorithms.flat_planners.parts.exits import ExitCounts
 from baselines.algorithms.flat_planners.parts.explorer import Explorer
 from baselines.algorithms.flat_planners.parts.model_agent import ModelAgent
 from baselines.algorithms.flat_planners.parts.outcomes import OWN, SHARED, is_power_of_two
@@ -19,6 +17,7 @@ from baselines.rules import (
     Experience,
     Parameter,
     Rule,
+    Table,
     Use,
     Variable,
     any_allowed,
@@ -29,7 +28,7 @@ from baselines.rules import (
 )
 
 _LONGEST_ODDS = 1e6  # against learning more from a retry, for each try in this task
-_TRIES_TO_LONGEST_ODDS = 20  # at most, since each try at least doubles them
+WELL_TRIED = 20  # tries, which reach those odds, since each at least doubles them
 _STEPS_BEFORE_SETTLING = 16  # for each move. Until then the counts are too rough to be worth solving exactly
 
 
@@ -50,10 +49,11 @@ class SweepingRule(Rule):
     queue = Use(RowQueue)
     explorer = Use(Explorer)
     doubts = Use(Doubts)
-    exits = Use(ExitCounts)
     work = Explorer.work
 
     q = Values.q
+    late_entries = Table(2, dtype=int, lasts="always")  # first entries into each kind of row, once an exit was known
+    late_exits = Table(2, dtype=int, lasts="always")  # those of them that were exits too
     n_backups = Variable(0, int, lasts="always")
     n_route_backups = Variable(0, int, lasts="always")  # those that were not the explorer's
     noise = Variable(0.5, lasts="always")  # these two are as of the last review
@@ -66,7 +66,7 @@ class SweepingRule(Rule):
         if is_review_due:
             self.review()
         value = self.value(row)
-        action = self.explorer.action(self.model, self, row, self.hope(row, value))
+        action = self.explorer.action(self.model, self, row, self.hope(value))
         if action != NONE:
             return action
         if value == NO_VALUE:
@@ -107,7 +107,7 @@ class SweepingRule(Rule):
         self.queue.clear()
 
     def add_step(self, experience: Experience) -> bool:
-        """Count it, and take note if it entered a row for the first time. Returns whether its outcome is new."""
+        """Count it, and take note if it entered a row for the first time. Return whether its outcome is new."""
         model = self.model
         entered = model.entered_row(experience.row, experience.next_row)
         is_first_entry = model.entries[entered] == UNSEEN
@@ -115,7 +115,8 @@ class SweepingRule(Rule):
         is_new_outcome = model.add_step(experience)
         is_exit = is_first_entry and model.entries[entered] > PLAIN
         if knew_exit:
-            self.exits.count(self.kind_of_entry(entered), is_exit)
+            self.late_entries[self.kind_of_entry(entered)] += 1
+            self.late_exits[self.kind_of_entry(entered)] += is_exit
         if is_exit:
             self.on_new_exit(entered)
         return is_new_outcome
@@ -209,20 +210,20 @@ class SweepingRule(Rule):
 
     # What trials are worth, and what they cost, in steps
 
-    def hope(self, row: int, value: float) -> float:
-        """How far it goes for a trial that is not due."""
+    def hope(self, value: float) -> float:
+        """Return how far it goes for a trial that is not due."""
         if value == NO_VALUE:
             return math.inf
-        longest_way, best_return = float(self.model.n_visited), self.best_return()
-        if not self.model.knows_exit(row):
-            return longest_way
+        best_return = self.best_return()
         if math.isnan(best_return) or best_return <= value:
             return 0.0
-        gain, step_cost = best_return - value, self.values.least_step_cost(self.model, value)
+        longest_way = float(self.model.n_visited)
+        gain = best_return - value
+        step_cost = self.values.least_step_cost(self.model, value)
         return gain / step_cost if gain < longest_way * step_cost else longest_way
 
     def best_return(self) -> float:
-        """What a trial may earn at most, or NaN if that is not known."""
+        """Return what a trial may earn at most, or NaN if that is not known."""
         return self.optimism
 
     def cost_of_trying(self, row: int, action: int) -> float:
@@ -231,7 +232,7 @@ class SweepingRule(Rule):
         if tries == 0:
             return 0.0
         odds = _LONGEST_ODDS * (1 + self.model.tries_of(self.model.own_move(row, action)))
-        if tries <= _TRIES_TO_LONGEST_ODDS:
+        if tries <= WELL_TRIED:
             odds = min(odds, 1 / min(self.noise, 0.5) ** tries)
         return self.impatience * self.retry_cost * odds
 
@@ -239,10 +240,12 @@ class SweepingRule(Rule):
         """For a row that it knows the way to, but has not entered in this task. It may be an exit, or a better one."""
         if not self.model.knows_exit(row):
             return 0.0
-        return self.impatience * self.second_exit_cost * self.exits.odds_against(self.kind_of_entry(row))
+        kind = self.kind_of_entry(row)
+        odds_against_exit = (self.late_entries[kind] - self.late_exits[kind] + 1) / (self.late_exits[kind] + 1)
+        return self.impatience * self.second_exit_cost * odds_against_exit
 
     def kind_of_entry(self, row: int) -> int:
-        """Rows of one kind are taken to be equally likely to be a context's second exit."""
+        """Return 0 or 1. Rows of one kind are taken to be equally likely to be a context's second exit."""
         return 0
 
 
@@ -295,10 +298,10 @@ class PrioritizedSweeping(ModelAgent):
             return {}
         return {"share_moves": "it needs a Dict with a Discrete `observation`, which is the same in all contexts"}
 
-    def get_structure(self) -> Structure:
+    def get_structure(self) -> dict[str, np.ndarray]:
         return super().get_structure() | {"share_moves": np.array(self.share_moves)}
 
-    def set_structure(self, structure: Structure) -> None:
+    def set_structure(self, structure: dict[str, np.ndarray]) -> None:
         if structure["share_moves"] != self.share_moves:
             raise RuntimeError("The parameters do not fit this agent: only one of the two shares moves.")
         super().set_structure(structure)

@@ -2,9 +2,10 @@
 
 from typing import Any
 
-from baselines.algorithms.flat_learners.q_learning import QRule
-from baselines.algorithms.hmac.chaining import chain
-from baselines.algorithms.hmac.growing_macros import MacroAgent, MacroRule
+from stable_baselines3.common.type_aliases import GymEnv
+
+from baselines.algorithms.hmac.parts.chaining import chain
+from baselines.algorithms.hmac.parts.macro_agent import MacroAgent, MacroRule
 from baselines.rules import NONE, Experience, Given, Parameter, Variable, discounted, unchecked, value_range
 from compose_envs import _checks
 
@@ -21,7 +22,7 @@ class HMACRule(MacroRule):
     last_discount = Variable(lasts="episode")  # γ^duration
 
     def learn(self, experience: Experience) -> None:
-        QRule.learn(self, experience)
+        MacroRule.learn(self, experience)
         reward, discount = discounted(experience, self.gamma)
         if experience.success and self.last_action != NONE:
             self.chain_last_two(experience, self.last_reward + self.last_discount * reward)
@@ -31,7 +32,7 @@ class HMACRule(MacroRule):
         self.last_discount = discount
 
     def chain_last_two(self, experience: Experience, pair_return: float) -> None:
-        """Lines 15 to 21 of A.1.1."""
+        """Follow lines 15 to 21 of A.1.1."""
         row = self.last_row
         if self.chains_only_if_better and pair_return <= self.value(row):
             return
@@ -65,13 +66,12 @@ class HMAC(MacroAgent):
 
     def __init__(
         self,
-        policy: Any,
-        env: Any,
-        *args: Any,
+        policy: str,
+        env: GymEnv | str | None,
+        *args: object,
         variant: str = "hmac",
         seed_values: bool = True,
         capacity: int = 1024,
-        max_length: int = 512,
         **kwargs: Any,
     ) -> None:
         self.variant = _checks.choice("variant", variant, ["hmac", "literal", "intra"])
@@ -81,11 +81,11 @@ class HMAC(MacroAgent):
         if kwargs["seed_values"]:
             least_initial_value, _ = value_range("q_init", kwargs.get("q_init", 0.0))
             kwargs.setdefault("option_init", least_initial_value)
-        super().__init__(policy, env, *args, capacity=capacity, max_length=max_length, **kwargs)
+        super().__init__(policy, env, *args, capacity=capacity, **kwargs)
 
     @property
     def chains_whole_actions(self) -> bool:
-        """Even the steps of the last that the goal cut off."""
+        """Whether a macro gets even the steps that the goal cut off."""
         return self.variant == "literal"
 
     @property

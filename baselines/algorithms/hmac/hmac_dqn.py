@@ -4,11 +4,13 @@ from typing import Any
 
 import gymnasium as gym
 import numpy as np
+from stable_baselines3.common.type_aliases import PyTorchObs
 
 from baselines.agent_base.agent import Structure
 from baselines.agent_base.macro_owner import MacroOwner
-from baselines.algorithms.hmac.chaining import NONE, chain
-from baselines.deep.smdp_dqn import SMDPDQN
+from baselines.algorithms.hmac.parts.chaining import NONE, chain
+from baselines.deep.buffers import SMDPBuffer
+from baselines.deep.smdp_dqn import SMDPDQN, Env, Policy, VecStep
 from compose_envs import _checks
 from compose_envs.wrappers.extended import SuccessTest, succeeded
 from compose_envs.wrappers.macro_set import check_macros
@@ -28,9 +30,9 @@ class HMACDQN(MacroOwner, SMDPDQN):
 
     def __init__(
         self,
-        policy: Any,
-        env: Any,
-        *args: Any,
+        policy: Policy,
+        env: Env,
+        *args: object,
         capacity: int = 64,
         max_length: int = 512,
         greedy_every: int | None = 10,
@@ -47,7 +49,8 @@ class HMACDQN(MacroOwner, SMDPDQN):
 
     def _on_reset(self) -> None:
         super()._on_reset()
-        self._previous, self._greedy = np.full(self.n_envs, NONE), np.zeros(self.n_envs, bool)
+        self._previous = np.full(self.n_envs, NONE)
+        self._greedy = np.zeros(self.n_envs, bool)
 
     def set_structure(self, structure: Structure) -> None:
         old = self.macros
@@ -62,14 +65,16 @@ class HMACDQN(MacroOwner, SMDPDQN):
         if new_structure and self._last_obs is not None and self.env is not None:
             self.restart_episode()
 
-    def _chain(self, first: int, second: int, observation: Any, terminated: bool, info: dict[str, Any]) -> None:
+    def _chain(self, first: int, second: int, observation: object, terminated: bool, info: dict[str, Any]) -> None:
         won = succeeded(self.is_success, observation, info["rewards"][-1], terminated, info)
         if won and first != NONE and chain(self.macro_set, int(first), int(second), info["duration"])[1]:
             self.replay_buffer.forget_values()
 
     def greedy_episode(self, env: gym.Env, seed: int | None = None) -> list[dict[str, Any]]:
-        """Play greedily on an env from `wrap_env`, and chain if that reaches the goal. Returns each decision's info."""
-        (observation, info), previous, infos = env.reset(seed=seed), NONE, []
+        """Play greedily on an env from `wrap_env`, and chain if that reaches the goal. Return each decision's info."""
+        observation, info = env.reset(seed=seed)
+        previous = NONE
+        infos = []
         while True:
             action = int(self.predict(observation, deterministic=True, action_masks=info["action_mask"])[0])
             observation, _, terminated, truncated, info = env.step(action)
@@ -79,24 +84,22 @@ class HMACDQN(MacroOwner, SMDPDQN):
                 return infos
             previous = action
 
-    def _sample_action(self, learning_starts: int, action_noise: Any = None, n_envs: int = 1) -> Any:
+    def _sample_action(self, learning_starts: int, action_noise: object = None, n_envs: int = 1) -> Any:
         actions, _ = super()._sample_action(learning_starts, action_noise, n_envs)
         if self._greedy.any():
             greedy, _ = self.predict(self._last_obs, deterministic=True, action_masks=self._masks)
             actions = np.where(self._greedy, greedy, actions)
         return actions, actions
 
-    def _store_transition(
-        self, replay_buffer: Any, buffer_action: Any, new_obs: Any, reward: Any, dones: Any, infos: Any
-    ) -> None:
-        super()._store_transition(replay_buffer, buffer_action, new_obs, reward, dones, infos)
-        for count, env in enumerate(np.flatnonzero(dones), self._episode_num + 1):
-            info = infos[env]
+    def _store(self, buffer: SMDPBuffer, step: VecStep) -> None:
+        super()._store(buffer, step)
+        for count, env in enumerate(np.flatnonzero(step.dones), self._episode_num + 1):
+            info = step.infos[env]
             if self._greedy[env]:
                 terminated = not info["TimeLimit.truncated"]
-                self._chain(self._previous[env], buffer_action[env], info["terminal_observation"], terminated, info)
+                self._chain(self._previous[env], step.actions[env], info["terminal_observation"], terminated, info)
             self._greedy[env] = self.greedy_every is not None and count % self.greedy_every == 0
-        self._previous = np.where(dones, NONE, buffer_action)
+        self._previous = np.where(step.dones, NONE, step.actions)
         self.logger.record("rollout/macros", self.macro_set.filled[0] - self.macro_set.n_primitives)
 
     def _target_masks(self, stored: np.ndarray) -> np.ndarray:
@@ -106,5 +109,5 @@ class HMACDQN(MacroOwner, SMDPDQN):
     def _remember(self, masks: np.ndarray) -> None:
         super()._remember(masks | (np.arange(masks.shape[1]) >= self.macro_set.n_primitives))
 
-    def _known_masks(self, batch: Any, size: int) -> np.ndarray:
+    def _known_masks(self, batch: PyTorchObs, size: int) -> np.ndarray:
         return super()._known_masks(batch, size) & (self.macro_set.lengths > 0)

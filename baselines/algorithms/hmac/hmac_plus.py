@@ -1,33 +1,12 @@
 """HMAC+: chaining with replay, loop erasure and eviction. See docs/hmac.md."""
 
-from typing import Any
-
-from baselines.algorithms.flat_learners.q_learning import QRule
-from baselines.algorithms.flat_planners.parts.sample_model import SampleModel
-from baselines.algorithms.hmac.growing_macros import MacroAgent, MacroRule
-from baselines.rules import (
-    NONE,
-    Experience,
-    Parameter,
-    Table,
-    Use,
-    Variable,
-    any_allowed,
-    best_value,
-    memoryless,
-    terminates_at,
-    unchecked,
-)
+from baselines.algorithms.flat_planners.parts.sample_model import ModelOfOneTask
+from baselines.algorithms.hmac.parts.macro_agent import MacroAgent, MacroRule
+from baselines.rules import NONE, Experience, Parameter, Table, Use, Variable, any_allowed, memoryless, unchecked
 
 REMEMBERED_STEPS = 20_000
 LONGEST_CHAINED_PATH = 2_000
 UNTRIED = -1e12  # the value of a macro where it has never been taken
-
-
-class ModelOfOneTask(SampleModel):
-    """The next row of a termination is NONE."""
-
-    visits = Table("rows", "primitives", dtype=int, lasts="task")
 
 
 @unchecked
@@ -56,7 +35,7 @@ class HMACPlusRule(MacroRule):
     @memoryless
     def greedy(self, row: int) -> int:
         """Ties go to the longest action, which saves decisions."""
-        choice, lengths = QRule.greedy(self, row), self.macro_set.lengths
+        choice, lengths = MacroRule.greedy(self, row), self.macro_set.lengths
         for macro in range(self.n_primitives, self.mask_width):
             is_tied = self.allowed[row, macro] and self.q[row, macro] >= self.q[row, choice]
             if is_tied and lengths[macro] > lengths[choice]:
@@ -64,7 +43,7 @@ class HMACPlusRule(MacroRule):
         return choice
 
     def act(self, row: int) -> int:
-        action = QRule.act(self, row)
+        action = MacroRule.act(self, row)
         longest = self.greedy(row)
         is_macro = longest >= self.n_primitives
         return longest if is_macro and self.q[row, action] == self.q[row, longest] else action
@@ -72,7 +51,7 @@ class HMACPlusRule(MacroRule):
     def learn(self, experience: Experience) -> None:
         start = self.path_length
         self.remember(experience)
-        QRule.learn(self, experience)
+        MacroRule.learn(self, experience)
         if experience.terminated or experience.truncated:
             for _ in range(self.replays):
                 self.replay_backwards()
@@ -85,16 +64,12 @@ class HMACPlusRule(MacroRule):
     def remember(self, experience: Experience) -> None:
         self.last_used[experience.action] = self.episodes
         for k in range(experience.duration):
-            row, action, reward = experience.rows[k], experience.actions[k], experience.rewards[k]
-            self.model.add(row, action, reward, NONE if terminates_at(experience, k) else experience.rows[k + 1])
+            self.model.add_step(experience, k)
             slot = self.path_length % REMEMBERED_STEPS
-            self.path_rows[slot] = row
-            self.path_actions[slot] = action
-            self.path_rewards[slot] = reward
+            self.path_rows[slot] = experience.rows[k]
+            self.path_actions[slot] = experience.actions[k]
+            self.path_rewards[slot] = experience.rewards[k]
             self.path_length += 1
-
-    def primitive_value(self, row: int) -> float:
-        return best_value(self.q[row], self.mask(row)[: self.n_primitives])
 
     def replay_backwards(self) -> None:
         oldest = max(self.path_length - REMEMBERED_STEPS, 0)
@@ -116,7 +91,7 @@ class HMACPlusRule(MacroRule):
             self.q[row, macro] = min(self.q[row, macro], best)
 
     def erase_loops(self) -> int:
-        """Put the slots of the last two decisions, without loops, into `path_kept`. Returns how many there are."""
+        """Put the slots of the last two decisions, without loops, into `path_kept`. Return how many there are."""
         length = 0
         for step in range(self.last_start, self.path_length):
             slot = step % REMEMBERED_STEPS
@@ -149,7 +124,7 @@ class HMACPlusRule(MacroRule):
         return self.path_actions[self.path_kept[k]]
 
     def find_macro(self, length: int) -> int:
-        """The macro that takes the kept path's actions, or NONE."""
+        """Return the macro that takes the kept path's actions, or NONE."""
         for macro in range(self.n_primitives, self.macro_set.filled[0]):
             if self.macro_set.lengths[macro] == length:
                 n_same = 0
@@ -173,7 +148,7 @@ class HMACPlusRule(MacroRule):
         return macro
 
     def free_slot(self) -> int:
-        """An empty slot, or else that of the macro that has been idle longest."""
+        """Return an empty slot, or else that of the macro that has been idle longest."""
         macros = self.macro_set
         if macros.filled[0] < self.n_actions:
             macros.filled[0] += 1
@@ -200,8 +175,3 @@ class HMACPlus(MacroAgent):
 
     rule = HMACPlusRule
     search_space = MacroAgent.search_space | {"replays": [1, 2, 4]}
-
-    def __init__(
-        self, policy: Any, env: Any, *args: Any, capacity: int = 30, max_length: int = 512, **kwargs: Any
-    ) -> None:
-        super().__init__(policy, env, *args, capacity=capacity, max_length=max_length, **kwargs)

@@ -4,14 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from baselines.algorithms.flat_planners.prioritized_sweeping import PrioritizedSweeping, SweepingRule
-from baselines.algorithms.hmac.paths import Paths
-from baselines.algorithms.hmac.words import Words
+from baselines.algorithms.flat_planners.prioritized_sweeping import WELL_TRIED, PrioritizedSweeping, SweepingRule
+from baselines.algorithms.hmac.parts.paths import Paths
+from baselines.algorithms.hmac.parts.words import Words
 from baselines.rules import NONE, Experience, Parameter, Table, Use, unchecked
 from compose_envs import _checks
 
 _FREE_ODDS = 5.0  # up to these odds against a hit, a move is tried as readily as a flat planner would
-_WELL_TRIED = 20  # tries, after which a move's own counts say more than any word
 _ODDS_ON_PATH = 10.0  # against learning more of a move that has already found a row
 
 
@@ -75,7 +74,7 @@ class MacroPlannerRule(SweepingRule):
 
     def extend_path(self, row: int, action: int, next_row: int) -> None:
         self.paths.extend(row, action, next_row)
-        word = self.words.number_of(self.paths.word_before(next_row))
+        word = self.words.number_of(self.paths.word_before(next_row), True)
         if word != self.row_words[next_row]:
             self.row_words[next_row] = word
             self.explorer.forget_cost_at(next_row)
@@ -92,7 +91,7 @@ class MacroPlannerRule(SweepingRule):
     def cost_of_trying(self, row: int, action: int) -> float:
         """It grows with the odds against a hit. A likely hit that has not been one may have slipped, and is retried."""
         retry_cost = SweepingRule.cost_of_trying(self, row, action)
-        if self.model.tries_of(self.model.move(row, action)) > _WELL_TRIED:
+        if self.model.tries_of(self.model.move(row, action)) > WELL_TRIED:  # its counts say more than a word
             return retry_cost
         if self.has_found_a_row(row, action):
             return retry_cost * _ODDS_ON_PATH
@@ -114,8 +113,8 @@ class MacroPlanner(PrioritizedSweeping):
     search_space = PrioritizedSweeping.search_space | {"word_cost": [30, 100, 300], "max_length": [5, 7, 9]}
 
     def chance_of_hit(self, word: Sequence[int]) -> float:
-        """How likely the last action of `word` is to do something of its own, when the others have come before it."""
+        """Return how likely the last action of `word` is to do something of its own, after the others."""
         _checks.count("The length of a word", len(word), 1)
         action, *before = (_checks.index("An action", action, self.n_actions) for action in reversed(word))
         rule = self.current_rule()
-        return float(rule.words.chance(rule.words.longest_known(before), action))
+        return float(rule.words.chance(rule.words.number_of(np.array(before), may_add=False), action))

@@ -1,7 +1,7 @@
 """LOVR's idea (Denis 2019) with a model: landmark values guide the plan for each new goal. See docs/planners.md."""
 
 from baselines.algorithms.flat_planners.prioritized_sweeping import PrioritizedSweeping, SweepingRule
-from baselines.algorithms.lovr.landmark_costs import LandmarkCosts
+from baselines.algorithms.lovr.parts.landmark_costs import LandmarkCosts
 from baselines.rules import NONE, Parameter, Use, Variable, unchecked
 
 
@@ -10,7 +10,7 @@ class LandmarkPlannerRule(SweepingRule):
     """Once a goal has moved, its sweeps are an A* search, back from the goal to the *anchor*: the episode's start."""
 
     kappa = Parameter(1.1, 1)
-    plan_everywhere = False  # type: ignore[assignment]
+    plan_everywhere = False
 
     landmarks = Use(LandmarkCosts)
     anchor = Variable(NONE, int)

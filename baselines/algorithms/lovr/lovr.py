@@ -6,15 +6,15 @@ from typing import Any
 
 import gymnasium as gym
 import numpy as np
+from stable_baselines3.common.type_aliases import GymEnv
 
-from baselines.agent_base.agent import Structure, gym_envs, make_env
 from baselines.algorithms.flat_learners.q_learning import QRule
-from baselines.algorithms.lovr.landmark_agent import LandmarkAgent
+from baselines.algorithms.lovr.parts.landmark_agent import LandmarkAgent, Places
 from baselines.rules import NONE, unchecked
 from compose_envs import _checks
 from compose_envs.landmarks.landmark_values import LEARNING_RATE, PHASE_ONE_STEPS
 from compose_envs.wrappers import Reflection
-from compose_envs.wrappers.reflection import VARIANTS, ready_landmarks, reflection_mask
+from compose_envs.wrappers.reflection import VARIANTS, reflection_mask
 
 
 @unchecked
@@ -22,7 +22,7 @@ class LOVRRule(QRule):
     """Q-learning itself. The hierarchy is in the wrapper `Reflection`."""
 
     gamma = 1.0
-    ties = "first"  # type: ignore[assignment]
+    ties = "first"
 
 
 class LOVR(LandmarkAgent):
@@ -43,27 +43,23 @@ class LOVR(LandmarkAgent):
 
     def __init__(
         self,
-        policy: Any,
-        env: Any,
-        *args: Any,
-        landmarks: Any = None,
+        policy: str,
+        env: GymEnv | str | None,
+        *args: object,
+        landmarks: Places = None,
         variant: str = "lovr1",
         phase_one_steps: int = PHASE_ONE_STEPS,
         phase_one_learning_rate: float | None = LEARNING_RATE,
         eta: float | None = None,
-        q_init: Any = None,
-        option_init: Any = None,
+        q_init: float | tuple[float, float] | None = None,
+        option_init: float | tuple[float, float] | None = None,
         **kwargs: Any,
     ) -> None:
         self.variant = _checks.choice("variant", variant, VARIANTS)
         self.chosen = np.array([NONE])  # the landmark nearest the goal, which the agent's envs share
         eta = None if eta is None else _checks.number("eta", eta, 0)
-        env = make_env(env)
         if env is not None:
-            places = ready_landmarks(gym_envs(env, type(self).__name__)[0]) if landmarks is None else landmarks
-            if eta is not None and variant != "lovr2" and self.cover_eta(places, eta) is None:
-                _checks.no_effect("eta", 'it stops a cover of a count of landmarks, or is the radius in "lovr2"')
-            self.run_phase_one(env, places, phase_one_steps, phase_one_learning_rate, eta, kwargs.get("seed"))
+            env = self.run_phase_one(env, landmarks, phase_one_steps, phase_one_learning_rate, eta, kwargs.get("seed"))
             self.eta = self.landmarks.eta if eta is None else eta
             diameter = self._estimate_diameter()
             q_init = -diameter - 1 if q_init is None else q_init
@@ -76,9 +72,13 @@ class LOVR(LandmarkAgent):
         longest_way_to_a_landmark = -values[np.isfinite(values)].min()
         return math.ceil(self.landmarks.eta + longest_way_to_a_landmark - 1e-3)
 
-    def cover_eta(self, places: Any, eta: float | None) -> float | None:
+    def cover_eta(self, places: Places, eta: float | None) -> float | None:
         """With listed landmarks, `eta` is only the radius of LOVR2's ball."""
-        return eta if isinstance(places, numbers.Integral) else None
+        if isinstance(places, numbers.Integral):
+            return eta
+        if eta is not None and self.variant != "lovr2":
+            _checks.no_effect("eta", 'it stops a cover of a count of landmarks, or is the radius in "lovr2"')
+        return None
 
     def add_wrapper(self, env: gym.Env) -> gym.Env:
         radius = self.eta if self.variant == "lovr2" else None
@@ -101,10 +101,10 @@ class LOVR(LandmarkAgent):
         _checks.index("The saved landmark", self.chosen[0], len(self.landmarks) + 1, first=NONE)
         super().check_stored()
 
-    def get_structure(self) -> Structure:
+    def get_structure(self) -> dict[str, np.ndarray]:
         return super().get_structure() | {"chosen": self.chosen, "eta": np.array(self.eta)}
 
-    def set_structure(self, structure: Structure) -> None:
+    def set_structure(self, structure: dict[str, np.ndarray]) -> None:
         super().set_structure(structure)
         self.chosen[:] = structure["chosen"]
         self.eta = float(structure["eta"])

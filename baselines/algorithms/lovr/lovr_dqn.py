@@ -1,19 +1,21 @@
 """LOVR2 over DQN (Denis 2019, Chapter 3)."""
 
 import weakref
-from typing import Any
 
 import gymnasium as gym
 import numpy as np
 import torch
 from stable_baselines3.common.preprocessing import maybe_transpose
+from stable_baselines3.common.type_aliases import PyTorchObs
 
 from baselines.agent_base.agent import Structure
-from baselines.algorithms.lovr.landmark_structure import landmark_structure, landmarks_from
-from baselines.algorithms.lovr.pretrained import Pretrained
+from baselines.algorithms.lovr.parts.landmark_agent import landmark_structure, landmarks_from
+from baselines.algorithms.lovr.parts.pretrained_dqn import Pretrained
+from baselines.deep.buffers import SMDPBuffer
+from baselines.deep.smdp_dqn import VecStep
 from compose_envs.envs.grid import GridEnv
 from compose_envs.wrappers import Reflection
-from compose_envs.wrappers.reflection import ROUNDING
+from compose_envs.wrappers.reflection import reflection_mask
 
 
 class LOVRDQN(Pretrained):
@@ -25,6 +27,7 @@ class LOVRDQN(Pretrained):
     """
 
     eta = 0.0
+    _fitted = "landmark_nets"
     _landmark: int | None = None
 
     def _setup_model(self) -> None:
@@ -47,8 +50,8 @@ class LOVRDQN(Pretrained):
             env.eta = self.eta
         return float(np.mean(errors))
 
-    def landmark_q(self, observation: Any) -> np.ndarray:
-        """The landmark networks' Q-values for one observation, as (landmarks, primitive actions)."""
+    def landmark_q(self, observation: np.ndarray | int) -> np.ndarray:
+        """Return the landmark networks' Q-values for one observation, as (landmarks, primitive actions)."""
         observation = maybe_transpose(np.asarray(observation, self.observation_space.dtype), self.observation_space)
         if (key := observation.tobytes()) not in self._landmark_memo:  # the networks are frozen, and the grid finite
             with torch.no_grad():
@@ -61,7 +64,8 @@ class LOVRDQN(Pretrained):
 
     def set_structure(self, structure: Structure) -> None:
         super().set_structure(structure)
-        self.landmarks, self.eta = landmarks_from(structure, self.landmarks), float(structure["eta"])
+        self.landmarks = landmarks_from(structure, self.landmarks)
+        self.eta = float(structure["eta"])
 
     def _on_new_parameters(self, new_structure: bool) -> None:
         """The landmark networks may have changed, and with them the landmark that is nearest the goal."""
@@ -81,33 +85,31 @@ class LOVRDQN(Pretrained):
     def _remember(self, masks: np.ndarray) -> None:
         """Masks follow from the landmark networks."""
 
-    def _known_masks(self, batch: Any, size: int) -> np.ndarray:
+    def _known_masks(self, batch: PyTorchObs, size: int) -> np.ndarray:
         if self.env is not None and (landmark := self.env.get_attr("landmark")[0]) is not None:
             self._landmark = landmark
-        masks = np.tile(np.arange(self.landmarks.q.shape[2] + 1) < self.landmarks.q.shape[2], (size, 1))
-        if self._landmark is not None:
-            values = np.array([self.landmark_q(one)[self._landmark].max() for one in batch.cpu().numpy()], float)
-            masks ^= (-values - ROUNDING > self.eta)[:, None]
-        return masks
+        if self._landmark is None:
+            return np.tile(self._primitives, (size, 1))
+        values = (self.landmark_q(one).max(axis=1).astype(float) for one in torch.as_tensor(batch).cpu().numpy())
+        n_primitives = self.landmarks.q.shape[2]
+        return np.array([reflection_mask(one, self._landmark, "lovr2", self.eta, n_primitives) for one in values])
 
-    def _store_transition(
-        self, replay_buffer: Any, buffer_action: Any, new_obs: Any, reward: Any, dones: Any, infos: Any
-    ) -> None:
+    @property
+    def _primitives(self) -> np.ndarray:
+        return np.arange(self.action_space.n) < self.landmarks.q.shape[2]
+
+    def _store(self, buffer: SMDPBuffer, step: VecStep) -> None:
         """As in A.2.1, the primitive steps of a reflection are learnt from too."""
-        info, primitives = infos[0], np.arange(self.landmarks.q.shape[2] + 1) < self.landmarks.q.shape[2]
-        if not primitives[buffer_action[0]]:
+        (info,) = step.infos
+        if not self._primitives[step.actions[0]]:
             before = self._last_obs
             for k, observation in enumerate(info["observations"]):
                 after = maybe_transpose(np.asarray(observation), self.observation_space)[None]
-                done = dones & (k == info["duration"] - 1)
-                replay_buffer.annotate(self.gamma, primitives)
-                replay_buffer.add(before, after, np.array([info["actions"][k]]), [info["rewards"][k]], done, infos)
+                done = step.dones & (k == info["duration"] - 1)
+                buffer.annotate(self.gamma, self._primitives)
+                buffer.add(before, after, np.array([info["actions"][k]]), [info["rewards"][k]], done, step.infos)
                 before = after
-        super()._store_transition(replay_buffer, buffer_action, new_obs, reward, dones, infos)
+        super()._store(buffer, step)
 
     def _excluded_save_params(self) -> list[str]:
         return [*super()._excluded_save_params(), "_landmark_memo"]
-
-    def _get_torch_save_params(self) -> tuple[list[str], list[str]]:
-        state_dicts, variables = super()._get_torch_save_params()
-        return [*state_dicts, "landmark_nets"], variables

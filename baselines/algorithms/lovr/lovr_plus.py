@@ -4,10 +4,10 @@ import math
 from typing import Any
 
 import numpy as np
+from stable_baselines3.common.type_aliases import GymEnv
 
-from baselines.agent_base.agent import make_env
 from baselines.algorithms.flat_learners.q_learning import QRule
-from baselines.algorithms.lovr.landmark_agent import LandmarkAgent
+from baselines.algorithms.lovr.parts.landmark_agent import LandmarkAgent, Places
 from baselines.rules import NONE, Experience, Given, Parameter, Table, Variable, unchecked
 from compose_envs import _checks
 from compose_envs.landmarks.landmark_values import PHASE_ONE_STEPS
@@ -32,7 +32,7 @@ class LOVRPlusRule(QRule):
     usable = Table("rows", "actions", dtype=bool, initial=True)  # room for the masks
 
     def mask(self, row: int) -> np.ndarray:
-        """The env's mask without the pruned actions, unless that leaves none."""
+        """Return the env's mask without the pruned actions, unless that leaves none."""
         usable, any_left = self.usable[row], False
         for action in range(len(usable)):
             usable[action] = self.allowed[row, action] and not self.pruned[row, action]
@@ -53,14 +53,14 @@ class LOVRPlusRule(QRule):
                 pruned[state, action] = self.prune and uppers[state, action] < lower - 1e-6
 
     def lower_bound(self, state: int, goal: int) -> float:
-        """The best way through a landmark. From there to the goal costs at most κ times the way back."""
+        """Take the best way through a landmark. From there to the goal costs at most κ times the way back."""
         lower = -math.inf
         for values in self.landmark_values:
             lower = max(lower, values[state] + self.kappa * values[goal])
         return lower
 
     def upper_bound(self, state: int, action: int, goal: int) -> float:
-        """The triangle inequality, with a landmark that lies beyond the goal or behind the state."""
+        """Apply the triangle inequality, with a landmark that lies beyond the goal or behind the state."""
         upper = -1.0
         for landmark in range(len(self.landmark_values)):
             from_goal = self.landmark_values[landmark, goal]
@@ -70,10 +70,6 @@ class LOVRPlusRule(QRule):
                 behind = from_goal / self.kappa - self.kappa * after_the_action - 1
                 upper = min(upper, beyond, behind)
         return upper
-
-
-def _bound(rule: LOVRPlusRule, goal: int, uppers: np.ndarray, pruned: np.ndarray) -> None:
-    rule.bound(goal, uppers, pruned)
 
 
 class LOVRPlus(LandmarkAgent):
@@ -89,38 +85,38 @@ class LOVRPlus(LandmarkAgent):
     :param kappa: a bound on κ, the world's irreversibility. Too low a bound can prune optimal actions.
     """
 
-    rule = LOVRPlusRule
+    rule: type[LOVRPlusRule] = LOVRPlusRule
     search_space = LandmarkAgent.search_space | {"gamma": [1.0], "kappa": [1.0, 1.1, 1.5]}  # bounds are undiscounted
     needs_one_step_actions = True
 
     def __init__(
         self,
-        policy: Any,
-        env: Any,
-        *args: Any,
-        landmarks: Any = 13,
+        policy: str,
+        env: GymEnv | str | None,
+        *args: object,
+        landmarks: Places = 13,
         eta: float | None = None,
         candidates: int | None = None,
         phase_one_steps: int = PHASE_ONE_STEPS,
         **kwargs: Any,
     ) -> None:
         if candidates is not None:
-            candidates = _checks.count("candidates", candidates, _checks.count("landmarks", landmarks), MAX_CANDIDATES)
-        env = make_env(env)
+            n_kept = _checks.count("landmarks", landmarks)
+            candidates = _checks.count("candidates", candidates, n_kept, MAX_CANDIDATES)
         if env is not None:
-            self.run_phase_one(env, candidates or landmarks, phase_one_steps, None, eta, kwargs.get("seed"))
+            env = self.run_phase_one(env, candidates or landmarks, phase_one_steps, None, eta, kwargs.get("seed"))
             if candidates:
-                self.landmarks = self.landmarks.tightest(int(landmarks))
+                self.landmarks = self.landmarks.tightest(n_kept)
         super().__init__(policy, env, *args, **kwargs)
 
     def read_env(self) -> None:
         self.landmarks.check_fits(self.gym_env())
 
     def pruned_actions(self, goal: int) -> np.ndarray:
-        """As [state, action]: what the bounds would prune if the goal were this state."""
+        """Return what the bounds would prune if the goal were this state, as [state, action]."""
         shape = self.landmarks.q.shape[1:]
         pruned = np.zeros(shape, bool)
-        self.run_compiled(_bound, _checks.index("goal", goal, shape[0]), np.zeros(shape), pruned)
+        self.run_compiled(self.rule.bound, _checks.index("goal", goal, shape[0]), np.zeros(shape), pruned)
         return pruned
 
     @property

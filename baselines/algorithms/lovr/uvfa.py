@@ -5,15 +5,17 @@ from typing import Any
 import gymnasium as gym
 import numpy as np
 from gymnasium import spaces
+from numpy.typing import ArrayLike
 
-from baselines.algorithms.lovr.pretrained import Pretrained
+from baselines.algorithms.lovr.parts.pretrained_dqn import Pretrained
+from baselines.deep.smdp_dqn import Env, Policy
 from compose_envs import _checks
 from compose_envs.envs.grid import GridEnv
 from compose_envs.solver.hitting import toward
 from compose_envs.solver.optimal_values import solve
 
 
-def _pair(observation: Any, goal: Any) -> np.ndarray:
+def _pair(observation: ArrayLike, goal: ArrayLike) -> np.ndarray:
     return np.concatenate([np.atleast_1d(observation), np.atleast_1d(goal)], axis=-1)
 
 
@@ -30,7 +32,7 @@ class _WithGoal(gym.ObservationWrapper, gym.utils.RecordConstructorArgs):
             sizes = space.n if isinstance(space, spaces.Discrete) else space.nvec
             self.observation_space = spaces.MultiDiscrete(_pair(sizes, sizes))
 
-    def observation(self, observation: Any) -> np.ndarray:
+    def observation(self, observation: ArrayLike) -> np.ndarray:
         grid: Any = self.unwrapped
         return _pair(observation, grid.observation_at(grid.goal))
 
@@ -44,7 +46,9 @@ class UVFA(Pretrained):
         weights.
     """
 
-    def __init__(self, policy: Any, env: Any, *args: Any, carry: bool = True, **kwargs: Any) -> None:
+    _fitted = "phase_one_net"
+
+    def __init__(self, policy: Policy, env: Env, *args: object, carry: bool = True, **kwargs: Any) -> None:
         if kwargs.get("phase_one_steps") is not None:
             _checks.no_effect("phase_one_steps", "UVFA is always fitted to the exact values")
         self.carry = _checks.flag("carry", carry)
@@ -71,7 +75,3 @@ class UVFA(Pretrained):
         self._on_reset()
         if new_goal and not self.carry:
             self._restart(self.phase_one_net.state_dict())
-
-    def _get_torch_save_params(self) -> tuple[list[str], list[str]]:
-        state_dicts, variables = super()._get_torch_save_params()
-        return [*state_dicts, "phase_one_net"], variables

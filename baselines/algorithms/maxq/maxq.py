@@ -7,9 +7,10 @@ import math
 from typing import Any
 
 import numpy as np
+from gymnasium.spaces import Discrete, Space
+from stable_baselines3.common.type_aliases import GymEnv
 
-from baselines.algorithms.maxq import taxi_hierarchy
-from baselines.algorithms.maxq.task_graph import Call, Hierarchy, Subtask, tabulate
+from baselines.algorithms.maxq import task_graph, taxi_hierarchy
 from baselines.rules import (
     NONE,
     Experience,
@@ -26,7 +27,6 @@ from baselines.rules import (
     memoryless,
 )
 from compose_envs import _checks
-from compose_envs.wrappers.extended import first_action
 
 REMEMBERED_STEPS = 1_000  # of a child that runs longer, only so many are learnt from
 
@@ -149,6 +149,12 @@ class MAXQRule(Rule):
         self.values[entry] += self.learning_rate * (target - self.values[entry])
 
 
+def _members(space: Space) -> range:
+    if not isinstance(space, Discrete):
+        raise ValueError(f"MAXQ needs Discrete observations, not {space}.")
+    return range(space.start, space.start + space.n)
+
+
 class MAXQ(TabularAgent):
     """MAXQ-Q learning without pseudo-rewards, over a hierarchy that you give. Each subtask explores ε-greedily.
 
@@ -159,13 +165,19 @@ class MAXQ(TabularAgent):
     :param abstraction: if false, every value is learnt for each observation, whatever its `features`.
     """
 
-    Hierarchy, Subtask, Call = Hierarchy, Subtask, Call
+    Hierarchy, Subtask, Call = task_graph.Hierarchy, task_graph.Subtask, task_graph.Call
     rule = MAXQRule
     needs_one_step_actions = True
-    callee: Any = None
+    callee: np.ndarray | None = None
 
     def __init__(
-        self, policy: Any, env: Any, *args: Any, hierarchy: Any = "taxi", abstraction: bool = True, **kwargs: Any
+        self,
+        policy: str,
+        env: GymEnv | str | None,
+        *args: object,
+        hierarchy: task_graph.Hierarchy | str = "taxi",
+        abstraction: bool = True,
+        **kwargs: Any,
     ) -> None:
         self._described = hierarchy, _checks.flag("abstraction", abstraction)
         super().__init__(policy, env, *args, **kwargs)
@@ -174,17 +186,14 @@ class MAXQ(TabularAgent):
         """The hierarchy becomes arrays once, and is saved as those."""
         if self.callee is not None:
             return
-        if not self.row_index.is_discrete:
-            raise ValueError(f"MAXQ needs Discrete observations, not {self.observation_space}.")
-        (hierarchy, abstraction), n_states = self._described, self.row_index.block
+        observations, actions = _members(self.observation_space), _members(self.action_space)
+        hierarchy, abstraction = self._described
         if isinstance(hierarchy, str):
             _checks.choice("hierarchy", hierarchy, ["taxi"])
-            if (n_states, self.n_actions) != (taxi_hierarchy.N_STATES, taxi_hierarchy.N_ACTIONS):
+            if (len(observations), len(actions)) != (taxi_hierarchy.N_STATES, taxi_hierarchy.N_ACTIONS):
                 raise ValueError("MAXQ's default hierarchy is for Gymnasium's Taxi. For this env, pass a hierarchy.")
             hierarchy = taxi_hierarchy.taxi_hierarchy()
-        first_state, first = first_action(self.observation_space), first_action(self.action_space)
-        observations, actions = range(first_state, first_state + n_states), range(first, first + self.n_actions)
-        graph = tabulate(hierarchy, observations, actions, abstraction)
+        graph = task_graph.tabulate(hierarchy, observations, actions, abstraction)
         self.callee, self.completion_entry, self.reward_entry, self.has_ended = graph
         self.n_subtasks, self.most_calls, _ = graph.callee.shape
         self.n_nodes = self.n_actions + self.n_subtasks

@@ -2,7 +2,7 @@
 
 import graphlib
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -51,8 +51,8 @@ class TaskGraph(NamedTuple):
     has_ended: np.ndarray  # [subtask, row]
 
 
-def _children_first(children: dict[str, list[list[Any]]], actions: range) -> list[str]:
-    """The subtasks, each after those that it calls. The root is the last."""
+def _children_first(children: dict[str, list[list[int | str]]], actions: range) -> list[str]:
+    """Return the subtasks, each after those that it calls. The root is the last."""
     below = {name: list(dict.fromkeys(child for row in rows for child in row)) for name, rows in children.items()}
     for child in (child for own in below.values() for child in own):
         _checks.choice("subtask or action", child, [*children, *actions])
@@ -86,7 +86,7 @@ def tabulate(hierarchy: Hierarchy, observations: range, actions: range, abstract
     most_calls = max(len(subtask.calls) for subtask in subtasks.values())
     _checks.within_limit("subtasks × calls × observations", len(subtasks) * most_calls * len(observations), MAX_ENTRIES)
 
-    def children_of(call: Call) -> list[Any]:
+    def children_of(call: Call) -> list[int | str]:
         return [call.child(seen) if callable(call.child) else call.child for seen in observations]
 
     children = {name: list(map(children_of, subtask.calls)) for name, subtask in subtasks.items()}

@@ -5,7 +5,6 @@ Each takes a random walk for a `share` of its budget, and finds up to `n` option
 
 import warnings
 from collections.abc import Callable
-from typing import Any
 
 import gymnasium as gym
 
@@ -14,9 +13,9 @@ from compose_envs.wrappers import Option
 
 
 def _from_a_walk(
-    discover: Callable[..., list[Option]], env: gym.Env, walk_seed: int, total_steps: int, share: float, **kwargs: Any
+    discover: Callable[..., list[Option]], env: gym.Env, walk_seed: int, budget: int, share: float, **kwargs: object
 ) -> list[Option]:
-    steps = max(round(_checks.number("share", share, 0, 1) * total_steps), 1)
+    steps = max(round(_checks.number("share", share, 0, 1) * budget), 1)
     transitions = options.sample_transitions(env, steps, walk_seed)
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "This graph has only")  # a short walk may well give fewer than n

@@ -4,22 +4,24 @@ from typing import Any
 
 import gymnasium as gym
 import numpy as np
+from stable_baselines3.common.type_aliases import GymEnv
 
-from baselines.algorithms.flat_learners.q_learning import PlainQRule, QLearning
-from baselines.rules import Experience, Given, Table, terminates_at, unchecked
+from baselines.algorithms.flat_learners.q_learning import BasicQRule, SMDPRule
+from baselines.rules import Experience, Given, Table, TabularAgent, actions_of, find_extended, terminates_at, unchecked
 from compose_envs import _checks
 from compose_envs.wrappers import Option, OptionActions
-from compose_envs.wrappers.extended import actions_of, find_extended
 
 
-def _where_actions_may_begin(agent: Any, shape: tuple[int, ...], rng: np.random.Generator) -> np.ndarray:
+def _where_actions_may_begin(agent: TabularAgent, shape: tuple[int, ...], rng: np.random.Generator) -> np.ndarray:
     initiation, _, _ = agent.option_tables
     return np.hstack([np.ones((shape[0], agent.n_primitives), bool), initiation.T])
 
 
 @unchecked
-class IntraOptionRule(PlainQRule):
+class IntraOptionRule(BasicQRule):
+    option_init = SMDPRule.option_init
     option_tables = Given()  # initiation, policy and termination, each as [option, observation]
+    q = SMDPRule.q
     allowed = Table("rows", "actions", dtype=bool, initial=_where_actions_may_begin)
 
     def learn(self, experience: Experience) -> None:
@@ -38,21 +40,21 @@ class IntraOptionRule(PlainQRule):
                     self.move_toward(row, column, reward + gamma * upon_arrival)
 
 
-class IntraOptionQLearning(QLearning):
-    """Every primitive step updates each option that would have taken it. It takes `QLearning`'s arguments.
+class IntraOptionQLearning(TabularAgent):
+    """Every primitive step updates each option that would have taken it.
 
     It uses the env's `OptionActions`, whose options must be tables. A plain env gets one option for each action, which
-    repeats it for `repeat` steps on average.
+    repeats it for `repeat` steps on average. `q_init`, `option_init` and `ties` are as in `QLearning`.
     """
 
     rule = IntraOptionRule
-    search_space = QLearning.search_space | {"repeat": [2, 3, 4, 8]}
+    search_space = TabularAgent.search_space | {"repeat": [2, 3, 4, 8]}
     wraps_env = True
     fixed_settings = ("repeat",)
+    needs_inner_steps = True
     _has_given_options = False
-    needs_inner_steps = True  # type: ignore[assignment]
 
-    def __init__(self, policy: Any, env: Any, *args: Any, repeat: float = 4, **kwargs: Any) -> None:
+    def __init__(self, policy: str, env: GymEnv | str | None, *args: object, repeat: float = 4, **kwargs: Any) -> None:
         self.repeat = _checks.number("repeat", repeat, 1)
         super().__init__(policy, env, *args, **kwargs)
 
@@ -63,10 +65,7 @@ class IntraOptionQLearning(QLearning):
         return OptionActions(env, [Option(None, action, 1 / self.repeat) for action in actions_of(env)])
 
     def idle_arguments(self) -> dict[str, str]:
-        idle = dict.fromkeys(["intra", "discount"], "this agent always learns from one primitive step at a time")
-        if self._has_given_options:
-            idle["repeat"] = "the env has options of its own"
-        return super().idle_arguments() | idle
+        return {"repeat": "the env has options of its own"} if self._has_given_options else {}
 
     def read_env(self) -> None:
         wrapper = find_extended(self.gym_env())

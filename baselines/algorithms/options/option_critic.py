@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+from gymnasium.spaces import Discrete
 from scipy import special
 
 from baselines.rules import (
@@ -22,7 +23,6 @@ from baselines.rules import (
     unchecked,
 )
 from compose_envs.wrappers import Option
-from compose_envs.wrappers.extended import first_action
 
 
 def sigmoid(logit: float) -> float:
@@ -58,7 +58,7 @@ class OptionCriticRule(Rule):
 
     @memoryless
     def greedy(self, row: int) -> int:
-        """The likeliest action of the best option, which is chosen anew at each step."""
+        """Return the likeliest action of the best option, which is chosen anew at each step."""
         return first_best(self.preferences[row, self.best_option(row)], self.mask(row))
 
     def action_values(self, row: int) -> np.ndarray:
@@ -76,12 +76,12 @@ class OptionCriticRule(Rule):
             self.improve_termination(experience.next_row)
 
     def value_upon_arrival(self, row: int) -> float:
-        """Equation 3, U(ω, s′), under a greedy policy over options."""
+        """Return U(ω, s′) of Equation 3, under a greedy policy over options."""
         ends = sigmoid(self.termination_logits[row, self.option])
         return (1 - ends) * self.option_values[row, self.option] + ends * self.option_values[row, self.best_option(row)]
 
     def improve_policy(self, row: int, action: int) -> None:
-        """Theorem 1. For a Boltzmann policy, the gradient of log π(a) is 1 at a, less the probabilities."""
+        """Apply Theorem 1. For a Boltzmann policy, the gradient of log π(a) is 1 at a, less the probabilities."""
         weight = self.q[row, self.option, action]
         if self.baseline:
             weight -= self.option_values[row, self.option]
@@ -96,7 +96,7 @@ class OptionCriticRule(Rule):
         preferences[action] += self.policy_rate * weight
 
     def improve_termination(self, row: int) -> None:
-        """Theorem 2: an option grows likelier to end where another is better."""
+        """By Theorem 2, an option grows likelier to end where another is better."""
         advantage = self.option_values[row, self.option] - self.option_values[row, self.best_option(row)]
         ends = sigmoid(self.termination_logits[row, self.option])
         gradient = ends * (1 - ends) * (advantage + self.margin)
@@ -117,6 +117,7 @@ class OptionCritic(TabularAgent):
     """
 
     rule = OptionCriticRule
+    action_space: Discrete
     needs_one_step_actions = True
     search_space = TabularAgent.search_space | {
         "policy_rate": [0.1, 0.3, 1, 3, 10, 30, 100, 300],
@@ -130,6 +131,6 @@ class OptionCritic(TabularAgent):
             raise ValueError(f"Options as tables need Discrete observations, not {self.observation_space}.")
         rule = self.current_rule()
         preferences = np.where(rule.allowed[:, None], rule.preferences, -np.inf)
-        policies = first_action(self.action_space) + preferences.argmax(axis=2).T
+        policies = self.action_space.start + preferences.argmax(axis=2).T
         terminations = special.expit(rule.termination_logits).T
         return [Option(None, *parts, f"option {k}") for k, parts in enumerate(zip(policies, terminations, strict=True))]

@@ -2,44 +2,31 @@
 
 import numpy as np
 
-from baselines.algorithms.flat_learners.q_learning import PlainQRule, QLearning
-from baselines.algorithms.reward_machines.told_tasks import Machines, tell_tasks
-from baselines.rules import Experience, Parameter, Use, best_value, unchecked
+from baselines.algorithms.flat_learners.q_learning import BasicQRule
+from baselines.algorithms.reward_machines.parts.told_tasks import Imagined, ImaginingRule, MachineAgent
+from baselines.rules import Experience, best_value, unchecked
 
 
 @unchecked
-class CounterfactualRule(PlainQRule):
-    shaping = Parameter(False)
-    machines = Use(Machines)
-
-    def learn(self, experience: Experience) -> None:
-        machines = self.machines
-        _, x = machines.split(experience.row)
-        _, y = machines.split(experience.next_row)
-        worlds_part = machines.worlds_part(experience)
-        for context in range(len(machines.is_over)):
-            if machines.is_over[context]:
-                continue
-            following, target, ends = machines.imagine(self, context, worlds_part)
-            if not ends:
-                target += self.gamma * best_value(self.q[machines.row(following, y)], self.mask(experience.next_row))
-            self.move_toward(machines.row(context, x), experience.action, target)
+class CounterfactualRule(ImaginingRule, BasicQRule):
+    def learn_imagined(self, step: Imagined, experience: Experience) -> None:
+        target = step.reward
+        if not step.ends:
+            next_values = self.q[self.machines.row(step.following, step.y)]
+            target += self.gamma * best_value(next_values, self.mask(experience.next_row))
+        self.move_toward(self.machines.row(step.context, step.x), experience.action, target)
 
 
-class CounterfactualQLearning(QLearning):
+class CounterfactualQLearning(MachineAgent):
     """Learns from each step at every stage of every task. It is told the tasks, which may be any reward machines.
 
-    It needs a composite env with the augmented state, or `CompositeTask` over Discrete observations. It takes
-    `QLearning`'s arguments.
+    It needs a composite env with the augmented state, or `CompositeTask` over Discrete observations. `q_init` and
+    `ties` are as in `QLearning`.
 
     :param shaping: add automatic reward shaping, as `ShapedQLearning` does.
     """
 
     rule = CounterfactualRule
-    needs_one_step_actions = True
-
-    def read_env(self) -> None:
-        tell_tasks(self)
 
     def check_stored(self) -> None:
         """Files from before reward machines have one tuple, `task_structure`, in which each observation is a label."""

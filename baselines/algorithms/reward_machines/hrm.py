@@ -5,28 +5,25 @@ x is the observation before a step, and y the one after.
 
 import numpy as np
 
-from baselines.algorithms.reward_machines.told_tasks import Machines, tell_tasks
+from baselines.algorithms.reward_machines.parts.told_tasks import Imagined, ImaginingRule, MachineAgent
 from baselines.rules import (
     NONE,
     Experience,
     Given,
     InitialValue,
     Parameter,
-    Rule,
+    Stages,
     Table,
-    TabularAgent,
-    Use,
     Variable,
     best_value,
     epsilon_greedy,
     first_best,
     unchecked,
 )
-from compose_envs.tasks.product import Stages
 
 
 @unchecked
-class HRMRule(Rule):
+class HRMRule(ImaginingRule):
     learning_rate = Parameter(0.5, 0, 1)
     gamma = Parameter(0.9, 0, 1)
     epsilon = Parameter(0.1, 0, 1)
@@ -34,9 +31,7 @@ class HRMRule(Rule):
     controller_rate = Parameter(0.1, 0, 1)
     bonus = Parameter(1.0)
     penalty = Parameter(0.0, 0)
-    shaping = Parameter(False)
 
-    machines = Use(Machines)
     first_option = Given()  # the options of a context run from its entry up to the next
     option_done = Given()  # as [context, label]: the option whose edge such a step takes, or NONE
 
@@ -50,7 +45,7 @@ class HRMRule(Rule):
     option_discount = Variable(1.0, lasts="episode")
 
     def choices(self, row: int) -> tuple[np.ndarray, np.ndarray]:
-        """The controller's values for the options of a row's context, and their mask."""
+        """Return the controller's values for the options of a row's context, and their mask."""
         context, x = self.machines.split(row)
         first, end = self.first_option[context], self.first_option[context + 1]
         return self.controller[x, first:end], self.every_option[first:end]
@@ -80,32 +75,25 @@ class HRMRule(Rule):
         return self.options[self.best_option(row), x]
 
     def learn(self, experience: Experience) -> None:
-        self.learn_options(experience)
+        ImaginingRule.learn(self, experience)
         self.learn_controller(experience)
 
-    def learn_options(self, experience: Experience) -> None:
+    def learn_imagined(self, step: Imagined, experience: Experience) -> None:
         """Every option learns from every step, as if the machine had been in the state that its edge leaves."""
-        machines = self.machines
-        _, x = machines.split(experience.row)
-        _, y = machines.split(experience.next_row)
-        worlds_part = machines.worlds_part(experience)
-        for context in range(len(machines.is_over)):
-            if machines.is_over[context]:
-                continue
-            _, reward, ends = machines.imagine(self, context, worlds_part)
-            done = self.option_done[context, machines.label_of[y]]
-            for option in range(self.first_option[context], self.first_option[context + 1]):
-                if option == done:
-                    target = reward + self.bonus
-                elif ends or done != NONE:
-                    target = reward - self.penalty
-                else:
-                    target = reward + self.gamma * best_value(self.options[option, y], self.mask(experience.next_row))
-                error = target - self.options[option, x, experience.action]
-                self.options[option, x, experience.action] += self.learning_rate * error
+        done = self.option_done[step.context, self.machines.label_of[step.y]]
+        for option in range(self.first_option[step.context], self.first_option[step.context + 1]):
+            target = step.reward
+            if option == done:
+                target += self.bonus
+            elif step.ends or done != NONE:
+                target -= self.penalty
+            else:
+                target += self.gamma * best_value(self.options[option, step.y], self.mask(experience.next_row))
+            error = target - self.options[option, step.x, experience.action]
+            self.options[option, step.x, experience.action] += self.learning_rate * error
 
     def learn_controller(self, experience: Experience) -> None:
-        """SMDP Q-learning, once the running option has ended."""
+        """Apply SMDP Q-learning, once the running option has ended."""
         context, _ = self.machines.split(experience.row)
         following, y = self.machines.split(experience.next_row)
         reward = experience.reward
@@ -126,7 +114,7 @@ class HRMRule(Rule):
 
 
 def options_for_edges(stages: Stages, rewards: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The rule's `first_option` and `option_done`.
+    """Return the rule's `first_option` and `option_done`.
 
     There is an option for each context that a step can lead to, unless the task fails there. A loop has one only if it
     pays more than waiting does, as in `forever(A)`. A context without any gets one, which just collects rewards.
@@ -141,7 +129,7 @@ def options_for_edges(stages: Stages, rewards: np.ndarray) -> tuple[np.ndarray, 
     return np.array(first_option), option_done
 
 
-class HRM(TabularAgent):
+class HRM(MachineAgent):
     """An option for each edge of the tasks' machines, and a controller that chooses among them.
 
     Each option heads for its own edge, whatever comes after. So HRM learns fast, but its paths may not be the shortest.
@@ -153,11 +141,11 @@ class HRM(TabularAgent):
     """
 
     rule = HRMRule
-    needs_one_step_actions = True
-    search_space = TabularAgent.search_space | {"controller_rate": [0.02, 0.05, 0.1, 0.2, 0.5, 1.0]}
+    search_space = MachineAgent.search_space | {"controller_rate": [0.02, 0.05, 0.1, 0.2, 0.5, 1.0]}
 
     def read_env(self) -> None:
-        stages = tell_tasks(self)
+        super().read_env()
+        stages = self.gym_env().get_wrapper_attr("stages")
         self.first_option, self.option_done = options_for_edges(stages, self.stage_rewards)
         self.n_options = int(self.first_option[-1])
 

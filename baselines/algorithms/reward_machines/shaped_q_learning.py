@@ -1,12 +1,12 @@
 """Q-learning with automatic reward shaping from a reward machine (Toro Icarte et al. 2022)."""
 
-from baselines.algorithms.flat_learners.q_learning import PlainQRule, QLearning
-from baselines.algorithms.reward_machines.told_tasks import Machines, tell_tasks
+from baselines.algorithms.flat_learners.q_learning import BasicQRule
+from baselines.algorithms.reward_machines.parts.told_tasks import MachineAgent, Machines
 from baselines.rules import Experience, Use, unchecked
 
 
 @unchecked
-class ShapedRule(PlainQRule):
+class ShapedRule(BasicQRule):
     machines = Use(Machines)
 
     def learn(self, experience: Experience) -> None:
@@ -18,14 +18,10 @@ class ShapedRule(PlainQRule):
         self.move_toward(experience.row, experience.action, target)
 
 
-class ShapedQLearning(QLearning):
+class ShapedQLearning(MachineAgent):
     """Q-learning on the rewards of the wrapper `RewardShaping`, but compiled. The env's own rewards stay as they are.
 
-    It needs what `CounterfactualQLearning` needs, and takes `QLearning`'s arguments.
+    It needs what `CounterfactualQLearning` needs. `q_init` and `ties` are as in `QLearning`.
     """
 
     rule = ShapedRule
-    needs_one_step_actions = True
-
-    def read_env(self) -> None:
-        tell_tasks(self)

@@ -89,8 +89,9 @@ class Explorer(Part):
         return self.route_numbers[row] == self.route_number
 
     def action(self, model: Model, planner: Planner, row: int, hope: float) -> int:
-        """The first action toward the cheapest trial, or NONE if that costs more than both `hope` and the allowance."""
-        worth = max(hope, self.quota.allowance)
+        """Return the first action toward the cheapest trial, or NONE if that is not worth its cost."""
+        longest_way = 0.0 if model.knows_exit(row) else float(model.n_visited)  # any way is worth a first exit
+        worth = max(hope, longest_way, self.quota.allowance)
         may_find_trial = self.least_costs[row] < worth and not self.is_on_route(row)
         if may_find_trial and self.work.can_afford(SEARCHING, model.n_steps):
             self.search(model, planner, row, worth * _LOOK_FURTHER)

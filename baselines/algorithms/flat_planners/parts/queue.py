@@ -1,7 +1,5 @@
 """A priority queue that lasts from one step to the next, and is saved with the agent."""
 
-import math
-
 import numpy as np
 
 from baselines.rules import Part, Table, Variable
@@ -20,7 +18,7 @@ class RowQueue(Part):
         self.queue_length = 0
 
     def top_priority(self) -> float:
-        return self.priorities[0] if self.queue_length else -math.inf
+        return self.priorities[0]
 
     def put(self, row: int, priority: float) -> None:
         """Add a row, or raise its priority."""

@@ -1,22 +1,32 @@
 """What CQ-L and CQ-L+ share: Q-modules that see the observation, and a gate that picks one in each context."""
 
-from typing import Any
-
 import numpy as np
+from stable_baselines3.common.type_aliases import GymObs
 
-from baselines.algorithms.flat_learners.q_learning import QLearning
-from baselines.rules import NONE
+from baselines.rules import NONE, Rule, Table, TabularAgent
 
 MAX_MODULES = 10_000
 
 
-def _fill_modules(rule: Any, rows: np.ndarray, modules: np.ndarray) -> None:
+class ModularRule(Rule):
+    modules: Table  # as [module, observation, action]
+
+    def split(self, row: int) -> tuple[int, int]:
+        """Return a row's context and observation."""
+        return divmod(row, self.modules.shape[1])
+
+    def module(self, row: int) -> int:
+        """Return the module that the gate prefers, or NONE."""
+        raise NotImplementedError
+
+
+def _fill_modules(rule: ModularRule, rows: np.ndarray, modules: np.ndarray) -> None:
     for k in range(len(rows)):
         modules[k] = NONE if rows[k] == NONE else rule.module(rows[k])
 
 
-class ModularAgent(QLearning):
-    """Its rule has the tables `modules` and `bias`, and a method `module(row)`."""
+class ModularAgent(TabularAgent):
+    """Its rule is a `ModularRule` with a table `bias`."""
 
     def forget_task(self) -> None:
         """Modules are there to be kept."""
@@ -31,13 +41,13 @@ class ModularAgent(QLearning):
         """K, for each context in the order seen."""
         return self.tables.arrays["bias"][: len(self.row_index.contexts)]
 
-    def module(self, observation: Any) -> int:
-        """The module that the gate prefers for one observation, or -1 if it has none."""
+    def module(self, observation: GymObs) -> int:
+        """Return the module that the gate prefers for one observation, or -1 if it has none."""
         row = self.row_index.rows_of(observation)[0]
         return NONE if row == NONE else int(self.current_rule().module(row))
 
     def state_modules(self) -> np.ndarray:
-        """The same for each state of the env's table."""
+        """Return that module for each state of the env's table."""
         rows = self.state_rows()
         modules = np.empty(len(rows), np.int64)
         self.run_compiled(_fill_modules, rows, modules)

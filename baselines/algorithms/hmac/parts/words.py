@@ -1,7 +1,5 @@
 """Counts of the action words that recur, and what they predict."""
 
-from collections.abc import Iterable
-
 import numpy as np
 
 from baselines.rules import NONE, Parameter, Part, Table, Variable
@@ -27,24 +25,17 @@ class Words(Part):
     word_hits = Table("max_words", "actions", dtype=np.int32, lasts="always")
     trust = Table("max_words", "actions", initial=1.0, lasts="always")  # the odds that no longer word is needed
 
-    def number_of(self, actions: np.ndarray) -> int:
-        """Of a word, newest action first. It is added to the tree. If that is full, its longest known end is used."""
+    def number_of(self, actions: np.ndarray, may_add: bool) -> int:
+        """Return the number of a word, newest action first. If it cannot be added, take its longest known end."""
         word = _EMPTY_WORD
         for action in actions:
-            if action == NONE or not (self.children[word, action] or self.n_words < self.max_words):
+            has_room = may_add and self.n_words < self.max_words
+            if action == NONE or not (self.children[word, action] or has_room):
                 break
             if not self.children[word, action]:
-                self.children[word, action], self.parents[self.n_words] = self.n_words, word
+                self.children[word, action] = self.n_words
+                self.parents[self.n_words] = word
                 self.n_words += 1
-            word = self.children[word, action]
-        return word
-
-    def longest_known(self, actions: Iterable[int]) -> int:
-        """The number of the longest end of a word that is in the tree."""
-        word = _EMPTY_WORD
-        for action in actions:
-            if not self.children[word, action]:
-                break
             word = self.children[word, action]
         return word
 

@@ -1,12 +1,8 @@
 """HMAC's chaining rule (Denis 2019, Chapter 2), for the tabular and the deep agent alike."""
 
-from compose_envs._jit import inline, jit
-from compose_envs.wrappers.macro_set import MacroSet
-
-NONE = -1
+from baselines.rules import NONE, MacroSet
 
 
-@inline
 def _matches(macros: MacroSet, action: int, first: int, second: int, length: int) -> bool:
     head = macros.lengths[first]
     if macros.lengths[action] != length:
@@ -17,9 +13,8 @@ def _matches(macros: MacroSet, action: int, first: int, second: int, length: int
     return True
 
 
-@jit
 def chain(macros: MacroSet, first: int, second: int, ran: int) -> tuple[int, bool]:
-    """The action that runs `first`, then `ran` steps of `second`, and whether it has just been added.
+    """Return the action that runs `first`, then `ran` steps of `second`, and whether it has just been added.
 
     Macros are compared unrolled. The action is NONE if the macro would be too long, or every slot is taken.
     """

@@ -4,8 +4,9 @@
 next observation. All three are [transition, module]. Each module bootstraps from itself, as in our tabular CQ-L.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from stable_baselines3.common.type_aliases import PyTorchObs
 from torch import Tensor
 from torch.nn import functional
 
@@ -13,8 +14,8 @@ from torch.nn import functional
 class Transitions(NamedTuple):
     """A batch. From `actions` on they are columns, which broadcast over the modules."""
 
-    before: Any
-    after: Any
+    before: PyTorchObs
+    after: PyTorchObs
     context: Tensor
     next_context: Tensor
     next_masks: Tensor
@@ -25,14 +26,14 @@ class Transitions(NamedTuple):
     exits: Tensor  # the episode has terminated, or the context has changed
 
     def taken(self, outputs: Tensor) -> Tensor:
-        """Of [transition, module, action], the entries of the actions that were taken."""
+        """Of [transition, module, action], return the entries of the actions that were taken."""
         return outputs.take_along_dim(self.actions[:, None], dim=2)[:, :, 0]
 
 
 def value_competition(
     batch: Transitions, log_prior: Tensor, values: Tensor, next_values: Tensor, payoff: float, sigma: float
 ) -> Tensor:
-    """Appendix B's negative log likelihood. Its gradient weights each module's error by its posterior."""
+    """Return Appendix B's negative log likelihood. Its gradient weights each module's error by its posterior."""
     targets = (batch.rewards + batch.discounts * next_values).where(batch.ended | ~batch.exits, payoff)
     log_likelihoods = -((targets - values) ** 2) / (2 * sigma**2)
     return -(log_prior + log_likelihoods).logsumexp(dim=1).mean()
@@ -41,7 +42,7 @@ def value_competition(
 def exit_competition(
     batch: Transitions, log_prior: Tensor, values: Tensor, next_values: Tensor, payoff: float, exit_logits: Tensor
 ) -> Tensor:
-    """The same mixture, over whether a step ends the stage. Every module learns the way to the exits that it predicts.
+    """Return that loss over whether a step ends the stage. Each module learns the way to the exits that it predicts.
 
     An episode's last reward belongs to that exit alone, so the other modules learn nothing from it.
     """

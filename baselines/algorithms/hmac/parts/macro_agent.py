@@ -3,9 +3,9 @@
 from typing import Any
 
 import numpy as np
+from stable_baselines3.common.type_aliases import GymEnv
 
-from baselines.algorithms.flat_learners.exploration import Boltzmann, EpsilonGreedy
-from baselines.algorithms.flat_learners.q_learning import QLearning, QRule
+from baselines.algorithms.flat_learners.q_learning import Boltzmann, EpsilonGreedy, QLearning, QRule
 from baselines.rules import NONE, Choice, Given, MacroOwner, Variable
 from compose_envs.wrappers.macro_set import check_macros
 
@@ -30,7 +30,15 @@ class MacroRule(QRule):
 
 
 class MacroAgent(MacroOwner, QLearning):
-    def __init__(self, policy: Any, env: Any, *args: Any, capacity: int, max_length: int, **kwargs: Any) -> None:
+    def __init__(
+        self,
+        policy: str,
+        env: GymEnv | str | None,
+        *args: object,
+        capacity: int = 30,
+        max_length: int = 512,
+        **kwargs: Any,
+    ) -> None:
         super().__init__(policy, self.reserve_macros(env, capacity, max_length), *args, **kwargs)
 
     def check_stored(self) -> None:

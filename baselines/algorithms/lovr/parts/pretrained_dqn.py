@@ -5,18 +5,19 @@ from typing import Any
 
 import gymnasium as gym
 import numpy as np
+import torch
 
 from baselines.agent_base.agent import gym_envs, make_env
+from baselines.algorithms.lovr.parts.landmark_agent import Places
 from baselines.deep.networks import fit
-from baselines.deep.smdp_dqn import SMDPDQN
-from compose_envs import _checks
+from baselines.deep.smdp_dqn import SMDPDQN, Env, Policy
+from compose_envs import Landmarks, _checks
 from compose_envs.envs.grid import GridEnv
-from compose_envs.landmarks.landmark_values import Landmarks
 from compose_envs.wrappers.reflection import ready_landmarks
 
 
-def _learnt_landmarks(env: gym.Env, places: Any, steps: int, seed: int | None) -> Landmarks:
-    """Values planned on the counts of a random walk, for those landmarks that it has come to."""
+def _learnt_landmarks(env: gym.Env, places: Places, steps: int, seed: int | None) -> Landmarks:
+    """Return values planned on the counts of a random walk, for those landmarks that it has come to."""
     landmarks = Landmarks.explore(env, places, _checks.count("phase_one_steps", steps), None, seed=seed)
     was_reached = (landmarks.values > -landmarks.q.shape[1]).sum(axis=1) > 1  # a walk into the unknown costs that much
     if not was_reached.any():
@@ -37,13 +38,14 @@ class Pretrained(SMDPDQN):
     """
 
     wraps_env = True
+    _fitted: str  # the attribute with Phase I's networks
 
     def __init__(
         self,
-        policy: Any,
-        env: Any,
-        *args: Any,
-        landmarks: Any = None,
+        policy: Policy,
+        env: Env,
+        *args: object,
+        landmarks: Places = None,
         phase_one_steps: int | None = None,
         phase_one_epochs: int = 300,
         phase_one_batch_size: int = 128,
@@ -88,7 +90,11 @@ class Pretrained(SMDPDQN):
     def _phase_one(self, grid: GridEnv, observations: np.ndarray) -> float:
         raise NotImplementedError
 
-    def _fit(self, network: Any, observations: np.ndarray, q: np.ndarray) -> float:
+    def _fit(self, network: torch.nn.Module, observations: np.ndarray, q: np.ndarray) -> float:
         known = np.isfinite(q).all(axis=1)
         inputs: Any = self.policy.obs_to_tensor(observations[known])[0]
         return fit(network, inputs, q[known], *self._fitting)
+
+    def _get_torch_save_params(self) -> tuple[list[str], list[str]]:
+        state_dicts, variables = super()._get_torch_save_params()
+        return [*state_dicts, self._fitted], variables

@@ -2,11 +2,11 @@
 
 import heapq
 import math
-from typing import Any
 
 import numpy as np
 
 from baselines.algorithms.flat_planners.parts.outcomes import SHARED
+from baselines.algorithms.flat_planners.prioritized_sweeping import SweepingRule
 from baselines.rules import Parameter, Part, Table, Variable
 
 
@@ -34,20 +34,20 @@ class LandmarkCosts(Part):
     def note_new_outcome(self, row: int) -> None:
         self.has_new_outcome[row], self.is_outdated = True, True
 
-    def catch_up(self, rule: Any) -> None:
+    def catch_up(self, rule: SweepingRule) -> None:
         if self.is_outdated:
             changed_rows = np.flatnonzero(self.has_new_outcome)
             for landmark in range(self.n_placed):
                 self.spread(rule, landmark, changed_rows)
             self.has_new_outcome[:], self.is_outdated = False, False
 
-    def is_worth_adding(self, rule: Any) -> bool:
+    def is_worth_adding(self, rule: SweepingRule) -> bool:
         """A landmark costs a backup for each known move. It is bought once the routes since the last have cost more."""
         if self.n_placed == self.n_landmarks:
             return False
         return rule.n_route_backups - self.backups_at_last_landmark > np.count_nonzero(rule.model.tries[:, SHARED])
 
-    def add(self, rule: Any, first_row: int) -> None:
+    def add(self, rule: SweepingRule, first_row: int) -> None:
         """The first landmark is `first_row`, and each later one is the row that is farthest from all the others."""
         row, greatest_cost = first_row, 0.0
         for other in range(len(self.landmark_costs) if self.n_placed else 0):
@@ -59,7 +59,7 @@ class LandmarkCosts(Part):
         self.n_placed += 1
         self.backups_at_last_landmark = rule.n_route_backups
 
-    def spread(self, rule: Any, landmark: int, rows: np.ndarray) -> None:
+    def spread(self, rule: SweepingRule, landmark: int, rows: np.ndarray) -> None:
         """Dijkstra's algorithm, from rows whose successors may have become cheaper to reach."""
         model, costs = rule.model, self.landmark_costs[:, landmark]
         queue = [(costs[row], row) for row in rows if costs[row] < math.inf]

@@ -1,0 +1,1 @@
+"""What the forms of CQ-L are built from."""

@@ -1,0 +1,1 @@
+"""What the forms of HMAC are built from."""

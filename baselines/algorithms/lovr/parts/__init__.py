@@ -1,0 +1,1 @@
+"""What the forms of LOVR, and UVFA, are built from."""

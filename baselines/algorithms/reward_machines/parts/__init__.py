@@ -1,0 +1,1 @@
+"""What the agents for reward machines share."""
