@@ -42,12 +42,12 @@ class FrameCNN(BaseFeaturesExtractor):
 
 
 def has_fused_adam(device: torch.device) -> bool:
-    """Whether every torch that we support has that kernel for this device. Apple's mps is one that may lack it."""
+    """Say whether every torch that we support has that kernel for this device. Apple's mps is one that may lack it."""
     return device.type in ("cpu", "cuda")
 
 
 def keep_own_kernel(optimizer: torch.optim.Optimizer, stored: OptimizerStateDict) -> OptimizerStateDict:
-    """A hook for `load_state_dict`. A stored optimizer says whether it was fused, which suited its own device."""
+    """Hook into `load_state_dict`. A stored optimizer says whether it was fused, which suited its own device."""
     own = {name: value for name, value in optimizer.defaults.items() if name == "fused"}
     return stored | {"param_groups": [group | own for group in stored["param_groups"]]}
 

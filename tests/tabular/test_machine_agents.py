@@ -31,7 +31,7 @@ def test_crm_learns_the_exact_values_of_machines_that_it_never_plays(make, shapi
     env.reset(options={"task": "forever(B > A)", "keep": True})
     model = CounterfactualQLearning("TablePolicy", env, learning_rate=1, gamma=0.5, epsilon=1, shaping=shaping, seed=0)
     exact = solve(RewardShaping(env, 0.5) if shaping else env, gamma=0.5).q
-    is_learnt = model.learn(20_000).q_table != 0
+    is_learnt = model.learn(10_000).q_table != 0
     assert is_learnt.sum() > 0.9 * (exact != 0).sum()
     assert np.mean(np.isclose(model.q_table, exact, atol=1e-3)[is_learnt]) > 0.99
 

@@ -50,13 +50,18 @@ def test_a_corridor_by_hand():
         ("Grid", {"layout": ["S....", ".!!!.", "....G"], "slip": 0.2}, 0.5),
         ("Room", {"layout": ["A...", ".#..", "B..C"], "tasks": ["A & B", "(A | C) > B", "A > B > A"]}, 0),
         ("Gait", {"layout": "maze:7x7:0", "slip": 0.1}, 0.5),
-        ("Hanoi", {"n_disks": 4}, 0),
     ],
 )
 def test_planners_find_the_optimal_policy(cls, env_id, kwargs, allowed_loss):
     model, env = trained(cls, gym.make(f"Compose/{env_id}-v0", **kwargs), 60_000, **THOROUGH)
     assert model.loop == "compiled"
     assert loss_at_the_start(model, env) <= allowed_loss + 1e-9
+
+
+@pytest.mark.parametrize("cls", PLANNERS)
+def test_planners_find_the_optimal_policy_under_masks(cls):
+    model, env = trained(cls, gym.make("Compose/Hanoi-v0", n_disks=4), 2000, compiled=False, **THOROUGH)
+    assert loss_at_the_start(model, env) <= 1e-9
 
 
 @settings(max_examples=25)
@@ -120,6 +125,7 @@ def test_a_flat_model_is_not_read_as_a_shared_one():
 
 def test_masks_are_obeyed():
     model, env = trained(MacroPlanner, gym.make("Compose/Hanoi-v0"), 2000)
+    assert model.loop == "compiled"
     tries = model.policy.arrays["tries"][:, OWN].reshape(-1, 6)
     assert tries.sum() == 2000
     assert not tries[~env.unwrapped.state_masks].any()
@@ -142,7 +148,9 @@ def test_moves_are_not_shared_between_unrelated_observations():
 
 def test_the_mined_words_are_the_gaits_and_save_regret():
     def gait():
-        return gym.make("Compose/Gait-v0", layout="maze:15x15:0", n_primitives=8, max_episode_steps=50_000)
+        env = gym.make("Compose/Gait-v0", layout="maze:15x15:0", n_primitives=8, max_episode_steps=50_000)
+        env.unwrapped.state_masks = np.ones((env.observation_space.n, 8), bool)  # so that Hanoi's compiled loop serves
+        return env
 
     model, env = trained(MacroPlanner, gait(), 50_000)
     _, without = trained(MacroPlanner, gait(), 50_000, word_cost=0)

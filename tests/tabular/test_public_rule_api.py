@@ -15,10 +15,9 @@ PUBLIC_MODULES = [
     *("compose_envs", "compose_envs.envs", "compose_envs.grid", "compose_envs.options", "compose_envs.wrappers"),
 ]
 EXCEPTIONS = {
-    "They only refuse a bad argument or a damaged file, in the library's own words.": [
+    "They only refuse a bad argument, in the library's own words.": [
         "compose_envs._checks",
         "compose_envs.mdp.walks.discrete_sizes",
-        "compose_envs.wrappers.macro_set.check_macros",
         "compose_envs.wrappers.reflection.VARIANTS",
     ],
     "LOVR's defaults are those of the public Landmarks.explore and Reflection.": [

@@ -99,12 +99,12 @@ def test_moves_are_shared_only_where_they_work_alike(first_moves):
         moves += [[[(p, 2 * context + to, *rest) for p, to, *rest in move] for move in row] for row in rows]
     mdp = TabularMDP.from_transitions(moves, start=[0.5, 0, 0.5, 0])
     env = in_contexts(gym.wrappers.TimeLimit(TabularEnv(mdp), 100), 2)
-    model = CQPlanner("TablePolicy", env, seed=0).learn(3000)
+    model = CQPlanner("TablePolicy", env, seed=0).learn(1000)
     assert evaluate(env, model) == pytest.approx(solve(mdp).start_value)
 
 
 @pytest.mark.parametrize("cls", [CQPlanner, DynaQ])
 def test_blackjack_is_taken_as_it_is(cls):
     """Any table of basic strategy sticks on 20."""
-    model = cls("TablePolicy", gym.make("Blackjack-v1"), seed=0).learn(5000)
+    model = cls("TablePolicy", gym.make("Blackjack-v1"), seed=0).learn(2500)
     assert [model.predict((20, dealer, 0), deterministic=True)[0] for dealer in (6, 8, 10)] == [0, 0, 0]

@@ -71,20 +71,18 @@ class CQRule(ModularRule):
 
     @memoryless
     def greedy(self, row: int) -> int:
-        _, x = self.split(row)
-        return first_best(self.modules[self.module(row), x], self.mask(row))
+        return first_best(self.module_values(self.module(row), row), self.mask(row))
 
     def action_values(self, row: int) -> np.ndarray:
         """Apply Equation 2."""
-        context, x = self.split(row)
-        return self.modules[self.module(row), x] + self.bias[context]
+        context, _ = self.split(row)
+        return self.module_values(self.module(row), row) + self.bias[context]
 
     def choose(self, row: int) -> None:
         """The stochastic switch picks a module, and the Gibbs distribution one of its actions."""
-        _, x = self.split(row)
         self.next_module = boltzmann(self.gate_logits(row), self.every_module, 1.0, self.random)
         beta = scheduled_beta(self.temperature, self.beta_period, self.episodes)
-        self.next_action = boltzmann(self.modules[self.next_module, x], self.mask(row), beta, self.random)
+        self.next_action = boltzmann(self.module_values(self.next_module, row), self.mask(row), beta, self.random)
 
     def act(self, row: int) -> int:
         if self.next_action == NONE:
@@ -187,7 +185,7 @@ class CQLearning(ModularAgent):
 
     @property
     def gates_per_context(self) -> int:
-        """How many gates each stage of a task has: one, or one for each position."""
+        """Return how many gates each stage of a task has: one, or one for each position."""
         return self.row_index.block if self.gate_sees_position else 1
 
     def gate(self, observation: GymObs) -> np.ndarray:

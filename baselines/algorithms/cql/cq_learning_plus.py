@@ -37,10 +37,6 @@ class CQPlusRule(ModularRule, SMDPRule):
     bias = Table("contexts", "n_modules", initial="optimism")  # K, or REFUTED
     step_reward = Variable(0.0)  # the latest reward of a step that ended nothing
 
-    def module_values(self, module: int, row: int) -> np.ndarray:
-        _, observation = self.split(row)
-        return self.modules[module, observation]
-
     def steps_to_exit(self, module: int, row: int) -> float:
         return -best_value(self.module_values(module, row), self.mask(row))
 

@@ -72,5 +72,5 @@ class CQPlanner(PrioritizedSweeping):
 
     @property
     def subgoals(self) -> list[int]:
-        """The observations at which any context has ended so far."""
+        """Return the observations at which any context has ended so far."""
         return np.flatnonzero(self.current_rule().is_subgoal).tolist()

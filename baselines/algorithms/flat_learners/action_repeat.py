@@ -19,7 +19,7 @@ class ActionRepeat(QLearning):
     fixed_settings = ("repeat",)
 
     def __init__(
-        self, policy: str, env: GymEnv | str | None, *args: object, repeat: int = 4, intra: bool = True, **kwargs: Any
+        self, policy: str, env: GymEnv | str | None, *args: Any, repeat: int = 4, intra: bool = True, **kwargs: Any
     ) -> None:
         self.repeat = _checks.count("repeat", repeat, 2, 10_000)
         super().__init__(policy, env, *args, intra=intra, **kwargs)

@@ -170,7 +170,6 @@ class DynaQ(ModelAgent):
     rule = DynaRule
     search_space = ModelAgent.search_space | {"planning_steps": [5, 10, 20, 50]}
     fixed_settings = ("model",)
-    model: str
 
     def idle_arguments(self) -> dict[str, str]:
         for_counts = ["curiosity", "backups_per_step", "max_backups"] if self.model == "samples" else []

@@ -184,7 +184,7 @@ class SweepingRule(Rule):
             way = model.next_way_in[layer, way]
 
     def back_up_predecessors(self, row: int) -> None:
-        """The moves into the row, in either layer, and the shared moves into the entries that switch to it."""
+        """Back up the moves into the row, in either layer, and the shared moves into the entries that switch to it."""
         model = self.model
         entered, link = row, model.first_switch_in[row]
         layer = OWN if model.has_own_moves else SHARED
@@ -227,7 +227,7 @@ class SweepingRule(Rule):
         return self.optimism
 
     def cost_of_trying(self, row: int, action: int) -> float:
-        """Nothing for a move that is untried. With each try, the chance of a missed outcome shrinks by the noise."""
+        """An untried move costs nothing. With each try, the chance of a missed outcome shrinks by the noise."""
         tries = self.model.tries_of(self.model.move(row, action))
         if tries == 0:
             return 0.0
@@ -237,7 +237,7 @@ class SweepingRule(Rule):
         return self.impatience * self.retry_cost * odds
 
     def cost_of_entering(self, row: int) -> float:
-        """For a row that it knows the way to, but has not entered in this task. It may be an exit, or a better one."""
+        """Price a row that it knows the way to, but has not entered in this task. It may be a better exit."""
         if not self.model.knows_exit(row):
             return 0.0
         kind = self.kind_of_entry(row)
@@ -283,7 +283,6 @@ class PrioritizedSweeping(ModelAgent):
     }
     plans_in_act = True
     fixed_settings: tuple[str, ...] = ("share_moves",)
-    share_moves: bool
 
     @property
     def has_places_to_share(self) -> bool:
@@ -308,5 +307,5 @@ class PrioritizedSweeping(ModelAgent):
 
     @property
     def n_backups(self) -> int:
-        """The action values that planning has computed or examined so far."""
+        """Return the action values that planning has computed or examined so far."""
         return int(self.current_rule().n_backups)

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from stable_baselines3.common.type_aliases import GymEnv
+from stable_baselines3.common.type_aliases import GymEnv, Schedule
 
 from baselines.algorithms.hmac.parts.chaining import chain
 from baselines.algorithms.hmac.parts.macro_agent import MacroAgent, MacroRule
@@ -68,7 +68,7 @@ class HMAC(MacroAgent):
         self,
         policy: str,
         env: GymEnv | str | None,
-        *args: object,
+        *args: float | Schedule,
         variant: str = "hmac",
         seed_values: bool = True,
         capacity: int = 1024,
@@ -85,10 +85,10 @@ class HMAC(MacroAgent):
 
     @property
     def chains_whole_actions(self) -> bool:
-        """Whether a macro gets even the steps that the goal cut off."""
+        """Say whether a macro gets even the steps that the goal cut off."""
         return self.variant == "literal"
 
     @property
     def chains_only_if_better(self) -> bool:
-        """Whether a new macro has to beat the best value where it begins."""
+        """Say whether a new macro has to beat the best value where it begins."""
         return self.variant == "intra"

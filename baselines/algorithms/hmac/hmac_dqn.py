@@ -13,7 +13,6 @@ from baselines.deep.buffers import SMDPBuffer
 from baselines.deep.smdp_dqn import SMDPDQN, Env, Policy, VecStep
 from compose_envs import _checks
 from compose_envs.wrappers.extended import SuccessTest, succeeded
-from compose_envs.wrappers.macro_set import check_macros
 
 
 class HMACDQN(MacroOwner, SMDPDQN):
@@ -42,10 +41,6 @@ class HMACDQN(MacroOwner, SMDPDQN):
         self.greedy_every = None if greedy_every is None else _checks.count("greedy_every", greedy_every)
         self.is_success = is_success
         super().__init__(policy, self.reserve_macros(env, capacity, max_length), *args, **kwargs)
-
-    def _setup_model(self) -> None:
-        check_macros(self.macro_set)
-        super()._setup_model()
 
     def _on_reset(self) -> None:
         super()._on_reset()

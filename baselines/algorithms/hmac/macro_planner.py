@@ -5,8 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from baselines.algorithms.flat_planners.prioritized_sweeping import WELL_TRIED, PrioritizedSweeping, SweepingRule
-from baselines.algorithms.hmac.parts.paths import Paths
-from baselines.algorithms.hmac.parts.words import Words
+from baselines.algorithms.hmac.parts.words import Paths, Words
 from baselines.rules import NONE, Experience, Parameter, Table, Use, unchecked
 from compose_envs import _checks
 
@@ -64,7 +63,7 @@ class MacroPlannerRule(SweepingRule):
         return successor == row
 
     def is_way_in(self, row: int, action: int, next_row: int) -> bool:
-        """Whether the path to `next_row` should end with this move. Under slip, a wrong action may have come first."""
+        """Say whether the path to `next_row` should end with this move. Under slip, a wrong one may have come first."""
         if not self.paths.is_reached[next_row]:
             return True
         if self.paths.previous_rows[next_row] != row:

@@ -51,7 +51,7 @@ class LandmarkPlannerRule(SweepingRule):
         return 0.0 if self.anchor == NONE else self.landmarks.least_cost(self.anchor, row)
 
     def priority(self, row: int, value: float) -> float:
-        """The most that the anchor can be worth by way of this row. With `kappa` over 1, nearer rows win the ties."""
+        """Bound the anchor's value by way of this row. With `kappa` over 1, nearer rows win the ties."""
         return value - self.kappa * self.least_cost_to(row)
 
     def priority_that_matters(self, row: int) -> float:
@@ -71,6 +71,6 @@ class LandmarkPlanner(PrioritizedSweeping):
 
     @property
     def landmark_rows(self) -> list[int]:
-        """The rows at which it has placed landmarks."""
+        """Return the rows at which it has placed landmarks."""
         landmarks = self.current_rule().landmarks
         return landmarks.landmark_rows[: landmarks.n_placed].tolist()

@@ -6,7 +6,7 @@ from typing import Any
 
 import gymnasium as gym
 import numpy as np
-from stable_baselines3.common.type_aliases import GymEnv
+from stable_baselines3.common.type_aliases import GymEnv, Schedule
 
 from baselines.algorithms.flat_learners.q_learning import QRule
 from baselines.algorithms.lovr.parts.landmark_agent import LandmarkAgent, Places
@@ -45,7 +45,7 @@ class LOVR(LandmarkAgent):
         self,
         policy: str,
         env: GymEnv | str | None,
-        *args: object,
+        *args: float | Schedule,
         landmarks: Places = None,
         variant: str = "lovr1",
         phase_one_steps: int = PHASE_ONE_STEPS,
@@ -89,10 +89,7 @@ class LOVR(LandmarkAgent):
     def updated_mask(self, row: int, mask: np.ndarray) -> np.ndarray:
         """The landmark may have been chosen, or forgotten, since."""
         landmark, n_primitives = int(self.chosen[0]), self.n_primitives
-        if landmark == NONE:
-            updated = np.arange(self.n_actions) < n_primitives
-        else:
-            updated = reflection_mask(self.landmarks.values[:, row], landmark, self.variant, self.eta, n_primitives)
+        updated = reflection_mask(self.landmarks.values[:, row], landmark, self.variant, self.eta, n_primitives)
         if mask[:n_primitives].any():  # the inner env's own mask still holds
             updated[:n_primitives] &= mask[:n_primitives]
         return updated

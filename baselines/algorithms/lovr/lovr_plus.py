@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 import numpy as np
-from stable_baselines3.common.type_aliases import GymEnv
+from stable_baselines3.common.type_aliases import GymEnv, Schedule
 
 from baselines.algorithms.flat_learners.q_learning import QRule
 from baselines.algorithms.lovr.parts.landmark_agent import LandmarkAgent, Places
@@ -93,7 +93,7 @@ class LOVRPlus(LandmarkAgent):
         self,
         policy: str,
         env: GymEnv | str | None,
-        *args: object,
+        *args: float | Schedule,
         landmarks: Places = 13,
         eta: float | None = None,
         candidates: int | None = None,
@@ -121,10 +121,10 @@ class LOVRPlus(LandmarkAgent):
 
     @property
     def landmark_q(self) -> np.ndarray:
-        """The action values for reaching each landmark."""
+        """Return the action values for reaching each landmark."""
         return self.landmarks.q
 
     @property
     def landmark_values(self) -> np.ndarray:
-        """The state values for reaching each landmark."""
+        """Return the state values for reaching each landmark."""
         return self.landmarks.values

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 from gymnasium.spaces import Discrete, Space
-from stable_baselines3.common.type_aliases import GymEnv
+from stable_baselines3.common.type_aliases import GymEnv, Schedule
 
 from baselines.algorithms.maxq import task_graph, taxi_hierarchy
 from baselines.rules import (
@@ -103,7 +103,7 @@ class MAXQRule(Rule):
         return first_best(self.best_paths(row), self.mask(row))
 
     def best_paths(self, row: int) -> np.ndarray:
-        """For each primitive, the highest value of a path from the root down to it. It overwrites `node_values`."""
+        """Return the highest value of a path from the root to each primitive. It overwrites `node_values`."""
         self.evaluate(row)
         self.node_values[:-1] = -math.inf
         for subtask in range(len(self.callee) - 1, -1, -1):
@@ -174,7 +174,7 @@ class MAXQ(TabularAgent):
         self,
         policy: str,
         env: GymEnv | str | None,
-        *args: object,
+        *args: float | Schedule,
         hierarchy: task_graph.Hierarchy | str = "taxi",
         abstraction: bool = True,
         **kwargs: Any,
@@ -201,5 +201,5 @@ class MAXQ(TabularAgent):
 
     @property
     def q_table(self) -> np.ndarray:
-        """The live values, in one flat table. `q_values` adds them up for an observation."""
+        """Return the live values, in one flat table. `q_values` adds them up for an observation."""
         return self.tables.arrays["values"]

@@ -54,7 +54,7 @@ class IntraOptionQLearning(TabularAgent):
     needs_inner_steps = True
     _has_given_options = False
 
-    def __init__(self, policy: str, env: GymEnv | str | None, *args: object, repeat: float = 4, **kwargs: Any) -> None:
+    def __init__(self, policy: str, env: GymEnv | str | None, *args: Any, repeat: float = 4, **kwargs: Any) -> None:
         self.repeat = _checks.number("repeat", repeat, 1)
         super().__init__(policy, env, *args, **kwargs)
 

@@ -126,7 +126,7 @@ class OptionCritic(TabularAgent):
 
     @property
     def options(self) -> list[Option]:
-        """The options as they are now, each with its likeliest actions. They need `Discrete` observations."""
+        """Return the options as they are now, each with its likeliest actions. They need `Discrete` observations."""
         if not self.row_index.is_discrete:
             raise ValueError(f"Options as tables need Discrete observations, not {self.observation_space}.")
         rule = self.current_rule()

@@ -1,7 +1,5 @@
 """CRM: Q-learning with counterfactual experiences for reward machines (Toro Icarte et al. 2022)."""
 
-import numpy as np
-
 from baselines.algorithms.flat_learners.q_learning import BasicQRule
 from baselines.algorithms.reward_machines.parts.told_tasks import Imagined, ImaginingRule, MachineAgent
 from baselines.rules import Experience, best_value, unchecked
@@ -27,13 +25,3 @@ class CounterfactualQLearning(MachineAgent):
     """
 
     rule = CounterfactualRule
-
-    def check_stored(self) -> None:
-        """Files from before reward machines have one tuple, `task_structure`, in which each observation is a label."""
-        if "task_structure" not in vars(self):
-            return
-        structure = self.__dict__.pop("task_structure")
-        self.successors, self.is_over, self.is_deadly, step_reward, success_reward, self.failure_reward = structure
-        self.stage_rewards = step_reward + success_reward * self.is_over[self.successors]
-        self.label_of = np.arange(len(self.is_deadly))
-        self.potentials, self.keeps_reward = np.zeros(len(self.is_over)), False

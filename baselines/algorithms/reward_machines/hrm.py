@@ -151,5 +151,5 @@ class HRM(MachineAgent):
 
     @property
     def q_table(self) -> np.ndarray:
-        """The live values of the options, `[option, observation, action]`."""
+        """Return the live values of the options, `[option, observation, action]`."""
         return self.tables.arrays["options"]

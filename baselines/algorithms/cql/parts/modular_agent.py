@@ -15,6 +15,10 @@ class ModularRule(Rule):
         """Return a row's context and observation."""
         return divmod(row, self.modules.shape[1])
 
+    def module_values(self, module: int, row: int) -> np.ndarray:
+        _, observation = self.split(row)
+        return self.modules[module, observation]
+
     def module(self, row: int) -> int:
         """Return the module that the gate prefers, or NONE."""
         raise NotImplementedError
@@ -33,12 +37,12 @@ class ModularAgent(TabularAgent):
 
     @property
     def q_table(self) -> np.ndarray:
-        """The live modules, `[module, observation, action]`."""
+        """Return the live modules, `[module, observation, action]`."""
         return self.tables.arrays["modules"]
 
     @property
     def bias(self) -> np.ndarray:
-        """K, for each context in the order seen."""
+        """Return K for each context in the order seen."""
         return self.tables.arrays["bias"][: len(self.row_index.contexts)]
 
     def module(self, observation: GymObs) -> int:

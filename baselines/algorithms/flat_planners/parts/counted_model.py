@@ -53,7 +53,7 @@ class Model(OutcomeCounts):
         return row % self.n_observations if self.shares_moves else row
 
     def entered_row(self, row: int, next_row: int) -> int:
-        """The row that a step entered, before any switch of context."""
+        """Return the row that a step entered, before any switch of context."""
         return row - self.place_of(row) + self.place_of(next_row)
 
     def own_move(self, row: int, action: int) -> Move:
@@ -63,23 +63,23 @@ class Model(OutcomeCounts):
         return Move(SHARED, self.place_of(row) * self.n_actions + action)
 
     def move(self, row: int, action: int) -> Move:
-        """The counts to believe."""
+        """Return the counts to believe."""
         if self.has_own_moves and self.is_own[row, action]:
             return self.own_move(row, action)
         return self.shared_move(row, action)
 
     def work_for(self, row: int, action: int) -> int:
-        """What it takes to examine a move: a unit for the move, and one for each of its outcomes."""
+        """Return what it takes to examine a move: a unit for the move, and one for each of its outcomes."""
         move = self.move(row, action)
         return 1 + self.n_outcomes[move.pair, move.layer]
 
     def successor(self, row: int, move: Move, slot: int) -> int:
-        """The row that an outcome enters, when the move is made at `row`."""
+        """Return the row that an outcome enters, when the move is made at `row`."""
         first_row = row - self.place_of(row) if move.layer == SHARED else 0
         return first_row + self.successors[move.layer, slot]
 
     def outcome(self, row: int, move: Move, slot: int) -> tuple[int, float, int]:
-        """The next row, or NONE if the episode ends, the mean reward, and the count."""
+        """Return the next row, or NONE if the episode ends, the mean reward, and the count."""
         layer, entered = move.layer, self.successor(row, move, slot)
         reward, count = self.mean_rewards[layer, slot], self.counts[layer, slot]
         if self.is_ending[layer, slot]:
@@ -90,7 +90,7 @@ class Model(OutcomeCounts):
         return next_row, self.exit_rewards[entered], count
 
     def first_successor(self, row: int, action: int) -> int:
-        """The row that a move entered on its first try, or NONE."""
+        """Return the row that a move entered on its first try, or NONE."""
         move = self.move(row, action)
         return self.successor(row, move, self.first_slots[move.pair, move.layer]) if self.tries_of(move) else NONE
 
@@ -100,11 +100,11 @@ class Model(OutcomeCounts):
         return 0.0 if slot == NONE else self.counts[move.layer, slot] / self.tries_of(move)
 
     def may_be_exit(self, row: int, move: Move, slot: int) -> bool:
-        """Whether an outcome is borrowed, and leads to a row that has not been entered in this task."""
+        """Say whether an outcome is borrowed, and leads to a row that has not been entered in this task."""
         return move.layer == SHARED and self.entries[self.successor(row, move, slot)] == UNSEEN
 
     def knows_way(self, start: int, end: int) -> bool:
-        """Whether some string of outcomes leads from one row to another, through rows visited in this task."""
+        """Say whether some string of outcomes leads from one row to another, through rows visited in this task."""
         is_reached = np.zeros(len(self.row_visits), np.bool_)
         is_reached[start] = True
         rows = [start]
@@ -120,16 +120,16 @@ class Model(OutcomeCounts):
         return is_reached[end]
 
     def knows_exit(self, row: int) -> bool:
-        """Whether a step has succeeded in this row's context, or has left it."""
+        """Say whether a step has succeeded in this row's context, or has left it."""
         return self.has_exit[row // self.n_observations]
 
     def noise(self) -> float:
-        """The chance that a move's second try goes otherwise than its first. It is never quite 0 or 1."""
+        """Return the chance that a move's second try goes otherwise than its first. It is never quite 0 or 1."""
         prior = 0.5 if self.has_seen_chance else 1e-4
         return (self.n_surprises + prior) / (self.n_second_tries + 1)
 
     def shows_moved_goal(self, experience: Experience) -> bool:
-        """Whether entering a row had succeeded and no longer does, or the reverse."""
+        """Say whether entering a row had succeeded and no longer does, or the reverse."""
         if experience.terminated and not experience.success:
             return False
         entry = self.entries[self.entered_row(experience.row, experience.next_row)]
@@ -138,7 +138,7 @@ class Model(OutcomeCounts):
     # Counting a step
 
     def add_step(self, experience: Experience) -> bool:
-        """Returns whether its move has a new outcome."""
+        """Return whether its move has a new outcome."""
         row, action = experience.row, experience.action
         is_second_try = self.tries_of(self.move(row, action)) == 1
         self.add_totals(experience)
@@ -156,7 +156,7 @@ class Model(OutcomeCounts):
         return is_new
 
     def entry_of(self, experience: Experience) -> int:
-        """What the step shows of the row that it entered. A failure belongs to the move, and shows nothing."""
+        """Return what the step shows of the row that it entered. A failure belongs to the move, and shows nothing."""
         if experience.terminated:
             return SUCCEEDS if experience.success else UNSEEN
         return PLAIN if self.entered_row(experience.row, experience.next_row) == experience.next_row else SWITCHES
@@ -194,7 +194,7 @@ class Model(OutcomeCounts):
             self.first_switch_in[next_row] = entered + 1
 
     def add_to_own(self, experience: Experience) -> int:
-        """Returns how often the move has now had this outcome."""
+        """Return how often the move has now had this outcome."""
         move = self.own_move(experience.row, experience.action)
         slot = self.find(move, experience.next_row, experience.terminated)
         if slot == NONE:
@@ -203,7 +203,7 @@ class Model(OutcomeCounts):
         return self.counts[OWN, slot]
 
     def add_to_shared(self, experience: Experience, own_count: int) -> bool:
-        """A step that contradicts the shared layer makes its move `is_own` instead. Returns whether either is new."""
+        """A step that contradicts the shared layer makes its move `is_own` instead. Return whether either is new."""
         row, action, entry = experience.row, experience.action, self.entry_of(experience)
         move, place = self.shared_move(row, action), self.place_of(experience.next_row)
         is_failure = entry == UNSEEN
@@ -223,7 +223,7 @@ class Model(OutcomeCounts):
         return is_new
 
     def fits_entry(self, experience: Experience, entry: int) -> bool:
-        """Whether the step went as the first one into its row did."""
+        """Say whether the step went as the first one into its row did."""
         entered = self.entered_row(experience.row, experience.next_row)
         if entry <= PLAIN:
             return entry == UNSEEN or self.entries[entered] == PLAIN
@@ -233,7 +233,7 @@ class Model(OutcomeCounts):
         return self.entries[entered] == entry and leads_alike and self.exit_rewards[entered] == experience.reward
 
     def has_usual_count(self, move: Move, slot: int, own_count: int, own_tries: int) -> bool:
-        """Whether an outcome has been about as frequent in this context and task as in all of them."""
+        """Say whether an outcome has been about as frequent in this context and task as in all of them."""
         if self.counts[SHARED, slot] == self.tries_of(move):
             return True
         chance = self.counts[SHARED, slot] / self.tries_of(move)

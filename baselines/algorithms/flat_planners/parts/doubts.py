@@ -59,7 +59,7 @@ class Doubts(Part):
         return choice
 
     def loss(self, model: Model, values: Values, row: int, action: int, best: float) -> float:
-        """What it costs to take an action once. Its `q` is for taking it again for as long as it stays put."""
+        """Return what it costs to take an action once. Its `q` is for taking it again for as long as it stays put."""
         if values.q[row, action] == NO_VALUE:
             return _DETOUR * values.least_step_cost(model, best)
         once = max(1 - values.gamma * self.chances_of_staying[row, action], LEAST_DECAY)

@@ -74,7 +74,7 @@ class Explorer(Part):
         self.forget_costs()
 
     def forget_costs(self) -> None:
-        """For when trials may have become cheaper."""
+        """Call this when trials may have become cheaper."""
         self.least_costs[:] = 0.0
         self.drop_route()
 
@@ -131,7 +131,7 @@ class Explorer(Part):
             self.mark_route(start, best_row, best_action)
 
     def expand(self, model: Model, planner: Planner, row: int, action: int, queue: Queue) -> float:
-        """Queue the rows that follow a move. Returns the total cost of the cheapest trial that ends with it."""
+        """Queue the rows that follow a move. Return the total cost of the cheapest trial that ends with it."""
         way = self.way_costs[row]
         move = model.move(row, action)
         self.work.spend(SEARCHING, model.work_for(row, action))

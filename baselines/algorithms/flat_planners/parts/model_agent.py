@@ -19,5 +19,5 @@ class ModelAgent(TabularAgent):
 
     @property
     def n_observations(self) -> int:
-        """The number of rows that one stage of a task has."""
+        """Return the number of rows that one stage of a task has."""
         return self.row_index.block

@@ -47,7 +47,7 @@ class OutcomeCounts(Part):
     pairs_of_ways = Table(len(LAYERS), "growing", dtype=np.int32, lasts="always")
 
     def is_full(self) -> bool:
-        """Whether one more step might find no room."""
+        """Say whether one more step might find no room."""
         return max(self.n_slots[SHARED], self.n_slots[OWN]) + 2 * self.most_outcomes >= self.counts.shape[1]
 
     def tries_of(self, move: Move) -> int:
@@ -58,18 +58,18 @@ class OutcomeCounts(Part):
         return range(first, first + self.n_outcomes[move.pair, move.layer])
 
     def has_chance(self, move: Move) -> bool:
-        """Whether two of its tries have differed, in their outcome or their reward."""
+        """Say whether two of its tries have differed, in their outcome or their reward."""
         return self.n_outcomes[move.pair, move.layer] > 1 or self.squared_errors[move.pair, move.layer] > 0
 
     def find(self, move: Move, successor: int, is_ending: bool) -> int:
-        """The slot of an outcome, or NONE if the move has not had it."""
+        """Return the slot of an outcome, or NONE if the move has not had it."""
         for slot in self.slots(move):
             if self.successors[move.layer, slot] == successor and self.is_ending[move.layer, slot] == is_ending:
                 return slot
         return NONE
 
     def add_outcome(self, move: Move, successor: int, is_ending: bool, reward: float) -> int:
-        """Returns its slot, whose count is still 0."""
+        """Return its slot, whose count is still 0."""
         layer, pair = move
         n_outcomes = int(self.n_outcomes[pair, layer])
         if is_power_of_two(n_outcomes):

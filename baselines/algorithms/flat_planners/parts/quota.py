@@ -29,7 +29,7 @@ class Quota(Part):
         self.steps_per_try = 1 / max(model.noise(), _LEAST_NOISE)
 
     def is_due(self, model: Model, row: int, action: int) -> bool:
-        """Whether the move's allowance pays for one more try."""
+        """Say whether the move's allowance pays for one more try."""
         if self.allowance <= self.steps_per_try * _HEAD_START:
             return False
         tries = model.tries_of(model.own_move(row, action))

@@ -29,7 +29,7 @@ class Values(Part):
     is_settled = Variable(False, bool)
 
     def least_step_cost(self, model: Model, value: float) -> float:
-        """What a wasted step loses at least, by its reward and by the discount. A smaller error makes no loop pay."""
+        """Return the least that a wasted step loses, in reward and discount. A smaller error makes no loop pay."""
         cost = -model.best_reward if -math.inf < model.best_reward < 0 else 0.0
         return cost + (1 - self.gamma) * abs(value)
 
@@ -37,7 +37,7 @@ class Values(Part):
         return model.worst_reward / max(1 - self.gamma, LEAST_DECAY)
 
     def expected(self, model: Model, row: int, action: int) -> float:
-        """A move's value.
+        """Return a move's value.
 
         A move that stays put is taken again, and so is one that leads to a row which may yet get a value.
         """
@@ -65,14 +65,14 @@ class Values(Part):
         return NO_VALUE
 
     def finds_dead_end(self, model: Model, row: int, next_row: int) -> bool:
-        """Whether a step has left the valued rows for one that many visits have found no value for."""
+        """Say whether a step has left the valued rows for one that many visits have found no value for."""
         if self.v[next_row] != NO_VALUE or self.v[row] == NO_VALUE or self.is_dead_end[next_row]:
             return False
         self.is_dead_end[next_row] = model.row_visits[next_row] >= _VISITS_TO_A_DEAD_END * model.n_actions
         return self.is_dead_end[next_row]
 
     def settle(self, model: Model, work: Work) -> int:
-        """Value iteration, until the values hold still or the work is used up. Returns the number of backups."""
+        """Iterate the values until they hold still or the work is used up. Return the number of backups."""
         n_backups, leap = 0, 0.0
         while not self.is_settled and work.can_afford(SETTLING, model.n_steps):
             if leap:
@@ -83,7 +83,7 @@ class Values(Part):
         return n_backups
 
     def back_up_all(self, model: Model, work: Work) -> tuple[int, float]:
-        """One pass over the rows that have a value. Returns their number, and the `_leap` that their changes allow."""
+        """Back up each row that has a value. Return their number, and the `_leap` that their changes allow."""
         n_rows = 0
         largest_change = largest_value = 0.0
         old_square, product, new_square = 0.0, 0.0, 0.0
@@ -115,7 +115,7 @@ class Values(Part):
 
 
 def _leap(old_square: float, product: float, new_square: float) -> float:
-    """How many times its last change each value has still to go, or 0 if that is not clear yet.
+    """Return how many times its last change each value has still to go, or 0 if that is not clear yet.
 
     Where episodes seldom end, all changes soon shrink by one ratio in each pass, which may be as near 1 as γ is. The
     rest of them is then a geometric series. The arguments are the dot products of the last two passes' changes.

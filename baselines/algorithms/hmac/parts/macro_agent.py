@@ -3,11 +3,10 @@
 from typing import Any
 
 import numpy as np
-from stable_baselines3.common.type_aliases import GymEnv
+from stable_baselines3.common.type_aliases import GymEnv, Schedule
 
 from baselines.algorithms.flat_learners.q_learning import Boltzmann, EpsilonGreedy, QLearning, QRule
 from baselines.rules import NONE, Choice, Given, MacroOwner, Variable
-from compose_envs.wrappers.macro_set import check_macros
 
 
 class MacroRule(QRule):
@@ -34,7 +33,7 @@ class MacroAgent(MacroOwner, QLearning):
         self,
         policy: str,
         env: GymEnv | str | None,
-        *args: object,
+        *args: float | Schedule,
         capacity: int = 30,
         max_length: int = 512,
         **kwargs: Any,
@@ -42,7 +41,6 @@ class MacroAgent(MacroOwner, QLearning):
         super().__init__(policy, self.reserve_macros(env, capacity, max_length), *args, **kwargs)
 
     def check_stored(self) -> None:
-        check_macros(self.macro_set)
         if len(self.macro_set.lengths) != self.n_actions:
             raise ValueError("The saved macros do not fit the saved table.")
 

@@ -1,6 +1,6 @@
 """What the agents with landmarks share: a Phase I that learns them, and storing them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 import numpy as np
 from stable_baselines3.common.type_aliases import GymEnv
@@ -12,7 +12,8 @@ from compose_envs.landmarks.landmark_values import LEARNING_RATE, PHASE_ONE_STEP
 from compose_envs.mdp.walks import discrete_sizes
 from compose_envs.wrappers.reflection import ready_landmarks
 
-Places = Landmarks | int | str | Iterable[int | Sequence[int]] | None  # what the argument `landmarks` takes
+Selection = int | str | Iterable[int | tuple[int, int]]  # the size of a cover, "all", or states or cells
+Places = Landmarks | Selection | None
 
 
 def landmark_structure(landmarks: Landmarks) -> dict[str, np.ndarray]:

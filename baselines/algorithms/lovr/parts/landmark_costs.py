@@ -23,7 +23,7 @@ class LandmarkCosts(Part):
     is_outdated = Variable(False, bool, lasts="always")
 
     def least_cost(self, start: int, end: int) -> float:
-        """By the triangle inequality, as in the ALT search of Goldberg and Harrelson (2005)."""
+        """Use the triangle inequality, as in the ALT search of Goldberg and Harrelson (2005)."""
         bound = 0.0
         for landmark in range(self.n_placed):
             to_start, to_end = self.landmark_costs[start, landmark], self.landmark_costs[end, landmark]

@@ -8,7 +8,7 @@ import numpy as np
 import torch
 
 from baselines.agent_base.agent import gym_envs, make_env
-from baselines.algorithms.lovr.parts.landmark_agent import Places
+from baselines.algorithms.lovr.parts.landmark_agent import Places, Selection
 from baselines.deep.networks import fit
 from baselines.deep.smdp_dqn import SMDPDQN, Env, Policy
 from compose_envs import Landmarks, _checks
@@ -16,16 +16,14 @@ from compose_envs.envs.grid import GridEnv
 from compose_envs.wrappers.reflection import ready_landmarks
 
 
-def _learnt_landmarks(env: gym.Env, places: Places, steps: int, seed: int | None) -> Landmarks:
+def _learnt_landmarks(env: gym.Env, places: Selection, steps: int, seed: int | None) -> Landmarks:
     """Return values planned on the counts of a random walk, for those landmarks that it has come to."""
     landmarks = Landmarks.explore(env, places, _checks.count("phase_one_steps", steps), None, seed=seed)
     was_reached = (landmarks.values > -landmarks.q.shape[1]).sum(axis=1) > 1  # a walk into the unknown costs that much
     if not was_reached.any():
         raise ValueError(f"Phase I reached no landmark in {landmarks.steps:,} steps. Pass more phase_one_steps.")
-    if not was_reached.all():
-        warnings.warn(
-            f"Phase I never reached {(~was_reached).sum()} of the landmarks. They are left out.", stacklevel=3
-        )
+    if n_missed := (~was_reached).sum():
+        warnings.warn(f"Phase I never reached {n_missed} of the landmarks. They are left out.", stacklevel=3)
     return Landmarks(landmarks.states[was_reached], landmarks.q[was_reached], landmarks.steps, landmarks.fingerprint)
 
 
@@ -64,16 +62,15 @@ class Pretrained(SMDPDQN):
                 raise ValueError(
                     f"{type(self).__name__} needs one plain Compose grid, with index, factored or pixel observations."
                 )
-            if isinstance(landmarks, Landmarks) and phase_one_steps is not None:
-                _checks.no_effect("phase_one_steps", "these landmarks come with their values")
-            if not isinstance(landmarks, Landmarks):
-                places = ready_landmarks(first) if landmarks is None else landmarks
-                if phase_one_steps is None:
-                    landmarks = Landmarks.solve(first, places)
-                else:
-                    landmarks = _learnt_landmarks(first, places, phase_one_steps, kwargs.get("seed"))
-            landmarks.check_fits(first)
-            self.landmarks = landmarks
+            places = ready_landmarks(first) if landmarks is None else landmarks
+            if isinstance(places, Landmarks):
+                if phase_one_steps is not None:
+                    _checks.no_effect("phase_one_steps", "these landmarks come with their values")
+                self.landmarks = places
+            elif phase_one_steps is None:
+                self.landmarks = Landmarks.solve(first, places)
+            else:
+                self.landmarks = _learnt_landmarks(first, places, phase_one_steps, kwargs.get("seed"))
         super().__init__(policy, env, *args, **kwargs)
         if env is not None:
             assert isinstance(grid, GridEnv)
