@@ -23,7 +23,6 @@ from baselines.rules import (
     discounted,
     first_best,
     initial_values,
-    memoryless,
     unchecked,
 )
 from compose_envs import _checks
@@ -69,14 +68,10 @@ class CQRule(ModularRule):
     def module(self, row: int) -> int:
         return first_best(self.gate_logits(row), self.every_module)
 
-    @memoryless
-    def greedy(self, row: int) -> int:
-        return first_best(self.module_values(self.module(row), row), self.mask(row))
-
     def action_values(self, row: int) -> np.ndarray:
         """Apply Equation 2."""
         context, _ = self.split(row)
-        return self.module_values(self.module(row), row) + self.bias[context]
+        return self.preferred_values(row) + self.bias[context]
 
     def choose(self, row: int) -> None:
         """The stochastic switch picks a module, and the Gibbs distribution one of its actions."""

@@ -6,18 +6,7 @@ import numpy as np
 
 from baselines.algorithms.cql.parts.modular_agent import MAX_MODULES, ModularAgent, ModularRule
 from baselines.algorithms.flat_learners.q_learning import SMDPAgent, SMDPRule
-from baselines.rules import (
-    NONE,
-    Experience,
-    Parameter,
-    Table,
-    Variable,
-    best_value,
-    epsilon_greedy,
-    first_best,
-    memoryless,
-    unchecked,
-)
+from baselines.rules import NONE, Experience, Parameter, Table, Variable, best_value, epsilon_greedy, unchecked
 
 REFUTED = -math.inf
 
@@ -58,12 +47,9 @@ class CQPlusRule(ModularRule, SMDPRule):
     def module(self, row: int) -> int:
         return self.gate(row)[0]
 
-    @memoryless
-    def greedy(self, row: int) -> int:
+    def preferred_values(self, row: int) -> np.ndarray:
         module = self.module(row)
-        if module == NONE:
-            return SMDPRule.greedy(self, row)
-        return first_best(self.module_values(module, row), self.mask(row))
+        return self.q[row] if module == NONE else self.module_values(module, row)
 
     def act(self, row: int) -> int:
         module = self.module(row)

@@ -3,7 +3,7 @@
 import numpy as np
 from stable_baselines3.common.type_aliases import GymObs
 
-from baselines.rules import NONE, Rule, Table, TabularAgent
+from baselines.rules import NONE, Rule, Table, TabularAgent, first_best, memoryless
 
 MAX_MODULES = 10_000
 
@@ -22,6 +22,13 @@ class ModularRule(Rule):
     def module(self, row: int) -> int:
         """Return the module that the gate prefers, or NONE."""
         raise NotImplementedError
+
+    def preferred_values(self, row: int) -> np.ndarray:
+        return self.module_values(self.module(row), row)
+
+    @memoryless
+    def greedy(self, row: int) -> int:
+        return first_best(self.preferred_values(row), self.mask(row))
 
 
 def _fill_modules(rule: ModularRule, rows: np.ndarray, modules: np.ndarray) -> None:
