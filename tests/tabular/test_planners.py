@@ -13,6 +13,7 @@ from baselines.algorithms.hmac.parts.words import Words
 from baselines.rules import check_rule
 from compose_envs import TabularMDP, evaluate, solve
 from compose_envs.envs import TabularEnv
+from compose_envs.mdp.table import freeze
 from compose_envs.wrappers import RecordRegret
 
 PLANNERS = [PrioritizedSweeping, CQPlanner, MacroPlanner, LandmarkPlanner]
@@ -149,7 +150,7 @@ def test_moves_are_not_shared_between_unrelated_observations():
 def test_the_mined_words_are_the_gaits_and_save_regret():
     def gait():
         env = gym.make("Compose/Gait-v0", layout="maze:15x15:0", n_primitives=8, max_episode_steps=50_000)
-        env.unwrapped.state_masks = np.ones((env.observation_space.n, 8), bool)  # so that Hanoi's compiled loop serves
+        env.unwrapped.state_masks = freeze(np.ones((env.observation_space.n, 8), bool))  # to share Hanoi's loop
         return env
 
     model, env = trained(MacroPlanner, gait(), 50_000)
