@@ -9,10 +9,11 @@ from hypothesis import strategies as st
 from baselines import CQPlanner, LandmarkPlanner, MacroPlanner, PrioritizedSweeping
 from baselines.algorithms.flat_planners.parts.outcomes import OWN
 from baselines.algorithms.flat_planners.parts.queue import RowQueue
-from baselines.algorithms.hmac.words import Words
+from baselines.algorithms.hmac.parts.words import Words
 from baselines.rules import check_rule
 from compose_envs import TabularMDP, evaluate, solve
 from compose_envs.envs import TabularEnv
+from compose_envs.mdp.table import freeze
 from compose_envs.wrappers import RecordRegret
 
 PLANNERS = [PrioritizedSweeping, CQPlanner, MacroPlanner, LandmarkPlanner]
@@ -50,13 +51,18 @@ def test_a_corridor_by_hand():
         ("Grid", {"layout": ["S....", ".!!!.", "....G"], "slip": 0.2}, 0.5),
         ("Room", {"layout": ["A...", ".#..", "B..C"], "tasks": ["A & B", "(A | C) > B", "A > B > A"]}, 0),
         ("Gait", {"layout": "maze:7x7:0", "slip": 0.1}, 0.5),
-        ("Hanoi", {"n_disks": 4}, 0),
     ],
 )
 def test_planners_find_the_optimal_policy(cls, env_id, kwargs, allowed_loss):
     model, env = trained(cls, gym.make(f"Compose/{env_id}-v0", **kwargs), 60_000, **THOROUGH)
     assert model.loop == "compiled"
     assert loss_at_the_start(model, env) <= allowed_loss + 1e-9
+
+
+@pytest.mark.parametrize("cls", PLANNERS)
+def test_planners_find_the_optimal_policy_under_masks(cls):
+    model, env = trained(cls, gym.make("Compose/Hanoi-v0", n_disks=4), 2000, compiled=False, **THOROUGH)
+    assert loss_at_the_start(model, env) <= 1e-9
 
 
 @settings(max_examples=25)
@@ -120,6 +126,7 @@ def test_a_flat_model_is_not_read_as_a_shared_one():
 
 def test_masks_are_obeyed():
     model, env = trained(MacroPlanner, gym.make("Compose/Hanoi-v0"), 2000)
+    assert model.loop == "compiled"
     tries = model.policy.arrays["tries"][:, OWN].reshape(-1, 6)
     assert tries.sum() == 2000
     assert not tries[~env.unwrapped.state_masks].any()
@@ -142,7 +149,9 @@ def test_moves_are_not_shared_between_unrelated_observations():
 
 def test_the_mined_words_are_the_gaits_and_save_regret():
     def gait():
-        return gym.make("Compose/Gait-v0", layout="maze:15x15:0", n_primitives=8, max_episode_steps=50_000)
+        env = gym.make("Compose/Gait-v0", layout="maze:15x15:0", n_primitives=8, max_episode_steps=50_000)
+        env.unwrapped.state_masks = freeze(np.ones((env.observation_space.n, 8), bool))  # to share Hanoi's loop
+        return env
 
     model, env = trained(MacroPlanner, gait(), 50_000)
     _, without = trained(MacroPlanner, gait(), 50_000, word_cost=0)
@@ -196,6 +205,6 @@ def test_context_tree_weighting_by_hand():
     """
     counts = {name: np.zeros((4, 2), int) for name in ("children", "word_tries", "word_hits")}
     words = Words(max_words=4, pseudocount=0.5, parents=np.zeros(4, int), n_words=[1], trust=np.ones((4, 2)), **counts)
-    words.count(words.number_of([0]), 0, True)
-    words.count(words.number_of([1]), 0, False)
-    assert words.chance(words.number_of([0]), 0) == pytest.approx(2 / 3)
+    words.count(words.number_of([0], True), 0, True)
+    words.count(words.number_of([1], True), 0, False)
+    assert words.chance(words.number_of([0], True), 0) == pytest.approx(2 / 3)

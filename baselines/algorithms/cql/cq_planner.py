@@ -16,7 +16,7 @@ class CQPlannerRule(SweepingRule):
     """A subgoal is an observation that has been an exit in any context."""
 
     search_cost = Parameter(100.0, 0)
-    share_moves = True  # type: ignore[assignment]
+    share_moves = True
 
     is_subgoal = Table("observations", dtype=bool, lasts="always")
     is_behind = Table("rows", dtype=bool)  # its observation was an exit on the way to its context
@@ -72,5 +72,5 @@ class CQPlanner(PrioritizedSweeping):
 
     @property
     def subgoals(self) -> list[int]:
-        """The observations at which any context has ended so far."""
+        """Return the observations at which any context has ended so far."""
         return np.flatnonzero(self.current_rule().is_subgoal).tolist()

@@ -1,7 +1,7 @@
 """LOVR's idea (Denis 2019) with a model: landmark values guide the plan for each new goal. See docs/planners.md."""
 
 from baselines.algorithms.flat_planners.prioritized_sweeping import PrioritizedSweeping, SweepingRule
-from baselines.algorithms.lovr.landmark_costs import LandmarkCosts
+from baselines.algorithms.lovr.parts.landmark_costs import LandmarkCosts
 from baselines.rules import NONE, Parameter, Use, Variable, unchecked
 
 
@@ -10,7 +10,7 @@ class LandmarkPlannerRule(SweepingRule):
     """Once a goal has moved, its sweeps are an A* search, back from the goal to the *anchor*: the episode's start."""
 
     kappa = Parameter(1.1, 1)
-    plan_everywhere = False  # type: ignore[assignment]
+    plan_everywhere = False
 
     landmarks = Use(LandmarkCosts)
     anchor = Variable(NONE, int)
@@ -51,7 +51,7 @@ class LandmarkPlannerRule(SweepingRule):
         return 0.0 if self.anchor == NONE else self.landmarks.least_cost(self.anchor, row)
 
     def priority(self, row: int, value: float) -> float:
-        """The most that the anchor can be worth by way of this row. With `kappa` over 1, nearer rows win the ties."""
+        """Bound the anchor's value by way of this row. With `kappa` over 1, nearer rows win the ties."""
         return value - self.kappa * self.least_cost_to(row)
 
     def priority_that_matters(self, row: int) -> float:
@@ -71,6 +71,6 @@ class LandmarkPlanner(PrioritizedSweeping):
 
     @property
     def landmark_rows(self) -> list[int]:
-        """The rows at which it has placed landmarks."""
+        """Return the rows at which it has placed landmarks."""
         landmarks = self.current_rule().landmarks
         return landmarks.landmark_rows[: landmarks.n_placed].tolist()

@@ -74,7 +74,7 @@ class Explorer(Part):
         self.forget_costs()
 
     def forget_costs(self) -> None:
-        """For when trials may have become cheaper."""
+        """Call this when trials may have become cheaper."""
         self.least_costs[:] = 0.0
         self.drop_route()
 
@@ -89,8 +89,9 @@ class Explorer(Part):
         return self.route_numbers[row] == self.route_number
 
     def action(self, model: Model, planner: Planner, row: int, hope: float) -> int:
-        """The first action toward the cheapest trial, or NONE if that costs more than both `hope` and the allowance."""
-        worth = max(hope, self.quota.allowance)
+        """Return the first action toward the cheapest trial, or NONE if that is not worth its cost."""
+        longest_way = 0.0 if model.knows_exit(row) else float(model.n_visited)  # any way is worth a first exit
+        worth = max(hope, longest_way, self.quota.allowance)
         may_find_trial = self.least_costs[row] < worth and not self.is_on_route(row)
         if may_find_trial and self.work.can_afford(SEARCHING, model.n_steps):
             self.search(model, planner, row, worth * _LOOK_FURTHER)
@@ -130,7 +131,7 @@ class Explorer(Part):
             self.mark_route(start, best_row, best_action)
 
     def expand(self, model: Model, planner: Planner, row: int, action: int, queue: Queue) -> float:
-        """Queue the rows that follow a move. Returns the total cost of the cheapest trial that ends with it."""
+        """Queue the rows that follow a move. Return the total cost of the cheapest trial that ends with it."""
         way = self.way_costs[row]
         move = model.move(row, action)
         self.work.spend(SEARCHING, model.work_for(row, action))

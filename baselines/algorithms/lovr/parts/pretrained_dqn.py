@@ -5,26 +5,25 @@ from typing import Any
 
 import gymnasium as gym
 import numpy as np
+import torch
 
 from baselines.agent_base.agent import gym_envs, make_env
+from baselines.algorithms.lovr.parts.landmark_agent import Places, Selection
 from baselines.deep.networks import fit
-from baselines.deep.smdp_dqn import SMDPDQN
-from compose_envs import _checks
+from baselines.deep.smdp_dqn import SMDPDQN, Env, Policy
+from compose_envs import Landmarks, _checks
 from compose_envs.envs.grid import GridEnv
-from compose_envs.landmarks.landmark_values import Landmarks
 from compose_envs.wrappers.reflection import ready_landmarks
 
 
-def _learnt_landmarks(env: gym.Env, places: Any, steps: int, seed: int | None) -> Landmarks:
-    """Values planned on the counts of a random walk, for those landmarks that it has come to."""
+def _learnt_landmarks(env: gym.Env, places: Selection, steps: int, seed: int | None) -> Landmarks:
+    """Return values planned on the counts of a random walk, for those landmarks that it has come to."""
     landmarks = Landmarks.explore(env, places, _checks.count("phase_one_steps", steps), None, seed=seed)
     was_reached = (landmarks.values > -landmarks.q.shape[1]).sum(axis=1) > 1  # a walk into the unknown costs that much
     if not was_reached.any():
         raise ValueError(f"Phase I reached no landmark in {landmarks.steps:,} steps. Pass more phase_one_steps.")
-    if not was_reached.all():
-        warnings.warn(
-            f"Phase I never reached {(~was_reached).sum()} of the landmarks. They are left out.", stacklevel=3
-        )
+    if n_missed := (~was_reached).sum():
+        warnings.warn(f"Phase I never reached {n_missed} of the landmarks. They are left out.", stacklevel=3)
     return Landmarks(landmarks.states[was_reached], landmarks.q[was_reached], landmarks.steps, landmarks.fingerprint)
 
 
@@ -37,13 +36,14 @@ class Pretrained(SMDPDQN):
     """
 
     wraps_env = True
+    _fitted: str  # the attribute with Phase I's networks
 
     def __init__(
         self,
-        policy: Any,
-        env: Any,
-        *args: Any,
-        landmarks: Any = None,
+        policy: Policy,
+        env: Env,
+        *args: object,
+        landmarks: Places = None,
         phase_one_steps: int | None = None,
         phase_one_epochs: int = 300,
         phase_one_batch_size: int = 128,
@@ -62,16 +62,15 @@ class Pretrained(SMDPDQN):
                 raise ValueError(
                     f"{type(self).__name__} needs one plain Compose grid, with index, factored or pixel observations."
                 )
-            if isinstance(landmarks, Landmarks) and phase_one_steps is not None:
-                _checks.no_effect("phase_one_steps", "these landmarks come with their values")
-            if not isinstance(landmarks, Landmarks):
-                places = ready_landmarks(first) if landmarks is None else landmarks
-                if phase_one_steps is None:
-                    landmarks = Landmarks.solve(first, places)
-                else:
-                    landmarks = _learnt_landmarks(first, places, phase_one_steps, kwargs.get("seed"))
-            landmarks.check_fits(first)
-            self.landmarks = landmarks
+            places = ready_landmarks(first) if landmarks is None else landmarks
+            if isinstance(places, Landmarks):
+                if phase_one_steps is not None:
+                    _checks.no_effect("phase_one_steps", "these landmarks come with their values")
+                self.landmarks = places
+            elif phase_one_steps is None:
+                self.landmarks = Landmarks.solve(first, places)
+            else:
+                self.landmarks = _learnt_landmarks(first, places, phase_one_steps, kwargs.get("seed"))
         super().__init__(policy, env, *args, **kwargs)
         if env is not None:
             assert isinstance(grid, GridEnv)
@@ -88,7 +87,11 @@ class Pretrained(SMDPDQN):
     def _phase_one(self, grid: GridEnv, observations: np.ndarray) -> float:
         raise NotImplementedError
 
-    def _fit(self, network: Any, observations: np.ndarray, q: np.ndarray) -> float:
+    def _fit(self, network: torch.nn.Module, observations: np.ndarray, q: np.ndarray) -> float:
         known = np.isfinite(q).all(axis=1)
         inputs: Any = self.policy.obs_to_tensor(observations[known])[0]
         return fit(network, inputs, q[known], *self._fitting)
+
+    def _get_torch_save_params(self) -> tuple[list[str], list[str]]:
+        state_dicts, variables = super()._get_torch_save_params()
+        return [*state_dicts, self._fitted], variables
