@@ -59,6 +59,6 @@ TORCH := torch==2.13.0
 # Each "name>=version" in pyproject.toml becomes name==version. That torch comes with several GB of CUDA.
 .venv-oldest/installed: pyproject.toml
 	$(OLDEST_PYTHON) -m venv .venv-oldest
-	grep -oE '"[^" ]+>=[0-9.]+"' pyproject.toml | sed -E 's/"//g; s/\[.*\]//; s/>=/==/' | grep -v setuptools > .venv-oldest/floors.txt
+	grep -oE '"[^" ]+>=[0-9.]+[",]' pyproject.toml | sed -E 's/[",]//g; s/\[.*\]//; s/>=/==/' | grep -v setuptools > .venv-oldest/floors.txt
 	.venv-oldest/bin/pip install -q --no-compile -c .venv-oldest/floors.txt -e ".[test]"
 	touch $@

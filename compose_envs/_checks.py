@@ -8,7 +8,7 @@ import os
 from collections.abc import Iterable
 from importlib import import_module
 from pathlib import Path
-from typing import Any, NoReturn, TypeGuard, TypeVar
+from typing import Any, NoReturn, TypeGuard, TypeVar, cast
 
 T = TypeVar("T")
 
@@ -20,11 +20,11 @@ def unknown(what: str, value: object, choices: Iterable[object]) -> str:
     return f"Unknown {what} {value!r}.{hint} Valid choices: {', '.join(names) or 'none'}."
 
 
-def choice(what: str, value: T, choices: Iterable[object]) -> T:
+def choice(what: str, value: object, choices: Iterable[T]) -> T:
     valid = list(choices)
     if value not in valid:
         raise ValueError(unknown(what, value, valid))
-    return value
+    return cast(T, value)
 
 
 def _bounds(low: float, high: float) -> str:

@@ -13,7 +13,6 @@ from stable_baselines3.common.vec_env import DummyVecEnv, VecEnv, VecTransposeIm
 
 from baselines.agent_base.callbacks import StepsProgressBar, callbacks_in
 from baselines.agent_base.stored_agent import StoredAgent
-from baselines.agent_base.stored_agent import Structure as Structure
 from compose_envs import _checks
 from compose_envs.mdp.unwrap import wrappers_of
 
@@ -22,6 +21,7 @@ Options = dict[str, object]
 
 
 def make_env(env: E | str) -> E | gym.Env:
+    """Return the env that an id names. Anything else is returned as it is."""
     if not isinstance(env, str):
         return env
     if env.startswith("Compose/"):

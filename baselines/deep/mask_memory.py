@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from stable_baselines3.common.type_aliases import PyTorchObs
 
-from baselines.agent_base.agent import Structure
+from baselines.agent_base.stored_agent import Structure
 
 REMEMBERED_MASKS = 50_000
 

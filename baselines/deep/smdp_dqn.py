@@ -17,9 +17,10 @@ from stable_baselines3.common.utils import polyak_update
 from stable_baselines3.common.vec_env import VecEnv
 from stable_baselines3.dqn.policies import DQNPolicy
 
-from baselines.agent_base.agent import Agent, Structure
+from baselines.agent_base.agent import Agent
 from baselines.agent_base.feedback import MaskReader, checked_mask, primitive_rewards
 from baselines.agent_base.model_files import written_whole
+from baselines.agent_base.stored_agent import Structure
 from baselines.deep.buffers import DictSMDPBuffer, Observations, Slots, SMDPBuffer
 from baselines.deep.mask_memory import REMEMBERED_MASKS, observation_keys, pack_masks, unpack_masks
 from baselines.deep.networks import has_fused_adam, keep_own_kernel

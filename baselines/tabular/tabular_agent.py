@@ -334,6 +334,10 @@ class TabularAgent(Agent):
         self.tables.forget_task()
         self.current_rule().new_task()
 
+    def forget_hidden_goal(self) -> None:
+        """Forget the task when the goal has moved unseen by the agent's own wrapper, as it does in a suite."""
+        self.forget_task()
+
     def _on_new_task(self, new_goal: bool) -> None:
         if new_goal:
             self.forget_task()

@@ -25,7 +25,7 @@ class ChainEnv(TabularEnv):
     """
 
     metadata = {"render_modes": ["rgb_array", "ansi"], "render_fps": 4}
-    _action_names = ("left", "right")
+    action_names = ("left", "right")
 
     def __init__(
         self, n_states: int = 6, slip: float = 0.1, goal_reward: float = 1e8, render_mode: str | None = None

@@ -76,7 +76,7 @@ class DoomEnv(gym.Env, gym.utils.EzPickle):
         self.timeout = _checks.count("timeout", timeout)
         self.render_mode = _checks.choice("render_mode", render_mode, [None, "rgb_array"])
         self._vizdoom = _checks.require("vizdoom", "doom")
-        self._action_names = tuple(name.lower().removeprefix("move_") for name in _BUTTONS[scenario])
+        self.action_names = tuple(name.lower().removeprefix("move_") for name in _BUTTONS[scenario])
         self.action_space = gym.spaces.Discrete(4)
         self.observation_space = gym.spaces.Box(0, 255, (_HEIGHT, _WIDTH, 3), np.uint8)
         self._game: Any = None

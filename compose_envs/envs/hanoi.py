@@ -48,7 +48,7 @@ class HanoiEnv(TabularEnv):
     """
 
     metadata = {"render_modes": ["rgb_array", "ansi"], "render_fps": 4}
-    _action_names = tuple(f"{source} to {target}" for source, target in MOVES)
+    action_names = tuple(f"{source} to {target}" for source, target in MOVES)
 
     def __init__(self, n_disks: int = 4, render_mode: str | None = None) -> None:
         self.n_disks = _checks.count("n_disks", n_disks, 1, MAX_DISKS)

@@ -18,7 +18,7 @@ class LayoutEnv(TabularEnv):
     metadata = {"render_modes": ["rgb_array", "ansi"], "render_fps": 8}
     layout: Layout
     obs_type: str
-    _action_names = MOVE_NAMES
+    action_names = MOVE_NAMES
 
     def index_of(self, cell: Cell) -> int:
         """The number of a (row, column) among the cells that are not walls."""

@@ -34,6 +34,7 @@ def succeeded(test: SuccessTest | None, observation: object, reward: float, term
 
 
 def find_extended(env: gym.Env) -> "ExtendedActions | None":
+    """Return the outermost wrapper that gives the env macros, options or reflection, or None."""
     return next((wrapper for wrapper in wrappers_of(env) if isinstance(wrapper, ExtendedActions)), None)
 
 
@@ -57,6 +58,7 @@ def longest_duration(env: gym.Env) -> int:
 
 
 def actions_of(env: gym.Env) -> range:
+    """Return the numbers of an env's Discrete actions, which need not start at 0."""
     space = env.action_space
     if not isinstance(space, gym.spaces.Discrete):
         raise ValueError(f"This needs a Discrete action space, not {space}.")

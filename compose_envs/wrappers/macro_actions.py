@@ -103,7 +103,7 @@ class MacroActions(ExtendedActions, gym.utils.RecordConstructorArgs):
         return int(self.macro_set.steps[action, self.macro_set.lengths[action] - steps_left])
 
     def _name(self, action: int) -> str:
-        words = spell(self.macro_set.steps_of(action), getattr(self._inner, "_action_names", ()))
+        words = spell(self.macro_set.steps_of(action), getattr(self._inner, "action_names", ()))
         return f"macro {self._first + action}: {words}"
 
 

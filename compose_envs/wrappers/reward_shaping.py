@@ -11,7 +11,7 @@ from compose_envs.wrappers.extended import find_extended
 
 
 def task_rewards(env: gym.Env) -> tuple[float, float, float]:
-    """What a composite env, or `CompositeTask`, pays for a step, for a success and for a failure."""
+    """Return what a composite env, or `CompositeTask`, pays for a step, for a success and for a failure."""
     failure = "failure_reward" if env.has_wrapper_attr("failure_reward") else "hazard_reward"
     return env.get_wrapper_attr("step_reward"), env.get_wrapper_attr("success_reward"), env.get_wrapper_attr(failure)
 

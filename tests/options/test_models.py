@@ -175,7 +175,7 @@ def test_a_learner_without_primitives_finds_the_best_options_in_both_loops():
     def env():
         return OptionActions(gym.make("Compose/FourRooms-v0", slip=0, goal=(9, 9)), "hallways", primitives=False)
 
-    fast, slow = (QLearning("TablePolicy", env(), 1, 1, seed=0, compiled=c).learn(3000) for c in (True, False))
+    fast, slow = (QLearning("TablePolicy", env(), 1, gamma=1, seed=0, compiled=c).learn(3000) for c in (True, False))
     np.testing.assert_array_equal(fast.q_table, slow.q_table)
     assert evaluate(env(), fast.greedy_policy())[0] == solve(env()).start_value == -16
     assert fast.greedy_policy()[0] >= 4

@@ -53,7 +53,9 @@ def test_options_over_a_box():
 def test_a_table_learns_to_choose_among_continuous_macros():
     sign = gym.wrappers.TransformObservation(pendulum(), lambda seen: int(seen[2] > 0), gym.spaces.Discrete(2))
     costly = gym.wrappers.TransformReward(sign, lambda _: -(sign.unwrapped.last_u**2))
-    model = QLearning("TablePolicy", MacroActions(costly, [[2.0, 2.0], [1.0]]), 1, 0, 1, seed=0).learn(300)
+    model = QLearning("TablePolicy", MacroActions(costly, [[2.0, 2.0], [1.0]]), 1, gamma=0, epsilon=1, seed=0).learn(
+        300
+    )
     assert model.q_table.tolist() == [[-4, -1]] * 2  # with γ = 0, only a macro's first step counts
 
 

@@ -6,8 +6,8 @@ import gymnasium as gym
 import numpy as np
 from stable_baselines3.common.type_aliases import PyTorchObs
 
-from baselines.agent_base.agent import Structure
 from baselines.agent_base.macro_owner import MacroOwner
+from baselines.agent_base.stored_agent import Structure
 from baselines.algorithms.hmac.parts.chaining import NONE, chain
 from baselines.deep.buffers import SMDPBuffer
 from baselines.deep.smdp_dqn import SMDPDQN, Env, Policy, VecStep

@@ -86,6 +86,16 @@ class LOVR(LandmarkAgent):
         reflection.chosen = self.chosen
         return reflection
 
+    @property
+    def reads_the_goal(self) -> bool:
+        """LOVR2's wrapper asks the env where the goal is. The other variants have to find it."""
+        return self.variant == "lovr2"
+
+    def forget_hidden_goal(self) -> None:
+        super().forget_hidden_goal()
+        for reflection in self.wrapped_envs:
+            reflection.set_goal(None)
+
     def updated_mask(self, row: int, mask: np.ndarray) -> np.ndarray:
         """The landmark may have been chosen, or forgotten, since."""
         landmark, n_primitives = int(self.chosen[0]), self.n_primitives

@@ -8,7 +8,7 @@ import torch
 from stable_baselines3.common.preprocessing import maybe_transpose
 from stable_baselines3.common.type_aliases import PyTorchObs
 
-from baselines.agent_base.agent import Structure
+from baselines.agent_base.stored_agent import Structure
 from baselines.algorithms.lovr.parts.landmark_agent import landmark_structure, landmarks_from
 from baselines.algorithms.lovr.parts.pretrained_dqn import Pretrained
 from baselines.deep.buffers import SMDPBuffer

@@ -11,7 +11,7 @@ from baselines.rule_language.rule import Rule
 from compose_envs.envs import TabularEnv
 from compose_envs.wrappers import MacroActions, OptionActions, Reflection
 from compose_envs.wrappers.extended import ExtendedActions
-from compose_envs.wrappers.reflection import ROUNDING
+from compose_envs.wrappers.reflection import ROUNDING, is_far, write_reflection_mask
 
 
 class CompiledActions(Part):
@@ -99,17 +99,9 @@ class Reflect(CompiledActions):
     def distance(self, action: int, state: int) -> float:
         return -self.values[self.landmark(action), state] - ROUNDING
 
-    def is_far(self, action: int, state: int) -> bool:
-        radius = self.eta if self.is_lovr2 else 0.0
-        return radius < self.distance(action, state) < math.inf
-
     def write_mask(self, rule: Rule, row: int, state: int) -> None:
-        allowed = rule.allowed[row]
-        for action in range(self.n_primitives, len(allowed)):
-            allowed[action] = self.chosen[0] != NONE and self.is_far(action, state)
-        must_reflect = self.is_lovr2 and allowed[self.n_primitives]
-        for action in range(self.n_primitives):
-            allowed[action] = not must_reflect
+        values = self.values[:, state]
+        write_reflection_mask(rule.allowed[row], values, self.chosen[0], self.is_lovr2, self.eta, self.n_primitives)
 
     def planned_steps(self, action: int, state: int) -> int:
         return 1 if action < self.n_primitives else math.ceil(self.distance(action, state))
@@ -119,7 +111,7 @@ class Reflect(CompiledActions):
 
     def goes_on(self, action: int, steps_left: int, state: int, rng: np.random.Generator) -> bool:
         if self.is_lovr2 and action >= self.n_primitives:
-            return self.is_far(action, state)
+            return is_far(self.values[self.landmark(action), state], self.eta)
         return steps_left > 0
 
     def on_success(self, state: int) -> None:

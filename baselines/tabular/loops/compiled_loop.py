@@ -16,6 +16,7 @@ from baselines.tabular.loops.catching_up import catch_up, is_in_step
 from baselines.tabular.loops.compiled_actions import CompiledActions, FourMoves, Options, compiled_actions, inner_masks
 from baselines.tabular.loops.session import NEVER, SUCCEEDED, Learner, Session, new_records
 from baselines.tabular.rule_runner import call_compiled
+from compose_envs import _interrupts
 from compose_envs.mdp.unwrap import time_limit_of
 from compose_envs.wrappers.extended import find_extended, longest_duration
 
@@ -94,7 +95,8 @@ class CompiledLoop:
         self.runner.refresh()
         try:
             self.runner.set_number("has_four_moves", isinstance(self.actions, FourMoves))
-            return call_compiled(function, (self.world, self.runner.packed), *arguments)
+            with _interrupts.postponed():
+                return call_compiled(function, (self.world, self.runner.packed), *arguments)
         finally:
             self.runner.set_number("has_four_moves", False)
             new_contexts = self.contexts[len(self.index.contexts) : self.n_contexts[0]]

@@ -10,12 +10,6 @@ from baselines.tabular.loops.session import Episodes
 from compose_envs.landmarks.landmark_values import Landmarks
 
 
-class AlgorithmFunction(Protocol):
-    """A user's function that learns in a suite, or that returns the options which it has discovered."""
-
-    def __call__(self, env: gym.Env, seed: int, total_steps: int, /, *args: Any, **params: Any) -> object: ...
-
-
 @runtime_checkable
 class AlgorithmClass(Protocol):
     """A class that is built as SB3's are, with a policy's name and an env."""

@@ -10,7 +10,7 @@ def macro_extras(model: MacroOwner, start: np.ndarray) -> dict[str, np.ndarray]:
     """Return what the report needs to draw the tree of the macro that the model takes at the observation `start`."""
     macros = model.macro_set
     lengths = macros.lengths[: macros.filled[0]]
-    names = getattr(model.wrapped_envs[0].unwrapped, "_action_names", range(macros.n_primitives))
+    names = getattr(model.wrapped_envs[0].unwrapped, "action_names", range(macros.n_primitives))
     return {
         "macro_steps": macros.steps[: len(lengths), : lengths.max()].astype(np.int16),
         "macro_lengths": lengths,

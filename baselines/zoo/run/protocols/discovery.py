@@ -60,7 +60,7 @@ class Exploration:
     def reset(self) -> Reset:
         return self.env.reset()
 
-    def step(self, action: object) -> Step:
+    def step(self, action: int) -> Step:
         if self.used == self.budget:
             raise BudgetSpent
         observation, _, terminated, truncated, _ = self.env.step(action)

@@ -17,15 +17,15 @@ _ENDLESS = 2**60
 
 def check(run: Run) -> None:
     refuse_own_env(run)
-    if run.params.get("variant") == "lovr2":
-        raise ValueError("LOVR2 has to be told where the goal is, and this suite tells no algorithm.")
     settings = Settings(**run.settings)
     is_class = models.is_sb3_class(models.algorithm_of(run))
     for problem in settings.problems.values():
         with make_problem(problem.env, settings.obs_type, 0) as env:
             referee = referee_of(problem.model_copy(update={"steps": _ENDLESS}), env, 0)
             if is_class:
-                trial.trial_model(run, SealedEnv(referee) if players.is_sealed(run) else referee.env)
+                model = trial.trial_model(run, SealedEnv(referee) if players.is_sealed(run) else referee.env)
+                if getattr(model, "reads_the_goal", False):
+                    raise ValueError(f"{run.algo} has to be told where the goal is, and a suite tells no algorithm.")
     if not is_class:
         players.check_function(run, "an SB3 class or a function f(env, seed, total_steps)")
 

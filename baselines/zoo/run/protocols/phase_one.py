@@ -4,7 +4,7 @@ import gymnasium as gym
 import numpy as np
 from pydantic import Field
 
-from baselines.algorithms.lovr.landmark_agent import LandmarkAgent
+from baselines.algorithms.lovr.parts.landmark_agent import LandmarkAgent
 from baselines.zoo.config.schema import Model, Run
 from baselines.zoo.run.building import models, trial
 from baselines.zoo.run.building.envs import make_env

@@ -6,7 +6,7 @@ import numpy as np
 from stable_baselines3.common.callbacks import StopTrainingOnMaxEpisodes
 
 from baselines.algorithms.lovr.lovr_dqn import LOVRDQN
-from baselines.algorithms.lovr.pretrained import Pretrained
+from baselines.algorithms.lovr.parts.pretrained_dqn import Pretrained
 from baselines.deep.smdp_dqn import SMDPDQN
 from baselines.zoo.config.schema import Count, Model, Run
 from baselines.zoo.run.building import models, trial

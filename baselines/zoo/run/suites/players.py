@@ -6,8 +6,7 @@ import inspect
 import numpy as np
 
 from baselines.agent_base.model_files import shipped_class
-from baselines.algorithms.lovr.landmark_agent import LandmarkAgent
-from baselines.algorithms.lovr.lovr import LOVR
+from baselines.algorithms.lovr.parts.landmark_agent import LandmarkAgent
 from baselines.catalogue import ALGORITHMS
 from baselines.tabular.tabular_agent import TabularAgent
 from baselines.zoo.config.schema import Run
@@ -43,10 +42,7 @@ def check_function(run: Run, wanted: str) -> None:
 def _learn_one_goal(model: TabularAgent, steps: int, has_moved: bool) -> None:
     """The agent is told that the goal has moved, as `info["task"]` tells any algorithm, but not where to."""
     if has_moved:
-        model.forget_task()
-        if isinstance(model, LOVR):  # its wrapper watches the env's goal, which the sealed env hides
-            for reflection in model.wrapped_envs:
-                reflection.set_goal(None)
+        model.forget_hidden_goal()
     model.restart_episode()
     model.learn(steps, log_interval=None, reset_num_timesteps=False)
 

@@ -66,7 +66,7 @@ class Referee:
         generator.state = now  # so that the slips to come cannot be foreseen
         return first
 
-    def step(self, action: object) -> Step:
+    def step(self, action: int) -> Step:
         if self.used == self.budget:
             raise BudgetSpent
         if self._ended:
@@ -96,7 +96,7 @@ class Gatekeeper(Protocol):
 
     def reset(self) -> Reset: ...
 
-    def step(self, action: object) -> Step: ...
+    def step(self, action: int) -> Step: ...
 
 
 def _hidden(method: Callable[..., T]) -> Callable[..., T]:
@@ -127,7 +127,7 @@ class SealedEnv(gym.Env):
             _checks.no_effect("options", "a suite picks the starts and the goals")
         return self._reset()
 
-    def step(self, action: object) -> Step:
+    def step(self, action: int) -> Step:
         return self._step(action)
 
     def __reduce_ex__(self, protocol: SupportsIndex) -> Any:
