@@ -30,7 +30,7 @@ from baselines.rule_language.rule import Rule, memoryless, unchecked
 from baselines.tabular.checker import check_rule
 from baselines.tabular.tabular_agent import TabularAgent
 from compose_envs.tasks.product import Stages
-from compose_envs.wrappers.extended import actions_of, find_extended
+from compose_envs.wrappers.extended_actions import actions_of, find_extended
 from compose_envs.wrappers.macro_set import MacroSet
 from compose_envs.wrappers.reward_shaping import task_rewards
 

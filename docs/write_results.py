@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from baselines.zoo.config.experiments import PAPER_EXPERIMENTS
-from baselines.zoo.report import charts
+from baselines.zoo.report import seed_charts
 from baselines.zoo.report.data import Data
 from baselines.zoo.report.ranking import ranking, ranking_header
 from baselines.zoo.results.folders import Results
@@ -102,11 +102,11 @@ def draw_suite(axes, data, arms):
         title=f"{data.experiment.title}\n({data.experiment.name})", xlim=(0.04, 70), ylim=(len(problems) - 0.5, -0.7)
     )
     axes.set_xlabel(f"regret ÷ that of {data.reference}")
-    charts.tidy(axes, True, "x")
+    seed_charts.tidy(axes, True, "x")
 
 
 def draw_headline(found):
-    figure, (row,) = charts.panels(len(HEADLINE), width=3.8, height=3.9)
+    figure, (row,) = seed_charts.panels(len(HEADLINE), width=3.8, height=3.9)
     for axes, (name, arms) in zip(row, HEADLINE.items(), strict=True):
         draw_suite(axes, found[name], arms)
     figure.suptitle("Regret against the best flat planner. Hierarchy pays where a point is in the green.")

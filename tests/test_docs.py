@@ -10,7 +10,7 @@ from unittest import mock
 import pytest
 
 from baselines import zoo
-from baselines.zoo.commands import checking
+from baselines.zoo.commands import preflight
 from baselines.zoo.config import experiments
 from baselines.zoo.run.runs import runs_of
 
@@ -38,7 +38,7 @@ def test_code_blocks_run_and_print_what_they_say(page, tmp_path, monkeypatch, ca
     for text in blocks(page, "yaml"):
         Path("mine.yaml").write_text(text, encoding="utf-8")
         experiment = experiments.load("mine.yaml")
-        checking.check(experiment, runs_of(experiment))
+        preflight.check(experiment, runs_of(experiment))
     code = "\n".join(blocks(page, "python"))
     for long, short in SHORTER.items():
         code = code.replace(long, short)

@@ -8,7 +8,7 @@ from baselines.agent_base.agent import Agent, gym_envs, make_env
 from baselines.agent_base.stored_agent import Structure
 from compose_envs import _checks
 from compose_envs.wrappers import MacroActions
-from compose_envs.wrappers.extended import count_actions, find_extended, first_action
+from compose_envs.wrappers.extended_actions import count_actions, find_extended, first_action
 from compose_envs.wrappers.macro_set import MacroSet, check_macros, empty_macros
 
 _ARRAYS = ("steps", "lengths", "parents", "filled")

@@ -18,7 +18,7 @@ from stable_baselines3.common.vec_env import VecEnv
 from stable_baselines3.dqn.policies import DQNPolicy
 
 from baselines.agent_base.agent import Agent
-from baselines.agent_base.feedback import MaskReader, checked_mask, primitive_rewards
+from baselines.agent_base.masks_and_rewards import MaskReader, checked_mask, primitive_rewards
 from baselines.agent_base.model_files import written_whole
 from baselines.agent_base.stored_agent import Structure
 from baselines.deep.buffers import DictSMDPBuffer, Observations, Slots, SMDPBuffer

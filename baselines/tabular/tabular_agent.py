@@ -17,14 +17,14 @@ from stable_baselines3.common.vec_env import VecEnv
 
 from baselines.agent_base.agent import Agent, gym_envs
 from baselines.agent_base.constructor import constructor_defaults
-from baselines.agent_base.feedback import MaskReader, checked_mask
+from baselines.agent_base.masks_and_rewards import MaskReader, checked_mask
 from baselines.agent_base.model_files import File
 from baselines.agent_base.stored_agent import Device, Structure
 from baselines.rule_compiler import dependencies
 from baselines.rule_language import calls
 from baselines.rule_language.choosing import NONE
 from baselines.rule_language.rule import Rule
-from baselines.tabular import hyperparameters as declared
+from baselines.tabular import rule_arguments as declared
 from baselines.tabular.loops.compiled_loop import CompiledLoop, Pace
 from baselines.tabular.loops.monitor import CompactMonitor
 from baselines.tabular.loops.obstacles import Loop, obstacle, unknown_callback
@@ -37,7 +37,7 @@ from baselines.tabular.tables import RANDOM_STATES, Tables
 from compose_envs import _checks, _interrupts
 from compose_envs.envs import TabularEnv
 from compose_envs.mdp.unwrap import time_limit_of
-from compose_envs.wrappers.extended import SuccessTest, first_action
+from compose_envs.wrappers.extended_actions import SuccessTest, first_action
 
 T = TypeVar("T", bound="TabularAgent")
 MAX_TEST_STEPS = 10_000_000

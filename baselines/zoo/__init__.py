@@ -6,7 +6,7 @@ from compose_envs import _checks
 
 if TYPE_CHECKING:
     from baselines.zoo.commands.bench import bench
-    from baselines.zoo.commands.failures import RunsFailed
+    from baselines.zoo.commands.errors import RunsFailed
     from baselines.zoo.commands.reproduce import reproduce
     from baselines.zoo.report.data import load_metrics
 

@@ -10,7 +10,7 @@ import typer
 from rich.table import Table
 
 from baselines.catalogue import ALGORITHMS
-from baselines.zoo.commands.failures import RunsFailed
+from baselines.zoo.commands.errors import RunsFailed
 from baselines.zoo.config import yaml_files
 from baselines.zoo.report import consoles
 from compose_envs import _interrupts

@@ -4,7 +4,7 @@ from typing import Any
 import numpy as np
 
 from compose_envs import _checks
-from compose_envs.envs.gait_words import Word, WordTree, random_words, renumbered
+from compose_envs.envs.gait_dynamics import Word, WordTree, random_words, renumbered
 from compose_envs.envs.grid import GridEnv
 from compose_envs.envs.tabular import TabularEnv
 from compose_envs.grid import drawing

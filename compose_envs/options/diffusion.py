@@ -15,10 +15,10 @@ from scipy.sparse import csgraph
 
 from compose_envs import _checks
 from compose_envs.mdp.table import FAILURE, TabularMDP
-from compose_envs.options.course import CANNOT_START, Course, choices, course_of, joined, refuse_endless
 from compose_envs.options.multi_time import as_one_jump
+from compose_envs.options.option_chain import CANNOT_START, Course, choices, course_of, joined, refuse_endless
 from compose_envs.options.option_tables import OptionTables, given_options, own_options, primitive_as_option
-from compose_envs.options.world import as_env, task_free_table
+from compose_envs.options.task_free import as_env, task_free_table
 from compose_envs.solver.absorbing import factorize
 from compose_envs.wrappers.option_actions import Options
 

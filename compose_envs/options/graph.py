@@ -13,7 +13,7 @@ from compose_envs import _checks
 from compose_envs.grid.hallways import MAX_ENTRIES
 from compose_envs.mdp import walks
 from compose_envs.mdp.table import TabularMDP
-from compose_envs.options.world import ObservedStates, primitive_env, task_free_table
+from compose_envs.options.task_free import ObservedStates, primitive_env, task_free_table
 from compose_envs.solver.evaluation import possible_moves
 from compose_envs.wrappers import Option
 

@@ -10,9 +10,9 @@ from scipy.sparse import csgraph
 
 from compose_envs import _checks
 from compose_envs.mdp.table import hidden_table
-from compose_envs.options.course import CANNOT_START, Course, choices, course_of, refuse_endless
+from compose_envs.options.option_chain import CANNOT_START, Course, choices, course_of, refuse_endless
 from compose_envs.options.option_tables import given_option
-from compose_envs.options.world import as_env
+from compose_envs.options.task_free import as_env
 from compose_envs.solver.absorbing import Chain, totals
 from compose_envs.solver.evaluation import can_reach, chain_values
 from compose_envs.wrappers.option_actions import GivenOption

@@ -8,9 +8,9 @@ import numpy as np
 
 from compose_envs.mdp.table import TabularMDP
 from compose_envs.mdp.unwrap import observer_of, wrappers_of
-from compose_envs.options.world import primitive_env
+from compose_envs.options.task_free import primitive_env
 from compose_envs.wrappers import Option, OptionActions
-from compose_envs.wrappers.extended import only_extended
+from compose_envs.wrappers.extended_actions import only_extended
 from compose_envs.wrappers.option_actions import GivenOption, Options
 
 NO_ACTION = -1

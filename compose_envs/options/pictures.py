@@ -17,9 +17,9 @@ from compose_envs.envs.room import RoomEnv
 from compose_envs.grid import drawing
 from compose_envs.grid.layout import MOVES, Layout
 from compose_envs.mdp.table import hidden_table
-from compose_envs.options.course import course_of
+from compose_envs.options.option_chain import course_of
 from compose_envs.options.option_tables import NO_ACTION, given_option
-from compose_envs.options.world import task_free_table
+from compose_envs.options.task_free import task_free_table
 from compose_envs.solver.optimal_values import Solution
 from compose_envs.wrappers.option_actions import GivenOption
 

@@ -8,8 +8,8 @@ from scipy import sparse
 
 from compose_envs import _checks
 from compose_envs.mdp.table import CONTINUES, MAX_OUTCOMES, ROUNDING, SUCCESS, TabularMDP, hidden_table
-from compose_envs.options.course import Course, choices, course_of, joined
 from compose_envs.options.multi_time import as_one_jump, model_of, shortfall
+from compose_envs.options.option_chain import Course, choices, course_of, joined
 from compose_envs.options.option_tables import option_wrapper, own_options, primitive_as_option
 from compose_envs.solver import optimal_values
 from compose_envs.solver.evaluation import action_weights, can_reach, chain_values

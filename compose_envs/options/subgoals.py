@@ -7,7 +7,7 @@ from compose_envs import _checks
 from compose_envs.grid import hallways
 from compose_envs.mdp.table import FAILURE, mask_of
 from compose_envs.options.graph import StateGraph, Transitions, warn_if_fewer
-from compose_envs.options.world import ObservedStates, primitive_env
+from compose_envs.options.task_free import ObservedStates, primitive_env
 from compose_envs.solver.hitting import toward
 from compose_envs.solver.optimal_values import action_values, best_actions, optimal_values
 from compose_envs.wrappers import Option

@@ -14,7 +14,7 @@ from compose_envs.mdp.table import CONTINUES, FAILURE, TabularMDP, hidden_table
 from compose_envs.mdp.unwrap import observer_of
 from compose_envs.policies.asking import Respondent
 from compose_envs.wrappers.actor import Model
-from compose_envs.wrappers.extended import only_extended
+from compose_envs.wrappers.extended_actions import only_extended
 
 MAX_SITUATIONS = 1_000_000
 MAX_MEMORY_BYTES = 100_000_000

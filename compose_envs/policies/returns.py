@@ -10,11 +10,11 @@ from compose_envs import _checks
 from compose_envs.mdp.table import SUCCESS, TabularMDP
 from compose_envs.mdp.unwrap import time_limit_of
 from compose_envs.options import smdp
-from compose_envs.options.world import as_env
+from compose_envs.options.task_free import as_env
 from compose_envs.policies.markov_chain import chain_of
 from compose_envs.solver import evaluation
 from compose_envs.wrappers.actor import Model
-from compose_envs.wrappers.extended import refuse_limit_on_decisions
+from compose_envs.wrappers.extended_actions import refuse_limit_on_decisions
 
 
 def evaluate(

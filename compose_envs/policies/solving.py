@@ -9,11 +9,11 @@ from compose_envs import _checks, _interrupts
 from compose_envs.mdp.table import TabularMDP, hidden_table
 from compose_envs.mdp.unwrap import wrappers_of
 from compose_envs.options import smdp
-from compose_envs.options.world import as_env
+from compose_envs.options.task_free import as_env
 from compose_envs.solver import optimal_values
 from compose_envs.solver.optimal_values import Solution
 from compose_envs.wrappers import MacroActions, OptionActions
-from compose_envs.wrappers.extended import only_extended
+from compose_envs.wrappers.extended_actions import only_extended
 from compose_envs.wrappers.macro_set import MacroSet
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from compose_envs import _checks, _files
-from compose_envs.tasks import formulas, machine_file, translation
+from compose_envs.tasks import formulas, machine_file, string_to_machine
 from compose_envs.tasks.automaton import STEPS_WITHOUT_LIMIT
 from compose_envs.tasks.edge import Edge, State
 from compose_envs.tasks.formulas import Clause
@@ -78,9 +78,11 @@ class RewardMachine:
         step, success = _checks.number("step_reward", step_reward), _checks.number("success_reward", success_reward)
         if failure_reward is None:
             failure_reward = -(STEPS_WITHOUT_LIMIT * abs(step) + abs(success))
-        edges = list(translation.edges_of(task, step, success, _checks.number("failure_reward", failure_reward)))
+        edges = list(string_to_machine.edges_of(task, step, success, _checks.number("failure_reward", failure_reward)))
         targets = {target for _, target, _, _ in edges}
-        return cls(edges, terminal=targets & {translation.DONE}, failures=targets & {translation.FAILED}, name=task)
+        return cls(
+            edges, terminal=targets & {string_to_machine.DONE}, failures=targets & {string_to_machine.FAILED}, name=task
+        )
 
     @classmethod
     def load(

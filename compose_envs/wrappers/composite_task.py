@@ -18,7 +18,7 @@ from compose_envs.tasks.product import Stages
 from compose_envs.tasks.task_set import Tasks, TaskSet
 from compose_envs.wrappers.actor import plain_action
 from compose_envs.wrappers.base import Wrapper
-from compose_envs.wrappers.extended import find_extended
+from compose_envs.wrappers.extended_actions import find_extended
 from compose_envs.wrappers.goal_tests import Goal
 
 _STEP_REWARD, _SUCCESS_REWARD = -0.05, 1.0

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from compose_envs import _checks
-from compose_envs.wrappers.extended import ExtendedActions, Plan, box_action, kept_actions
+from compose_envs.wrappers.extended_actions import ExtendedActions, Plan, box_action, kept_actions
 from compose_envs.wrappers.macro_set import MAX_LENGTH, MacroSet, empty_macros
 
 

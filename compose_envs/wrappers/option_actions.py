@@ -10,7 +10,7 @@ from compose_envs import _checks
 from compose_envs.grid.hallways import hallway_layout, hallway_options
 from compose_envs.wrappers.actor import Actor
 from compose_envs.wrappers.base import checked_observations, hashable
-from compose_envs.wrappers.extended import ExtendedActions, Plan, box_action, kept_actions
+from compose_envs.wrappers.extended_actions import ExtendedActions, Plan, box_action, kept_actions
 from compose_envs.wrappers.skills import Skill, step_limit_of
 
 

@@ -7,7 +7,7 @@ from compose_envs.mdp.table import hidden_table
 from compose_envs.mdp.unwrap import state_of, time_limit_of
 from compose_envs.wrappers.actor import plain_action
 from compose_envs.wrappers.base import Wrapper
-from compose_envs.wrappers.extended import refuse_limit_on_decisions
+from compose_envs.wrappers.extended_actions import refuse_limit_on_decisions
 
 
 class RecordRegret(Wrapper, gym.utils.RecordConstructorArgs):

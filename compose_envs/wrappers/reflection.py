@@ -10,7 +10,7 @@ from compose_envs import _checks
 from compose_envs.envs.specs import plain
 from compose_envs.mdp.table import CONTINUES, mask_of, world_of
 from compose_envs.mdp.unwrap import NoTableError
-from compose_envs.wrappers.extended import ExtendedActions, Plan, SuccessTest, count_actions, succeeded
+from compose_envs.wrappers.extended_actions import ExtendedActions, Plan, SuccessTest, count_actions, succeeded
 
 if TYPE_CHECKING:
     from compose_envs.landmarks.landmark_values import Landmarks

@@ -7,7 +7,7 @@ from compose_envs import _checks
 from compose_envs.mdp.table import CONTINUES, TabularMDP
 from compose_envs.mdp.unwrap import state_of
 from compose_envs.wrappers.base import Wrapper
-from compose_envs.wrappers.extended import find_extended
+from compose_envs.wrappers.extended_actions import find_extended
 
 
 def task_rewards(env: gym.Env) -> tuple[float, float, float]:

@@ -10,7 +10,7 @@ import numpy as np
 
 from compose_envs import _checks
 from compose_envs.wrappers.actor import Model
-from compose_envs.wrappers.extended import MAX_DURATION
+from compose_envs.wrappers.extended_actions import MAX_DURATION
 
 
 class Skill:

@@ -8,7 +8,7 @@ import gymnasium as gym
 
 from compose_envs import _files
 from compose_envs.mdp.unwrap import wrappers_of
-from compose_envs.wrappers.extended import ExtendedActions
+from compose_envs.wrappers.extended_actions import ExtendedActions
 
 
 class RecordWholeVideos(gym.wrappers.RecordVideo):

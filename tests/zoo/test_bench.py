@@ -5,7 +5,7 @@ import gymnasium as gym
 import pytest
 
 from baselines import QLearning, zoo
-from baselines.zoo.commands import checking
+from baselines.zoo.commands import preflight
 from baselines.zoo.config import experiments, yaml_files
 from baselines.zoo.config.schema import Run
 from baselines.zoo.run import execution
@@ -138,5 +138,5 @@ def test_tune_resumes_and_writes_what_train_and_reproduce_accept(command, capsys
 @pytest.mark.parametrize("name", yaml_files.shipped("suites"))
 def test_shipped_suites_are_valid(name):
     experiment = experiments.load(name, "suites")
-    checking.check(experiment, runs_of(experiment))
+    preflight.check(experiment, runs_of(experiment))
     assert "random" in experiment.arms

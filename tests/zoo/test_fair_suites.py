@@ -7,7 +7,7 @@ import pickle
 import gymnasium as gym
 import pytest
 
-from baselines.zoo.commands import checking
+from baselines.zoo.commands import preflight
 from baselines.zoo.config import experiments
 from baselines.zoo.config.schema import Experiment
 from baselines.zoo.run import execution
@@ -101,7 +101,7 @@ def test_an_arms_wrappers_and_env_kwargs_are_used_and_a_macro_costs_its_steps():
 def test_a_suite_refuses_an_env_of_its_own():
     experiment = Experiment.read(suite(grid("S.G"), algo="random").model_dump() | {"env": "Compose/Grid-v0"})
     with pytest.raises(ValueError, match="no `env` of its own"):
-        checking.check(experiment, runs_of(experiment))
+        preflight.check(experiment, runs_of(experiment))
 
 
 def test_steps_past_the_budget_are_not_taken():

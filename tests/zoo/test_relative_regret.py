@@ -10,7 +10,7 @@ import pytest
 from baselines import zoo
 from baselines.zoo.config import experiments, yaml_files
 from baselines.zoo.config.schema import Experiment
-from baselines.zoo.report import answers
+from baselines.zoo.report import headlines
 from baselines.zoo.report.data import Data
 from baselines.zoo.report.ranking import ranking
 from baselines.zoo.results import shipped
@@ -123,7 +123,7 @@ def test_bench_ranks_the_example_planner(command, capsys):
 def test_the_answer_warns_of_an_arm_that_is_no_better_than_random(mine, is_warned):
     arms = {"mine": mine, "flat": [5, 6, 7, 8], "random": [100, 110, 120, 130]}
     data = Data(Invented(**{arm: [(regret, regret) for regret in regrets] for arm, regrets in arms.items()}))
-    answer = answers.of_arms(data, ranking(data))
+    answer = headlines.of_arms(data, ranking(data))
     assert ("mine is not clearly better than random" in answer) == is_warned
 
 

@@ -12,7 +12,7 @@ from rich.console import Console
 
 from baselines.zoo.config import experiments
 from baselines.zoo.config.schema import Experiment, Figure
-from baselines.zoo.report import charts, colours, figures, page
+from baselines.zoo.report import colours, figure_kinds, page, seed_charts
 from baselines.zoo.report.data import Data
 from baselines.zoo.results import folders
 from baselines.zoo.run.measuring.records import Result
@@ -42,7 +42,7 @@ def written(out):
 
 @pytest.fixture
 def no_figures(monkeypatch):
-    monkeypatch.setattr(figures, "draw", lambda data: [])
+    monkeypatch.setattr(figure_kinds, "draw", lambda data: [])
 
 
 def test_the_answer_comes_first_and_counts_published_claims_apart_from_ours(tmp_path, no_figures):
@@ -96,9 +96,9 @@ def test_an_arm_has_one_colour_in_the_figures_of_all_experiments(tmp_path):
         data = Data(results, arm_colours)
         drawn |= {
             (line.get_label(), to_hex(line.get_color()))
-            for line in charts.curves(data, Figure(kind="curves")).axes[0].lines
+            for line in seed_charts.curves(data, Figure(kind="curves")).axes[0].lines
         }
-        dots = charts.means(data, Figure(kind="means")).axes[0].lines[1::2]
+        dots = seed_charts.means(data, Figure(kind="means")).axes[0].lines[1::2]
         drawn |= {(arm, to_hex(dot.get_color())) for arm, dot in zip(data.runs, dots, strict=True)}
     assert len(drawn) == len({colour for _, colour in drawn}) == 3
 

@@ -11,7 +11,7 @@ import pandas as pd
 import pytest
 
 from baselines import zoo
-from baselines.zoo.commands import checking
+from baselines.zoo.commands import preflight
 from baselines.zoo.config import experiments, yaml_files
 from baselines.zoo.results import folders
 from baselines.zoo.run import execution
@@ -203,4 +203,4 @@ def test_shipped_experiments_are_valid(name):
     experiment = experiments.load(name)
     runs = runs_of(experiment)
     assert experiment.claims
-    checking.check(experiment, {} if experiment.protocol == "pixels" or "scale" in name else runs)
+    preflight.check(experiment, {} if experiment.protocol == "pixels" or "scale" in name else runs)

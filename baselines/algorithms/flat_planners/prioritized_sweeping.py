@@ -5,13 +5,13 @@ import math
 import numpy as np
 
 from baselines.algorithms.flat_planners.parts.counted_model import PLAIN, UNSEEN, Model
-from baselines.algorithms.flat_planners.parts.doubts import Doubts
 from baselines.algorithms.flat_planners.parts.explorer import Explorer
 from baselines.algorithms.flat_planners.parts.model_agent import ModelAgent
 from baselines.algorithms.flat_planners.parts.outcomes import OWN, SHARED, is_power_of_two
+from baselines.algorithms.flat_planners.parts.planning_budget import SWEEPING
 from baselines.algorithms.flat_planners.parts.queue import RowQueue
+from baselines.algorithms.flat_planners.parts.uncertain_choice import Doubts
 from baselines.algorithms.flat_planners.parts.values import NO_VALUE, Values
-from baselines.algorithms.flat_planners.parts.work import SWEEPING
 from baselines.rules import (
     NONE,
     Experience,

@@ -12,7 +12,7 @@ from baselines.algorithms.hmac.parts.chaining import NONE, chain
 from baselines.deep.buffers import SMDPBuffer
 from baselines.deep.smdp_dqn import SMDPDQN, Env, Policy, VecStep
 from compose_envs import _checks
-from compose_envs.wrappers.extended import SuccessTest, succeeded
+from compose_envs.wrappers.extended_actions import SuccessTest, succeeded
 
 
 class HMACDQN(MacroOwner, SMDPDQN):

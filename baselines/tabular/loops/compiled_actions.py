@@ -10,7 +10,7 @@ from baselines.rule_language.part import Part
 from baselines.rule_language.rule import Rule
 from compose_envs.envs import TabularEnv
 from compose_envs.wrappers import MacroActions, OptionActions, Reflection
-from compose_envs.wrappers.extended import ExtendedActions
+from compose_envs.wrappers.extended_actions import ExtendedActions
 from compose_envs.wrappers.reflection import ROUNDING, is_far, write_reflection_mask
 
 

@@ -12,13 +12,13 @@ from stable_baselines3.common.callbacks import BaseCallback, CheckpointCallback,
 from baselines.agent_base.callbacks import StepsCheckpoint, callbacks_in
 from baselines.rule_compiler.packing import Packed
 from baselines.tabular.loops import kernel
-from baselines.tabular.loops.catching_up import catch_up, is_in_step
 from baselines.tabular.loops.compiled_actions import CompiledActions, FourMoves, Options, compiled_actions, inner_masks
 from baselines.tabular.loops.session import NEVER, SUCCEEDED, Learner, Session, new_records
+from baselines.tabular.loops.wrapper_sync import catch_up, is_in_step
 from baselines.tabular.rule_runner import call_compiled
 from compose_envs import _interrupts
 from compose_envs.mdp.unwrap import time_limit_of
-from compose_envs.wrappers.extended import find_extended, longest_duration
+from compose_envs.wrappers.extended_actions import find_extended, longest_duration
 
 _EPISODES_IN_A_CHUNK = 20_000
 _STEPS_IN_A_BATCH_OF_TESTS = 500_000

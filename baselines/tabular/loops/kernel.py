@@ -13,7 +13,7 @@ from baselines.tabular.loops.compiled_actions import CompiledActions, InnerMasks
 from baselines.tabular.loops.session import DECISIONS, RETURN, START, STEPS, SUCCEEDED
 from compose_envs.mdp.sampling import draw_outcome, draw_start
 from compose_envs.mdp.table import CONTINUES, SUCCESS
-from compose_envs.wrappers.extended import TOO_LONG
+from compose_envs.wrappers.extended_actions import TOO_LONG
 
 Generator = np.random.Generator
 

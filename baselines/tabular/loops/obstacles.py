@@ -18,7 +18,7 @@ from compose_envs.envs import TabularEnv
 from compose_envs.envs.observations import BY_CONTEXT
 from compose_envs.mdp.unwrap import wrappers_of
 from compose_envs.wrappers import RecordRegret
-from compose_envs.wrappers.extended import ExtendedActions, find_extended
+from compose_envs.wrappers.extended_actions import ExtendedActions, find_extended
 
 _KNOWN_CALLBACKS = (CallbackList, CheckpointCallback, EvalCallback, StepsCheckpoint, StepsProgressBar)
 _STEPPING_METHODS = ("step", "reset", "action_masks", "mask_info", "observation_of", "observations_of", "_look_up")

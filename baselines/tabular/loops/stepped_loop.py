@@ -10,14 +10,14 @@ from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.vec_env import VecEnv
 
 from baselines.agent_base.agent import gym_envs
-from baselines.agent_base.feedback import MaskReader, primitive_rewards
+from baselines.agent_base.masks_and_rewards import MaskReader, primitive_rewards
 from baselines.rule_language import calls
 from baselines.tabular.loops.monitor import is_plain_monitor
 from baselines.tabular.loops.session import Learner, Session, add_decision, new_records
 from compose_envs import _checks
 from compose_envs.mdp.unwrap import wrappers_of
 from compose_envs.wrappers import RecordRegret
-from compose_envs.wrappers.extended import SuccessTest, find_extended, first_action, succeeded
+from compose_envs.wrappers.extended_actions import SuccessTest, find_extended, first_action, succeeded
 from compose_envs.wrappers.video import wrap_primitive_steps
 
 

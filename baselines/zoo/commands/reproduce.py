@@ -9,8 +9,8 @@ import pandas as pd
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress, TimeElapsedColumn
 
-from baselines.zoo.commands import checking
-from baselines.zoo.commands.failures import RunsFailed
+from baselines.zoo.commands import preflight
+from baselines.zoo.commands.errors import RunsFailed
 from baselines.zoo.config import experiments
 from baselines.zoo.config.schema import MAX_SEEDS, Experiment, Run
 from baselines.zoo.report import consoles, page
@@ -68,7 +68,7 @@ def carry_out(
     runs = [runs_of(experiment, given) for experiment in chosen]
     copies = [shipped.load(one.name, arms) if use_shipped else {} for one, arms in zip(chosen, runs, strict=True)]
     for experiment, arms, known in zip(chosen, runs, copies, strict=True):
-        checking.check(experiment, {arm: run for arm, run in arms.items() if arm not in known})
+        preflight.check(experiment, {arm: run for arm, run in arms.items() if arm not in known})
     with execution.workers(jobs, scheduler) as workers, folders.locked(out):
         page.check_replaceable(out)
         pending: list[_Pending] = []

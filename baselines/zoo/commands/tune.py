@@ -12,7 +12,7 @@ import numpy as np
 
 from baselines.catalogue import ALGORITHMS
 from baselines.tabular.tabular_agent import TabularAgent
-from baselines.zoo.commands import checking, studies
+from baselines.zoo.commands import preflight, studies
 from baselines.zoo.commands.train import experiment_for as experiment_for_training
 from baselines.zoo.config import experiments, rl_zoo, yaml_files
 from baselines.zoo.config.schema import SUITES, Arm, Experiment, Range, Run
@@ -20,9 +20,9 @@ from baselines.zoo.report import consoles
 from baselines.zoo.results import folders
 from baselines.zoo.run import execution, importer, protocols, provenance
 from baselines.zoo.run.building import models
+from baselines.zoo.run.building.dry_run import trial_model
 from baselines.zoo.run.building.env_setup import KEYS, EnvSetup
 from baselines.zoo.run.building.envs import make_env
-from baselines.zoo.run.building.trial import trial_model
 from baselines.zoo.run.importer import resolve
 from baselines.zoo.run.protocols import train
 from baselines.zoo.run.runs import runs_of
@@ -182,7 +182,7 @@ def tune(
         raise ValueError("An arm with a sweep cannot be tuned.")
     runs = runs_of(experiment, {} if given is None else dict.fromkeys(experiment.arms, given))
     ((name, run),) = runs.items()
-    checking.check(experiment, runs)
+    preflight.check(experiment, runs)
     space = _space(experiment.arms[name], run)
     _check_space(space, run)
     known = protocols.get(experiment.protocol).METRICS

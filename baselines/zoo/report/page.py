@@ -11,7 +11,7 @@ from rich.console import Console
 
 from baselines.zoo.config.experiments import PAPER_EXPERIMENTS
 from baselines.zoo.config.schema import Figure
-from baselines.zoo.report import colours, exports, figures, terminal, validation
+from baselines.zoo.report import colours, exports, figure_kinds, terminal, validation
 from baselines.zoo.report.data import COLUMNS
 from baselines.zoo.report.section import Section, answer_of, question_of
 from baselines.zoo.report.statistics import short
@@ -46,7 +46,7 @@ def _write_figures(folder: Path, drawn: list[tuple[Figure, bytes, bytes]]) -> No
     for path, content in contents.items():
         _files.write(path, content)
     for path in set(folder.glob("*")) - contents.keys():
-        if re.fullmatch(rf"\d+-({'|'.join(figures.KINDS)})\.(pdf|png)", path.name):
+        if re.fullmatch(rf"\d+-({'|'.join(figure_kinds.KINDS)})\.(pdf|png)", path.name):
             path.unlink()
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from baselines.zoo.report import answers, figures
+from baselines.zoo.report import figure_kinds, headlines
 from baselines.zoo.report.data import Data
 from baselines.zoo.report.ranking import ranking, ranking_header
 from baselines.zoo.results import shipped
@@ -33,12 +33,12 @@ class Section:
             for point in np.column_stack(curve).tolist()
         ]
         self.verdicts = data.verdicts()
-        self.groups = answers.grouped(self.verdicts)
+        self.groups = headlines.grouped(self.verdicts)
         self.ranking = ranking(data)
         self.ranking_header = ranking_header(data)
         self.reference = f"{data.kind_of_reference}, {data.reference}"
-        self.answer = answers.of_arms(data, self.ranking)
-        self.figures = list(figures.draw(data))
+        self.answer = headlines.of_arms(data, self.ranking)
+        self.figures = list(figure_kinds.draw(data))
 
 
 def question_of(sections: list[Section]) -> str:
@@ -55,7 +55,7 @@ def answer_of(sections: list[Section]) -> list[str]:
     """Return the sentences that answer `question_of`."""
     is_alone = len(sections) == 1
     sentences = [one.answer if is_alone else f"{one.experiment.name}: {one.answer}" for one in sections if one.answer]
-    sentences += answers.of_claims([verdict for one in sections for verdict in one.verdicts])
+    sentences += headlines.of_claims([verdict for one in sections for verdict in one.verdicts])
     if failed := sum(len(one.failures) for one in sections):
         sentences.append(f"Runs that failed, and are left out: {failed}.")
     return sentences

@@ -8,7 +8,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from baselines.zoo.report import answers
+from baselines.zoo.report import headlines
 from baselines.zoo.report.data import FAILS, HOLDS, IN_PART, INCONCLUSIVE
 from baselines.zoo.report.section import Section, answer_of, question_of
 
@@ -41,7 +41,7 @@ def _table(header: list[str], rows: Iterable[Iterable[object]], title: str = "",
     return table
 
 
-def _signs(group: answers.Group) -> Text:
+def _signs(group: headlines.Group) -> Text:
     tally = group.tally
     signs = [(sign * tally[outcome], _STYLES.get(outcome, "")) for outcome, sign in _SIGNS.items()]
     return Text.assemble(f"{group.share:14}", *signs) if tally else Text()
@@ -51,7 +51,7 @@ def _overview(sections: list[Section]) -> Iterator[Table]:
     rows = [[one.experiment.name, *map(_signs, one.groups.values())] for one in sections if one.verdicts]
     if rows:
         key = ", ".join(f"{sign} {outcome}" for outcome, sign in _SIGNS.items())
-        yield _table(["Experiment", answers.PUBLISHED, answers.OURS], rows, caption=f"A sign for each: {key}")
+        yield _table(["Experiment", headlines.PUBLISHED, headlines.OURS], rows, caption=f"A sign for each: {key}")
 
 
 def _details(one: Section) -> Iterator[Table]:

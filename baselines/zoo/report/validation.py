@@ -1,7 +1,7 @@
 """Refusing an experiment whose report could not be made as it asks."""
 
 from baselines.zoo.config.schema import Experiment
-from baselines.zoo.report import figures
+from baselines.zoo.report import figure_kinds
 from baselines.zoo.run import protocols
 from compose_envs import _checks
 
@@ -21,7 +21,7 @@ def check_names(experiment: Experiment) -> None:
     for arm in [name for check in checks for name in (check.arm, *check.rivals)]:
         _checks.choice("arm", arm, experiment.arms)
     for figure in experiment.figures:
-        _checks.choice("kind of figure", figure.kind, figures.KINDS)
+        _checks.choice("kind of figure", figure.kind, figure_kinds.KINDS)
         for name in figure.of:
             _checks.choice("curve or metric", name, protocol.CURVES if figure.kind == "curves" else protocol.METRICS)
         for arm in figure.arms:
@@ -39,4 +39,4 @@ def check_effects(experiment: Experiment) -> None:
         if arm.is_flat_planner and not experiment.is_suite:
             raise ValueError(f"The protocol {experiment.protocol} has no reference, so {name} cannot be one.")
     for figure in experiment.figures:
-        figures.check(figure, experiment.protocol)
+        figure_kinds.check(figure, experiment.protocol)

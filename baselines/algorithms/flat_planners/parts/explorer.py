@@ -8,8 +8,8 @@ import numpy as np
 
 from baselines.algorithms.flat_planners.parts.counted_model import Model
 from baselines.algorithms.flat_planners.parts.outcomes import Move
-from baselines.algorithms.flat_planners.parts.quota import Quota
-from baselines.algorithms.flat_planners.parts.work import SEARCHING, Work
+from baselines.algorithms.flat_planners.parts.planning_budget import SEARCHING, Work
+from baselines.algorithms.flat_planners.parts.reexploration import Quota
 from baselines.rules import NONE, Experience, Part, Rule, Table, Use, Variable
 
 _LOOK_FURTHER = 1.25  # than it would pay to go, so that a small change of values needs no new search

@@ -3,7 +3,7 @@
 import math
 
 from baselines.algorithms.flat_planners.parts.counted_model import Model
-from baselines.algorithms.flat_planners.parts.work import SETTLING, Work
+from baselines.algorithms.flat_planners.parts.planning_budget import SETTLING, Work
 from baselines.rules import NONE, Parameter, Part, Rule, Table, Variable, best_value
 
 NO_VALUE = -math.inf  # nothing is known to be better than the worst reward for ever

@@ -16,7 +16,7 @@ from baselines.tabular.tabular_agent import TabularAgent, as_agent_class
 from baselines.zoo.config import rl_zoo
 from baselines.zoo.config.schema import Run
 from baselines.zoo.run import importer
-from baselines.zoo.run.building.interfaces import AlgorithmClass
+from baselines.zoo.run.building.algorithm_interfaces import AlgorithmClass
 from compose_envs import _checks
 
 OTHER_PARAMETERS = ("policy", "network")  # beside those of a constructor

@@ -6,7 +6,7 @@ from typing import Any
 import gymnasium as gym
 from stable_baselines3.common.base_class import BaseAlgorithm
 
-from baselines.zoo.run.building.interfaces import WrapsEnvs
+from baselines.zoo.run.building.algorithm_interfaces import WrapsEnvs
 from compose_envs.wrappers.actor import Actor
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from baselines.zoo.config.schema import Count, Model, Run
-from baselines.zoo.run.building import models, trial
+from baselines.zoo.run.building import dry_run, models
 from baselines.zoo.run.building.envs import make_env
 from baselines.zoo.run.measuring.curves import binned
 from baselines.zoo.run.measuring.records import Metric, Result
@@ -22,7 +22,7 @@ class Settings(Model):
 
 
 def check(run: Run) -> None:
-    trial.check_tabular(run)
+    dry_run.check_tabular(run)
 
 
 def run(run: Run, seed: int) -> Result:

@@ -4,9 +4,9 @@ import numpy as np
 
 from baselines.zoo.config.schema import Count, Model, Run
 from baselines.zoo.run.building import models
+from baselines.zoo.run.building.algorithm_interfaces import HasGate, HasModules
 from baselines.zoo.run.building.envs import on_recorded_env
-from baselines.zoo.run.building.interfaces import HasGate, HasModules
-from baselines.zoo.run.measuring import judging
+from baselines.zoo.run.measuring import composite_paths
 from baselines.zoo.run.measuring.curves import binned
 from baselines.zoo.run.measuring.records import Metric, Result
 from compose_envs.wrappers import RecordRegret
@@ -21,7 +21,7 @@ METRICS = {
     "path_ratio": Metric("mean length of greedy paths, each cut at 100 steps, over that of the shortest"),
 }
 CURVES = {"train_steps": ("trial", "steps in a trial (mean of 50)")}
-check = judging.check
+check = composite_paths.check
 
 
 class Settings(Model):
@@ -32,7 +32,7 @@ class Settings(Model):
 def run(run: Run, env: RecordRegret, seed: int) -> Result:
     trials = Settings(**run.settings).trials
     model = models.build(run, env, seed)
-    judge = judging.Judge(env)
+    judge = composite_paths.Judge(env)
     room = judge.room
     draws = seed == 0 and isinstance(model, HasGate)
     beginnings = np.arange(len(room.tasks)) * judge.n_cells

@@ -25,7 +25,7 @@ from compose_envs.mdp.walks import discrete_sizes
 from compose_envs.options import diffusion_time
 from compose_envs.options.option_tables import given_options
 from compose_envs.wrappers import Option, OptionActions
-from compose_envs.wrappers.extended import find_extended
+from compose_envs.wrappers.extended_actions import find_extended
 
 METRICS = accounts.METRICS | {
     "regret": Metric("the steps of discovery, plus the learner's exact regret and the cost of its unfinished episodes"),

@@ -8,11 +8,11 @@ from stable_baselines3.common.base_class import BaseAlgorithm
 
 from baselines.agent_base.macro_owner import MacroOwner
 from baselines.zoo.config.schema import Count, Model, Run
-from baselines.zoo.run.building import models, trial
+from baselines.zoo.run.building import dry_run, models
+from baselines.zoo.run.building.algorithm_interfaces import HasMacros, LearnsInTests
 from baselines.zoo.run.building.envs import make_env
-from baselines.zoo.run.building.interfaces import HasMacros, LearnsInTests
 from baselines.zoo.run.measuring import equal_steps, playing
-from baselines.zoo.run.measuring.extras import macro_extras
+from baselines.zoo.run.measuring.picture_data import macro_extras
 from baselines.zoo.run.measuring.records import Metric, Result
 
 METRICS = {
@@ -49,7 +49,7 @@ def check(run: Run) -> None:
             raise ValueError(f"The protocol doom sets {name} itself, from its setting {setting}.")
     if (settings := Settings(**run.settings)).epoch > settings.tics:
         raise ValueError("The setting epoch must be at most tics, or there is no test.")
-    with trial.tried(run) as model:
+    with dry_run.tried(run) as model:
         if not model.env.has_attr("frame_skip"):
             raise ValueError("The protocol doom needs one of the Doom envs.")
 

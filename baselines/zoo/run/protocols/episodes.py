@@ -7,12 +7,12 @@ import numpy as np
 from baselines.agent_base.macro_owner import MacroOwner
 from baselines.tabular.tabular_agent import TabularAgent
 from baselines.zoo.config.schema import Count, Model, Run
-from baselines.zoo.run.building import models, trial
+from baselines.zoo.run.building import dry_run, models
+from baselines.zoo.run.building.algorithm_interfaces import HasMacros
 from baselines.zoo.run.building.envs import make_env, on_recorded_env
-from baselines.zoo.run.building.interfaces import HasMacros
 from baselines.zoo.run.measuring import playing
 from baselines.zoo.run.measuring.curves import binned
-from baselines.zoo.run.measuring.extras import macro_extras
+from baselines.zoo.run.measuring.picture_data import macro_extras
 from baselines.zoo.run.measuring.records import Metric, Result
 from compose_envs.envs.grid import GridEnv
 from compose_envs.solver.evaluation import evaluate
@@ -62,7 +62,7 @@ class Settings(Model):
 
 
 def check(run: Run) -> None:
-    trial.check_tabular(run, GridEnv)
+    dry_run.check_tabular(run, GridEnv)
 
 
 def _decision_points(model: TabularAgent, run: Run, limit: int) -> np.ndarray:

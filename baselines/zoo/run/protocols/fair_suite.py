@@ -1,7 +1,7 @@
 """A benchmark suite: each problem is played for a fixed number of primitive steps, and scored on the env's side."""
 
 from baselines.zoo.config.schema import Run
-from baselines.zoo.run.building import models, trial
+from baselines.zoo.run.building import dry_run, models
 from baselines.zoo.run.measuring.records import Metric, Result
 from baselines.zoo.run.suites import accounts, players
 from baselines.zoo.run.suites.problems import Settings, make_problem, referee_of, refuse_own_env
@@ -23,7 +23,7 @@ def check(run: Run) -> None:
         with make_problem(problem.env, settings.obs_type, 0) as env:
             referee = referee_of(problem.model_copy(update={"steps": _ENDLESS}), env, 0)
             if is_class:
-                model = trial.trial_model(run, SealedEnv(referee) if players.is_sealed(run) else referee.env)
+                model = dry_run.trial_model(run, SealedEnv(referee) if players.is_sealed(run) else referee.env)
                 if getattr(model, "reads_the_goal", False):
                     raise ValueError(f"{run.algo} has to be told where the goal is, and a suite tells no algorithm.")
     if not is_class:

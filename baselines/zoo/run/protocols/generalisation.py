@@ -8,7 +8,7 @@ from stable_baselines3.common.base_class import BaseAlgorithm
 from baselines.algorithms.reward_machines.counterfactual import CounterfactualQLearning
 from baselines.algorithms.reward_machines.hrm import HRM
 from baselines.zoo.config.schema import Count, Model, Run
-from baselines.zoo.run.building import models, trial
+from baselines.zoo.run.building import dry_run, models
 from baselines.zoo.run.building.env_setup import EnvSetup
 from baselines.zoo.run.building.envs import make_env
 from baselines.zoo.run.measuring import equal_steps
@@ -75,7 +75,7 @@ def check(run: Run) -> None:
     split = _split(run, 0)
     setup = EnvSetup(_with_tasks(run, split))
     with setup.training_env(0, RecordRegret) as env:
-        model = trial.trial_model(setup.run, env)
+        model = dry_run.trial_model(setup.run, env)
     if isinstance(model, CounterfactualQLearning | HRM):
         raise ValueError(f"{run.algo} learns every task that the env has, so none would be held out.")
     _test(model, setup, split.test, 0)

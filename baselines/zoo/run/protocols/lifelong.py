@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 
 from baselines.zoo.config.schema import Count, Model, Run
-from baselines.zoo.run.building import models, trial
+from baselines.zoo.run.building import dry_run, models
+from baselines.zoo.run.building.algorithm_interfaces import HasLandmarks, HasMacros
 from baselines.zoo.run.building.envs import on_recorded_env
-from baselines.zoo.run.building.interfaces import HasLandmarks, HasMacros
-from baselines.zoo.run.measuring.extras import landmark_extras
 from baselines.zoo.run.measuring.goal_draws import draw_tasks
+from baselines.zoo.run.measuring.picture_data import landmark_extras
 from baselines.zoo.run.measuring.records import Metric, Result
 from compose_envs.envs.grid import GridEnv
 from compose_envs.wrappers import RecordRegret
@@ -41,7 +41,7 @@ class Settings(Model):
 
 
 def check(run: Run) -> None:
-    trial.check_tabular(run, GridEnv)
+    dry_run.check_tabular(run, GridEnv)
 
 
 @on_recorded_env

@@ -6,9 +6,9 @@ import numpy as np
 from baselines.tabular.tabular_agent import TabularAgent
 from baselines.zoo.config.schema import Count, Model, Run
 from baselines.zoo.run.building import models
+from baselines.zoo.run.building.algorithm_interfaces import HasModules
 from baselines.zoo.run.building.envs import make_env
-from baselines.zoo.run.building.interfaces import HasModules
-from baselines.zoo.run.measuring import judging
+from baselines.zoo.run.measuring import composite_paths
 from baselines.zoo.run.measuring.records import Metric, Result
 
 METRICS = {
@@ -37,7 +37,7 @@ class Settings(Model):
 
 
 def check(run: Run) -> None:
-    judging.check(run)
+    composite_paths.check(run)
     with make_env(run.env, 0) as env:
         for phase in Settings(**run.settings).phases:
             env.reset(options={"task": phase.tasks})
@@ -60,7 +60,7 @@ def _measure(run: Run, env: gym.Env, seed: int) -> Result:
     settings = Settings(**run.settings)
     model, budget = models.build(run, env, seed), settings.budget
     _train_in_phases(model, settings.phases)
-    judge, passed = judging.Judge(env), list[int]()
+    judge, passed = composite_paths.Judge(env), list[int]()
     while len(passed) < _CHECKS and (passed or model.num_timesteps < budget):
         model.learn_episodes(_TRIALS_APART)
         policy = model.greedy_policy()

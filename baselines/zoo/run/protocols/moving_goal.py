@@ -4,7 +4,7 @@ import gymnasium as gym
 import numpy as np
 
 from baselines.zoo.config.schema import Count, Model, Run
-from baselines.zoo.run.building import models, trial
+from baselines.zoo.run.building import dry_run, models
 from baselines.zoo.run.building.envs import make_env
 from baselines.zoo.run.measuring.curves import binned
 from baselines.zoo.run.measuring.records import Metric, Result
@@ -33,7 +33,7 @@ def _moved_env(run: Run, seed: int) -> gym.Env:
 
 
 def check(run: Run) -> None:
-    trial.check_tabular(run, RoomEnv)
+    dry_run.check_tabular(run, RoomEnv)
     _moved_env(run, 0).close()
 
 

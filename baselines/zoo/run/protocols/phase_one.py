@@ -6,7 +6,7 @@ from pydantic import Field
 
 from baselines.algorithms.lovr.parts.landmark_agent import LandmarkAgent
 from baselines.zoo.config.schema import Model, Run
-from baselines.zoo.run.building import models, trial
+from baselines.zoo.run.building import dry_run, models
 from baselines.zoo.run.building.envs import make_env
 from baselines.zoo.run.measuring.records import Metric, Result
 from compose_envs import Landmarks
@@ -32,7 +32,7 @@ class Settings(Model):
 
 
 def check_landmark_agent(run: Run, kind: type = LandmarkAgent) -> None:
-    if not isinstance(trial.check_tabular(run, GridEnv), kind):
+    if not isinstance(dry_run.check_tabular(run, GridEnv), kind):
         raise ValueError(f"The protocol {run.protocol} needs a {kind.__name__}, which {run.algo} is not.")
 
 

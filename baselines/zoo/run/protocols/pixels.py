@@ -9,12 +9,12 @@ from baselines.algorithms.lovr.lovr_dqn import LOVRDQN
 from baselines.algorithms.lovr.parts.pretrained_dqn import Pretrained
 from baselines.deep.smdp_dqn import SMDPDQN
 from baselines.zoo.config.schema import Count, Model, Run
-from baselines.zoo.run.building import models, trial
+from baselines.zoo.run.building import dry_run, models
 from baselines.zoo.run.building.envs import make_env
 from baselines.zoo.run.measuring import playing
 from baselines.zoo.run.measuring.curves import binned
-from baselines.zoo.run.measuring.extras import landmark_extras
 from baselines.zoo.run.measuring.goal_draws import draw_tasks
+from baselines.zoo.run.measuring.picture_data import landmark_extras
 from baselines.zoo.run.measuring.records import Metric, Result
 from compose_envs.wrappers import RecordRegret
 from compose_envs.wrappers.reflection import ready_landmarks
@@ -38,7 +38,7 @@ class Settings(Model):
 
 
 def check(run: Run) -> None:
-    with trial.tried(run) as model:
+    with dry_run.tried(run) as model:
         if not (model.env.has_attr("goal") and isinstance(model, SMDPDQN)):
             raise ValueError("The protocol pixels needs smdp-dqn, lovr-dqn or uvfa, on a plain grid.")
 

@@ -5,7 +5,7 @@ import numpy as np
 from pydantic import Field
 
 from baselines.zoo.config.schema import Count, Model, Run
-from baselines.zoo.run.building import models, trial
+from baselines.zoo.run.building import dry_run, models
 from baselines.zoo.run.building.envs import make_env, on_recorded_env
 from baselines.zoo.run.measuring import equal_steps
 from baselines.zoo.run.measuring.records import Metric, Result
@@ -68,7 +68,7 @@ def yardstick_rates(env: gym.Env, settings: Settings) -> np.ndarray:
 def check(run: Run) -> None:
     with make_env(run.env, 0) as env:
         yardstick_rates(env, Settings(**run.settings))
-        trial.trial_model(run, env)
+        dry_run.trial_model(run, env)
 
 
 @on_recorded_env

@@ -5,9 +5,9 @@ import numpy as np
 
 from baselines.algorithms.cql.cq_learning import CQLearning
 from baselines.zoo.config.schema import Count, Model, Run
-from baselines.zoo.run.building import models, trial
+from baselines.zoo.run.building import dry_run, models
 from baselines.zoo.run.building.envs import make_env
-from baselines.zoo.run.measuring import judging
+from baselines.zoo.run.measuring import composite_paths
 from baselines.zoo.run.measuring.curves import binned
 from baselines.zoo.run.measuring.records import Metric, Result
 from compose_envs.solver.optimal_values import solve
@@ -38,8 +38,8 @@ class Settings(Model):
 
 
 def check(run: Run) -> None:
-    judging.check(run)
-    with trial.tried(run) as model:
+    composite_paths.check(run)
+    with dry_run.tried(run) as model:
         if len(model.env.get_attr("tasks")[0]) != 2 or not isinstance(model, CQLearning):
             raise ValueError('The protocol shaping needs cq-l, and two tasks such as ["C", "B > C"].')
 
@@ -52,7 +52,7 @@ def run(run: Run, seed: int) -> Result:
 def _measure(run: Run, env: gym.Env, seed: int) -> Result:
     settings = Settings(**run.settings)
     model = models.build(run, env, seed)
-    judge = judging.Judge(env)
+    judge = composite_paths.Judge(env)
     cells = judge.room.usual_start.nonzero()[0]
     exact = solve(judge.mdp).policy
 

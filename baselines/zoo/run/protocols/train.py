@@ -7,7 +7,7 @@ import numpy as np
 from stable_baselines3.common.base_class import BaseAlgorithm
 
 from baselines.zoo.config.schema import Count, Model, Run
-from baselines.zoo.run.building import models, trial
+from baselines.zoo.run.building import dry_run, models
 from baselines.zoo.run.building.env_setup import EnvSetup
 from baselines.zoo.run.building.envs import make_env
 from baselines.zoo.run.measuring import equal_steps, playing
@@ -33,7 +33,7 @@ class Settings(Model):
 def check(run: Run) -> None:
     setup = EnvSetup(run)
     with setup.training_env(0) as env:
-        trial.trial_model(setup.run, env)
+        dry_run.trial_model(setup.run, env)
 
 
 class _RecordCutEpisodes(RecordRegret):

@@ -12,7 +12,7 @@ from compose_envs.envs.room import RoomEnv
 from compose_envs.mdp.table import TabularMDP, hidden_table, world_of
 from compose_envs.mdp.unwrap import NoTableError, observer_of
 from compose_envs.wrappers.base import observation_key
-from compose_envs.wrappers.extended import find_extended
+from compose_envs.wrappers.extended_actions import find_extended
 
 MAX_OBSERVATIONS = 1_000_000
 

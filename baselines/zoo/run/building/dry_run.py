@@ -9,7 +9,7 @@ from stable_baselines3.common.type_aliases import GymEnv
 
 from baselines.zoo.config.schema import Run
 from baselines.zoo.run.building import envs, models
-from baselines.zoo.run.building.interfaces import LearnsEpisodes
+from baselines.zoo.run.building.algorithm_interfaces import LearnsEpisodes
 from compose_envs.wrappers import RecordRegret
 
 

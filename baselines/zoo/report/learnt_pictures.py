@@ -5,8 +5,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from baselines.zoo.config import schema
-from baselines.zoo.report.charts import arms_of, legend, panels, plain
 from baselines.zoo.report.data import Data
+from baselines.zoo.report.seed_charts import arms_of, legend, panels, plain
 from compose_envs.grid.layout import MOVES
 from compose_envs.wrappers.macro_actions import spell
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import matplotlib.figure
 
 from baselines.zoo.config.schema import PROTOCOLS, SUITES, Figure
-from baselines.zoo.report import charts, diagrams
+from baselines.zoo.report import learnt_pictures, seed_charts
 from baselines.zoo.report.data import Data
 
 
@@ -19,18 +19,18 @@ class Kind(NamedTuple):
 
 
 KINDS = {
-    "curves": Kind(charts.curves, ("arms", "of", "log")),
-    "means": Kind(charts.means, ("arms", "of", "log")),
-    "seeds": Kind(charts.seeds, ("arms", "of", "log")),
-    "folds": Kind(charts.folds, ("arms", "of")),
-    "scaling": Kind(charts.scaling, ("arms", "of"), ("lifelong", "cover")),
-    "relative": Kind(charts.relative, (), SUITES),
-    "problems": Kind(charts.problems, protocols=SUITES),
-    "gate-over-training": Kind(diagrams.gate_over_training, protocols=("composite",)),
-    "gate-in-trial": Kind(diagrams.gate_in_trial, protocols=("composite",)),
-    "macro-tree": Kind(diagrams.macro_tree, protocols=("episodes", "doom")),
-    "decision-points": Kind(diagrams.decision_points, protocols=("episodes",)),
-    "landmarks": Kind(diagrams.landmarks, protocols=("lifelong", "cover", "pixels")),
+    "curves": Kind(seed_charts.curves, ("arms", "of", "log")),
+    "means": Kind(seed_charts.means, ("arms", "of", "log")),
+    "seeds": Kind(seed_charts.seeds, ("arms", "of", "log")),
+    "folds": Kind(seed_charts.folds, ("arms", "of")),
+    "scaling": Kind(seed_charts.scaling, ("arms", "of"), ("lifelong", "cover")),
+    "relative": Kind(seed_charts.relative, (), SUITES),
+    "problems": Kind(seed_charts.problems, protocols=SUITES),
+    "gate-over-training": Kind(learnt_pictures.gate_over_training, protocols=("composite",)),
+    "gate-in-trial": Kind(learnt_pictures.gate_in_trial, protocols=("composite",)),
+    "macro-tree": Kind(learnt_pictures.macro_tree, protocols=("episodes", "doom")),
+    "decision-points": Kind(learnt_pictures.decision_points, protocols=("episodes",)),
+    "landmarks": Kind(learnt_pictures.landmarks, protocols=("lifelong", "cover", "pixels")),
 }
 _USUAL = [Figure(kind="means", title="Means"), Figure(kind="curves", title="Curves")]
 
@@ -50,7 +50,7 @@ def draw(data: Data) -> Iterator[tuple[Figure, bytes, bytes]]:
     for spec in data.experiment.figures or _USUAL:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # such as about glyphs that the font lacks, in users' names
-            if not (charts.arms_of(data, spec) and (figure := KINDS[spec.kind].draw(data, spec))):
+            if not (seed_charts.arms_of(data, spec) and (figure := KINDS[spec.kind].draw(data, spec))):
                 continue
             png, pdf = io.BytesIO(), io.BytesIO()
             figure.savefig(png, format="png", dpi=100, metadata={"Software": None})

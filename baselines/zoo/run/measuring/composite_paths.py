@@ -6,15 +6,15 @@ import gymnasium as gym
 import numpy as np
 
 from baselines.zoo.config.schema import Run
-from baselines.zoo.run.building import trial
-from baselines.zoo.run.building.interfaces import HasModules
+from baselines.zoo.run.building import dry_run
+from baselines.zoo.run.building.algorithm_interfaces import HasModules
 from compose_envs.envs.room import RoomEnv
 from compose_envs.mdp.table import CONTINUES, SUCCESS
 from compose_envs.solver.optimal_values import solve
 
 
 def check(run: Run) -> None:
-    model = trial.check_tabular(run, RoomEnv)
+    model = dry_run.check_tabular(run, RoomEnv)
     room = model.env.envs[0].unwrapped
     seen = ["augmented"] if isinstance(model, HasModules) else ["augmented", "index"]
     if room.slip or room.obs_type not in seen:

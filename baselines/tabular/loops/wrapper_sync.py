@@ -15,7 +15,7 @@ from baselines.tabular.loops.monitor import CompactMonitor, add_episodes, is_pla
 from baselines.tabular.loops.session import DECISIONS, RETURN, START, STEPS
 from compose_envs.mdp.unwrap import wrappers_of
 from compose_envs.wrappers import RecordRegret
-from compose_envs.wrappers.extended import ExtendedActions, find_extended
+from compose_envs.wrappers.extended_actions import ExtendedActions, find_extended
 
 _ELAPSED_STEPS = "_elapsed_steps"  # TimeLimit has no public way to read or set its count
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from stable_baselines3.common.vec_env import VecEnv
 
-from compose_envs.wrappers.extended import check_rewards
+from compose_envs.wrappers.extended_actions import check_rewards
 
 
 def primitive_rewards(info: dict[str, Any], reward: float) -> list[float]:
