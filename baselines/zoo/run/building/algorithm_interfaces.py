@@ -59,6 +59,3 @@ class HasLandmarks(Protocol):
     """It learnt them in a Phase I, whose steps are charged."""
 
     landmarks: Landmarks
-
-    @property
-    def phase_one_steps(self) -> int: ...
