@@ -1,18 +1,18 @@
 action-repeat:
   algo: action-repeat
-  params: {gamma: 1, learning_rate: 0.7, epsilon: 0.0, q_init: -60, repeat: 3}
+  params: {gamma: 1, learning_rate: 0.7, epsilon: 0.0, q_init: -20, repeat: 4}
   tuning:
-    metric: regret
-    best: 48854.95177996678
+    metric: geometric_regret
+    best: 9781.62952220082
     trials: 40
     seeds: 5
     settings: {}
 dyna-q:
   algo: dyna-q
-  params: {model: samples, gamma: 1, learning_rate: 0.7, epsilon: 0.0, q_init: -1, planning_steps: 50}
+  params: {gamma: 1, model: samples, learning_rate: 0.7, epsilon: 0.0, q_init: -1, planning_steps: 50}
   tuning:
-    metric: regret
-    best: 10706.815682751467
+    metric: geometric_regret
+    best: 3122.37382873561
     trials: 40
     seeds: 5
     settings: {}
@@ -20,54 +20,54 @@ ez-greedy:
   algo: ez-greedy
   params: {gamma: 1, learning_rate: 0.7, epsilon: 0.0, q_init: -30}
   tuning:
-    metric: regret
-    best: 49670.10706140612
+    metric: geometric_regret
+    best: 13179.774614455415
     trials: 40
     seeds: 5
     settings: {}
 hmac:
   algo: hmac
-  params: {capacity: 256, gamma: 1, learning_rate: 1.0, epsilon: 0.1, q_init: -60}
+  params: {capacity: 256, gamma: 1, learning_rate: 1.0, epsilon: 0.0, q_init: -60}
   tuning:
-    metric: regret
-    best: 63046.18108354849
+    metric: geometric_regret
+    best: 19271.84497416972
     trials: 40
     seeds: 5
     settings: {}
 hmac-plus:
   algo: hmac-plus
-  params: {gamma: 1, learning_rate: 0.3, epsilon: 0.01, q_init: -20, replays: 4}
+  params: {gamma: 1, learning_rate: 0.3, epsilon: 0.01, q_init: -20, replays: 2}
   tuning:
-    metric: regret
-    best: 14112.500959001345
+    metric: geometric_regret
+    best: 3391.808504384329
     trials: 40
     seeds: 5
     settings: {}
 intra-option:
   algo: intra-option
-  params: {gamma: 1, learning_rate: 0.7, epsilon: 0.0, q_init: -15, repeat: 2}
+  params: {gamma: 1, learning_rate: 0.7, epsilon: 0.0, q_init: -30, repeat: 2}
   tuning:
-    metric: regret
-    best: 50479.15165611287
+    metric: geometric_regret
+    best: 12449.308152869613
     trials: 40
     seeds: 5
     settings: {}
 macro-planner:
   algo: macro-planner
-  params: {gamma: 1, curiosity: 0.03, confidence: 0.3, optimism: 0, retry_cost: 1000, second_exit_cost: 10, word_cost: 300,
+  params: {gamma: 1, curiosity: 0.1, confidence: 1, optimism: null, retry_cost: 1000, second_exit_cost: 100, word_cost: 100,
     max_length: 7}
   tuning:
-    metric: regret
-    best: 3839.193937724541
+    metric: geometric_regret
+    best: 1166.903830040549
     trials: 40
     seeds: 5
     settings: {}
 prioritized-sweeping:
   algo: prioritized-sweeping
-  params: {gamma: 1, curiosity: 0.1, confidence: 0.3, optimism: 0, retry_cost: 1000, second_exit_cost: 300}
+  params: {gamma: 1, curiosity: 0.1, confidence: 0.3, optimism: null, retry_cost: 1000, second_exit_cost: 100}
   tuning:
-    metric: regret
-    best: 4138.6282691550705
+    metric: geometric_regret
+    best: 1323.4026151600801
     trials: 40
     seeds: 5
     settings: {}
@@ -75,8 +75,8 @@ q-learning:
   algo: q-learning
   params: {gamma: 1, learning_rate: 0.7, epsilon: 0.003, q_init: -20}
   tuning:
-    metric: regret
-    best: 48793.10498598656
+    metric: geometric_regret
+    best: 12515.891155765457
     trials: 40
     seeds: 5
     settings: {}
