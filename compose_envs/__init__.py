@@ -8,36 +8,23 @@ from typing import TYPE_CHECKING, Any
 
 from compose_envs._registration import register_envs as _register_envs
 
-if TYPE_CHECKING:
-    from compose_envs.landmarks.landmark_values import Landmarks
-    from compose_envs.landmarks.sample_bound import visits_needed
-    from compose_envs.mdp.table import TabularMDP
-    from compose_envs.policies.optimal import optimal_policy
-    from compose_envs.policies.returns import evaluate, success_rate
-    from compose_envs.policies.solving import solve
-    from compose_envs.solver.hitting import diameter, eta, hitting_times, kappa
-    from compose_envs.solver.optimal_values import Solution
-    from compose_envs.tasks.machine import RewardMachine
-    from compose_envs.tasks.sampler import sample_tasks
+if TYPE_CHECKING:  # for editors and type checkers
+    from compose_envs.landmarks.landmark_values import Landmarks as Landmarks
+    from compose_envs.landmarks.sample_bound import visits_needed as visits_needed
+    from compose_envs.mdp.table import TabularMDP as TabularMDP
+    from compose_envs.policies.optimal import optimal_policy as optimal_policy
+    from compose_envs.policies.returns import evaluate as evaluate
+    from compose_envs.policies.returns import success_rate as success_rate
+    from compose_envs.policies.solving import solve as solve
+    from compose_envs.solver.hitting import diameter as diameter
+    from compose_envs.solver.hitting import eta as eta
+    from compose_envs.solver.hitting import hitting_times as hitting_times
+    from compose_envs.solver.hitting import kappa as kappa
+    from compose_envs.solver.optimal_values import Solution as Solution
+    from compose_envs.tasks.machine import RewardMachine as RewardMachine
+    from compose_envs.tasks.sampler import sample_tasks as sample_tasks
 
 __version__ = "0.3.0"
-__all__ = [
-    "Landmarks",
-    "RewardMachine",
-    "Solution",
-    "TabularMDP",
-    "diameter",
-    "eta",
-    "evaluate",
-    "hitting_times",
-    "kappa",
-    "optimal_policy",
-    "sample_tasks",
-    "solve",
-    "success_rate",
-    "visits_needed",
-]
-
 _MODULES = {
     "Landmarks": "landmarks.landmark_values",
     "RewardMachine": "tasks.machine",
@@ -50,6 +37,7 @@ _MODULES = {
     **dict.fromkeys(["diameter", "eta", "hitting_times", "kappa"], "solver.hitting"),
     **dict.fromkeys(["evaluate", "success_rate"], "policies.returns"),
 }
+__all__ = sorted(_MODULES)
 
 
 def __getattr__(name: str) -> Any:
