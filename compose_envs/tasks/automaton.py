@@ -1,9 +1,10 @@
 """What a task string and a reward machine have in common: both are automata that read the goals of each step."""
 
-from collections.abc import Set
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 STEPS_WITHOUT_LIMIT = 10_000  # the length that we assume for an episode, where nothing limits it
+
+State = int | str
 
 
 class Step(NamedTuple):
@@ -20,35 +21,12 @@ class Step(NamedTuple):
         return step + success * self.completes + failure * self.fails
 
 
-class Task(Protocol):
-    """Its state is `progress`, an integer of bits. It begins at 0."""
+class Edge(NamedTuple):
+    source: State
+    target: State
+    formula: str
+    reward: float
 
     @property
-    def goals(self) -> Set[str]:
-        """All that it mentions."""
-
-    @property
-    def is_endless(self) -> bool:
-        """Whether it cannot end in success."""
-
-    @property
-    def least_stages(self) -> int:
-        """A number of states that is known without listing them. Failures and overlapping goals add more."""
-
-    def watched(self, progress: int) -> list[str]:
-        """The goals whose visits matter now."""
-
-    def awaited(self, progress: int) -> list[str]:
-        """The goals that would move it on."""
-
-    def avoided(self, progress: int) -> list[str]:
-        """The goals that would make it fail, or a part of it."""
-
-    def step(self, progress: int, visited: Set[str]) -> Step: ...
-
-    def done(self, progress: int) -> bool: ...
-
-    def failed(self, progress: int) -> bool: ...
-
-    def cost_of_waiting(self, steps: int, step_reward: float, success_reward: float) -> float:
-        """A bound on what playing on for so many steps can cost. A greater penalty makes failing the worst plan."""
+    def effect(self) -> tuple[State, float]:
+        return self.target, self.reward

@@ -11,26 +11,29 @@ from compose_envs.tasks.parsing import Node, loop_of
 
 
 class Expression:
-    """The `Task` of a parsed string."""
+    """A parsed string as a task, whose `progress` begins at 0. `MachineTask` offers the same for a reward machine."""
 
     def __init__(self, root: Node) -> None:
         self.root = root
         self.goals = {leaf.symbol for leaf in root.leaves()}
-        self.least_stages = sum(_count(root))
+        self.least_stages = sum(_count(root))  # failures and overlapping goals add more
         self.can_fail = any(node.is_a("avoid") for node in root.walk())
         self._loop = loop_of(root)
-        self.is_endless = self._loop is not None
+        self.is_endless = self._loop is not None  # it cannot end in success
 
     def _open_mentions(self, progress: int) -> list[tuple[Node, bool]]:
         return list(_open_mentions(self.root, progress, self.can_fail))
 
     def watched(self, progress: int) -> list[str]:
+        """Return the goals whose visits matter now."""
         return list(dict.fromkeys(node.symbol for node, _ in self._open_mentions(progress)))
 
     def awaited(self, progress: int) -> list[str]:
+        """Return the goals that would move the task on."""
         return list(dict.fromkeys(node.symbol for node, is_avoided in self._open_mentions(progress) if not is_avoided))
 
     def avoided(self, progress: int) -> list[str]:
+        """Return the goals that would make the task fail, or a part of it."""
         return list(dict.fromkeys(node.symbol for node, is_avoided in self._open_mentions(progress) if is_avoided))
 
     def step(self, progress: int, visited: Set[str]) -> Step:
@@ -53,6 +56,7 @@ class Expression:
         return self.can_fail and _failed(self.root, progress)
 
     def cost_of_waiting(self, steps: int, step_reward: float, success_reward: float) -> float:
+        """Bound what playing on for so many steps can cost. A greater penalty makes failing the worst plan."""
         return steps * abs(step_reward) + abs(success_reward)
 
 

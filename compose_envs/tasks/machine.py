@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from compose_envs import _checks, _files
-from compose_envs.tasks import formulas, machine_file, string_to_machine
-from compose_envs.tasks.automaton import STEPS_WITHOUT_LIMIT
-from compose_envs.tasks.edge import Edge, State
+from compose_envs.tasks import formulas, machine_file
+from compose_envs.tasks.automaton import STEPS_WITHOUT_LIMIT, Edge, State
 from compose_envs.tasks.formulas import Clause
+from compose_envs.tasks.string_to_machine import DONE, FAILED, edges_of
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -54,17 +54,14 @@ class RewardMachine:
         self.initial = _checked_state(initial)
         self.failures = None if failures is None else _checked_states("failures", failures)
         self.terminal = _checked_states("terminal", terminal) | (self.failures or frozenset())
-        self._places = [f"line {number}" for number in _lines.edges] if _lines else []
-        self._place_of_initial = f"Line {_lines.initial}: " if _lines else ""
+        self._places = [f"line {k}" for k in _lines.edges] if _lines else [f"edge {k}" for k in range(len(given))]
         self._clauses: dict[Edge, list[Clause]] = {}
         self.edges = tuple(self._read_edge(number, edge) for number, edge in enumerate(given))
         self._leaving: dict[State, list[int]] = {}
         for number, edge in enumerate(self.edges):
             if edge.source not in self.terminal:
                 self._leaving.setdefault(edge.source, []).append(number)
-        self._check_names()
-        self._check_states()
-        self._refuse_names_never_entered()
+        self._check_states(f"Line {_lines.initial}: " if _lines else "")
         self._check_sizes()
         self.first_match = _checks.flag("first_match", first_match)
         self.may_be_ambiguous = not first_match and self._has_overlaps()
@@ -78,11 +75,9 @@ class RewardMachine:
         step, success = _checks.number("step_reward", step_reward), _checks.number("success_reward", success_reward)
         if failure_reward is None:
             failure_reward = -(STEPS_WITHOUT_LIMIT * abs(step) + abs(success))
-        edges = list(string_to_machine.edges_of(task, step, success, _checks.number("failure_reward", failure_reward)))
-        targets = {target for _, target, _, _ in edges}
-        return cls(
-            edges, terminal=targets & {string_to_machine.DONE}, failures=targets & {string_to_machine.FAILED}, name=task
-        )
+        edges = list(edges_of(task, step, success, _checks.number("failure_reward", failure_reward)))
+        targets = {edge.target for edge in edges}
+        return cls(edges, terminal=targets & {DONE}, failures=targets & {FAILED}, name=task)
 
     @classmethod
     def load(
@@ -133,9 +128,6 @@ class RewardMachine:
         }
         return json.dumps(arguments)
 
-    def _place(self, number: int) -> str:
-        return self._places[number] if self._places else f"edge {number}"
-
     def _read_edge(self, number: int, given: object) -> Edge:
         try:
             if isinstance(given, str) or not isinstance(given, Iterable) or len(parts := tuple(given)) != 4:
@@ -144,34 +136,29 @@ class RewardMachine:
             clauses = formulas.parse(formula)
             edge = Edge(_checked_state(source), _checked_state(target), formula, _checks.number("A reward", reward))
         except ValueError as error:
-            raise ValueError(f"{self._place(number).capitalize()}: {error}") from None
+            raise ValueError(f"{self._places[number].capitalize()}: {error}") from None
         self._clauses[edge] = clauses
         return edge
 
-    def _check_names(self) -> None:
-        """A misspelt state would silently be another one, which is never entered."""
+    def _check_states(self, place_of_initial: str) -> None:
+        """Refuse a dead end, and a misspelt state, which would silently be another one that is never entered."""
         mentioned = list(dict.fromkeys(state for edge in self.edges for state in edge[:2]))
         for state in sorted(self.terminal - set(mentioned), key=repr):
             kind = "failure" if state in (self.failures or ()) else "terminal"
             raise ValueError(_checks.unknown(f"{kind} state", state, mentioned))
-
-    def _refuse_names_never_entered(self) -> None:
+        if self.initial not in self._leaving:
+            cause = "is terminal" if self.initial in self.terminal else "has no edge"
+            raise ValueError(f"{place_of_initial}The initial state {self.initial!r} {cause}.")
+        for number in itertools.chain(*self._leaving.values()):
+            target = self.edges[number].target
+            if target not in self._leaving and target not in self.terminal:
+                place = self._places[number].capitalize()
+                raise ValueError(f"{place}: The state {target!r} has no edge, and is not terminal.")
         entered = dict.fromkeys([self.initial, *(edge.target for edge in self.edges)])
         for state, (number, *_) in self._leaving.items():
             if isinstance(state, str) and state not in entered:
                 cause = _checks.unknown("state", state, entered)
-                raise ValueError(f"{self._place(number).capitalize()} leaves a state that no edge enters. {cause}")
-
-    def _check_states(self) -> None:
-        if self.initial not in self._leaving:
-            cause = "is terminal" if self.initial in self.terminal else "has no edge"
-            raise ValueError(f"{self._place_of_initial}The initial state {self.initial!r} {cause}.")
-        for number in itertools.chain(*self._leaving.values()):
-            target = self.edges[number].target
-            if target not in self._leaving and target not in self.terminal:
-                raise ValueError(
-                    f"{self._place(number).capitalize()}: The state {target!r} has no edge, and is not terminal."
-                )
+                raise ValueError(f"{self._places[number].capitalize()} leaves a state that no edge enters. {cause}")
 
     def _check_sizes(self) -> None:
         _checks.within_limit("states in a machine", len(self.states), MAX_STATES)
@@ -229,7 +216,7 @@ class RewardMachine:
         for other in holding if self.may_be_ambiguous else ():
             if self.edges[other].effect != self.edges[first].effect:
                 raise ValueError(
-                    f"{self._place(first).capitalize()} and {self._place(other)} of {self.name!r} are ambiguous: in "
+                    f"{self._places[first].capitalize()} and {self._places[other]} of {self.name!r} are ambiguous: in "
                     f"state {state!r}, both hold on a step that visits {' and '.join(sorted(visited)) or 'no goal'}. "
                     "Make the formulas exclude each other, or make the RewardMachine with first_match=True."
                 )

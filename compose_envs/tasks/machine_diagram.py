@@ -7,7 +7,7 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from compose_envs import _checks
-from compose_envs.tasks.edge import Edge, State
+from compose_envs.tasks.automaton import Edge, State
 
 MAX_STATES = 50
 _LONGEST_LABEL = 40

@@ -5,6 +5,7 @@ import re
 from typing import NamedTuple
 
 from compose_envs import _checks
+from compose_envs.tasks.automaton import Edge, State
 
 MAX_BYTES = 1_000_000
 
@@ -13,8 +14,6 @@ _NUMBER = r"[-+]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:e[-+]?[0-9]+)?"
 _EDGE = re.compile(rf"""\( ?({_STATE}) ?, ?({_STATE}) ?, ?(?:'([^']*)'|"([^"]*)") ?,(.*)\) ?,?""")
 _REWARD = re.compile(rf"ConstantRewardFunction ?\( ?({_NUMBER}) ?\)|({_NUMBER})", re.IGNORECASE)
 _EXAMPLE = "(0,1,'a&!n',ConstantRewardFunction(0))"
-
-RawEdge = tuple[int, int, str, float]
 
 
 class Lines(NamedTuple):
@@ -41,7 +40,7 @@ def is_machine_text(text: str) -> bool:
     return len(statements) > 1 and re.fullmatch(_STATE, statements[0][1]) is not None
 
 
-def parse(text: str) -> tuple[int, list[int], list[RawEdge], Lines]:
+def parse(text: str) -> tuple[int, list[State], list[Edge], Lines]:
     """The initial state, the terminal states and the edges."""
     _checks.within_limit("characters in a reward machine's file", len(text), MAX_BYTES)
     statements = _statements(text)
@@ -55,19 +54,15 @@ def parse(text: str) -> tuple[int, list[int], list[RawEdge], Lines]:
     listed = None if rest[0][1].startswith("(") else _terminal_states(*rest.pop(0))
     edges = [_edge(*statement) for statement in rest]
     mentioned = {state for edge in edges for state in edge[:2]}
-    if listed is None:
-        terminal = sorted(mentioned - _states_with_a_future(edges))
+    if listed is None:  # in the older files, a state is terminal if it has no edge but a `True` loop
+        live = {edge.source for edge in edges if edge.target != edge.source or edge.formula.strip().lower() != "true"}
+        terminal = sorted(mentioned - live)
     else:  # a list may have spare states, but one with nothing else is a mistake, which the machine reports
         terminal = [state for state in listed if state in mentioned] or listed
     return int(initial), terminal, edges, Lines(first_line, [number for number, _ in rest])
 
 
-def _states_with_a_future(edges: list[RawEdge]) -> set[int]:
-    """In the older files, which list no terminal states, the others are those with no edge but a `True` loop."""
-    return {source for source, target, formula, _ in edges if target != source or formula.strip().lower() != "true"}
-
-
-def _terminal_states(number: int, line: str) -> list[int]:
+def _terminal_states(number: int, line: str) -> list[State]:
     inside = line[1:-1].strip().removesuffix(",")
     states = [state.strip() for state in inside.split(",")] if inside else []
     if not (line[0] + line[-1] == "[]" and all(re.fullmatch(_STATE, state) for state in states)):
@@ -78,7 +73,7 @@ def _terminal_states(number: int, line: str) -> list[int]:
     return list(map(int, states))
 
 
-def _edge(number: int, line: str) -> RawEdge:
+def _edge(number: int, line: str) -> Edge:
     edge = _EDGE.fullmatch(line)
     if edge is None:
         raise ValueError(f"Line {number}: Expected one edge, such as {_EXAMPLE}, not {line[:80]!r}.")
@@ -89,4 +84,4 @@ def _edge(number: int, line: str) -> RawEdge:
         raise ValueError(
             f"Line {number}: The reward must be a number, or ConstantRewardFunction of one, not {payment[:80]!r}."
         )
-    return int(source), int(target), single_quoted or double_quoted or "", float(reward[1] or reward[2])
+    return Edge(int(source), int(target), single_quoted or double_quoted or "", float(reward[1] or reward[2]))

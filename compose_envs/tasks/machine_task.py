@@ -2,14 +2,15 @@
 
 from collections.abc import Set
 
-from compose_envs.tasks.automaton import Step
-from compose_envs.tasks.edge import Edge, State
+from compose_envs.tasks.automaton import Edge, State, Step
 from compose_envs.tasks.machine import RewardMachine
 
 
 class MachineTask:
-    """The `Task` of a machine. From `first_bit` on, one bit says that it is done, one that it has failed, and one
-    stands for each state but the initial one.
+    """It does for a machine what `Expression` does for a string.
+
+    From `first_bit` on, one bit says that it is done, one that it has failed, and one stands for each state but the
+    initial one.
     """
 
     def __init__(self, machine: RewardMachine, first_bit: int) -> None:

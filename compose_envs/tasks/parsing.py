@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from compose_envs import _checks
 
+MAX_TASKS = 10_000
 MAX_CHARACTERS = 2_000
 MAX_NESTING = 32
 MAX_MENTIONS = 1_000

@@ -7,8 +7,9 @@ import numpy as np
 from compose_envs import _checks
 from compose_envs.mdp.table import CONTINUES, FAILURE, SUCCESS, TabularMDP, check_size
 from compose_envs.tasks.automaton import Step
-from compose_envs.tasks.task_set import MAX_CONTEXTS, TaskSet
+from compose_envs.tasks.task_set import TaskSet
 
+MAX_CONTEXTS = 100_000
 MAX_PRODUCT_STATES = 5_000_000
 SHAPING_GAMMA = 0.9  # for each change of stage, as published
 _PRECISION = 1e-9  # of the potentials
@@ -22,7 +23,7 @@ class Stages:
     """
 
     def __init__(self, tasks: TaskSet, goal_states: Mapping[str, np.ndarray], n_states: int) -> None:
-        self._check_size(tasks.least_contexts(), n_states)
+        self._check_size(sum(tasks[task].least_stages for task in range(len(tasks))), n_states)
         marks = np.zeros((n_states, len(goal_states)), bool)
         for column, states in enumerate(goal_states.values()):
             marks[states, column] = True

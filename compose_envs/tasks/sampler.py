@@ -1,14 +1,13 @@
 """Random tasks, split into some to train on and others to test on."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 
 from compose_envs import _checks
-from compose_envs.tasks.parsing import Node, Parser
+from compose_envs.tasks.parsing import MAX_TASKS, Node, Parser
 
-MAX_TASKS = 10_000
 MAX_LENGTH = 16
 _PATIENCE = 10_000  # draws in a row that bring no new task
 
@@ -40,20 +39,6 @@ def _meaning(node: Node) -> str:
     return f"{node.symbol}({','.join(sorted(parts) if node.symbol in ('&', '|') else parts)})"
 
 
-def _different(tasks: Iterator[str], goals: list[str]) -> Iterator[str]:
-    """Ends when it seems that there are no more."""
-    parser, seen, misses = Parser(goals), set(), 0
-    while misses < _PATIENCE:
-        task = next(tasks)
-        meaning = _meaning(parser.parse(task))
-        if meaning in seen:
-            misses += 1
-        else:
-            seen.add(meaning)
-            misses = 0
-            yield task
-
-
 def sample_tasks(
     goals: Iterable[str],
     n_train: int,
@@ -77,18 +62,24 @@ def sample_tasks(
     signs, avoid = read_operators(operators), _checks.number("avoid", avoid, 0, 1)
     rng = np.random.default_rng(_checks.count("seed", seed, 0))
 
-    def draws() -> Iterator[str]:
-        while True:
-            shuffled, length = [goals[k] for k in rng.permutation(len(goals))], rng.integers(2, longest + 1)
-            task = joined(shuffled[:length], signs, rng)
-            yield f"avoid({shuffled[-1]}, {task})" if length < len(goals) and rng.random() < avoid else task
-
     needed = n_train - len(goals) + n_test
-    composite = [task for _, task in zip(range(needed), _different(draws(), goals), strict=False)]
-    if len(composite) < needed:
-        raise ValueError(
-            f"You asked for {n_train + n_test} tasks, but found only {len(goals) + len(composite)} that differ. "
-            "Ask for fewer, or allow more goals, more operators or a larger max_length."
-        )
-    composite = [composite[k] for k in rng.permutation(needed)]  # short tasks are found first
+    parser = Parser(goals)
+    by_meaning: dict[str, str] = {}
+    misses = 0
+    while len(by_meaning) < needed:
+        if misses == _PATIENCE:
+            raise ValueError(
+                f"You asked for {n_train + n_test} tasks, but found only {len(goals) + len(by_meaning)} that differ. "
+                "Ask for fewer, or allow more goals, more operators or a larger max_length."
+            )
+        shuffled = [goals[k] for k in rng.permutation(len(goals))]
+        length = rng.integers(2, longest + 1)
+        task = joined(shuffled[:length], signs, rng)
+        if length < len(goals) and rng.random() < avoid:
+            task = f"avoid({shuffled[-1]}, {task})"
+        meaning = _meaning(parser.parse(task))
+        misses = misses + 1 if meaning in by_meaning else 0
+        by_meaning.setdefault(meaning, task)
+    composite = list(by_meaning.values())
+    rng.shuffle(composite)  # short tasks are found first
     return TaskSplit(train=[*goals, *composite[n_test:]], test=composite[:n_test])

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 
 from compose_envs import _checks
 from compose_envs.tasks import formulas
+from compose_envs.tasks.automaton import Edge, State
 from compose_envs.tasks.expression import Expression
 from compose_envs.tasks.formulas import Clause
 from compose_envs.tasks.parsing import Parser
@@ -11,7 +12,7 @@ from compose_envs.tasks.parsing import Parser
 DONE, FAILED = "done", "failed"
 MAX_WATCHED = 10  # every combination of these goals is tried
 
-Effect = tuple[int | str, float]  # where a step leads, and what it pays
+Effect = tuple[State, float]  # where a step leads, and what it pays
 Case = tuple[Clause, Effect]
 
 
@@ -46,7 +47,7 @@ def _clauses_by_effect(task: Expression, progress: int, rewards: tuple[float, ..
     return clauses
 
 
-def edges_of(text: str, *rewards: float) -> Iterator[tuple[int, int | str, str, float]]:
+def edges_of(text: str, *rewards: float) -> Iterator[Edge]:
     """`rewards` are those of a step, a success and a failure. States are numbered as they are found."""
     task = Expression(Parser().parse(text))
     found, numbers = [0], {0: 0}
@@ -56,4 +57,4 @@ def edges_of(text: str, *rewards: float) -> Iterator[tuple[int, int | str, str, 
                 numbers[target] = len(found)
                 found.append(target)
             state = target if isinstance(target, str) else numbers[target]
-            yield numbers[progress], state, formulas.spell(clauses), reward
+            yield Edge(numbers[progress], state, formulas.spell(clauses), reward)

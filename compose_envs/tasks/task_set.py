@@ -9,14 +9,11 @@ import numpy as np
 
 from compose_envs import _checks
 from compose_envs.tasks import machine_file
-from compose_envs.tasks.automaton import STEPS_WITHOUT_LIMIT, Task
+from compose_envs.tasks.automaton import STEPS_WITHOUT_LIMIT
 from compose_envs.tasks.expression import Expression
 from compose_envs.tasks.machine import RewardMachine
 from compose_envs.tasks.machine_task import MachineTask
-from compose_envs.tasks.parsing import Node, Parser
-
-MAX_TASKS = 10_000
-MAX_CONTEXTS = 100_000
+from compose_envs.tasks.parsing import MAX_TASKS, Node, Parser
 
 GivenTask = str | os.PathLike | RewardMachine
 Tasks = GivenTask | Iterable[GivenTask]  # one task, a list, or a dict from tasks to weights
@@ -77,7 +74,7 @@ class TaskSet:
             if isinstance(task, RewardMachine)
         }
         self.bit_names = parser.bit_names + [""] * max((task.n_bits for task in machines.values()), default=0)
-        self._tasks: list[Task] = [(self._expressions.get(k) or machines[k]) for k in range(len(given))]
+        self._tasks = [self._expressions.get(k) or machines[k] for k in range(len(given))]
 
     def _spelled_out(self, task: str) -> str:
         is_name = isinstance(task, str) and re.fullmatch(r"[\w-]+", task) and task not in self.goals
@@ -95,7 +92,7 @@ class TaskSet:
     def __len__(self) -> int:
         return len(self._tasks)
 
-    def __getitem__(self, number: int) -> Task:
+    def __getitem__(self, number: int) -> Expression | MachineTask:
         return self._tasks[number]
 
     @property
@@ -147,10 +144,6 @@ class TaskSet:
 
     def goals_used(self) -> set[str]:
         return {goal for task in self._tasks for goal in task.goals}
-
-    def least_contexts(self) -> int:
-        """A number of (task, progress) pairs that is known without listing them."""
-        return sum(task.least_stages for task in self._tasks)
 
     def cost_of_waiting(self, steps: int, step_reward: float, success_reward: float) -> float:
         """The most that an episode of `steps` can cost without failing."""
