@@ -75,7 +75,7 @@ class Landmarks:
             _checks.no_effect("learning_rate, an agent's phase_one_learning_rate,", "a cover is planned on counts")
         walk = walks.random_walk(env, steps, seed)
         if learning_rate is None or isinstance(places, int):
-            return cls(*_plan(walks.estimate_table(walk, n_states, n_actions)[0], places, eta), steps, fingerprint)
+            return cls(*_plan(walks.estimate_table(walk, n_states, n_actions), places, eta), steps, fingerprint)
         rate = _checks.number("learning_rate", learning_rate, 0, 1)
         q, v = np.zeros((n_states, n_actions, len(places))), np.zeros((n_states, len(places)))
         left, last_steps = np.zeros(n_states, bool), set()
@@ -105,7 +105,7 @@ class Landmarks:
                 lengths.append(len(chunk))
                 yield chunk
 
-        table, _ = walks.estimate_table(walk(), *sizes)
+        table = walks.estimate_table(walk(), *sizes)
         return cls(*_plan(table, places, None), sum(lengths), world.fingerprint)
 
     def __len__(self) -> int:

@@ -71,7 +71,8 @@ class TabularMDP:
         for name, dtype in _DTYPES.items():
             array = getattr(self, name)
             # Only arrays that nobody can write to are shared between tables.
-            if not (isinstance(array, np.ndarray) and array.dtype == dtype and _is_frozen(array)):
+            is_frozen = isinstance(array, np.ndarray) and array.flags.owndata and not array.flags.writeable
+            if not (is_frozen and array.dtype == dtype):
                 object.__setattr__(self, name, freeze(np.array(array, dtype)))
         self._normalize()
 
@@ -228,10 +229,6 @@ def check_size(n_outcomes: int) -> None:
 def freeze(array: np.ndarray) -> np.ndarray:
     array.setflags(write=False)
     return array
-
-
-def _is_frozen(array: np.ndarray) -> bool:
-    return not array.flags.writeable and array.flags.owndata
 
 
 def mask_of(size: int, members: np.ndarray | list[int] | int) -> np.ndarray:

@@ -111,8 +111,8 @@ def _stepped_walk(env: gym.Env, sizes: Iterable[int], rng: np.random.Generator) 
         yield chunk.astype(np.int64)
 
 
-def estimate_table(walk: Iterable[np.ndarray], n_states: int, n_actions: int) -> tuple[TabularMDP, np.ndarray]:
-    """The table that a walk's counts suggest, and which states it saw. An action never tried stays put."""
+def estimate_table(walk: Iterable[np.ndarray], n_states: int, n_actions: int) -> TabularMDP:
+    """Return the table that a walk's counts suggest. An action never tried stays put."""
     codes = np.empty(0, np.int64)
     counts: np.ndarray = np.empty(0)
     for chunk in walk:
@@ -126,7 +126,7 @@ def estimate_table(walk: Iterable[np.ndarray], n_states: int, n_actions: int) ->
     order = np.argsort(codes)
     codes, counts = codes[order], np.concatenate([counts, np.ones(len(untried))])[order]
     rows = codes // (2 * n_states)
-    table = TabularMDP(
+    return TabularMDP(
         n_actions,
         np.searchsorted(rows, np.arange(n_states * n_actions + 1)),
         counts / np.bincount(rows, counts)[rows],
@@ -135,4 +135,3 @@ def estimate_table(walk: Iterable[np.ndarray], n_states: int, n_actions: int) ->
         codes % 2 * FAILURE,
         uniform(n_states, seen),
     )
-    return table, seen

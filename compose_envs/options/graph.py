@@ -12,7 +12,6 @@ from scipy.sparse import csgraph
 from compose_envs import _checks
 from compose_envs.grid.hallways import MAX_ENTRIES
 from compose_envs.mdp import walks
-from compose_envs.mdp.table import TabularMDP
 from compose_envs.options.task_free import ObservedStates, primitive_env, task_free_table
 from compose_envs.solver.evaluation import possible_moves
 from compose_envs.wrappers import Option
@@ -58,7 +57,6 @@ class StateGraph:
     """
 
     def __init__(self, env: gym.Env, transitions: Transitions | None = None) -> None:
-        self.table: TabularMDP
         self._as_part: Callable[[np.ndarray], Any] = np.asarray
         env = primitive_env(env)
         if transitions is None:
@@ -66,7 +64,7 @@ class StateGraph:
             self._as_part = ObservedStates(env, self.table.n_states).part
         else:
             sizes = walks.discrete_sizes(env)
-            self.table, _ = walks.estimate_table([_checked_transitions(transitions, *sizes)], *sizes)
+            self.table = walks.estimate_table([_checked_transitions(transitions, *sizes)], *sizes)
         self._layout = getattr(env.unwrapped, "layout", None)
 
         moves = possible_moves(self.table)
@@ -81,9 +79,6 @@ class StateGraph:
         """Of one part, without directions or weights."""
         edges = self.edges[part][:, part]
         return (edges + edges.T).astype(float)
-
-    def part_of(self, state: int) -> np.ndarray:
-        return next(part for part in self.parts if state in part)
 
     def checked_count(self, n: int) -> int:
         n = _checks.count("n", n, 0)

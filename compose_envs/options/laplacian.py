@@ -6,7 +6,7 @@ the latest releases let us seed.
 
 import itertools
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 import numpy as np
 from scipy import linalg, sparse
@@ -38,11 +38,9 @@ def smoothest_eigenvectors(adjacency: sparse.csr_matrix, count: int, normed: boo
     return values[:count], vectors * np.sign(vectors[np.arange(count), peaks])[:, None]
 
 
-def _probes(size: int) -> Iterator[np.ndarray]:
-    """Yield vectors that have a share in every eigenvector, the same ones on each call."""
-    rng = np.random.default_rng(0)
-    while True:
-        yield rng.normal(size=size)
+def _probes(count: int, size: int) -> np.ndarray:
+    """Return rows that have a share in every eigenvector, the same ones on each call."""
+    return np.random.default_rng(0).normal(size=(count, size))
 
 
 def _in_a_fixed_basis(values: np.ndarray, vectors: np.ndarray, count: int) -> np.ndarray:
@@ -52,7 +50,7 @@ def _in_a_fixed_basis(values: np.ndarray, vectors: np.ndarray, count: int) -> np
     """
     firsts = np.flatnonzero(np.diff(values, prepend=-np.inf) > _SAME)
     spaces = np.split(vectors, firsts[1:])[: np.searchsorted(firsts, count)]
-    probes = np.array(list(itertools.islice(_probes(vectors.shape[1]), min(max(map(len, spaces)), count))))
+    probes = _probes(min(max(map(len, spaces)), count), vectors.shape[1])
     return np.vstack([np.linalg.qr(space @ probes[: len(space)].T)[0].T @ space for space in spaces])[:count]
 
 
@@ -66,7 +64,7 @@ def _least_eigenpairs(laplacian: sparse.csr_matrix, trivial: np.ndarray, count: 
     inverse = factorize(laplacian + _SHIFT * sparse.identity(len(trivial))).solve
     values, vectors = np.zeros(1), trivial[None] / linalg.norm(trivial)
     cutoff = math.inf
-    for probe in itertools.islice(_probes(len(trivial)), count):
+    for probe in _probes(count, len(trivial)):
         found = _lanczos(inverse, probe, vectors, count, cutoff)
         if not len(found):
             break

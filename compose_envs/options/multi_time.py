@@ -1,6 +1,5 @@
 """The multi-time model of an option (Sutton, Precup and Singh 1999, Section 3)."""
 
-import math
 from typing import NamedTuple
 
 import gymnasium as gym
@@ -63,7 +62,6 @@ def model_of(course: Course, gamma: float) -> tuple[np.ndarray, sparse.csr_array
     """The `reward` and the `transitions` of an `OptionModel`."""
     begins = _beginnings(course)
     transitions = sparse.csr_array(begins @ Endings(course).discounted(gamma))
-    transitions.eliminate_zeros()
     return begins @ chain_values(course.keeps, course.reward, course.finishing, gamma), transitions
 
 
@@ -105,7 +103,8 @@ class Endings:
 
     def __init__(self, course: Course) -> None:
         self._course, n_states = course, course.stops.shape[1]
-        self._inner = inner = (course.keeps.getnnz(axis=0) > 0) & can_reach(course.keeps, course.may_stop)
+        may_stop = course.stops.getnnz(axis=1) > 0
+        self._inner = inner = (course.keeps.getnnz(axis=0) > 0) & can_reach(course.keeps, may_stop)
         self._chain = Chain(course.keeps, course.finishing).within(inner)
         self._stops = course.stops[inner].tocoo()
         n_regions, self._regions = csgraph.connected_components(self._chain.moves, directed=False)
@@ -113,12 +112,8 @@ class Endings:
         exits, self._exit_of = np.unique(codes, return_inverse=True)
         self._exit_states = exits % n_states
         self._first_exit = np.searchsorted(exits // n_states, np.arange(n_regions + 1))
-        self._shape = int(inner.sum()), int(np.diff(self._first_exit).max(initial=0))
-
-    @property
-    def size(self) -> int:
-        """The entries that the solve needs."""
-        return math.prod(self._shape)
+        self._most_exits = int(np.diff(self._first_exit).max(initial=0))
+        self.size = int(inner.sum()) * self._most_exits  # the entries that the solve needs
 
     def discounted(self, gamma: float) -> sparse.csr_matrix:
         """As [point, state]."""
@@ -127,7 +122,7 @@ class Endings:
             return gamma * course.stops
         _checks.within_limit("entries in an option's model (states × places to end)", self.size, MAX_ENTRIES)
         first_exit = self._first_exit[self._regions]
-        sides = np.zeros(self._shape, order="F")
+        sides = np.zeros((len(first_exit), self._most_exits), order="F")
         sides[stops.row, self._exit_of - first_exit[stops.row]] = gamma * stops.data
         solved = sparse.coo_matrix(totals(self._chain.discounted(gamma), sides))
         states = self._exit_states[first_exit[solved.row] + solved.col]

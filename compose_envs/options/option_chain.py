@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from compose_envs import _checks
-from compose_envs.mdp.table import TabularMDP
+from compose_envs.mdp.table import TabularMDP, mask_of
 from compose_envs.options.option_tables import NO_ACTION, OptionTables
 from compose_envs.solver.evaluation import can_reach, markov_chain
 
@@ -18,7 +18,8 @@ class Course(NamedTuple):
     """A *point* is a state in which the option is about to act or, under a step limit, a state at a certain age.
 
     `keeps[point, point]` is the probability of a step after which the option goes on, and `stops[point, state]` that
-    of a step after which it ends. `ending[point]` is the probability that the episode ends.
+    of a step after which it ends. `ending[point]` is the probability that the episode ends. Neither matrix stores
+    a zero, since SciPy's products drop them.
     """
 
     first: np.ndarray  # for each state, the point at which the option begins, or CANNOT_START
@@ -27,10 +28,6 @@ class Course(NamedTuple):
     ending: np.ndarray
     keeps: sparse.csr_matrix
     stops: sparse.csr_matrix
-
-    @property
-    def may_stop(self) -> np.ndarray:
-        return self.stops.getnnz(axis=1) > 0
 
     @property
     def finishing(self) -> np.ndarray:
@@ -44,7 +41,7 @@ class Course(NamedTuple):
 
     def restricted_to_reachable(self) -> "Course":
         starts = self.first[self.first != CANNOT_START]
-        kept = can_reach(self.keeps.T, np.isin(np.arange(len(self.states)), starts))
+        kept = can_reach(self.keeps.T, mask_of(len(self.states), starts))
         numbers = np.append(np.cumsum(kept) - 1, CANNOT_START)
         columns = self.states[kept], self.reward[kept], self.ending[kept]
         return Course(numbers[self.first], *columns, self.keeps[kept][:, kept], self.stops[kept])
@@ -55,8 +52,7 @@ def course_of(table: TabularMDP, option: OptionTables) -> Course:
     moves, reward, ending = markov_chain(table, option.policy[:, None] == np.arange(table.n_actions))
     keeps, stops = (moves @ sparse.diags(share) for share in (1 - option.termination, option.termination))
     first = np.where(option.initiation, states, CANNOT_START)
-    course = Course(first, states, reward, ending, _without_zeros(keeps), _without_zeros(stops))
-    course = course.restricted_to_reachable()
+    course = Course(first, states, reward, ending, keeps, stops).restricted_to_reachable()
     if option.max_steps is not None:
         course = _with_step_limit(course, option.max_steps, moves[course.states]).restricted_to_reachable()
     for state in course.states[option.policy[course.states] == NO_ACTION][:1]:
@@ -64,17 +60,11 @@ def course_of(table: TabularMDP, option: OptionTables) -> Course:
     return course
 
 
-def _without_zeros(matrix: sparse.spmatrix) -> sparse.csr_matrix:
-    matrix = matrix.tocsr()
-    matrix.eliminate_zeros()
-    return matrix
-
-
 def _with_step_limit(course: Course, max_steps: int, moves: sparse.csr_matrix) -> Course:
     """A copy of the points for each age. At the last age, all `moves` stop."""
     _checks.within_limit("points in an option (states × its step limit)", len(course.states) * max_steps, MAX_POINTS)
     columns = (np.tile(column, max_steps) for column in (course.states, course.reward, course.ending))
-    keeps = _without_zeros(sparse.kron(sparse.eye(max_steps, k=1), course.keeps, "csr"))
+    keeps = sparse.kron(sparse.eye(max_steps, k=1), course.keeps, "csr")
     stops = sparse.vstack([course.stops] * (max_steps - 1) + [moves], "csr")
     return Course(course.first, *columns, keeps, stops)  # type: ignore[call-arg, arg-type]
 

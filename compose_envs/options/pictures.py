@@ -16,7 +16,7 @@ from compose_envs.envs.grid import GridEnv
 from compose_envs.envs.room import RoomEnv
 from compose_envs.grid import drawing
 from compose_envs.grid.layout import MOVES, Layout
-from compose_envs.mdp.table import hidden_table
+from compose_envs.mdp.table import hidden_table, mask_of
 from compose_envs.options.option_chain import course_of
 from compose_envs.options.option_tables import NO_ACTION, given_option
 from compose_envs.options.task_free import task_free_table
@@ -40,7 +40,7 @@ def draw_option(env: gym.Env, option: GivenOption, path: FileName = None) -> Fig
     layout, world = _layout_of(env), task_free_table(env)
     tables = given_option(env, option, world)
     course = course_of(world, tables)
-    acts = np.isin(np.arange(world.n_states), course.states)
+    acts = mask_of(world.n_states, course.states)
     arrives = acts | (course.stops.getnnz(axis=0) > 0)
 
     figure, (starts, moves, ends) = _maps(layout, ["Initiation set", "Policy", "Probability of ending"])

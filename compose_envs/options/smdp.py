@@ -24,14 +24,6 @@ class Actions(NamedTuple):
     allowed: np.ndarray  # [state, action]
 
 
-class _Model(NamedTuple):
-    """An option's model, from each state."""
-
-    reward: np.ndarray
-    transitions: sparse.csr_array
-    ending: np.ndarray  # what the transitions leave of 1
-
-
 def masks_primitives(env: object) -> bool:
     wrapper = option_wrapper(env)
     return wrapper is not None and not wrapper.primitives
@@ -64,12 +56,8 @@ def solve_without_primitives(env: gym.Env, gamma: float, horizon: int | None) ->
     if horizon is not None:
         return _solve_with_horizon(actions, gamma, horizon)
 
-    models = [_Model(*model_of(course, gamma), shortfall(course, gamma)) for course in actions.courses]
-    rewards = np.column_stack([model.reward for model in models])
-    usable = actions.allowed & (rewards != -np.inf)
-    if not np.isfinite(rewards[usable]).all():
-        raise ValueError("An option never ends, and its return has no limit. Pass a horizon, or a gamma below 1.")
-    solution = optimal_values.solve(_table_of_models(models, usable, actions.table.start))
+    table, usable = _table_of_models(actions, gamma)
+    solution = optimal_values.solve(table)
     policy = np.where(np.isfinite(solution.v), solution.policy, actions.allowed.argmax(axis=1))
     return Solution(np.where(usable, solution.q, -np.inf), solution.v, policy, solution.start_value)
 
@@ -92,27 +80,33 @@ def option_values(env: gym.Env, v: np.ndarray, gamma: float, horizon: int | None
     return columns[:, n_primitives:]
 
 
-def _table_of_models(models: list[_Model], usable: np.ndarray, start: np.ndarray) -> TabularMDP:
-    """An undiscounted MDP with the same values, in which the discount is a chance that the episode ends.
+def _table_of_models(actions: Actions, gamma: float) -> tuple[TabularMDP, np.ndarray]:
+    """Return an undiscounted MDP with the same values, in which the discount is a chance that the episode ends.
 
-    An action that is not usable stays put at a cost, so that it is never the best.
+    It comes with a mask of the usable actions. Any other stays put at a cost, so that it is never the best.
     """
+    payments, transitions = zip(*(model_of(course, gamma) for course in actions.courses), strict=True)
+    rewards = np.column_stack(payments)
+    usable = actions.allowed & (rewards != -np.inf)
+    if not np.isfinite(rewards[usable]).all():
+        raise ValueError("An option never ends, and its return has no limit. Pass a horizon, or a gamma below 1.")
     n_states, n_actions = usable.shape
-    _checks.within_limit("outcomes in the options' models", sum(m.transitions.nnz for m in models), MAX_OUTCOMES)
+    _checks.within_limit("outcomes in the options' models", sum(jumps.nnz for jumps in transitions), MAX_OUTCOMES)
     blocks = []
-    for model, where in zip(models, usable.T, strict=True):
-        moves = sparse.diags(1.0 * where) @ model.transitions + sparse.diags(1.0 * ~where)
-        ending = sparse.csr_matrix((where * model.ending)[:, None])
+    for course, jumps, where in zip(actions.courses, transitions, usable.T, strict=True):
+        moves = sparse.diags(1.0 * where) @ jumps + sparse.diags(1.0 * ~where)
+        ending = sparse.csr_matrix((where * shortfall(course, gamma))[:, None])
         blocks.append(sparse.hstack([moves, ending]))
     by_state = np.arange(n_states * n_actions).reshape(n_actions, -1).T.ravel()
     rows = sparse.csr_matrix(sparse.vstack(blocks))[by_state]
     rows.eliminate_zeros()
 
-    rewards = np.where(usable, np.column_stack([model.reward for model in models]), -1.0).ravel()
+    rewards = np.where(usable, rewards, -1.0).ravel()
     rewards /= np.asarray(rows.sum(axis=1)).ravel()
     ends = rows.indices == n_states
     outcomes = np.where(ends, 0, rows.indices), np.repeat(rewards, np.diff(rows.indptr))
-    return TabularMDP(n_actions, rows.indptr, rows.data, *outcomes, np.where(ends, SUCCESS, CONTINUES), start)
+    endings = np.where(ends, SUCCESS, CONTINUES)
+    return TabularMDP(n_actions, rows.indptr, rows.data, *outcomes, endings, actions.table.start), usable
 
 
 def _one_step_earlier(courses: Course, u: np.ndarray, v: np.ndarray, gamma: float) -> np.ndarray:
@@ -137,13 +131,13 @@ def _solve_with_horizon(actions: Actions, gamma: float, horizon: int) -> Solutio
 
 def _begins(courses: Course, allowed: np.ndarray, policy: np.ndarray) -> sparse.csr_matrix:
     """As in the wrapper, an action that is masked runs the first that is allowed."""
-    weights = action_weights(policy, allowed.shape).astype(float)  # type: ignore[arg-type]
+    weights = action_weights(policy, allowed.shape).astype(float)
     weights[np.arange(len(allowed)), allowed.argmax(axis=1)] += (weights * ~allowed).sum(axis=1)
     return choices(courses, weights * allowed)
 
 
 def evaluate(env: gym.Env, policy: np.ndarray, gamma: float, horizon: int | None) -> np.ndarray:
-    actions, gamma = _actions_of(env, not masks_primitives(env)), _checks.number("gamma", gamma, 0, 1)
+    actions = _actions_of(env, not masks_primitives(env))
     if horizon is None:
         courses = joined([as_one_jump(course, gamma) for course in actions.courses])
         begins = _begins(courses, actions.allowed, policy)
@@ -151,7 +145,6 @@ def evaluate(env: gym.Env, policy: np.ndarray, gamma: float, horizon: int | None
         return begins @ chain_values(moves, courses.reward, courses.ending, gamma)
 
     courses, n_states = joined(actions.courses), actions.table.n_states
-    horizon = _checks.count("horizon", horizon)
     is_timed = policy.shape == (horizon, n_states) and policy.dtype.kind in "iu"
     u, v = np.zeros(len(courses.states)), np.zeros(n_states)
     for time in reversed(range(horizon)):

@@ -7,6 +7,7 @@ from compose_envs import _checks
 from compose_envs.grid import hallways
 from compose_envs.mdp.table import FAILURE, mask_of
 from compose_envs.options.graph import StateGraph, Transitions, warn_if_fewer
+from compose_envs.options.laplacian import DIGITS
 from compose_envs.options.task_free import ObservedStates, primitive_env
 from compose_envs.solver.hitting import toward
 from compose_envs.solver.optimal_values import action_values, best_actions, optimal_values
@@ -14,16 +15,15 @@ from compose_envs.wrappers import Option
 
 _SEARCHED_STATES = 4_000_000  # by betweenness, over all its searches. That is exact up to 2,000 states
 _FEWEST_SOURCES = 20
-_DIGITS = 9  # values that agree to so many are ties, which go to the first state
 
 
 def way_to(graph: StateGraph, goal: int) -> tuple[np.ndarray, np.ndarray]:
     """The states of the goal's part, nearest first, and the policy that takes the fewest expected steps to it."""
-    part = graph.part_of(goal)
+    part = next(part for part in graph.parts if goal in part)
     inside = graph.table.ending_at(~mask_of(graph.table.n_states, part), FAILURE)
     task = toward(inside, goal, failure_cost=10 * len(part))
     values = optimal_values(task)
-    nearest_first = part[np.argsort(-values[part].round(_DIGITS), kind="stable")]
+    nearest_first = part[np.argsort(-values[part].round(DIGITS), kind="stable")]
     return nearest_first[1:], best_actions(task, action_values(task, values, 1.0)).argmax(axis=1)
 
 
@@ -47,7 +47,7 @@ def _bottlenecks(graph: StateGraph) -> list[int]:
         directed = nx.from_scipy_sparse_array(graph.edges[part][:, part], create_using=nx.DiGraph)
         by_node = nx.betweenness_centrality(directed, n_sources if n_sources < len(part) else None, False, seed=0)
         paths = np.array([by_node[node] for node in range(len(part))])
-        paths = (paths / len(part) ** 2).round(_DIGITS) * len(part) ** 2
+        paths = (paths / len(part) ** 2).round(DIGITS) * len(part) ** 2
         highest_neighbour = graph.adjacency(part).multiply(paths).max(axis=1).toarray().ravel()
         peaks = (paths >= highest_neighbour) & (paths > 0)
         found += zip((-paths[peaks]).tolist(), part[peaks].tolist(), strict=True)

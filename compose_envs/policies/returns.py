@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from compose_envs import _checks
-from compose_envs.mdp.table import SUCCESS, TabularMDP
+from compose_envs.mdp.table import SUCCESS, TabularMDP, as_table
 from compose_envs.mdp.unwrap import time_limit_of
 from compose_envs.options import smdp
 from compose_envs.options.task_free import as_env
@@ -34,13 +34,15 @@ def evaluate(
     for each time step. An endless undiscounted return is -inf, +inf or, with rewards of both signs, NaN. On an env with
     `OptionActions`, the actions may be options.
     """
-    if not (hasattr(policy, "predict") or callable(policy)):
-        actions = np.asarray(policy)
-        if smdp.needs_options(env_or_mdp, actions):
-            return smdp.evaluate(as_env(env_or_mdp), actions, gamma, horizon)
-        return evaluation.evaluate(env_or_mdp, actions, gamma, horizon)
-    chain, horizon = _chain_and_horizon(env_or_mdp, policy, horizon, deterministic)
-    return _mean_return(chain, gamma, horizon)
+    gamma = _checks.number("gamma", gamma, 0, 1)
+    if hasattr(policy, "predict") or callable(policy):
+        chain, horizon = _chain_and_horizon(env_or_mdp, policy, horizon, deterministic)
+        return _mean_return(chain, gamma, horizon)
+    actions = np.asarray(policy)
+    horizon = None if horizon is None else _checks.count("horizon", horizon)
+    if smdp.needs_options(env_or_mdp, actions):
+        return smdp.evaluate(as_env(env_or_mdp), actions, gamma, horizon)
+    return evaluation.evaluate(as_table(env_or_mdp), actions, gamma, horizon)
 
 
 def success_rate(env: gym.Env, model: Model, horizon: int | None = None, deterministic: bool = True) -> float:

@@ -1,25 +1,18 @@
 """The exact value of a given policy."""
 
-import gymnasium as gym
 import numpy as np
-from numpy.typing import ArrayLike
 from scipy import sparse
 from scipy.sparse import csgraph
 
-from compose_envs import _checks
-from compose_envs.mdp.table import CONTINUES, ROUNDING, TabularMDP, as_table, mask_of
+from compose_envs.mdp.table import CONTINUES, ROUNDING, TabularMDP, mask_of
 from compose_envs.solver.absorbing import MOST_STEPS, Chain, totals
 
 
-def evaluate(
-    env_or_mdp: gym.Env | TabularMDP, policy: ArrayLike, gamma: float = 1.0, horizon: int | None = None
-) -> np.ndarray:
+def evaluate(mdp: TabularMDP, policy: np.ndarray, gamma: float = 1.0, horizon: int | None = None) -> np.ndarray:
     """Return what `compose_envs.evaluate` gives for a table of primitive actions."""
-    mdp, gamma = as_table(env_or_mdp), _checks.number("gamma", gamma, 0, 1)
-    policy, shape = np.asarray(policy), (mdp.n_states, mdp.n_actions)
+    shape = mdp.n_states, mdp.n_actions
     if horizon is None:
         return chain_values(*markov_chain(mdp, action_weights(policy, shape)), gamma)
-    horizon = _checks.count("horizon", horizon)
     timed = policy.shape == (horizon, mdp.n_states) and policy.dtype.kind in "iu"
     v = np.zeros(mdp.n_states)
     for time in reversed(range(horizon)):
@@ -29,7 +22,7 @@ def evaluate(
     return v
 
 
-def action_weights(policy: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
+def action_weights(policy: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
     """The probability of each action in each state."""
     if policy.shape == shape[:1] and policy.dtype.kind in "iu" and policy.min() >= 0 and policy.max() < shape[1]:
         return policy[:, None] == np.arange(shape[1])

@@ -90,9 +90,8 @@ def best_actions(mdp: TabularMDP, q: np.ndarray) -> np.ndarray:
 def _stationary_policy(mdp: TabularMDP, q: np.ndarray, v: np.ndarray, gamma: float) -> np.ndarray:
     is_best = best_actions(mdp, q)
     policy = is_best.argmax(axis=1)
-    circling_costs = gamma == 1 and endless_episodes.least_cost(mdp) > 1e-6 * np.abs(v).max(
-        where=np.isfinite(v), initial=0
-    )
+    largest = np.abs(v).max(where=np.isfinite(v), initial=0)
+    circling_costs = gamma == 1 and endless_episodes.least_cost(mdp) > 1e-6 * largest
     if gamma == 0 or circling_costs:
         return policy
     moves, _, ending = markov_chain(mdp, policy[:, None] == np.arange(mdp.n_actions))
@@ -132,9 +131,14 @@ def values_under_limit(mdp: TabularMDP, horizon: int | None) -> np.ndarray:
     """Return the best undiscounted return from each state, which regret is measured against."""
     if horizon is None:
         return solve(mdp).v
-    if (unlimited := _values_if_the_limit_is_idle(mdp, horizon)) is not None:
-        return unlimited
-    return values_within(mdp, horizon)
+    least_cost = endless_episodes.least_cost(mdp)
+    unlimited = None
+    if 1e-6 < least_cost < np.inf:  # where every step costs, a long limit plays no part, and there are quicker ways
+        if mdp.deterministic:
+            unlimited = _shortest_path_values(mdp, horizon, least_cost)
+        elif mdp.n_states >= _MANY_STATES and horizon > _SWEEPS:
+            unlimited = _values_out_of_the_limits_reach(mdp, horizon, least_cost)
+    return values_within(mdp, horizon) if unlimited is None else unlimited
 
 
 def values_within(mdp: TabularMDP, steps: int, gamma: float = 1.0) -> np.ndarray:
@@ -145,22 +149,9 @@ def values_within(mdp: TabularMDP, steps: int, gamma: float = 1.0) -> np.ndarray
     return v
 
 
-def _values_if_the_limit_is_idle(mdp: TabularMDP, horizon: int) -> np.ndarray | None:
-    """Where every step costs, a long time limit plays no part, and there are quicker ways than backward induction."""
-    least_cost = endless_episodes.least_cost(mdp)
-    if not 1e-6 < least_cost < np.inf:
-        return None
-    if mdp.deterministic:
-        return _shortest_path_values(mdp, horizon, least_cost)
-    if mdp.n_states >= _MANY_STATES and horizon > _SWEEPS:
-        return _values_out_of_the_limits_reach(mdp, horizon, least_cost)
-    return None
-
-
 def _shortest_path_values(mdp: TabularMDP, horizon: int, least_cost: float) -> np.ndarray | None:
     """The values of a table without chance, if the time limit plays no part. Otherwise None."""
-    everything, nowhere = np.ones(len(mdp.reward), bool), np.zeros(mdp.n_states, bool)
-    policy, order = _shortest_paths(mdp, everything, nowhere)
+    policy, order = _shortest_paths(mdp)
     v = np.full(mdp.n_states, -np.inf)
     longest_path = backups.follow_paths(mdp.outcomes, policy, order, v)
     waiting_for_the_limit = -least_cost * horizon
@@ -183,19 +174,13 @@ def _values_out_of_the_limits_reach(mdp: TabularMDP, horizon: int, least_cost: f
     return v if 2 * slack**2 > _NEGLIGIBLE * horizon * spread**2 else None
 
 
-def _shortest_paths(mdp: TabularMDP, usable: np.ndarray, can_rest: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _shortest_paths(
+    mdp: TabularMDP, usable: np.ndarray | bool = True, can_rest: np.ndarray | bool = False
+) -> tuple[np.ndarray, np.ndarray]:
+    rows = np.full(mdp.n_states * mdp.n_actions, usable)
+    places = np.full(mdp.n_states, can_rest)
     top = float(mdp.reward[mdp.ending != CONTINUES].max(initial=0.0))
-    return interruptibly(lambda: backups.shortest_paths(mdp.outcomes, usable, can_rest, top), mdp.n_states)
-
-
-def _first_policy(mdp: TabularMDP, can_rest: np.ndarray, sure: bool) -> tuple[np.ndarray, np.ndarray]:
-    """Head for the nearest ending. If `sure`, use no action that risks a state without one."""
-    alive = np.ones(mdp.n_states, bool)
-    while True:
-        policy, order = _shortest_paths(mdp, endless_episodes.rows_within(mdp, alive), can_rest)
-        if not sure or len(order) == alive.sum():
-            return policy, order
-        alive = policy != DOOMED
+    return interruptibly(lambda: backups.shortest_paths(mdp.outcomes, rows, places, top), mdp.n_states)
 
 
 def _iterate(mdp: TabularMDP, gamma: float, policy: np.ndarray, order: np.ndarray, can_rest: np.ndarray) -> np.ndarray:
@@ -239,10 +224,9 @@ def _usual_values(mdp: TabularMDP, gamma: float = 1.0) -> np.ndarray:
     They are optimal unless episodes are very long.
     """
     if gamma < 1:
-        nowhere = np.zeros(mdp.n_states, bool)
-        policy, order = _first_policy(mdp, nowhere, sure=False)
+        policy, order = _shortest_paths(mdp)
         order = np.concatenate([order, np.flatnonzero(policy == DOOMED)])
-        return _sweep_or_iterate(mdp, gamma, np.maximum(policy, 0), order, nowhere)
+        return _sweep_or_iterate(mdp, gamma, np.maximum(policy, 0), order, np.zeros(mdp.n_states, bool))
     if endless_episodes.least_cost(mdp) >= 0:
         return _sweep_or_iterate(mdp, 1.0, *_ending_or_resting(mdp))
     bounded, unbounded, stopping_values = _without_paying_loops(mdp)
@@ -259,8 +243,12 @@ def _usual_values(mdp: TabularMDP, gamma: float = 1.0) -> np.ndarray:
 def _ending_or_resting(mdp: TabularMDP) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """A policy that is sure to end the episode or to come to rest, the states in its order, and where it may rest."""
     can_rest = np.asarray(endless_episodes.resting_rows(mdp).any(axis=1))
-    policy, order = _first_policy(mdp, can_rest, sure=True)
-    return policy, order, can_rest
+    alive = np.ones(mdp.n_states, bool)
+    while True:  # until no action in use risks a state that has neither
+        policy, order = _shortest_paths(mdp, endless_episodes.rows_within(mdp, alive), can_rest)
+        if len(order) == alive.sum():
+            return policy, order, can_rest
+        alive = policy != DOOMED
 
 
 def _without_paying_loops(mdp: TabularMDP) -> tuple[TabularMDP, np.ndarray, np.ndarray]:
