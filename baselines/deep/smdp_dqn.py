@@ -1,6 +1,7 @@
 """DQN for a semi-Markov decision process (Bradtke and Duff 1995; Sutton, Precup and Singh 1999)."""
 
 import contextlib
+import hashlib
 import io
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -22,9 +23,10 @@ from baselines.agent_base.masks_and_rewards import MaskReader, checked_mask, pri
 from baselines.agent_base.model_files import written_whole
 from baselines.agent_base.stored_agent import Structure
 from baselines.deep.buffers import DictSMDPBuffer, Observations, Slots, SMDPBuffer
-from baselines.deep.mask_memory import REMEMBERED_MASKS, observation_keys, pack_masks, unpack_masks
 from baselines.deep.networks import has_fused_adam, keep_own_kernel
 from compose_envs import _checks
+
+REMEMBERED_MASKS = 50_000
 
 Policy = str | type[DQNPolicy]
 Env = GymEnv | str | None
@@ -38,6 +40,13 @@ class VecStep(NamedTuple):
     rewards: np.ndarray
     dones: np.ndarray
     infos: list[dict[str, Any]]
+
+
+def _observation_keys(batch: PyTorchObs) -> list[str]:
+    """Keys are text, because SB3 writes a dictionary's keys into JSON when it saves."""
+    parts = [batch[key] for key in sorted(batch)] if isinstance(batch, dict) else [batch]
+    flat = torch.cat([part.reshape(len(part), -1).float() for part in parts], 1).cpu().numpy()
+    return [hashlib.blake2b(row.tobytes(), digest_size=12).hexdigest() for row in flat]
 
 
 class SMDPDQN(Agent, DQN):
@@ -126,11 +135,9 @@ class SMDPDQN(Agent, DQN):
     def _setup_learn(
         self, total_timesteps: int, callback: Any = None, reset_num_timesteps: bool = True, *args: Any
     ) -> tuple[int, BaseCallback]:  # type: ignore[override]
-        if self.env is None:
-            raise ValueError("The model has no env. Call set_env first.")
         resets = self._starts_anew(reset_num_timesteps)
         total, callback = super()._setup_learn(total_timesteps, callback, reset_num_timesteps, *args)
-        self._reader = MaskReader(self.env)
+        self._reader = MaskReader(self._require_env())
         if resets or self._masks is None:
             self._on_reset()
         if reset_num_timesteps or self._schedule_length is None:  # otherwise ε goes on from where it was
@@ -140,12 +147,18 @@ class SMDPDQN(Agent, DQN):
         return total, callback
 
     def get_structure(self) -> Structure:
-        masks = pack_masks(self._seen_masks, self._ever_allowed) if self._seen_masks else {}
-        return super().get_structure() | masks
+        structure = super().get_structure()
+        if self._seen_masks:
+            structure["mask_keys"] = np.array([list(bytes.fromhex(key)) for key in self._seen_masks], np.uint8)
+            structure["masks"] = np.array(list(self._seen_masks.values()))
+            structure["ever_allowed"] = self._ever_allowed
+        return structure
 
     def set_structure(self, structure: Structure) -> None:
         super().set_structure(structure)
-        self._seen_masks, self._ever_allowed = unpack_masks(structure) if "masks" in structure else ({}, None)
+        keys = [key.tobytes().hex() for key in structure.get("mask_keys", ())]
+        self._seen_masks = dict(zip(keys, structure.get("masks", ()), strict=True))
+        self._ever_allowed = structure["ever_allowed"] if keys else None
 
     def _on_new_parameters(self, new_structure: bool) -> None:
         self.replay_buffer.forget_values()
@@ -164,7 +177,7 @@ class SMDPDQN(Agent, DQN):
         self.replay_buffer.forget_values()
 
     def _on_reset(self) -> None:
-        self._masks = MaskReader(self.env).current()  # type: ignore[arg-type]
+        self._masks = MaskReader(self._require_env()).current()
 
     def _on_new_task(self, new_goal: bool) -> None:
         self._on_reset()
@@ -310,11 +323,11 @@ class SMDPDQN(Agent, DQN):
         self._ever_allowed = masks.any(axis=0) | (False if self._ever_allowed is None else self._ever_allowed)
         if (self._seen_masks or not masks.all()) and len(self._seen_masks) < REMEMBERED_MASKS:
             batch, _ = self.policy.obs_to_tensor(self._last_obs)  # type: ignore[arg-type]
-            self._seen_masks.update(zip(observation_keys(batch), masks, strict=True))
+            self._seen_masks.update(zip(_observation_keys(batch), masks, strict=True))
 
     def _known_masks(self, batch: PyTorchObs, size: int) -> np.ndarray:
         usual = np.ones(self.action_space.n, np.bool_) if self._ever_allowed is None else self._ever_allowed
-        keys = observation_keys(batch) if self._seen_masks else [""] * size
+        keys = _observation_keys(batch) if self._seen_masks else [""] * size
         return np.array([self._seen_masks.get(key, usual) for key in keys])
 
     def predict(
