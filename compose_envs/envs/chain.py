@@ -41,5 +41,4 @@ class ChainEnv(TabularEnv):
 
     def _draw(self) -> Any:
         layout = load_layout(["." * (self.mdp.n_states - 1) + "G"])
-        draw = drawing.draw_text if self.render_mode == "ansi" else drawing.draw_frame
-        return draw(layout, self.state, {"G": (layout.labels["G"], drawing.GOAL)}, f"state {self.state}", self._overlay)
+        return self._draw_map(layout, {"G": (layout.labels["G"], drawing.GOAL)}, f"state {self.state}")

@@ -101,14 +101,10 @@ class GaitEnv(TabularEnv):
         """The word so far."""
         return self._tree.prefixes[self._place_and_node(state)[1]]
 
-    def _spell(self, word: Word) -> str:
-        return ("" if self.mdp.n_actions <= 10 else " ").join(map(str, word))
-
     def _draw(self) -> Any:
         prefix = self.prefix_of(self.state)
         named_words = zip(MOVE_NAMES, self.words, strict=True)
         possible = [name for name, word in named_words if word[: len(prefix)] == prefix]
-        caption = f"word: {self._spell(prefix)}_    may become {', '.join(possible)}"
-        draw = drawing.draw_text if self.render_mode == "ansi" else drawing.draw_frame
-        goals = {"G": (self.maze.labels["G"], drawing.GOAL)}
-        return draw(self.maze, self.place_of(self.state), goals, caption, self._overlay)
+        spelt = ("" if self.mdp.n_actions <= 10 else " ").join(map(str, prefix))
+        caption = f"word: {spelt}_    may become {', '.join(possible)}"
+        return self._draw_map(self.maze, {"G": (self.maze.labels["G"], drawing.GOAL)}, caption)

@@ -9,7 +9,7 @@ from compose_envs.envs import observations
 from compose_envs.envs.layout_env import LayoutEnv
 from compose_envs.grid import drawing
 from compose_envs.grid.layout import Cell, Place
-from compose_envs.grid.reading import Map, load_layout
+from compose_envs.grid.reading import Map
 from compose_envs.mdp.table import FAILURE, SUCCESS, TabularMDP, mask_of, uniform
 
 
@@ -53,24 +53,21 @@ class GridEnv(LayoutEnv):
         render_mode: str | None = None,
     ) -> None:
         self.obs_type = _checks.choice("obs_type", obs_type, ["index", "factored", "pixels", "goal"])
-        self.slip = _checks.number("slip", slip, 0, 1)
-        self.goal_reward = _checks.number(
-            "goal_reward", float(obs_type == "goal") if goal_reward is None else goal_reward
-        )
-        self.layout = load_layout(layout, legend)
-        self._cell_pixels = self._checked_cell_pixels(cell_pixels)
+        goal_reward = float(obs_type == "goal") if goal_reward is None else goal_reward
+        self.goal_reward = _checks.number("goal_reward", goal_reward)
+        self._read_map(layout, legend, slip, cell_pixels)
         self._usual_starts = self.layout.marked("S") if start is None else self.layout.select("start", start)
-        self._goals = self._usual_goals = self._marked_goals() if goal is None else self.layout.select("goal", goal)
+        self._usual_goals = self._marked_goals() if goal is None else self.layout.select("goal", goal)
+        self.goal_states = self._usual_goals
         self.layout.refuse_stray_labels([goal] if isinstance(goal, str) else [], advice="")
-        begin = self._start_distribution(self._goals, None if start is None else self._usual_starts)
+        begin = self._start_distribution(self.goal_states, None if start is None else self._usual_starts)
         self._walk = self.layout.walk_table(self.slip, begin)
         self.hazard_reward = self._checked_hazard_reward(
             hazard_reward,
-            lambda penalty: self._with_goals(self._with_hazards(penalty), self._goals),
+            lambda penalty: self._with_goals(self._with_hazards(penalty), self.goal_states),
             len(self.layout.cells) + max(-self.goal_reward, 0),
         )
-        super().__init__(self._with_goals(self.goal_free_mdp, self._goals), render_mode)
-        self._watch()
+        super().__init__(self._with_goals(self.goal_free_mdp, self.goal_states), render_mode)
 
     def _marked_goals(self) -> np.ndarray:
         """A letter that plays no part is more likely a wall or a start in another convention, so it is refused."""
@@ -107,28 +104,28 @@ class GridEnv(LayoutEnv):
     def _table_for(self, picks: dict[str, object]) -> TabularMDP:
         goals = self.layout.select("goal", picks["goal"]) if "goal" in picks else self._usual_goals
         starts = self.layout.select("start", picks["start"]) if "start" in picks else None
-        start, table = self._start_distribution(goals, starts), self.mdp
-        if not np.array_equal(goals, self._goals):
-            table, self._goals = self._with_goals(self.goal_free_mdp, goals), goals
-            self._watch()
-        return table._replace(start=start)
+        start = self._start_distribution(goals, starts)
+        if np.array_equal(goals, self.goal_states):
+            return self.mdp._replace(start=start)
+        self.goal_states = goals
+        self.state_observer = self._observer()
+        return self._with_goals(self.goal_free_mdp, goals)._replace(start=start)
 
-    def _watch(self) -> None:
-        space = self.observation_space if self.state_observer else None
-        if self.obs_type == "factored":
-            self._observe_with(observations.Factored(self.layout))
-        elif self.obs_type == "goal":
-            self._observe_with(observations.CellGoal(self.layout, int(self._goals[0])))
-        elif self.obs_type == "pixels":
-            shown = [self._goals] if self._shows_goal else []
-            self._observe_with(observations.Pixels(self.layout, shown, self._cell_pixels))
-        if space is not None:
-            self.observation_space = space
+    def _observer(self) -> observations.Observer | None:
+        match self.obs_type:
+            case "factored":
+                return observations.Factored(self.layout)
+            case "goal":
+                return observations.CellGoal(self.layout, int(self.goal_states[0]))
+            case "pixels":
+                shown = [self.goal_states] if self._shows_goal else []
+                return observations.Pixels(self.layout, shown, self._cell_pixels)
+        return None
 
     @property
     def goal(self) -> Cell:
         """The goal's cell: the first, if there are several."""
-        return self.layout.cell_of(self._goals[0])
+        return self.layout.cell_of(self.goal_states[0])
 
     def observation_at(self, cell: Cell) -> Any:
         """What an agent on `cell` would observe."""
@@ -140,5 +137,6 @@ class GridEnv(LayoutEnv):
         arrived = (achieved == desired_goal).all(axis=-1)
         return -1.0 + np.where(dead, self.hazard_reward, arrived * self.goal_reward)
 
-    def _scene(self) -> tuple[drawing.Goals, str]:
-        return {"G": (self._goals, drawing.GOAL)}, f"goal {self.goal}" + f"    slip {self.slip:.2g}" * (self.slip > 0)
+    def _draw(self) -> Any:
+        caption = f"goal {self.goal}" + f"    slip {self.slip:.2g}" * (self.slip > 0)
+        return self._draw_map(self.layout, {"G": (self.goal_states, drawing.GOAL)}, caption)

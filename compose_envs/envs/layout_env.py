@@ -1,14 +1,13 @@
 """What the plain and the composite grids share."""
 
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Mapping
 
 import numpy as np
 
 from compose_envs import _checks
 from compose_envs.envs.tabular import TabularEnv
-from compose_envs.grid import drawing
-from compose_envs.grid.layout import MOVE_NAMES, Cell, Layout
+from compose_envs.grid.layout import MOVE_NAMES, Cell
+from compose_envs.grid.reading import Map, load_layout
 from compose_envs.mdp.table import TabularMDP
 
 
@@ -16,7 +15,6 @@ class LayoutEnv(TabularEnv):
     """A table whose states stand on the cells of a layout."""
 
     metadata = {"render_modes": ["rgb_array", "ansi"], "render_fps": 8}
-    layout: Layout
     obs_type: str
     action_names = MOVE_NAMES
 
@@ -40,10 +38,12 @@ class LayoutEnv(TabularEnv):
     def _goal_reward(self, achieved_goal: np.ndarray, desired_goal: np.ndarray, info: object) -> np.ndarray:
         raise NotImplementedError
 
-    def _checked_cell_pixels(self, cell_pixels: int | None) -> int | None:
+    def _read_map(self, layout: Map, legend: Mapping[str, str] | None, slip: float, cell_pixels: int | None) -> None:
+        self.layout = load_layout(layout, legend)
+        self.slip = _checks.number("slip", slip, 0, 1)
+        self._cell_pixels = cell_pixels
         if cell_pixels is not None and self.obs_type != "pixels":
             _checks.no_effect("cell_pixels", f'obs_type is {self.obs_type!r}, not "pixels"')
-        return cell_pixels
 
     @property
     def _has_hazards(self) -> bool:
@@ -53,19 +53,9 @@ class LayoutEnv(TabularEnv):
         """`build` makes the table for a penalty, and `cost` is that of the longest path."""
         if given is not None and not self._has_hazards:
             _checks.no_effect("hazard_reward", "the map has no hazard, which is marked !")
-        return _checks.number("hazard_reward", self._default_hazard_reward(build, cost) if given is None else given)
+        penalty = -cost if given is None else given
+        if given is None and self._has_hazards:
+            from compose_envs.solver.optimal_values import deterrent
 
-    def _default_hazard_reward(self, build: Callable[[float], TabularMDP], cost: float) -> float:
-        if not self._has_hazards:
-            return -cost
-        from compose_envs.solver.optimal_values import deterrent
-
-        return deterrent(build, -cost)
-
-    def _scene(self) -> tuple[drawing.Goals, str]:
-        """Return the states and the colour of each goal, and a caption."""
-        raise NotImplementedError
-
-    def _draw(self) -> Any:
-        draw = drawing.draw_text if self.render_mode == "ansi" else drawing.draw_frame
-        return draw(self.layout, self.place_of(self.state), *self._scene(), self._overlay)
+            penalty = deterrent(build, penalty)
+        return _checks.number("hazard_reward", penalty)

@@ -36,11 +36,11 @@ def task_spaces(tasks: TaskSet, obs_type: str) -> dict[str, Any]:
 class Augmented:
     """Singh's augmented state."""
 
-    def __init__(self, n_cells: int, stages: Stages) -> None:
+    def __init__(self, stages: Stages) -> None:
         self.first_alike = np.arange(len(stages.contexts))  # the first context that looks the same as each
-        self.n_cells, self.bits, self.task = n_cells, stages.bits, stages.task
+        self.n_cells, self.bits, self.task = stages.n_world_states, stages.bits, stages.task
         self._contexts = list(zip(stages.bits, stages.task.tolist(), strict=True))
-        self.space = spaces.Dict(observation=spaces.Discrete(n_cells), **task_spaces(stages.task_set, "augmented"))
+        self.space = spaces.Dict(observation=spaces.Discrete(self.n_cells), **task_spaces(stages.task_set, "augmented"))
 
     def one(self, state: int) -> dict[str, Any]:
         bits, task = self._contexts[state // self.n_cells]
@@ -54,14 +54,14 @@ class Augmented:
 class Awaited:
     """The cell, the goals that the task is waiting for, and those that it must avoid."""
 
-    def __init__(self, n_cells: int, stages: Stages) -> None:
-        tasks, self.n_cells = stages.task_set, n_cells
+    def __init__(self, stages: Stages) -> None:
+        tasks, self.n_cells = stages.task_set, stages.n_world_states
         described = [tasks.describe(*context) for context in stages.contexts]
         self.awaited, self.avoided = (np.array([one[key] for one in described]) for key in ("awaited", "avoided"))
         self._contexts = list(zip(self.awaited, self.avoided, strict=True))
         _, first, look = np.unique(np.hstack([self.awaited, self.avoided]), True, True, axis=0)
         self.first_alike = first[look.ravel()]
-        self.space = spaces.Dict(observation=spaces.Discrete(n_cells), **task_spaces(tasks, "awaited"))
+        self.space = spaces.Dict(observation=spaces.Discrete(self.n_cells), **task_spaces(tasks, "awaited"))
 
     def one(self, state: int) -> dict[str, Any]:
         awaited, avoided = self._contexts[state // self.n_cells]

@@ -2,7 +2,7 @@ import dataclasses
 from collections.abc import Callable
 
 from compose_envs.envs.room import RoomEnv
-from compose_envs.grid.layout import Cell, Layout, Place
+from compose_envs.grid.layout import Layout, Place
 from compose_envs.grid.reading import load_layout
 from compose_envs.mdp.table import TabularMDP
 from compose_envs.tasks.task_set import Tasks
@@ -29,16 +29,13 @@ TASKS = {
 }
 
 
-def _thin_walls() -> list[tuple[Cell, Cell]]:
+def _layout() -> Layout:
     """The rooms are squares, with a wall wherever two meet and there is no door."""
     last_rows, last_columns = (range(ROOM_SIZE - 1, size - 1, ROOM_SIZE) for size in (HEIGHT, WIDTH))
     upright = [(r, c) for r in range(HEIGHT) for c in last_columns if (r, c) not in DOORS_TO_THE_RIGHT]
     level = [(r, c) for r in last_rows for c in range(WIDTH) if (r, c) not in DOORS_DOWNWARD]
-    return [((r, c), (r, c + 1)) for r, c in upright] + [((r, c), (r + 1, c)) for r, c in level]
-
-
-def _layout() -> Layout:
-    return dataclasses.replace(load_layout(["." * WIDTH] * HEIGHT), thin_walls=tuple(_thin_walls()))
+    walls = [((r, c), (r, c + 1)) for r, c in upright] + [((r, c), (r + 1, c)) for r, c in level]
+    return dataclasses.replace(load_layout(["." * WIDTH] * HEIGHT), thin_walls=tuple(walls))
 
 
 class OfficeEnv(RoomEnv):
@@ -96,5 +93,5 @@ class OfficeEnv(RoomEnv):
             render_mode=render_mode,
         )
 
-    def _default_hazard_reward(self, build: Callable[[float], TabularMDP], cost: float) -> float:
-        return 0.0 if self.step_reward == 0 else super()._default_hazard_reward(build, cost)
+    def _checked_hazard_reward(self, given: float | None, build: Callable[[float], TabularMDP], cost: float) -> float:
+        return 0.0 if given is None and self.step_reward == 0 else super()._checked_hazard_reward(given, build, cost)

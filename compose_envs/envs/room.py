@@ -1,4 +1,5 @@
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 
@@ -7,7 +8,7 @@ from compose_envs.envs import observations
 from compose_envs.envs.layout_env import LayoutEnv
 from compose_envs.grid import drawing
 from compose_envs.grid.layout import Place
-from compose_envs.grid.reading import Map, load_layout
+from compose_envs.grid.reading import Map
 from compose_envs.mdp.table import FAILURE, TabularMDP, uniform
 from compose_envs.tasks.machine import RewardMachine
 from compose_envs.tasks.product import Stages
@@ -68,11 +69,9 @@ class RoomEnv(LayoutEnv):
         render_mode: str | None = None,
     ) -> None:
         self.obs_type = _checks.choice("obs_type", obs_type, OBS_TYPES)
-        self.slip = _checks.number("slip", slip, 0, 1)
         self.step_reward = _checks.number("step_reward", step_reward)
         self.success_reward = _checks.number("success_reward", success_reward)
-        self.layout = load_layout(layout, legend)
-        cell_pixels = self._checked_cell_pixels(cell_pixels)
+        self._read_map(layout, legend, slip, cell_pixels)
         self._places = self._goal_states(goal)
         if tasks is None:
             tasks = SINGH_TASKS if list(self._places) == ["A", "B", "C"] else list(self._places)
@@ -94,16 +93,20 @@ class RoomEnv(LayoutEnv):
         cost = self.task_set.cost_of_waiting(longest, self.step_reward, self.success_reward)
         self.hazard_reward = self._checked_hazard_reward(hazard_reward, build, cost)
         super().__init__(build(self.hazard_reward), render_mode)
-        if obs_type == "augmented":
-            self._observe_with(observations.Augmented(world.n_states, self.stages))
-        elif obs_type == "awaited":
-            self._observe_with(observations.Awaited(world.n_states, self.stages))
-        elif obs_type == "factored":
-            self._observe_with(observations.Factored(self.layout, self.stages))
-        elif obs_type == "pixels":
-            self._observe_with(observations.Pixels(self.layout, list(self._places.values()), cell_pixels, self.stages))
-        elif obs_type == "goal":
-            self._observe_with(observations.StageGoal(self.layout, self.stages))
+
+    def _observer(self) -> observations.Observer | None:
+        match self.obs_type:
+            case "augmented":
+                return observations.Augmented(self.stages)
+            case "awaited":
+                return observations.Awaited(self.stages)
+            case "factored":
+                return observations.Factored(self.layout, self.stages)
+            case "pixels":
+                return observations.Pixels(self.layout, list(self._places.values()), self._cell_pixels, self.stages)
+            case "goal":
+                return observations.StageGoal(self.layout, self.stages)
+        return None
 
     @property
     def tasks(self) -> list[str | RewardMachine]:
@@ -154,6 +157,6 @@ class RoomEnv(LayoutEnv):
         arrived = (achieved == desired_goal).all(axis=-1)
         return self.step_reward + np.where(achieved[..., 2], self.hazard_reward, arrived * self.success_reward)
 
-    def _scene(self) -> tuple[drawing.Goals, str]:
+    def _draw(self) -> Any:
         task, progress = self.stages.contexts[self.state // len(self.layout.cells)]
-        return drawing.task_view(self.task_set, task, progress, self._places)
+        return self._draw_map(self.layout, *drawing.task_view(self.task_set, task, progress, self._places))

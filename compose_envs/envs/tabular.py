@@ -1,6 +1,6 @@
 """The env that steps through a table. Every finite env here is one."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import gymnasium as gym
@@ -9,7 +9,8 @@ import numpy as np
 from compose_envs import _checks
 from compose_envs.envs.observations import Observer
 from compose_envs.envs.specs import PlainSpec
-from compose_envs.grid.drawing import Overlay
+from compose_envs.grid import drawing
+from compose_envs.grid.layout import Layout
 from compose_envs.mdp.table import CONTINUES, SUCCESS, TabularMDP, uniform
 
 _CACHED_STATES = 100_000
@@ -55,12 +56,11 @@ class TabularEnv(gym.Env):
         self.mdp = self.usual_mdp = mdp
         self.state = -1
         self.action_space = gym.spaces.Discrete(mdp.n_actions)
-        self.observation_space = gym.spaces.Discrete(mdp.n_states)
-        self.state_observer: Any = None
-        self._observe: Callable[[int], Any] | None = None
-        self._overlay = Overlay()
+        self.state_observer: Any = self._observer()
+        self.observation_space = self.state_observer.space if self.state_observer else gym.spaces.Discrete(mdp.n_states)
+        self.has_passing_options = False  # whether the table holds for this episode only
+        self._overlay = drawing.Overlay()
         self._kept: dict[str, object] = {}
-        self._picked: dict[str, object] = {}
         self._rows: dict[int, dict[int, _Row]] = {}
 
     @property
@@ -89,14 +89,15 @@ class TabularEnv(gym.Env):
 
     def observation_of(self, state: int) -> Any:
         """What the agent sees in a state."""
-        return state if self._observe is None else self._observe(state)
+        return state if self.state_observer is None else self.state_observer.one(state)
 
     def observations_of(self, states: np.ndarray) -> Any:
         """A batch, in the form of a vector env's."""
         return states if self.state_observer is None else self.state_observer.many(states)
 
-    def _observe_with(self, observer: Observer) -> None:
-        self.state_observer, self._observe, self.observation_space = observer, observer.one, observer.space
+    def _observer(self) -> Observer | None:
+        """Return what turns states into observations, or None if the agent sees the states themselves."""
+        return None
 
     def _table_for(self, picks: dict[str, object]) -> TabularMDP:
         """Return the table under the options of a reset. It changes nothing unless it succeeds."""
@@ -114,12 +115,7 @@ class TabularEnv(gym.Env):
         picks = {name: value for name, value in (self._kept | given).items() if value is not None}
         self.mdp, self._rows = self._table_for(picks), {}
         self._kept = {name: value for name, value in (self._kept | lasting).items() if value is not None}
-        self._picked = self._kept if len(lasting) == len(given) else picks
-
-    @property
-    def has_passing_options(self) -> bool:
-        """Whether the table holds for this episode only."""
-        return self._picked is not self._kept and bool(self._picked or self._kept)
+        self.has_passing_options = len(lasting) < len(given) and bool(picks or self._kept)
 
     def reset(self, *, seed: int | None = None, options: dict[str, object] | None = None) -> tuple[Any, dict[str, Any]]:
         super().reset(seed=seed)
@@ -143,10 +139,11 @@ class TabularEnv(gym.Env):
                 if u < 0:
                     break
         self.state = state
-        observe, info = self._observe, {"is_success": success}
+        info = {"is_success": success}
         if self.state_masks is not None:
             info |= self.mask_info(state)
-        return (state if observe is None else observe(state)), reward, terminated, False, info
+        observer = self.state_observer
+        return (state if observer is None else observer.one(state)), reward, terminated, False, info
 
     def _look_up(self, action: int) -> _Row:
         """The slow path of `step`: check the call, and keep the state's rows as Python objects."""
@@ -180,6 +177,10 @@ class TabularEnv(gym.Env):
 
     def _draw(self) -> Any:
         raise NotImplementedError
+
+    def _draw_map(self, layout: Layout, goals: drawing.Goals, caption: str) -> Any:
+        draw = drawing.draw_text if self.render_mode == "ansi" else drawing.draw_frame
+        return draw(layout, self.place_of(self.state), goals, caption, self._overlay)
 
     def __getstate__(self) -> dict[str, Any]:
         return self.__dict__ | {"_rows": {}}

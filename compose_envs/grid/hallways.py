@@ -22,7 +22,7 @@ def hallway_options(layout: Layout) -> Iterator[tuple[np.ndarray, np.ndarray, np
 
     An option starts in its room or in the room's other hallways, takes a shortest path, and ends outside the room.
     """
-    from scipy import ndimage, sparse
+    from scipy import ndimage
     from scipy.sparse import csgraph
 
     neighbours, n_states = layout.neighbours, len(layout.cells)
@@ -38,8 +38,6 @@ def hallway_options(layout: Layout) -> Iterator[tuple[np.ndarray, np.ndarray, np
     for room, door in pairs:
         inside = rooms == room
         near = inside | (is_hallway & inside[neighbours].any(axis=1))
-        source, action = np.nonzero(near[:, None] & near[neighbours] & ~blocked)
-        graph = sparse.csr_matrix((np.ones(len(source)), (source, neighbours[source, action])), (n_states, n_states))
-        distance = csgraph.dijkstra(graph, indices=door, unweighted=True)
+        distance = csgraph.dijkstra(layout.moves_among(near), indices=door, unweighted=True)
         near[door] = False
         yield near, distance[neighbours].argmin(axis=1), ~inside, f"to hallway {layout.cell_of(int(door))}"

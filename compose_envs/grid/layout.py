@@ -127,20 +127,19 @@ class Layout:
         """A number for each state, equal where there is a path that avoids hazards. Hazards have 0."""
         from scipy import ndimage
 
-        if self.thin_walls:
-            return self._regions_between_thin_walls()
-        return ndimage.label((self.symbols != "#") & (self.symbols != "!"))[0][self.symbols != "#"]
-
-    def _regions_between_thin_walls(self) -> np.ndarray:
-        from scipy import sparse
+        if not self.thin_walls:
+            return ndimage.label((self.symbols != "#") & (self.symbols != "!"))[0][self.symbols != "#"]
         from scipy.sparse import csgraph
 
         is_safe = self.kinds != "!"
-        sources, moves = np.nonzero(is_safe[:, None] & is_safe[self.neighbours])
-        graph = sparse.csr_matrix(
-            (np.ones(len(moves)), (sources, self.neighbours[sources, moves])), (len(is_safe),) * 2
-        )
-        return (csgraph.connected_components(graph)[1] + 1) * is_safe
+        return (csgraph.connected_components(self.moves_among(is_safe))[1] + 1) * is_safe
+
+    def moves_among(self, mask: np.ndarray) -> object:
+        """Return the graph of the moves between the states of a mask, as a sparse matrix."""
+        from scipy import sparse
+
+        sources, moves = np.nonzero(mask[:, None] & mask[self.neighbours])
+        return sparse.csr_matrix((np.ones(len(moves)), (sources, self.neighbours[sources, moves])), (len(mask),) * 2)
 
     def starts_for(self, goals: Iterable[np.ndarray], starts: np.ndarray) -> np.ndarray:
         """Check that `starts` and every one of `goals` are connected. No starts means all that are."""
