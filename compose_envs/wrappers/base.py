@@ -1,15 +1,19 @@
 """What all our wrappers share."""
 
 import hashlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import gymnasium as gym
 import numpy as np
 
 
-class Wrapper(gym.Wrapper):
+class Wrapper(gym.Wrapper, gym.utils.RecordConstructorArgs):
     """Gymnasium's wrappers compute `spec` once. Ours follow the macros that are added later, here or further in."""
+
+    def _record_arguments(self, **kwargs: object) -> None:
+        """Keep what `spec` makes the wrapper from. It may hold functions and models, so it is not copied."""
+        gym.utils.RecordConstructorArgs.__init__(self, _disable_deepcopy=True, **kwargs)
 
     @property
     def spec(self) -> Any:  # type: ignore[override]
@@ -33,13 +37,6 @@ def observation_key(space: gym.Space, observation: Any) -> bytes:
     else:
         raw = np.asarray(observation, space.dtype).reshape(space.shape or ()).tobytes()
     return hashlib.blake2b(raw, digest_size=16).digest()
-
-
-def checked_observations(what: str, members: Iterable[object], space: gym.Space) -> frozenset:
-    """Return a user's collection of observations, each in its `hashable` form."""
-    if isinstance(space, gym.spaces.Dict):
-        raise ValueError(f"{what} cannot list Dict observations. Pass a function of the observation.")
-    return frozenset(checked_observation(what, member, space) for member in members)
 
 
 def checked_observation(what: str, member: object, space: gym.Space) -> Any:

@@ -24,7 +24,7 @@ from compose_envs.wrappers.goal_tests import Goal
 _STEP_REWARD, _SUCCESS_REWARD = -0.05, 1.0
 
 
-class CompositeTask(Wrapper, gym.utils.RecordConstructorArgs):
+class CompositeTask(Wrapper):
     """Replace an env's task with composite ones, one drawn for each episode.
 
     `goals` maps names to a set of observations, a `Box` around some, or a test of one. A test may also have the
@@ -39,7 +39,7 @@ class CompositeTask(Wrapper, gym.utils.RecordConstructorArgs):
     enough that failing is never the best plan. `keep_reward` adds the inner env's rewards.
 
     `reset(options={"task": ...})` picks a task, a list or a dict of them, for one episode or, with `"keep": True`, from
-    now on.
+    now on. The attribute `context` has the number of the current task, and the progress through it.
     """
 
     def __init__(
@@ -53,7 +53,7 @@ class CompositeTask(Wrapper, gym.utils.RecordConstructorArgs):
         keep_reward: bool = False,
         obs_type: str = "augmented",
     ) -> None:
-        Wrapper.__init__(self, env)
+        super().__init__(env)
         if extended := find_extended(env):
             raise ValueError(
                 f"CompositeTask cannot wrap {type(extended).__name__}: it would miss goals that are crossed in the "
@@ -70,11 +70,8 @@ class CompositeTask(Wrapper, gym.utils.RecordConstructorArgs):
         self.keep_reward = _checks.flag("keep_reward", keep_reward)
         self.obs_type = _checks.choice("obs_type", obs_type, ["augmented", "awaited"])
         self._penalties: dict[int, float] = {}
-        self._given_failure_reward: float | None = None
-        if failure_reward is not None:
-            self.failure_reward = failure_reward
-        gym.utils.RecordConstructorArgs.__init__(
-            self,
+        self._given_penalty = None if failure_reward is None else _checks.number("failure_reward", failure_reward)
+        self._record_arguments(
             goals={name: goal.recorded for name, goal in self._goals.items()},
             tasks=plain_tasks(tasks if isinstance(tasks, Mapping) else self.tasks),
             step_reward=step_reward,
@@ -82,11 +79,10 @@ class CompositeTask(Wrapper, gym.utils.RecordConstructorArgs):
             failure_reward=failure_reward,
             keep_reward=keep_reward,
             obs_type=obs_type,
-            _disable_deepcopy=True,
         )
         self._is_dict = isinstance(env.observation_space, spaces.Dict)
         self.observation_space = self._augmented_space(env.observation_space)
-        self._task, self._progress = 0, 0
+        self.context = 0, 0
         self._kept_weights: np.ndarray | None = None
         if self.task_set.may_be_ambiguous and self._why_no_table() is None:
             _ = self.stages  # it tries every set of goals that a state has, so a fault shows before the first step
@@ -106,8 +102,8 @@ class CompositeTask(Wrapper, gym.utils.RecordConstructorArgs):
     @property
     def failure_reward(self) -> float:
         """By default, more than the cost of a whole episode, and more still if the table shows that slip needs it."""
-        if self._given_failure_reward is not None:
-            return self._given_failure_reward
+        if self._given_penalty is not None:
+            return self._given_penalty
         steps = longest_episode(self.env) or STEPS_WITHOUT_LIMIT  # some envs set their limit anew at each reset
         if steps not in self._penalties:
             self._penalties[steps] = self._default_failure_reward(steps)
@@ -115,8 +111,8 @@ class CompositeTask(Wrapper, gym.utils.RecordConstructorArgs):
 
     @failure_reward.setter
     def failure_reward(self, reward: float) -> None:
-        self._given_failure_reward = _checks.number("failure_reward", reward)
-        if "failure_reward" in getattr(self, "_saved_kwargs", ()):  # what `spec` makes the wrapper from
+        self._given_penalty = _checks.number("failure_reward", reward)
+        if "failure_reward" in self._saved_kwargs:  # what `spec` makes the wrapper from
             self._saved_kwargs["failure_reward"] = reward
 
     def _default_failure_reward(self, steps: int) -> float:
@@ -140,11 +136,6 @@ class CompositeTask(Wrapper, gym.utils.RecordConstructorArgs):
     def _product(self, world: TabularMDP, failure_reward: float) -> TabularMDP:
         return self.stages.product(world, self.step_reward, self.success_reward, failure_reward, self.keep_reward)
 
-    @property
-    def context(self) -> tuple[int, int]:
-        """The number of the current task, and the progress through it."""
-        return self._task, self._progress
-
     def _augment(self, observation: Any, task: int, progress: int) -> dict[str, Any]:
         inner = observation if self._is_dict else {"observation": observation}
         if self.obs_type == "awaited":
@@ -167,16 +158,17 @@ class CompositeTask(Wrapper, gym.utils.RecordConstructorArgs):
                 self._kept_weights = weights
             options = {name: value for name, value in options.items() if name != "task"}
         observation, info = self.env.reset(seed=seed, options=options)
-        self._task, self._progress = self._draw_task(weights), 0
+        self.context = self._draw_task(weights), 0
         self._show()
         return self._augment(observation, *self.context), info
 
     def step(self, action: object) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         observation, inner_reward, ended, truncated, info = self.env.step(plain_action(action, self.action_space))
-        task = self.task_set[self._task]
-        visited = {name for name in task.watched(self._progress) if self._goals[name](observation, info, self.env)}
-        step = task.step(self._progress, visited)
-        self._progress = step.progress
+        number, progress = self.context
+        task = self.task_set[number]
+        visited = {name for name in task.watched(progress) if self._goals[name](observation, info, self.env)}
+        step = task.step(progress, visited)
+        self.context = number, step.progress
         success = task.done(step.progress)
         is_over = success or task.failed(step.progress)
         reward = step.reward(self.step_reward, self.success_reward, self.failure_reward if step.fails else 0.0)
@@ -199,7 +191,7 @@ class CompositeTask(Wrapper, gym.utils.RecordConstructorArgs):
         if not isinstance(space, spaces.Discrete) or space.start != 0:
             return f"CompositeTask has a table only over Discrete observations from 0, not {space}."
         for name, goal in self._goals.items():
-            if goal.looks_further:
+            if goal.extras:
                 return f"The test of goal {name} looks at info or the env, so there is no exact table."
         return None
 

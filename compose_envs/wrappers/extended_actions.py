@@ -75,15 +75,6 @@ def first_action(space: gym.Space) -> int:
     return int(space.start)
 
 
-def kept_actions(env: gym.Env) -> tuple[int, int]:
-    """How many of an env's actions a wrapper keeps, and the first one's number. Over a Box, it keeps none."""
-    if isinstance(env.action_space, gym.spaces.Box):
-        return 0, 0
-    if not isinstance(env.action_space, gym.spaces.Discrete):
-        raise ValueError(f"This needs a Discrete or a Box action space, not {env.action_space}.")
-    return count_actions(env), first_action(env.action_space)
-
-
 def box_action(what: str, action: Any, space: gym.Space) -> np.ndarray:
     """Return a user's action, in the shape and the type of a Box."""
     try:
@@ -104,25 +95,29 @@ class ExtendedActions(Wrapper):
     ones.
     """
 
-    def __init__(self, env: gym.Env, n_extended: int) -> None:
+    def __init__(self, env: gym.Env) -> None:
         super().__init__(env)
-        self._n_inner, self._first = kept_actions(env)
+        if not isinstance(env.action_space, gym.spaces.Discrete | gym.spaces.Box):
+            raise ValueError(f"This needs a Discrete or a Box action space, not {env.action_space}.")
         self.is_over_a_box = isinstance(env.action_space, gym.spaces.Box)
+        kept = range(0) if self.is_over_a_box else actions_of(env)
+        self._n_inner, self._first = len(kept), kept.start
         inner = find_extended(env)
         self.n_primitives: int = inner.n_primitives if inner else self._n_inner
-        self._n_actions = self._n_inner + n_extended
-        if not self._n_actions:
-            raise ValueError("Over a Box, the macros or options are the only actions, so there must be at least one.")
-        self.action_space = gym.spaces.Discrete(self._n_actions, start=self._first)
         self._observation: Any = None
         self._inner_info: dict[str, Any] = {}
-        self._allowed = np.ones(self._n_actions, bool)
         self._inner_mask: Any = None
         self._inner: Any = env.unwrapped
         self._overlay = getattr(self._inner, "_overlay", None) if env.render_mode else None
 
+    def _add_actions(self, n_extended: int) -> None:
+        self._n_actions = self._n_inner + n_extended
+        if not self._n_actions:
+            raise ValueError("Over a Box, the macros or options are the only actions, so there must be at least one.")
+        self.action_space = gym.spaces.Discrete(self._n_actions, start=self._first)
+
     def own_mask(self, observation: object) -> np.ndarray:
-        """Return a new array with what this wrapper allows at an observation, whatever the inner env's mask."""
+        """Return a new array with what this wrapper alone allows at an observation, which is None before a reset."""
         raise NotImplementedError
 
     def _plan(self, action: int, observation: object) -> Plan:
@@ -151,7 +146,7 @@ class ExtendedActions(Wrapper):
         """Called with the last primitive step of an episode."""
 
     def action_masks(self) -> np.ndarray:
-        mask = self.own_mask(self._observation) if self._observation is not None else self._allowed.copy()
+        mask = self.own_mask(self._observation)
         if self._inner_mask is not None and not self.is_over_a_box:
             mask[: self._n_inner] &= self._inner_mask
         return mask

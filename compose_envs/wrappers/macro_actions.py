@@ -7,11 +7,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from compose_envs import _checks
-from compose_envs.wrappers.extended_actions import ExtendedActions, Plan, box_action, kept_actions
+from compose_envs.wrappers.extended_actions import ExtendedActions, Plan, box_action
 from compose_envs.wrappers.macro_set import MAX_LENGTH, MacroSet, empty_macros
 
 
-class MacroActions(ExtendedActions, gym.utils.RecordConstructorArgs):
+class MacroActions(ExtendedActions):
     """The env's own actions, then `macros`: fixed sequences of those or of earlier macros.
 
     `capacity` is the number of macro slots, by default one for each macro given. `add_macro` fills the next empty
@@ -24,8 +24,8 @@ class MacroActions(ExtendedActions, gym.utils.RecordConstructorArgs):
     def __init__(
         self, env: gym.Env, macros: Iterable[Iterable[ArrayLike]] | MacroSet = (), capacity: int | None = None
     ) -> None:
-        n_inner, self._first = kept_actions(env)
-        self._box = env.action_space if isinstance(env.action_space, gym.spaces.Box) else None
+        super().__init__(env)
+        n_inner = self._n_inner
         self._box_actions: list[np.ndarray] = []  # over a Box, the steps of macros are positions in this list
         self._shared = isinstance(macros, MacroSet)  # with an agent, which goes on filling it
         if isinstance(macros, MacroSet):
@@ -42,8 +42,7 @@ class MacroActions(ExtendedActions, gym.utils.RecordConstructorArgs):
             self.macro_set = empty_macros(n_inner, slots, 1)
             for macro in given:
                 self.add_macro(macro)
-        ExtendedActions.__init__(self, env, len(self.macro_set.lengths) - n_inner)
-        self._allowed = self.own_mask(None)
+        self._add_actions(len(self.macro_set.lengths) - n_inner)
 
     @property
     def _saved_kwargs(self) -> dict[str, Any]:  # type: ignore[override]
@@ -61,7 +60,7 @@ class MacroActions(ExtendedActions, gym.utils.RecordConstructorArgs):
     def macros(self) -> list[list[Any]]:
         """The filled slots, unrolled."""
         unrolled = self.macro_set.unrolled(self._first)
-        if self._box is None:
+        if not self.is_over_a_box:
             return unrolled
         return [[self._box_actions[step].tolist() for step in macro] for macro in unrolled]
 
@@ -72,12 +71,12 @@ class MacroActions(ExtendedActions, gym.utils.RecordConstructorArgs):
             raise ValueError(f"A macro is a list of at least one action, such as [1, 1], not {macro!r}.")
         if slot == len(macros.lengths):
             raise ValueError(f"All {slot - macros.n_primitives} macro slots are full. Pass a larger capacity.")
-        if self._box is None:
+        if self.is_over_a_box:
+            self._box_actions += [box_action("An action in this macro", part, self.env.action_space) for part in parts]
+            pieces = [np.arange(len(self._box_actions) - len(parts), len(self._box_actions))]
+        else:
             parts = [_checks.index("An action in this macro", part, slot, self._first) for part in parts]
             pieces = list(map(macros.steps_of, parts))
-        else:
-            self._box_actions += [box_action("An action in this macro", part, self._box) for part in parts]
-            pieces = [np.arange(len(self._box_actions) - len(parts), len(self._box_actions))]
         length, room = sum(map(len, pieces)), macros.steps.shape[1]
         _checks.within_limit("steps in a macro", length, room if self._shared else MAX_LENGTH)
         if length > room:
@@ -94,7 +93,7 @@ class MacroActions(ExtendedActions, gym.utils.RecordConstructorArgs):
 
     def _plan(self, action: int, observation: object) -> Plan:
         for step in self.macro_set.steps_of(action).tolist():
-            yield step if self._box is None else self._box_actions[step]
+            yield self._box_actions[step] if self.is_over_a_box else step
 
     def planned_steps(self, action: int, observation: object) -> int:
         return int(self.macro_set.lengths[action])

@@ -9,8 +9,8 @@ import numpy as np
 from compose_envs import _checks
 from compose_envs.grid.hallways import hallway_layout, hallway_options
 from compose_envs.wrappers.actor import Actor
-from compose_envs.wrappers.base import checked_observations, hashable
-from compose_envs.wrappers.extended_actions import ExtendedActions, Plan, box_action, kept_actions
+from compose_envs.wrappers.base import checked_observation, hashable
+from compose_envs.wrappers.extended_actions import ExtendedActions, Plan, box_action
 from compose_envs.wrappers.skills import Skill, step_limit_of
 
 
@@ -34,7 +34,7 @@ GivenOption = Option | Sequence[object] | Mapping[str, object]
 Options = Iterable[GivenOption] | str
 
 
-class OptionActions(ExtendedActions, gym.utils.RecordConstructorArgs):
+class OptionActions(ExtendedActions):
     """The env's own actions, then `options`: `Option` objects, plain triples, or "hallways" on a grid of rooms.
 
     An option takes at least one step, and is masked outside its initiation set. Its termination draws from the env's
@@ -43,7 +43,7 @@ class OptionActions(ExtendedActions, gym.utils.RecordConstructorArgs):
     """
 
     def __init__(self, env: gym.Env, options: Options, primitives: bool = True) -> None:
-        _, self._first = kept_actions(env)
+        super().__init__(env)
         space = env.observation_space
         self.primitives = _checks.flag("primitives", primitives)
         self._n_states, self._first_state = None, 0
@@ -52,46 +52,44 @@ class OptionActions(ExtendedActions, gym.utils.RecordConstructorArgs):
         self.by_cell = isinstance(options, str)  # the tables are then over the map's cells, whatever is observed
         if isinstance(options, str):
             _checks.choice("options", options, ["hallways"])
-            recorded: Any = options
             layout = hallway_layout(env)
-            options, self._n_states = hallway_options(layout), len(layout.cells)
-        self.options = [self._checked(option, env) for option in options]
-        if not self.by_cell:
-            recorded = [[part.tolist() if isinstance(part, np.ndarray) else part for part in o] for o in self.options]
-        gym.utils.RecordConstructorArgs.__init__(self, options=recorded, primitives=primitives, _disable_deepcopy=True)
-        ExtendedActions.__init__(self, env, len(self.options))
+            self._n_states = len(layout.cells)
+            self.options = list(map(self._checked, hallway_options(layout)))
+        else:
+            self.options = list(map(self._checked, options))
+            options = [[part.tolist() if isinstance(part, np.ndarray) else part for part in o] for o in self.options]
+        self._record_arguments(options=options, primitives=primitives)
+        self._add_actions(len(self.options))
 
-    def _checked(self, option: Any, env: gym.Env) -> Option:
+    def _checked(self, option: Any) -> Option:
         try:
             option = Option(**option) if isinstance(option, Mapping) else Option(*option)
         except TypeError:
             raise ValueError("An option is (initiation, policy, termination), with an optional name.") from None
-        space = env.observation_space
         return Option(
-            self._table("initiation", True if option.initiation is None else option.initiation, space, 0, 1),
-            self._policy(option.policy, env),
-            self._table("termination", option.termination, space, 0, 1),
+            self._table("initiation", True if option.initiation is None else option.initiation, 0, 1),
+            self._policy(option.policy),
+            self._table("termination", option.termination, 0, 1),
             option.name,
         )
 
-    def _policy(self, policy: object, env: gym.Env) -> Any:
-        n_inner, first = kept_actions(env)
-        if n_inner or callable(policy) or hasattr(policy, "predict") or isinstance(policy, Mapping):
-            return self._table("policy", policy, env.observation_space, first, first + n_inner - 1)
-        return tuple(box_action("An option's action", policy, env.action_space).ravel().tolist())
+    def _policy(self, policy: object) -> Any:
+        if not self.is_over_a_box or callable(policy) or hasattr(policy, "predict") or isinstance(policy, Mapping):
+            return self._table("policy", policy, self._first, self._first + self._n_inner - 1)
+        return tuple(self._checked_action(policy).ravel().tolist())
 
-    def _table(self, name: str, part: object, space: gym.Space, low: int, high: int) -> Any:
+    def _table(self, name: str, part: object, low: int, high: int) -> Any:
         """Return a part as an array over observations, where it can be one."""
         if callable(part) or hasattr(part, "predict"):
             return part
         size, whole = self._n_states, name != "termination"
         if isinstance(part, Set | range) and name != "policy":
             if size is None:
-                return checked_observations(f"An option's {name}", part, space)
+                return self._observations(name, part)
             members = [_checks.index(f"An observation in {name}", one, size, self._first_state) for one in part]
             part = np.isin(np.arange(size), members)
         if isinstance(part, Mapping):
-            checked_observations(f"An option's {name}", part, space)
+            self._observations(name, part)
             return dict(part)
         if size is None and not isinstance(part, numbers.Real):
             raise ValueError(f"An option's {name} can be a table only with Discrete observations. Pass a function.")
@@ -102,6 +100,12 @@ class OptionActions(ExtendedActions, gym.utils.RecordConstructorArgs):
             raise ValueError(f"An option's {name} must hold {'integers' if whole else 'numbers'} from {low} to {high}.")
         table = table.astype(np.int64 if whole else float)
         return table.item() if size is None else np.broadcast_to(table, size).copy()
+
+    def _observations(self, name: str, members: Iterable[object]) -> frozenset:
+        what, space = f"An option's {name}", self.observation_space
+        if isinstance(space, gym.spaces.Dict):
+            raise ValueError(f"{what} cannot list Dict observations. Pass a function of the observation.")
+        return frozenset(checked_observation(what, member, space) for member in members)
 
     def read(self, part: object, observation: object, missing: object = 0) -> Any:
         """Return what a part of one of `options` says at an observation. A dict that lacks it says `missing`."""
@@ -119,6 +123,8 @@ class OptionActions(ExtendedActions, gym.utils.RecordConstructorArgs):
         return part
 
     def own_mask(self, observation: object) -> np.ndarray:
+        if observation is None:
+            return np.ones(self._n_actions, bool)
         starts = [bool(self.read(option.initiation, observation)) for option in self.options]
         return np.array([self.primitives or not any(starts)] * self._n_inner + starts)
 

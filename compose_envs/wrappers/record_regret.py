@@ -10,7 +10,7 @@ from compose_envs.wrappers.base import Wrapper
 from compose_envs.wrappers.extended_actions import refuse_limit_on_decisions
 
 
-class RecordRegret(Wrapper, gym.utils.RecordConstructorArgs):
+class RecordRegret(Wrapper):
     """Put `info["regret"]` on each episode's last step: the best expected return from its start, less the one earned.
 
     The optimum is undiscounted, over primitive actions and under the inner time limit. Luck can make one episode's
@@ -18,8 +18,8 @@ class RecordRegret(Wrapper, gym.utils.RecordConstructorArgs):
     """
 
     def __init__(self, env: gym.Env) -> None:
-        gym.utils.RecordConstructorArgs.__init__(self)
-        Wrapper.__init__(self, env)
+        super().__init__(env)
+        self._record_arguments()
         refuse_limit_on_decisions(env)
         self.regrets: list[float] = []
         self.lengths: list[int] = []

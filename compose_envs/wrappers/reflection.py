@@ -7,10 +7,11 @@ import gymnasium as gym
 import numpy as np
 
 from compose_envs import _checks
+from compose_envs.envs.grid import GridEnv
 from compose_envs.envs.specs import plain
 from compose_envs.mdp.table import CONTINUES, mask_of, world_of
 from compose_envs.mdp.unwrap import NoTableError
-from compose_envs.wrappers.extended_actions import ExtendedActions, Plan, SuccessTest, count_actions, succeeded
+from compose_envs.wrappers.extended_actions import ExtendedActions, Plan, SuccessTest, actions_of, succeeded
 
 if TYPE_CHECKING:
     from compose_envs.landmarks.landmark_values import Landmarks
@@ -37,7 +38,7 @@ class _RecordedLandmarks:
         return plain(getattr(self.landmarks, name))
 
 
-class Reflection(ExtendedActions, gym.utils.RecordConstructorArgs):
+class Reflection(ExtendedActions):
     """One more action, *reflect*, which heads for the landmark nearest the goal (Denis 2019, Chapter 3).
 
     - `"lovr1"`: reflect unlocks once the goal has been reached, and runs for the landmark's expected `⌈|V(s)|⌉` steps.
@@ -60,18 +61,17 @@ class Reflection(ExtendedActions, gym.utils.RecordConstructorArgs):
     ) -> None:
         from compose_envs.landmarks.landmark_values import Landmarks
 
+        actions_of(env)  # which refuses a Box
+        super().__init__(env)
         if isinstance(landmarks, _RecordedLandmarks):
             landmarks = landmarks.landmarks
         elif isinstance(landmarks, Mapping) and "q" in landmarks:  # a record that has been through JSON
             landmarks = Landmarks(**landmarks)
         recorded = _RecordedLandmarks(landmarks) if isinstance(landmarks, Landmarks) else plain(landmarks)
-        gym.utils.RecordConstructorArgs.__init__(
-            self, landmarks=recorded, variant=variant, is_success=is_success, eta=eta, _disable_deepcopy=True
-        )
+        self._record_arguments(landmarks=recorded, variant=variant, is_success=is_success, eta=eta)
         self.variant = _checks.choice("variant", variant, VARIANTS)
         if eta is not None and variant != "lovr2":
             _checks.no_effect("eta", 'it is the radius of the ball in variant="lovr2"')
-        count_actions(env)
         self.is_success = is_success
         self._function: Callable[[Any], np.ndarray] | None = landmarks if callable(landmarks) else None
         self.landmarks: Landmarks | None = None
@@ -85,15 +85,15 @@ class Reflection(ExtendedActions, gym.utils.RecordConstructorArgs):
             raise ValueError('Landmarks that are a function need variant="lovr1", or "lovr2" with an eta.')
         self.eta = _checks.number("eta", eta or 0.0, 0)
         self._by_state = not isinstance(env.observation_space, gym.spaces.Discrete)
-        if self.landmarks and self._by_state and not hasattr(env.unwrapped, "goal_free_mdp"):
+        self._grid = self._inner if isinstance(self._inner, GridEnv) else None
+        if self.landmarks and self._by_state and not self._grid:
             raise ValueError(
                 f"Landmark tables need a plain grid or Discrete observations, not {env.observation_space}."
             )
         self.chosen = np.array([-1])  # an array, so that an agent's envs and compiled code can share it
-        self._goal_states = getattr(env.unwrapped, "_goals", None)
+        self._goal_states = self._grid.goal_states if self._grid else None
         n_options = len(self.landmarks) if self.landmarks and variant == "options" else 0
-        ExtendedActions.__init__(self, env, 1 + n_options)
-        self._allowed[self._n_inner :] = False
+        self._add_actions(1 + n_options)
 
     @property
     def landmark(self) -> int | None:
@@ -161,11 +161,14 @@ class Reflection(ExtendedActions, gym.utils.RecordConstructorArgs):
         return self.landmarks.values[landmark, state], int(self.landmarks.policy[landmark, state])
 
     def _on_reset(self, options: dict[str, object]) -> None:
-        goals = getattr(self._inner, "_goals", None)
-        if "goal" in options if goals is None else goals is not self._goal_states:
-            self._goal_states, self.chosen[0] = goals, -1
-        if self.variant == "lovr2" and goals is not None and self.landmark is None:
-            self.set_goal(goals[0] if self.landmarks else self._inner.observation_at(self._inner.goal))
+        grid = self._grid
+        if grid and grid.goal_states is not self._goal_states:
+            self._goal_states = grid.goal_states
+            self.chosen[0] = -1
+        elif not grid and "goal" in options:
+            self.chosen[0] = -1
+        if grid and self.variant == "lovr2" and self.landmark is None:
+            self.set_goal(grid.goal_states[0] if self.landmarks else grid.observation_at(grid.goal))
         self._show()
 
     def _on_end(self, observation: object, reward: float, terminated: bool, info: dict[str, object]) -> None:
@@ -173,7 +176,7 @@ class Reflection(ExtendedActions, gym.utils.RecordConstructorArgs):
             self.set_goal(self._state(observation) if self.landmarks else observation)
 
     def own_mask(self, observation: object) -> np.ndarray:
-        if self.landmark is None:
+        if self.landmark is None or observation is None:
             return np.arange(self._n_actions) < self._n_inner
         if self.landmarks is None:
             values = self._q_values(observation).max(axis=1).astype(float)

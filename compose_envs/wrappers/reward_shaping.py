@@ -16,7 +16,7 @@ def task_rewards(env: gym.Env) -> tuple[float, float, float]:
     return env.get_wrapper_attr("step_reward"), env.get_wrapper_attr("success_reward"), env.get_wrapper_attr(failure)
 
 
-class RewardShaping(Wrapper, gym.utils.RecordConstructorArgs):
+class RewardShaping(Wrapper):
     """Automatic reward shaping (Toro Icarte et al. 2022), for a composite env or `CompositeTask` with a table.
 
     Each stage of a task has a potential Φ, and each step adds `gamma` × Φ(after) - Φ(before) to the reward. For a
@@ -24,8 +24,8 @@ class RewardShaping(Wrapper, gym.utils.RecordConstructorArgs):
     """
 
     def __init__(self, env: gym.Env, gamma: float) -> None:
-        gym.utils.RecordConstructorArgs.__init__(self, gamma=gamma)
-        Wrapper.__init__(self, env)
+        super().__init__(env)
+        self._record_arguments(gamma=gamma)
         if not env.has_wrapper_attr("task_set") or find_extended(env):
             raise ValueError("RewardShaping needs a composite env or CompositeTask, and goes inside extended actions.")
         self.gamma = _checks.number("gamma", gamma, 0, 1)

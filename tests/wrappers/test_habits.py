@@ -120,6 +120,12 @@ def test_a_subclass_of_macro_actions_records_its_own_arguments():
     assert Repeat(lake(), 3).spec.additional_wrappers[0].kwargs == {"n": 3}
 
 
+def test_a_macro_that_is_added_before_the_first_reset_is_allowed():
+    env = MacroActions(lake(), capacity=2)
+    env.add_macro([1, 1])
+    assert env.action_masks()[4:].tolist() == [True, False]
+
+
 def test_landmarks_take_the_first_of_equally_good_actions():
     env = gym.make("Compose/GridSlip-v0")
     (policy,) = Landmarks.solve(env, [(7, 7)]).policy
