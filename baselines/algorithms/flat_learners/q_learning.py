@@ -14,7 +14,6 @@ from baselines.rules import (
     InitialValue,
     Parameter,
     Part,
-    Random,
     Rule,
     Table,
     TabularAgent,
@@ -33,16 +32,6 @@ from baselines.rules import (
 
 LONGEST_PERIOD = 2**60
 _MOST_REPEATS = 10_000
-
-
-class RandomTies(Part):
-    def best(self, values: np.ndarray, mask: np.ndarray, random: Random) -> int:
-        return any_best(values, mask, random)
-
-
-class FirstOfTies(Part):
-    def best(self, values: np.ndarray, mask: np.ndarray, random: Random) -> int:
-        return first_best(values, mask)
 
 
 class EpsilonGreedy(Part):
@@ -104,16 +93,6 @@ class NextActionsValue(Part):
         return rule.q[row, self.next_action]
 
 
-class DiscountByDuration(Part):
-    def of(self, experience: Experience, gamma: float) -> float:
-        return discounted(experience, gamma)[1]
-
-
-class DiscountOnce(Part):
-    def of(self, experience: Experience, gamma: float) -> float:
-        return gamma
-
-
 class BasicQRule(Rule):
     """ε-greedy Q-learning. A subclass may replace each part that this uses with a `Choice`."""
 
@@ -121,10 +100,9 @@ class BasicQRule(Rule):
     gamma = Parameter(0.99, 0, 1)
     epsilon = Parameter(0.1, 0, 1)
     q_init = InitialValue(0.0)
-    ties = Choice({"random": RandomTies, "first": FirstOfTies})
+    ties = Choice(["random", "first"])
     exploration: Use | Choice = Use(EpsilonGreedy)
     target: Use | Choice = Use(BestValue)
-    discount: Use | Choice = Use(DiscountByDuration)
 
     q = Table("rows", "actions", initial="q_init")
 
@@ -132,7 +110,9 @@ class BasicQRule(Rule):
         return best_value(self.q[row], self.mask(row))
 
     def best_action(self, row: int) -> int:
-        return self.ties.best(self.q[row], self.mask(row), self.random)
+        if self.ties == "first":
+            return first_best(self.q[row], self.mask(row))
+        return any_best(self.q[row], self.mask(row), self.random)
 
     def random_action(self, row: int) -> int:
         return any_allowed(self.mask(row), self.random)
@@ -144,10 +124,13 @@ class BasicQRule(Rule):
         """Apply Equation 1 of Singh (1992)."""
         self.q[row, action] += self.learning_rate * (target - self.q[row, action])
 
+    def next_weight(self, by_duration: float) -> float:
+        return by_duration
+
     def learn(self, experience: Experience) -> None:
-        target, _ = discounted(experience, self.gamma)
+        target, discount = discounted(experience, self.gamma)
         if not experience.terminated:
-            target += self.discount.of(experience, self.gamma) * self.target.next_value(self, experience.next_row)
+            target += self.next_weight(discount) * self.target.next_value(self, experience.next_row)
         self.move_toward(experience.row, experience.action, target)
 
 
@@ -163,10 +146,13 @@ class SMDPRule(BasicQRule):
     """Adds the arguments for macros and options."""
 
     option_init = InitialValue(None, may_be_none=True)
-    discount = Choice({"duration": DiscountByDuration, "once": DiscountOnce})
+    discount = Choice(["duration", "once"])
     intra = Parameter(False)
 
     q = Table("rows", "actions", initial=_initial_q)
+
+    def next_weight(self, by_duration: float) -> float:
+        return self.gamma if self.discount == "once" else by_duration
 
     def learn(self, experience: Experience) -> None:
         if experience.action >= self.n_primitives and self.intra:
