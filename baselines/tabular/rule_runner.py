@@ -57,7 +57,7 @@ class Runner:
         agent = self._agent
         inputs = self._current_inputs()
         if len(inputs) != len(self._inputs) or not all(map(operator.is_, inputs, self._inputs)):
-            self.tables.follow_declarations()
+            self.tables.resize()  # a hyperparameter may be a size
             self.rule: Rule = build(agent.rule, self._value_of)
             self._inputs = self._current_inputs()
             self._packed = None

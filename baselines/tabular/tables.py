@@ -37,15 +37,15 @@ class RuleOwner(Protocol):
 class Tables:
     """Every table and variable of an agent's rule, by name, in `arrays`.
 
-    :param n_contexts: the contexts that there is room for.
+    :param n_contexts: the contexts that there is room for, if those are more than the agent has seen.
     :param n_resets: how often a task has been forgotten. It gives each task initial values of its own.
     """
 
-    def __init__(self, agent: RuleOwner, entropy: int, n_contexts: int, n_resets: int = 0) -> None:
+    def __init__(self, agent: RuleOwner, entropy: int, n_contexts: int = 1, n_resets: int = 0) -> None:
         self._agent = agent
         self.row_index = agent.row_index
         self.entropy = entropy
-        self.n_contexts = n_contexts
+        self.n_contexts = max(n_contexts, len(self.row_index.contexts))
         self.n_resets = n_resets
         self.declared = {name: field for name, field in all_fields(agent.rule).items() if isinstance(field, Table)}
         self.arrays: dict[str, np.ndarray] = {}
@@ -57,25 +57,29 @@ class Tables:
         """Return a generator for initial values, under the agent's seed. Purposes that start with 0 or 1 are taken."""
         return np.random.default_rng([self.entropy, 4, self.n_resets, *purpose])
 
-    def resize(self, n_contexts: int | None = None) -> None:
+    def resize(self, n_contexts: int | None = None, growing_size: int | None = None) -> None:
         """Give each table the shape that it declares now. Entries that it had keep their values."""
         n_contexts = n_contexts or self.n_contexts
-        shapes = {name: self._shape(table, n_contexts) for name, table in self.declared.items()}
-        for name, shape in shapes.items():
-            _checks.within_limit(f"entries in the table {name}", math.prod(shape), MAX_ENTRIES)
-        self.n_contexts = n_contexts
+        growing_size = growing_size or self.growing_size
+        shapes = {name: self._shape(table, n_contexts, growing_size) for name, table in self.declared.items()}
         changed = [name for name in shapes if name not in self.arrays or self.arrays[name].shape != shapes[name]]
+        for name in changed:
+            _checks.within_limit(f"entries in the table {name}", math.prod(shapes[name]), MAX_ENTRIES)
+        self.n_contexts = n_contexts
+        self.growing_size = growing_size
+        if not changed:
+            return
         resized = self.fresh(changed)
         blanks = {name: resized[name].copy() for name in changed if self.declared[name].lasts == "episode"}
         for name in resized.keys() & self.arrays.keys():
             kept = tuple(slice(min(sizes)) for sizes in zip(shapes[name], self.arrays[name].shape, strict=True))
             resized[name][kept] = self.arrays[name][kept]
-        self._gather_episode_tables(self.arrays | resized, blanks)
+        self._gather_episode_tables(self.arrays | resized, self._blanks | blanks)
 
     def grow(self) -> None:
         if not self._first_growing():
             raise ValueError('The rule says that it is full, but none of its tables has the size "growing".')
-        self._set_growing_size(self.growing_size * _GROWTH)
+        self.resize(growing_size=self.growing_size * _GROWTH)
 
     def take_over(self, others: dict[str, np.ndarray]) -> None:
         """Copy another agent's arrays, and grow as they have."""
@@ -85,25 +89,12 @@ class Tables:
             if name not in others or not _fits(table, self.arrays[name], others[name]):
                 raise RuntimeError(f"The saved table {name!r} does not fit this agent, or holds NaN.")
         if growing := self._first_growing():
-            self._set_growing_size(others[growing.name].shape[growing.shape.index("growing")])
+            self.resize(growing_size=others[growing.name].shape[growing.shape.index("growing")])
         for name, own in self.arrays.items():
             own[...] = others[name]
 
     def _first_growing(self) -> Table | None:
         return next((table for table in self.declared.values() if "growing" in table.shape), None)
-
-    def _set_growing_size(self, size: int) -> None:
-        before, self.growing_size = self.growing_size, size
-        try:
-            self.resize()
-        except ValueError:  # past the limit
-            self.growing_size = before
-            raise
-
-    def follow_declarations(self) -> None:
-        """Resize, if a hyperparameter that is a size has changed."""
-        if any(self.arrays[name].shape != self._shape(table, self.n_contexts) for name, table in self.declared.items()):
-            self.resize()
 
     def note_mask(self, row: int, mask: np.ndarray) -> None:
         self.arrays["allowed"][row] = mask
@@ -135,7 +126,7 @@ class Tables:
         context_rngs: list[np.random.Generator] = []
         for name in sorted(names, key=RANDOM_STATES.__contains__):  # another order would change each seed's results
             table = self.declared[name]
-            array = arrays[name] = np.zeros(self._shape(table, self.n_contexts), table.dtype)
+            array = arrays[name] = np.zeros(self._shape(table, self.n_contexts, self.growing_size), table.dtype)
             if table.shape[0] in _GROW_WITH_CONTEXTS and (callable(table.initial) or isinstance(table.initial, str)):
                 context_rngs = context_rngs or [self.rng(1, context) for context in range(self.n_contexts)]
                 for part, rng in zip(np.split(array, self.n_contexts), context_rngs, strict=True):
@@ -155,7 +146,7 @@ class Tables:
     def lasting(self, lifetime: str) -> list[str]:
         return [name for name, table in self.declared.items() if table.lasts == lifetime]
 
-    def _shape(self, table: Table, n_contexts: int) -> tuple[int, ...]:
+    def _shape(self, table: Table, n_contexts: int, growing_size: int) -> tuple[int, ...]:
         """A table has no rows while its part is not the chosen one."""
         agent = self._agent
         n_rows = n_contexts * self.row_index.block if is_used(agent.rule, table.name, agent) else 0
@@ -166,7 +157,7 @@ class Tables:
             "pairs": n_rows * agent.n_actions,
             "contexts": n_contexts,
             "observations": self.row_index.block,
-            "growing": self.growing_size,
+            "growing": growing_size,
         }
         shape = []
         for size in table.shape:
@@ -176,18 +167,16 @@ class Tables:
             shape.append(_checks.count(f"The size {size} of the table {table.name}", number, 0))
         return tuple(shape)
 
-    def _gather_episode_tables(self, arrays: dict[str, np.ndarray], new_blanks: dict[str, np.ndarray]) -> None:
+    def _gather_episode_tables(self, arrays: dict[str, np.ndarray], blanks: dict[str, np.ndarray]) -> None:
         """What lasts for an episode lies in one array, so that one copy forgets it or sets it aside."""
-        names = self.lasting("episode")
-        blanks = {name: new_blanks[name] if name in new_blanks else self._blanks[name] for name in names}
         self.blank_episode_memory, self._blanks = _joined(blanks)
-        self.episode_memory, views = _joined({name: arrays[name] for name in names})
+        self.episode_memory, views = _joined({name: arrays[name] for name in blanks})
         self.arrays = arrays | views
 
     def __setstate__(self, state: dict[str, object]) -> None:
         """A copy of a view is no view."""
         vars(self).update(state)
-        self._gather_episode_tables(self.arrays, {})
+        self._gather_episode_tables(self.arrays, self._blanks)
 
 
 def _has_nan(array: np.ndarray) -> bool:

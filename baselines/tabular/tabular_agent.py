@@ -158,7 +158,7 @@ class TabularAgent(Agent):
             self._lay_out_tables(**vars(self).pop("table_layout"))
             self.check_stored()
         else:
-            self.tables = Tables(self, self._new_entropy(self.seed), max(len(self.row_index.contexts), 1))
+            self.tables = Tables(self, self._new_entropy(self.seed))
         self.policy = TablePolicy(self.observation_space, self.action_space, self.predict, self.tables)
         self.runner = Runner(self, self.tables)
 
@@ -451,7 +451,7 @@ class TabularAgent(Agent):
 
     def save(self, path: File, exclude: Iterable[str] | None = None, include: Iterable[str] | None = None) -> None:
         """Write the model with its tables as a zip file, which `load` opens."""
-        self.tables.follow_declarations()
+        self.tables.resize()  # a hyperparameter that is a size may have changed
         self.table_layout = {
             "contexts": self.row_index.listed().tolist(),
             "n_contexts": self.tables.n_contexts,
@@ -468,7 +468,7 @@ class TabularAgent(Agent):
         self.row_index = RowIndex(self.observation_space)
         if self.row_index.has_contexts and contexts:
             self.row_index.renumber(np.array(contexts, np.int64))
-        self.tables = Tables(self, entropy, max(n_contexts, len(self.row_index.contexts)), n_resets)
+        self.tables = Tables(self, entropy, n_contexts, n_resets)
 
     def check_stored(self) -> None:
         """Override this to refuse a damaged file whose attributes an unchecked rule would index out of bounds."""
