@@ -1,12 +1,12 @@
 """Compiling a plain function with all that it calls, and saying where a user's code cannot be compiled."""
 
-import contextlib
 import linecache
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from types import CellType, FunctionType, ModuleType
 from typing import Any, Literal
 
+from numba import typeof
 from numba.core import errors, ir, types
 from numba.core.registry import CPUDispatcher
 
@@ -34,7 +34,7 @@ class RuleError(ValueError):
 
 
 def note_failure(function: Callable, cause: str, line: int | None = None) -> None:
-    """Keep a failure for `naming_users_line`. numba may try again with other types, or wrap it beyond recognition."""
+    """Keep a failure for `entry` to raise. numba may try again with other types, or wrap it beyond recognition."""
     if dependencies.is_ours(function):
         return
     code = function.__code__
@@ -95,18 +95,6 @@ class Inlined(CPUDispatcher):
                 raise errors.UnsupportedError("An index into .flat cannot be checked. Use .ravel().", assignment.loc)
 
 
-@contextlib.contextmanager
-def naming_users_line() -> Iterator[None]:
-    _failures.clear()
-    try:
-        yield
-    except Exception:
-        _compiled.clear()  # numba would remember the failure, and the same code may come again from another line
-        if _failures:
-            raise _failures[0] from None
-        raise
-
-
 def _blank_copy(function: Callable, name: str) -> Any:
     """Return the same code, whose global and enclosed names `_link` has yet to fill in."""
     cells = tuple(CellType() for _ in function.__closure__ or ())
@@ -145,18 +133,25 @@ def inlined(function: Callable, mode: Mode) -> Inlined:
     return _compiled[digest, mode]
 
 
-def entry(function: Callable, mode: Mode, argument_types: tuple[types.Type, ...]) -> Callable:
-    """Return a function for Python to call with arguments of just these types, cached on disk.
+def entry(function: Callable, mode: Mode, arguments: tuple[object, ...]) -> Callable:
+    """Return a function for Python to call with arguments of just the types of these, cached on disk.
 
     numba's cache sees no change in a callee or a constant, but names its files after the function. So the name has a
     digest of everything.
     """
+    argument_types = tuple(map(typeof, arguments))
     digest = dependencies.digest([dependencies.function_digest(function), mode, *argument_types])
     if digest not in _entries:
         copy = _blank_copy(function, f"{function.__name__}_{digest}")
         _link(copy, function, mode)
         dispatcher = compile_with_cache(copy, no_cfunc_wrapper=True, **_OPTIONS[mode])
-        with naming_users_line():
+        _failures.clear()
+        try:
             dispatcher.compile(argument_types)
+        except Exception:
+            _compiled.clear()  # numba would remember the failure, and the same code may come again from another line
+            if _failures:
+                raise _failures[0] from None
+            raise
         _entries[digest] = dispatcher
     return _entries[digest].get_overload(argument_types)

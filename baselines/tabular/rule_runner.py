@@ -110,7 +110,7 @@ class Runner:
         if self.is_plain_python:
             return function(self.rule, *arguments)
         arguments = self.packed, *arguments
-        return _explaining(_entry(function, self.mode, arguments), arguments)
+        return _explaining(compiling.entry(function, self.mode, arguments), arguments)
 
     @contextlib.contextmanager
     def training_set_aside(self) -> Iterator[None]:
@@ -183,10 +183,6 @@ def _as_numpy(value: object) -> object:
     return np.asarray(value)[()] if isinstance(value, int) else value
 
 
-def _entry(function: Callable, mode: compiling.Mode, arguments: tuple[object, ...]) -> Callable:
-    return compiling.entry(function, mode, tuple(map(numba.typeof, arguments)))
-
-
 def _explaining(function: Callable, arguments: tuple[object, ...]) -> Any:
     try:
         return function(*arguments)
@@ -200,5 +196,5 @@ def call_compiled(function: Callable, parts: tuple[Packed, ...], *others: object
     """Return `function(*parts, *others)`, for a function of ours whose other arguments never change their types."""
     key = function, *[part.type.name for part in parts]
     if key not in _entries:
-        _entries[key] = _entry(function, "lean", (*parts, *others))
+        _entries[key] = compiling.entry(function, "lean", (*parts, *others))
     return _explaining(_entries[key], (*parts, *others))
