@@ -2,7 +2,6 @@
 
 import functools
 import weakref
-from collections.abc import Callable
 from typing import Any, TypeVar
 
 import gymnasium as gym
@@ -195,9 +194,7 @@ class Agent(StoredAgent):
     def dump_logs(self) -> None:
         if self.ep_info_buffer is None:
             raise ValueError("There is nothing to log yet. Call learn first.")
-        self._write_logs()
-
-    _write_logs: Callable[..., None] = OffPolicyAlgorithm.dump_logs  # it also suits an agent without a buffer
+        OffPolicyAlgorithm.dump_logs(self)  # type: ignore[arg-type]  # it also suits an agent without a buffer
 
     def _init_callback(self, callback: MaybeCallback, progress_bar: bool = False) -> BaseCallback:
         callback = super()._init_callback(callback)

@@ -1,5 +1,4 @@
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 import torch
@@ -17,15 +16,12 @@ class TablePolicy(BasePolicy):
         self, observation_space: spaces.Space, action_space: spaces.Space, predict: Callable, tables: Tables
     ) -> None:
         super().__init__(observation_space, action_space)
-        self._agent_predict = predict
+        self.predict = predict  # type: ignore[method-assign]
         self._tables = tables
 
     @property
     def arrays(self) -> dict[str, np.ndarray]:
         return self._tables.arrays
-
-    def predict(self, *args: object, **kwargs: object) -> Any:
-        return self._agent_predict(*args, **kwargs)
 
     def _predict(self, observation: object, deterministic: bool = False) -> torch.Tensor:
         return torch.as_tensor(self.predict(observation, deterministic=deterministic)[0])

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 
 from baselines.tabular.rule_runner import Runner
+from compose_envs.wrappers.extended_actions import SuccessTest
 
 NEVER = 2**60
 START, RETURN, STEPS, DECISIONS, SUCCEEDED = range(5)  # the columns of an episode's record
@@ -69,7 +70,14 @@ class Learner(Protocol):
     episode_record: np.ndarray  # of the training episode under way
     ep_info_buffer: deque
     ep_success_buffer: deque
+    n_primitives: int
+    is_success: SuccessTest | None
+    needs_one_step_actions: bool
+    needs_inner_steps: bool
+    sees_inner_steps: bool
 
+    def row_of(self, observation: object) -> int: ...
+    def updated_mask(self, row: int, mask: np.ndarray) -> np.ndarray: ...
     def restart_episode(self) -> None: ...
     def count_steps(self, steps: int) -> None: ...
     def count_episodes(self, records: np.ndarray, session: Session) -> None: ...

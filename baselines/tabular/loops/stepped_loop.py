@@ -1,7 +1,7 @@
 """The stepped loop: a rule around `env.step`, on any env."""
 
 import copy
-from typing import Any, Protocol
+from typing import Any
 
 import gymnasium as gym
 import numpy as np
@@ -17,21 +17,8 @@ from baselines.tabular.loops.session import Learner, Session, add_decision, new_
 from compose_envs import _checks
 from compose_envs.mdp.unwrap import wrappers_of
 from compose_envs.wrappers import RecordRegret
-from compose_envs.wrappers.extended_actions import SuccessTest, find_extended, first_action, succeeded
+from compose_envs.wrappers.extended_actions import find_extended, first_action, succeeded
 from compose_envs.wrappers.video import wrap_primitive_steps
-
-
-class SteppedLearner(Learner, Protocol):
-    """Stepping also needs an agent's way to read observations, masks and `info`."""
-
-    n_primitives: int
-    is_success: SuccessTest | None
-    needs_one_step_actions: bool
-    needs_inner_steps: bool
-    sees_inner_steps: bool
-
-    def row_of(self, observation: object) -> int: ...
-    def updated_mask(self, row: int, mask: np.ndarray) -> np.ndarray: ...
 
 
 def shows_inner_steps(vec_env: VecEnv, env: gym.Env, n_primitives: int) -> bool:
@@ -47,7 +34,7 @@ def shows_inner_steps(vec_env: VecEnv, env: gym.Env, n_primitives: int) -> bool:
 
 
 class SteppedLoop:
-    def __init__(self, agent: SteppedLearner, env: VecEnv) -> None:
+    def __init__(self, agent: Learner, env: VecEnv) -> None:
         self.agent = agent
         self.env = env
         self.runner = agent.runner
