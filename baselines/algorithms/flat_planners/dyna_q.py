@@ -5,9 +5,8 @@ import math
 import numpy as np
 
 from baselines.algorithms.flat_learners.q_learning import BasicQRule
-from baselines.algorithms.flat_planners.parts.counted_model import Model
+from baselines.algorithms.flat_planners.parts.counted_model import Model, ModelAgent
 from baselines.algorithms.flat_planners.parts.explorer import Explorer
-from baselines.algorithms.flat_planners.parts.model_agent import ModelAgent
 from baselines.algorithms.flat_planners.parts.planning_budget import SWEEPING
 from baselines.algorithms.flat_planners.parts.sample_model import OUTCOMES_KEPT, SampleModel
 from baselines.rules import NONE, Choice, Experience, Parameter, Part, Table, Use, Variable, unchecked

@@ -4,9 +4,8 @@ import math
 
 import numpy as np
 
-from baselines.algorithms.flat_planners.parts.counted_model import PLAIN, UNSEEN, Model
+from baselines.algorithms.flat_planners.parts.counted_model import PLAIN, UNSEEN, Model, ModelAgent
 from baselines.algorithms.flat_planners.parts.explorer import Explorer
-from baselines.algorithms.flat_planners.parts.model_agent import ModelAgent
 from baselines.algorithms.flat_planners.parts.outcomes import OWN, SHARED, is_power_of_two
 from baselines.algorithms.flat_planners.parts.planning_budget import SWEEPING
 from baselines.algorithms.flat_planners.parts.queue import RowQueue

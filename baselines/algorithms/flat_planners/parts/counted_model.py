@@ -1,11 +1,11 @@
-"""A model of the env, counted from experience."""
+"""A model of the env, counted from experience, and the agent whose rule has one."""
 
 import math
 
 import numpy as np
 
 from baselines.algorithms.flat_planners.parts.outcomes import OWN, SHARED, Move, OutcomeCounts
-from baselines.rules import NONE, Experience, Given, Table, Variable
+from baselines.rules import NONE, Experience, Given, Table, TabularAgent, Variable
 
 # What is known of entering a row. An exit ends the episode in success, or leads to another context.
 UNSEEN, PLAIN, SUCCEEDS, SWITCHES = range(4)
@@ -249,3 +249,23 @@ class Model(OutcomeCounts):
         self.has_exit[:] = False
         self.row_visits[:] = 0
         self.n_visited = self.task_steps = 0
+
+
+class ModelAgent(TabularAgent):
+    """An agent whose rule uses a `Model`."""
+
+    needs_one_step_actions = True
+
+    def __setattr__(self, name: str, value: object) -> None:
+        if name in self.fixed_settings and "tables" in vars(self) and value != getattr(self, name):
+            raise AttributeError(f"{name} cannot change, since the model has been laid out for it. Make a new agent.")
+        super().__setattr__(name, value)
+
+    @property
+    def shares_moves(self) -> bool:
+        return False
+
+    @property
+    def n_observations(self) -> int:
+        """Return the number of rows that one stage of a task has."""
+        return self.row_index.block
