@@ -1,7 +1,7 @@
 """The arrays that a rule declares: making them, growing them, and forgetting them."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Protocol
 
 import numpy as np
@@ -39,11 +39,16 @@ class Tables:
 
     :param n_contexts: the contexts that there is room for, if those are more than the agent has seen.
     :param n_resets: how often a task has been forgotten. It gives each task initial values of its own.
+    :param contexts: those of a stored `layout`, which get their numbers again.
     """
 
-    def __init__(self, agent: RuleOwner, entropy: int, n_contexts: int = 1, n_resets: int = 0) -> None:
+    def __init__(
+        self, agent: RuleOwner, entropy: int, n_contexts: int = 1, n_resets: int = 0, contexts: Sequence[list[int]] = ()
+    ) -> None:
         self._agent = agent
         self.row_index = agent.row_index
+        if contexts and self.row_index.has_contexts:
+            self.row_index.renumber(np.array(contexts, np.int64))
         self.entropy = entropy
         self.n_contexts = max(n_contexts, len(self.row_index.contexts))
         self.n_resets = n_resets
@@ -52,6 +57,12 @@ class Tables:
         self.growing_size = _FIRST_GROWING_SIZE
         self._blanks: dict[str, np.ndarray] = {}
         self.resize()
+
+    def layout(self) -> dict[str, object]:
+        """Return the arguments for tables that these fit into, and that grow as these would."""
+        self.resize()  # a hyperparameter that is a size may have changed
+        contexts = self.row_index.listed().tolist()
+        return {"contexts": contexts, "n_contexts": self.n_contexts, "n_resets": self.n_resets, "entropy": self.entropy}
 
     def rng(self, *purpose: int) -> np.random.Generator:
         """Return a generator for initial values, under the agent's seed. Purposes that start with 0 or 1 are taken."""

@@ -155,7 +155,8 @@ class TabularAgent(Agent):
             field.checked(name, self.current_learning_rate if name == "learning_rate" else getattr(self, name))
         self._setup_lr_schedule()
         if self._is_at_file:
-            self._lay_out_tables(**vars(self).pop("table_layout"))
+            self.row_index = RowIndex(self.observation_space)
+            self.tables = Tables(self, **vars(self).pop("table_layout"))
             self.check_stored()
         else:
             self.tables = Tables(self, self._new_entropy(self.seed))
@@ -451,24 +452,11 @@ class TabularAgent(Agent):
 
     def save(self, path: File, exclude: Iterable[str] | None = None, include: Iterable[str] | None = None) -> None:
         """Write the model with its tables as a zip file, which `load` opens."""
-        self.tables.resize()  # a hyperparameter that is a size may have changed
-        self.table_layout = {
-            "contexts": self.row_index.listed().tolist(),
-            "n_contexts": self.tables.n_contexts,
-            "n_resets": self.tables.n_resets,
-            "entropy": self.tables.entropy,
-        }
+        self.table_layout = self.tables.layout()
         try:
             super().save(path, exclude, include)
         finally:
             del self.table_layout
-
-    def _lay_out_tables(self, contexts: list[list[int]], n_contexts: int, n_resets: int, entropy: int) -> None:
-        """Make tables that the stored ones fit into, and that grow as those would have."""
-        self.row_index = RowIndex(self.observation_space)
-        if self.row_index.has_contexts and contexts:
-            self.row_index.renumber(np.array(contexts, np.int64))
-        self.tables = Tables(self, entropy, n_contexts, n_resets)
 
     def check_stored(self) -> None:
         """Override this to refuse a damaged file whose attributes an unchecked rule would index out of bounds."""
