@@ -6,12 +6,15 @@ from collections.abc import Callable
 from types import CellType, FunctionType, ModuleType
 from typing import Any, Literal
 
+import llvmlite.binding as llvm
 from numba import typeof
 from numba.core import errors, ir, types
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler
+from numba.core.cpu import CPUContext
 from numba.core.registry import CPUDispatcher
 
 from baselines.rule_compiler import dependencies
-from baselines.rule_compiler.inlining import InlineOnly
 from baselines.rule_language.experience import Experience
 from compose_envs import _interrupts
 from compose_envs._compile_cache import compile_with_cache
@@ -24,6 +27,7 @@ _OPTIONS: dict[Mode, dict[str, Any]] = {
     "lean": LEAN,  # our loops, which allocate nothing
 }
 _INLINE = {"nopython": True, "forceinline": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+_ENVIRONMENT = "NumbaEnv"  # in the name of the global through which compiled code reaches Python
 _compiled: dict[tuple[str, Mode], "Inlined"] = {}
 _entries: dict[str, Any] = {}
 _failures: list["RuleError"] = []  # in users' functions, innermost first
@@ -65,12 +69,40 @@ def _cause_and_line(error: Exception, filename: str) -> tuple[str, int | None]:
     return cause, int(named[1]) if named else None
 
 
+class _LinkOnlyLibrary(JITCodeLibrary):
+    _final_module: llvm.ModuleRef
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        """Keep the code for callers to link in. The engine gets only the globals that numba is about to set."""
+        self._finalized = True
+        code = self._get_module_for_linking()
+        environments = [str(variable) for variable in code.global_variables if _ENVIRONMENT in variable.name]
+        self._final_module = llvm.parse_assembly("\n".join(environments))
+        self._final_module.triple, self._final_module.data_layout = code.triple, code.data_layout
+        super()._finalize_final_module()
+
+
+class _InlineOnly(Compiler):
+    """This is the pipeline for functions that are only ever inlined.
+
+    numba optimises each function with all its callees, and generates its machine code, before it goes on to the caller.
+    A rule of many short methods would pay for that at every level. Here only the outermost function does.
+    """
+
+    def __init__(self, typing_context: object, target_context: CPUContext, library: object, *others: object) -> None:
+        library = _LinkOnlyLibrary(target_context.codegen(), "inlined")
+        super().__init__(typing_context, target_context, library, *others)
+
+
 class Inlined(CPUDispatcher):
     """A function that compiled code calls, and that takes note of where it cannot be compiled."""
 
     def __init__(self, original: Callable, mode: Mode, digest: str) -> None:
         copy = _blank_copy(original, f"{original.__name__}_{mode}_{digest}")
-        super().__init__(copy, targetoptions=_INLINE | _OPTIONS[mode], pipeline_class=InlineOnly)
+        super().__init__(copy, targetoptions=_INLINE | _OPTIONS[mode], pipeline_class=_InlineOnly)
         self.original = original
         self.mode = mode
         self.digest = digest

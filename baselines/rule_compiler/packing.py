@@ -19,12 +19,12 @@ from numba.core.cpu import CPUContext
 from numba.core.typing.templates import AbstractTemplate, AttributeTemplate, Signature
 from numba.np.arrayobj import populate_array
 
-from baselines.rule_compiler import compiling, dependencies, inlining
+from baselines.rule_compiler import compiling, dependencies
 from baselines.rule_language.fields import Table, Variable
 from baselines.rule_language.part import Part, cannot_assign, fields_of
 
 _WORD = ir.IntType(64)
-_OWN_DIGEST = dependencies.digest(Path(file).read_bytes() for file in (__file__, compiling.__file__, inlining.__file__))
+_OWN_DIGEST = dependencies.digest(Path(file).read_bytes() for file in (__file__, compiling.__file__))
 _RETURN_ACTIONS = ("act", "greedy")
 _methods: dict[str, dict[str, compiling.Inlined]] = {}  # by the type's name, since the cache pickles the type
 
