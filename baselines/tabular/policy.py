@@ -1,4 +1,5 @@
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 import torch
@@ -16,12 +17,15 @@ class TablePolicy(BasePolicy):
         self, observation_space: spaces.Space, action_space: spaces.Space, predict: Callable, tables: Tables
     ) -> None:
         super().__init__(observation_space, action_space)
-        self.predict = predict  # type: ignore[method-assign]
+        self._agent_predict = predict
         self._tables = tables
 
     @property
     def arrays(self) -> dict[str, np.ndarray]:
         return self._tables.arrays
+
+    def predict(self, *args: object, **kwargs: object) -> Any:
+        return self._agent_predict(*args, **kwargs)
 
     def _predict(self, observation: object, deterministic: bool = False) -> torch.Tensor:
         return torch.as_tensor(self.predict(observation, deterministic=deterministic)[0])

@@ -96,12 +96,15 @@ class Reflect(CompiledActions):
     def landmark(self, action: int) -> int:
         return self.chosen[0] if action == self.n_primitives else action - self.n_primitives - 1
 
+    def distance(self, action: int, state: int) -> float:
+        return -self.values[self.landmark(action), state] - ROUNDING
+
     def write_mask(self, rule: Rule, row: int, state: int) -> None:
         values = self.values[:, state]
         write_reflection_mask(rule.allowed[row], values, self.chosen[0], self.is_lovr2, self.eta, self.n_primitives)
 
     def planned_steps(self, action: int, state: int) -> int:
-        return 1 if action < self.n_primitives else math.ceil(-self.values[self.landmark(action), state] - ROUNDING)
+        return 1 if action < self.n_primitives else math.ceil(self.distance(action, state))
 
     def primitive(self, action: int, steps_taken: int, state: int) -> int:
         return action if action < self.n_primitives else self.policy[self.landmark(action), state]
