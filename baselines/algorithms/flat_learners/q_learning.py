@@ -70,31 +70,8 @@ class Boltzmann(Part):
         return boltzmann(rule.q[row], rule.mask(row), beta, rule.random)
 
 
-class BestValue(Part):
-    """Q-learning's target."""
-
-    def act(self, rule: "BasicQRule", row: int) -> int:
-        return rule.exploration.choose(rule, row)
-
-    def next_value(self, rule: "BasicQRule", row: int) -> float:
-        return rule.value(row)
-
-
-class NextActionsValue(Part):
-    """SARSA's target. The next action is chosen while learning, and then taken."""
-
-    next_action = Variable(NONE, int, lasts="episode")
-
-    def act(self, rule: "QRule", row: int) -> int:
-        return rule.exploration.choose(rule, row) if self.next_action == NONE else self.next_action
-
-    def next_value(self, rule: "QRule", row: int) -> float:
-        self.next_action = rule.exploration.choose(rule, row)
-        return rule.q[row, self.next_action]
-
-
 class BasicQRule(Rule):
-    """ε-greedy Q-learning. A subclass may replace each part that this uses with a `Choice`."""
+    """ε-greedy Q-learning. A subclass may replace its `exploration` with a `Choice`."""
 
     learning_rate = Parameter(0.1, 0, 1)
     gamma = Parameter(0.99, 0, 1)
@@ -102,7 +79,6 @@ class BasicQRule(Rule):
     q_init = InitialValue(0.0)
     ties = Choice(["random", "first"])
     exploration: Use | Choice = Use(EpsilonGreedy)
-    target: Use | Choice = Use(BestValue)
 
     q = Table("rows", "actions", initial="q_init")
 
@@ -118,7 +94,7 @@ class BasicQRule(Rule):
         return any_allowed(self.mask(row), self.random)
 
     def act(self, row: int) -> int:
-        return self.target.act(self, row)
+        return self.exploration.choose(self, row)
 
     def move_toward(self, row: int, action: int, target: float) -> None:
         """Apply Equation 1 of Singh (1992)."""
@@ -127,10 +103,13 @@ class BasicQRule(Rule):
     def next_weight(self, by_duration: float) -> float:
         return by_duration
 
+    def next_value(self, row: int) -> float:
+        return self.value(row)
+
     def learn(self, experience: Experience) -> None:
         target, discount = discounted(experience, self.gamma)
         if not experience.terminated:
-            target += self.next_weight(discount) * self.target.next_value(self, experience.next_row)
+            target += self.next_weight(discount) * self.next_value(experience.next_row)
         self.move_toward(experience.row, experience.action, target)
 
 
@@ -200,7 +179,20 @@ class QRule(SMDPRule):
     exploration = Choice({"epsilon-greedy": EpsilonGreedy, "boltzmann": Boltzmann, "ez-greedy": EzGreedy})
     temperature = Parameter(1.0, 1e-12)
     beta_period = Parameter(None, 1, LONGEST_PERIOD, if_none=LONGEST_PERIOD)
-    target = Choice({"q-learning": BestValue, "sarsa": NextActionsValue})
+    target = Choice(["q-learning", "sarsa"])
+
+    next_action = Variable(NONE, int, lasts="episode")  # SARSA chooses it while learning, and then takes it
+
+    def act(self, row: int) -> int:
+        if self.target == "sarsa" and self.next_action != NONE:
+            return self.next_action
+        return self.exploration.choose(self, row)
+
+    def next_value(self, row: int) -> float:
+        if self.target == "q-learning":
+            return self.value(row)
+        self.next_action = self.exploration.choose(self, row)
+        return self.q[row, self.next_action]
 
 
 class QLearning(SMDPAgent):
