@@ -1,17 +1,20 @@
 """Compiling a plain function with all that it calls, and saying where a user's code cannot be compiled."""
 
-import contextlib
 import linecache
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from types import CellType, FunctionType, ModuleType
 from typing import Any, Literal
 
+import llvmlite.binding as llvm
+from numba import typeof
 from numba.core import errors, ir, types
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler
+from numba.core.cpu import CPUContext
 from numba.core.registry import CPUDispatcher
 
 from baselines.rule_compiler import dependencies
-from baselines.rule_compiler.inlining import InlineOnly
 from baselines.rule_language.experience import Experience
 from compose_envs import _interrupts
 from compose_envs._compile_cache import compile_with_cache
@@ -24,6 +27,7 @@ _OPTIONS: dict[Mode, dict[str, Any]] = {
     "lean": LEAN,  # our loops, which allocate nothing
 }
 _INLINE = {"nopython": True, "forceinline": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+_ENVIRONMENT = "NumbaEnv"  # in the name of the global through which compiled code reaches Python
 _compiled: dict[tuple[str, Mode], "Inlined"] = {}
 _entries: dict[str, Any] = {}
 _failures: list["RuleError"] = []  # in users' functions, innermost first
@@ -34,7 +38,7 @@ class RuleError(ValueError):
 
 
 def note_failure(function: Callable, cause: str, line: int | None = None) -> None:
-    """Keep a failure for `naming_users_line`. numba may try again with other types, or wrap it beyond recognition."""
+    """Keep a failure for `entry` to raise. numba may try again with other types, or wrap it beyond recognition."""
     if dependencies.is_ours(function):
         return
     code = function.__code__
@@ -65,12 +69,40 @@ def _cause_and_line(error: Exception, filename: str) -> tuple[str, int | None]:
     return cause, int(named[1]) if named else None
 
 
+class _LinkOnlyLibrary(JITCodeLibrary):
+    _final_module: llvm.ModuleRef
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        """Keep the code for callers to link in. The engine gets only the globals that numba is about to set."""
+        self._finalized = True
+        code = self._get_module_for_linking()
+        environments = [str(variable) for variable in code.global_variables if _ENVIRONMENT in variable.name]
+        self._final_module = llvm.parse_assembly("\n".join(environments))
+        self._final_module.triple, self._final_module.data_layout = code.triple, code.data_layout
+        super()._finalize_final_module()
+
+
+class _InlineOnly(Compiler):
+    """This is the pipeline for functions that are only ever inlined.
+
+    numba optimises each function with all its callees, and generates its machine code, before it goes on to the caller.
+    A rule of many short methods would pay for that at every level. Here only the outermost function does.
+    """
+
+    def __init__(self, typing_context: object, target_context: CPUContext, library: object, *others: object) -> None:
+        library = _LinkOnlyLibrary(target_context.codegen(), "inlined")
+        super().__init__(typing_context, target_context, library, *others)
+
+
 class Inlined(CPUDispatcher):
     """A function that compiled code calls, and that takes note of where it cannot be compiled."""
 
     def __init__(self, original: Callable, mode: Mode, digest: str) -> None:
         copy = _blank_copy(original, f"{original.__name__}_{mode}_{digest}")
-        super().__init__(copy, targetoptions=_INLINE | _OPTIONS[mode], pipeline_class=InlineOnly)
+        super().__init__(copy, targetoptions=_INLINE | _OPTIONS[mode], pipeline_class=_InlineOnly)
         self.original = original
         self.mode = mode
         self.digest = digest
@@ -93,18 +125,6 @@ class Inlined(CPUDispatcher):
                 raise errors.UnsupportedError("A function of a rule cannot call itself. Use a loop.", assignment.loc)
             if isinstance(kind, types.NumpyFlatType) and self.mode == "checked":
                 raise errors.UnsupportedError("An index into .flat cannot be checked. Use .ravel().", assignment.loc)
-
-
-@contextlib.contextmanager
-def naming_users_line() -> Iterator[None]:
-    _failures.clear()
-    try:
-        yield
-    except Exception:
-        _compiled.clear()  # numba would remember the failure, and the same code may come again from another line
-        if _failures:
-            raise _failures[0] from None
-        raise
 
 
 def _blank_copy(function: Callable, name: str) -> Any:
@@ -145,18 +165,25 @@ def inlined(function: Callable, mode: Mode) -> Inlined:
     return _compiled[digest, mode]
 
 
-def entry(function: Callable, mode: Mode, argument_types: tuple[types.Type, ...]) -> Callable:
-    """Return a function for Python to call with arguments of just these types, cached on disk.
+def entry(function: Callable, mode: Mode, arguments: tuple[object, ...]) -> Callable:
+    """Return a function for Python to call with arguments of just the types of these, cached on disk.
 
     numba's cache sees no change in a callee or a constant, but names its files after the function. So the name has a
     digest of everything.
     """
+    argument_types = tuple(map(typeof, arguments))
     digest = dependencies.digest([dependencies.function_digest(function), mode, *argument_types])
     if digest not in _entries:
         copy = _blank_copy(function, f"{function.__name__}_{digest}")
         _link(copy, function, mode)
         dispatcher = compile_with_cache(copy, no_cfunc_wrapper=True, **_OPTIONS[mode])
-        with naming_users_line():
+        _failures.clear()
+        try:
             dispatcher.compile(argument_types)
+        except Exception:
+            _compiled.clear()  # numba would remember the failure, and the same code may come again from another line
+            if _failures:
+                raise _failures[0] from None
+            raise
         _entries[digest] = dispatcher
     return _entries[digest].get_overload(argument_types)

@@ -14,7 +14,6 @@ from baselines.rules import (
     InitialValue,
     Parameter,
     Part,
-    Random,
     Rule,
     Table,
     TabularAgent,
@@ -33,16 +32,6 @@ from baselines.rules import (
 
 LONGEST_PERIOD = 2**60
 _MOST_REPEATS = 10_000
-
-
-class RandomTies(Part):
-    def best(self, values: np.ndarray, mask: np.ndarray, random: Random) -> int:
-        return any_best(values, mask, random)
-
-
-class FirstOfTies(Part):
-    def best(self, values: np.ndarray, mask: np.ndarray, random: Random) -> int:
-        return first_best(values, mask)
 
 
 class EpsilonGreedy(Part):
@@ -81,50 +70,15 @@ class Boltzmann(Part):
         return boltzmann(rule.q[row], rule.mask(row), beta, rule.random)
 
 
-class BestValue(Part):
-    """Q-learning's target."""
-
-    def act(self, rule: "BasicQRule", row: int) -> int:
-        return rule.exploration.choose(rule, row)
-
-    def next_value(self, rule: "BasicQRule", row: int) -> float:
-        return rule.value(row)
-
-
-class NextActionsValue(Part):
-    """SARSA's target. The next action is chosen while learning, and then taken."""
-
-    next_action = Variable(NONE, int, lasts="episode")
-
-    def act(self, rule: "QRule", row: int) -> int:
-        return rule.exploration.choose(rule, row) if self.next_action == NONE else self.next_action
-
-    def next_value(self, rule: "QRule", row: int) -> float:
-        self.next_action = rule.exploration.choose(rule, row)
-        return rule.q[row, self.next_action]
-
-
-class DiscountByDuration(Part):
-    def of(self, experience: Experience, gamma: float) -> float:
-        return discounted(experience, gamma)[1]
-
-
-class DiscountOnce(Part):
-    def of(self, experience: Experience, gamma: float) -> float:
-        return gamma
-
-
 class BasicQRule(Rule):
-    """ε-greedy Q-learning. A subclass may replace each part that this uses with a `Choice`."""
+    """ε-greedy Q-learning. A subclass may replace its `exploration` with a `Choice`."""
 
     learning_rate = Parameter(0.1, 0, 1)
     gamma = Parameter(0.99, 0, 1)
     epsilon = Parameter(0.1, 0, 1)
     q_init = InitialValue(0.0)
-    ties = Choice({"random": RandomTies, "first": FirstOfTies})
+    ties = Choice(["random", "first"])
     exploration: Use | Choice = Use(EpsilonGreedy)
-    target: Use | Choice = Use(BestValue)
-    discount: Use | Choice = Use(DiscountByDuration)
 
     q = Table("rows", "actions", initial="q_init")
 
@@ -132,22 +86,30 @@ class BasicQRule(Rule):
         return best_value(self.q[row], self.mask(row))
 
     def best_action(self, row: int) -> int:
-        return self.ties.best(self.q[row], self.mask(row), self.random)
+        if self.ties == "first":
+            return first_best(self.q[row], self.mask(row))
+        return any_best(self.q[row], self.mask(row), self.random)
 
     def random_action(self, row: int) -> int:
         return any_allowed(self.mask(row), self.random)
 
     def act(self, row: int) -> int:
-        return self.target.act(self, row)
+        return self.exploration.choose(self, row)
 
     def move_toward(self, row: int, action: int, target: float) -> None:
         """Apply Equation 1 of Singh (1992)."""
         self.q[row, action] += self.learning_rate * (target - self.q[row, action])
 
+    def next_weight(self, by_duration: float) -> float:
+        return by_duration
+
+    def next_value(self, row: int) -> float:
+        return self.value(row)
+
     def learn(self, experience: Experience) -> None:
-        target, _ = discounted(experience, self.gamma)
+        target, discount = discounted(experience, self.gamma)
         if not experience.terminated:
-            target += self.discount.of(experience, self.gamma) * self.target.next_value(self, experience.next_row)
+            target += self.next_weight(discount) * self.next_value(experience.next_row)
         self.move_toward(experience.row, experience.action, target)
 
 
@@ -163,10 +125,13 @@ class SMDPRule(BasicQRule):
     """Adds the arguments for macros and options."""
 
     option_init = InitialValue(None, may_be_none=True)
-    discount = Choice({"duration": DiscountByDuration, "once": DiscountOnce})
+    discount = Choice(["duration", "once"])
     intra = Parameter(False)
 
     q = Table("rows", "actions", initial=_initial_q)
+
+    def next_weight(self, by_duration: float) -> float:
+        return self.gamma if self.discount == "once" else by_duration
 
     def learn(self, experience: Experience) -> None:
         if experience.action >= self.n_primitives and self.intra:
@@ -214,7 +179,20 @@ class QRule(SMDPRule):
     exploration = Choice({"epsilon-greedy": EpsilonGreedy, "boltzmann": Boltzmann, "ez-greedy": EzGreedy})
     temperature = Parameter(1.0, 1e-12)
     beta_period = Parameter(None, 1, LONGEST_PERIOD, if_none=LONGEST_PERIOD)
-    target = Choice({"q-learning": BestValue, "sarsa": NextActionsValue})
+    target = Choice(["q-learning", "sarsa"])
+
+    next_action = Variable(NONE, int, lasts="episode")  # SARSA chooses it while learning, and then takes it
+
+    def act(self, row: int) -> int:
+        if self.target == "sarsa" and self.next_action != NONE:
+            return self.next_action
+        return self.exploration.choose(self, row)
+
+    def next_value(self, row: int) -> float:
+        if self.target == "q-learning":
+            return self.value(row)
+        self.next_action = self.exploration.choose(self, row)
+        return self.q[row, self.next_action]
 
 
 class QLearning(SMDPAgent):
