@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 __all__ = ["RunsFailed", "bench", "load_metrics", "reproduce"]
 _MODULES = {
-    "RunsFailed": "commands.failures",
+    "RunsFailed": "commands.errors",
     "bench": "commands.bench",
     "reproduce": "commands.reproduce",
     "load_metrics": "report.data",
