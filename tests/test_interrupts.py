@@ -16,10 +16,13 @@ import gymnasium as gym
 import numba
 import psutil
 import pytest
+import torch
+from torch.utils.tensorboard import SummaryWriter
 
 import baselines
 from baselines import zoo
 from baselines.rule_compiler import compiling
+from baselines.zoo.commands import train
 from baselines.zoo.commands import tune as tuning
 from baselines.zoo.run import execution
 from compose_envs import _interrupts
@@ -194,6 +197,22 @@ def test_train_saves_its_model(tmp_path):
     stop = interrupt(command(line, "runs/*/*/checkpoints/*.zip"), tmp_path)
     assert (stop.status, stop.left) == (130, [])
     assert baselines.QLearning.load(next(tmp_path.glob("runs/*/*/model.zip"))).num_timesteps >= 1e6
+
+
+@pytest.mark.parametrize(("owner", "name"), [(SummaryWriter, "flush"), (torch, "save")])
+def test_train_stops_only_between_its_logs_and_its_saves(owner, name, tmp_path, monkeypatch, usual_handler):
+    write, finished = getattr(owner, name), []
+
+    def interrupted(*arguments):
+        monkeypatch.undo()
+        signal.raise_signal(signal.SIGINT)
+        finished.append(write(*arguments))
+
+    monkeypatch.setattr(owner, name, interrupted)
+    experiment = train.experiment_for("q-learning", "Compose/Grid-v0", None, {}, {})
+    with pytest.raises(KeyboardInterrupt):
+        train.train_model(experiment, 1e12, 0, tmp_path, 1e6)
+    assert finished
 
 
 def test_tune_ends_workers_that_the_signal_does_not_reach(tmp_path):

@@ -7,6 +7,7 @@ from pathlib import Path
 from stable_baselines3.common.base_class import BaseAlgorithm
 from stable_baselines3.common.callbacks import BaseCallback, CallbackList, ProgressBarCallback
 
+from compose_envs import _interrupts
 from compose_envs._files import replacing, write
 
 
@@ -50,6 +51,7 @@ class StepsCheckpoint(BaseCallback):
         return True
 
 
+@_interrupts.postponed()  # torch turns Ctrl-C within a save into a RuntimeError
 def save_whole(model: BaseAlgorithm, path: Path) -> None:
     """Write the file whole or not at all. The statistics of a `VecNormalize` go beside it."""
     model.save(content := io.BytesIO())

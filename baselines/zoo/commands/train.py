@@ -7,6 +7,7 @@ from pathlib import Path
 import gymnasium as gym
 from stable_baselines3.common.base_class import BaseAlgorithm
 from stable_baselines3.common.off_policy_algorithm import OffPolicyAlgorithm
+from stable_baselines3.common.utils import configure_logger
 
 from baselines.agent_base.callbacks import StepsCheckpoint, save_whole
 from baselines.zoo.config import algorithm_names, experiments, rl_zoo, user_code, yaml_files
@@ -19,7 +20,7 @@ from baselines.zoo.run.building.env_setup import EnvSetup
 from baselines.zoo.run.measuring import equal_steps
 from baselines.zoo.run.protocols import train
 from baselines.zoo.run.runs import runs_of
-from compose_envs import _checks, _files
+from compose_envs import _checks, _files, _interrupts
 
 _USUAL_WARM_UP = 100  # SB3's default learning_starts
 
@@ -109,18 +110,20 @@ def resume(trained: Trained, steps: float | None, out: Path, checkpoint_every: f
 
 
 def _learn(model: BaseAlgorithm, run: Run, seed: int, steps: int, stem: Path, checkpoint_every: float | None) -> Path:
-    """The model is saved also after Ctrl-C."""
+    """The model is saved also after Ctrl-C, which waits for the logs: within them it can make TensorBoard hang."""
     every = max(steps // 5, 1) if checkpoint_every is None else _checks.count("checkpoint_every", checkpoint_every)
     callbacks = EnvSetup(run).callbacks()
     folder = folders.new_folder(stem.parent, stem.name)
     config = folders.stamped(inputs.versions_of(), run=run.model_dump(), seed=seed, steps=steps)
     _files.write(folder / "config.yaml", config)
     model.tensorboard_log = run.params.get("tensorboard_log") or str(folder / "tensorboard")
+    logger = configure_logger(model.verbose, model.tensorboard_log, type(model).__name__, model.num_timesteps == 0)
+    logger.dump = _interrupts.postponed()(logger.dump)  # type: ignore[method-assign]
+    model.set_logger(logger)
     try:
         equal_steps.learn(model, steps, [*callbacks, StepsCheckpoint(every, folder / "checkpoints")], True)
         model.dump_logs()
     finally:
         save_whole(model, folder / "model.zip")
-        if model.start_time:
-            model.logger.close()
+        logger.close()
     return folder
