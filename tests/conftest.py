@@ -17,6 +17,19 @@ settings.register_profile(
 settings.load_profile("quick")
 
 
+# Each of the two workers starts on a half of the list. One compiles the rules, while the other runs the tests that need
+# none, so that nothing is compiled twice.
+FIRST = ("tests/tabular/test_loops.py", "tests/tabular/", "tests/test_fixtures", "tests/test_sb3", "tests/test_saved")
+FIRST += ("tests/test_agent", "tests/test_docs", "tests/zoo/test_relative", "tests/test_interrupts")
+
+
+def pytest_collection_modifyitems(items):
+    def place(item):
+        return next((number for number, start in enumerate(FIRST) if item.nodeid.startswith(start)), len(FIRST))
+
+    items.sort(key=place)
+
+
 @pytest.fixture(scope="session")
 def random_table():
     def make(seed, n_states=4, n_actions=2, rewards=(-2.0, -1.0, 0.0)):

@@ -4,6 +4,7 @@ They may have the protocol `suite`, which had a score of its own, and the key `i
 experimenter's own if its `source` began with "our" or "my".
 """
 
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,12 @@ from baselines.catalogue import ALGORITHMS
 
 _OTHER_RULES = "These runs had the rules of an earlier release, which gave our agents some advantages."
 _STEP_COSTS = {"Compose/Room-v0": 0.05, "Compose/RandomRoom-v0": 0.05}  # by default. Elsewhere a step counted as 1
+
+
+def stored_folder(path: Path) -> Path:
+    """The name of a Windows device, such as `aux`, now gets an underscore, which a stored folder may lack."""
+    bare = path.with_name(path.name.removeprefix("_"))
+    return bare if bare.is_dir() else path
 
 
 def upgraded_config(stored: dict[str, Any]) -> dict[str, Any]:

@@ -82,7 +82,7 @@ def test_every_obs_type_passes_the_checks_and_tells_states_apart(env_id, obs_typ
 
 @pytest.mark.parametrize("env_id", NATIVE)
 def test_step_the_vector_envs_and_the_table_agree(env_id):
-    wanted, arguments = {"obs_type": "index", "slip": 0.3}, arguments_of(env_id)
+    wanted, arguments = {"obs_type": "index", "slip": 0.3, "size": 12}, arguments_of(env_id)
     kwargs = {name: value for name, value in wanted.items() if name in arguments and "Chain" not in env_id}
     env, envs, n = gym.make(env_id, **kwargs), gym.make_vec(env_id, 2000, **kwargs), 2000
     sb3, table = TableVecEnv(env_id, n, **kwargs), env.unwrapped.P

@@ -6,7 +6,7 @@ import json
 import sqlite3
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from rich.console import Console
 
@@ -18,21 +18,16 @@ if TYPE_CHECKING:
     from optuna import Study
 
 
-class Identity(NamedTuple):
-    config: list[object]
-    code: str
-
-
 @contextlib.contextmanager
-def opened(folder: Path, identity: Identity, workers: Workers, console: Console) -> Iterator["Study"]:
+def opened(folder: Path, config: list[object], code: str, workers: Workers, console: Console) -> Iterator["Study"]:
     """Yield the study in `folder`. One whose code, files or libraries have changed is moved aside, and begun again."""
     path = folder / "study.db"
-    if path.exists() and _is_outdated(path, identity, workers):
+    if path.exists() and _is_outdated(path, config, code, workers):
         kept = path.rename(folders.new_folder(folder / "superseded", "study") / path.name)
         console.print(f"The stored study no longer holds, so the search starts again. The old one is {kept}.")
     with _connected(path) as study:
-        study.set_user_attr("code", identity.code)
-        study.set_user_attr("config", identity.config)
+        study.set_user_attr("code", code)
+        study.set_user_attr("config", config)
         yield study
 
 
@@ -54,7 +49,7 @@ def _connected(path: Path) -> Iterator["Study"]:
         storage.engine.dispose()  # Windows moves no file that is open
 
 
-def _is_outdated(path: Path, identity: Identity, workers: Workers) -> bool:
+def _is_outdated(path: Path, config: list[object], code: str, workers: Workers) -> bool:
     with folders.reading(path, "Delete it, and the same command searches again."):
         with contextlib.closing(sqlite3.connect(path)) as database:
             if (problem := database.execute("PRAGMA integrity_check").fetchone()[0]) != "ok":
@@ -65,7 +60,7 @@ def _is_outdated(path: Path, identity: Identity, workers: Workers) -> bool:
         records = [Inputs(dict(files), dict(versions)) for files, versions in stored.get("inputs", [])]
     if "config" not in stored:
         return True
-    if stored["config"] != json.loads(json.dumps(identity.config)):
+    if stored["config"] != json.loads(json.dumps(config)):
         raise ValueError(f"{path.parent} holds a study with another config. Pass another --out.")
     has_only_raised = bool(finished) and all(trial.get("has_raised") for trial in finished)
-    return stored.get("code") != identity.code or has_only_raised or not workers.have(records)
+    return stored.get("code") != code or has_only_raised or not workers.have(records)

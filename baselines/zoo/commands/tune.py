@@ -191,12 +191,12 @@ def tune(
     stem = f"{folders.safe_name(experiment.name)}.{folders.safe_name(name)}"
     ranges = {key: where.model_dump() for key, where in space.items()}
     require = experiment.arms[name].require
-    identity = studies.Identity([run.model_dump(), ranges, metric, seeds, require], provenance.code_digest(run))
+    config = [run.model_dump(), ranges, metric, seeds, require]
     console = consoles.plain(soft_wrap=True)
     with (
         execution.workers(jobs, scheduler) as workers,
         folders.locked(out / stem),
-        studies.opened(out / stem, identity, workers, console) as study,
+        studies.opened(out / stem, config, provenance.code_digest(run), workers, console) as study,
     ):
         for broken in study.get_trials(states=[optuna.trial.TrialState.RUNNING]):
             study.tell(broken.number, state=optuna.trial.TrialState.FAIL)

@@ -3,6 +3,7 @@
 `python -m baselines.zoo.config.tuned_parameters FILE...` adds files from `tune` to the shipped ones.
 """
 
+import functools
 import math
 import sys
 from pathlib import Path
@@ -16,10 +17,15 @@ from compose_envs._files import write
 _USUAL_BUDGET = (40, 5)  # trials, and seeds for each
 
 
+@functools.cache
+def _shipped_arms(experiment: str) -> dict[str, dict[str, Any]]:
+    """Return an experiment's tuned arms, each under the name EXPERIMENT.ARM. YAML is slow, so it is read once."""
+    path = yaml_files.shipped("tuned").get(experiment)
+    return {f"{experiment}.{arm}": entry for arm, entry in yaml_files.read(path).items()} if path else {}
+
+
 def shipped() -> dict[str, dict[str, Any]]:
-    """Return each tuned arm, under the name EXPERIMENT.ARM."""
-    files = yaml_files.shipped("tuned").items()
-    return {f"{name}.{arm}": entry for name, path in files for arm, entry in yaml_files.read(path).items()}
+    return {name: arm for experiment in yaml_files.shipped("tuned") for name, arm in _shipped_arms(experiment).items()}
 
 
 def _read_tuned(path: Path) -> Experiment:
@@ -30,27 +36,27 @@ def _read_tuned(path: Path) -> Experiment:
         raise ValueError(f"{path} is damaged, or is not a file from `tune`: {error}") from None
 
 
-def parameters(name: str, folder: Path) -> dict[str, Any]:
-    """`name` is a file from `tune`, in `folder` or the working directory, or a shipped arm's EXPERIMENT.ARM."""
-    experiment, _, arm = name.partition(".")
-    shipped_file = yaml_files.shipped("tuned").get(experiment)
-    arms = yaml_files.read(shipped_file) if shipped_file else {}
-    if arm in arms and not (folder / name).is_file():
-        return arms[arm]["params"]
+def _find(name: str, folder: Path) -> tuple[dict[str, Any], dict[str, Any]]:
+    """Return the parameters, and how they were found. `name` is a file from `tune`, or a shipped EXPERIMENT.ARM."""
+    arm = _shipped_arms(name.partition(".")[0]).get(name)
+    if arm and not (folder / name).is_file():
+        return dict(arm["params"]), arm["tuning"]
     for path in (folder / name, Path(name)):
         if path.is_file():
-            return next(iter(_read_tuned(path).arms.values())).params
+            tuned = _read_tuned(path)
+            return next(iter(tuned.arms.values())).params, tuned.tuning
     raise ValueError(f"{_checks.unknown('tuned', name, shipped())} A YAML path works too.")
+
+
+def parameters(name: str, folder: Path) -> dict[str, Any]:
+    return _find(name, folder)[0]
 
 
 def budget_of(path: Path) -> tuple[int, int]:
     """Return the most trials, and seeds for each, that any tuned arm of an experiment's file has had."""
-    known = shipped()
-    records = []
-    for arm in yaml_files.read(path)["arms"].values():
-        if (name := arm.get("tuned")) is not None:
-            file = next((file for file in (path.parent / name, Path(name)) if file.is_file()), None)
-            records.append(yaml_files.read(file).get("tuning") if file else known[name]["tuning"])
+    records = [
+        _find(arm["tuned"], path.parent)[1] for arm in yaml_files.read(path)["arms"].values() if arm.get("tuned")
+    ]
     budgets = [(record["trials"], record["seeds"]) for record in records if record]
     return max(budgets, key=math.prod, default=_USUAL_BUDGET)
 

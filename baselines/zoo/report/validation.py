@@ -35,6 +35,8 @@ def check_effects(experiment: Experiment) -> None:
             _checks.choice("problem", metric.partition("/")[2], experiment.settings.get("problems", ()))
     if any(check.against in ([], "") for claim in experiment.claims for check in claim.checks):
         raise ValueError("A check's `against` names no arm.")
+    if experiment.is_suite and experiment.env:
+        raise ValueError("A suite has no `env` of its own. Each of its problems has one.")
     for name, arm in experiment.arms.items():
         if arm.is_flat_planner and not experiment.is_suite:
             raise ValueError(f"The protocol {experiment.protocol} has no reference, so {name} cannot be one.")

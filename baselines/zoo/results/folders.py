@@ -38,12 +38,6 @@ def safe_name(name: str) -> str:
     return f"_{name}" if _DEVICE_ON_WINDOWS.fullmatch(name) else name
 
 
-def _folder_for(parent: Path, name: str) -> Path:
-    """A stored folder may have a device's name without the underscore."""
-    bare = parent / safe_name(name).removeprefix("_")
-    return bare if bare.is_dir() else parent / safe_name(name)
-
-
 @contextlib.contextmanager
 def reading(path: Path, cure: str) -> Iterator[None]:
     """Name the file in whatever goes wrong, since readers of zip files and pickles raise errors of any kind."""
@@ -154,7 +148,7 @@ class Results:
         By default they are this machine.
         """
         workers = workers or Workers(Pool(1))
-        results = cls(_folder_for(out, experiment.name), experiment)
+        results = cls(result_folders.stored_folder(out / safe_name(experiment.name)), experiment)
         path = results.path
         wanted = {arm: config_of(run) for arm, run in runs.items()}
         code = {arm: provenance.code_digest(run) for arm, run in runs.items()}
@@ -207,7 +201,7 @@ class Results:
         return found
 
     def _folder(self, arm: str) -> Path:
-        return _folder_for(self.path / "runs", arm)
+        return result_folders.stored_folder(self.path / "runs" / safe_name(arm))
 
     def seeds(self, arm: str) -> list[int]:
         return sorted(int(path.stem) for path in self._folder(arm).glob("*.npz") if path.stem.isdecimal())

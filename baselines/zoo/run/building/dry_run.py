@@ -9,7 +9,6 @@ from stable_baselines3.common.type_aliases import GymEnv
 
 from baselines.zoo.config.schema import Run
 from baselines.zoo.run.building import envs, models
-from baselines.zoo.run.building.algorithm_interfaces import LearnsEpisodes
 from compose_envs.wrappers import RecordRegret
 
 
@@ -30,7 +29,7 @@ def check_tabular(run: Run, kind: type[gym.Env] = gym.Env) -> Any:
     """Return the trial model, whose env has been closed. The inner env must be of this `kind`."""
     with tried(run) as model:
         env = model.env.unwrapped.envs[0]
-        if not isinstance(model, LearnsEpisodes):
+        if not models.is_tabular(type(model)):
             raise ValueError(f"The protocol {run.protocol} is for tabular agents. For {run.algo}, use `train`.")
         if not isinstance(env.unwrapped, kind):
             raise ValueError(f"The protocol {run.protocol} does not suit {env.spec.id if env.spec else env}.")

@@ -16,7 +16,6 @@ from baselines.tabular.tabular_agent import TabularAgent, as_agent_class
 from baselines.zoo.config import rl_zoo
 from baselines.zoo.config.schema import Run
 from baselines.zoo.run import importer
-from baselines.zoo.run.building.algorithm_interfaces import AlgorithmClass
 from compose_envs import _checks
 
 OTHER_PARAMETERS = ("policy", "network")  # beside those of a constructor
@@ -52,7 +51,7 @@ def _network(network: dict[str, object], env: GymEnv) -> dict[str, object]:
 
 
 def is_sb3_class(algorithm: object) -> TypeGuard[type[BaseAlgorithm]]:
-    return isinstance(algorithm, type) and isinstance(algorithm, AlgorithmClass)
+    return isinstance(algorithm, type) and hasattr(algorithm, "policy_aliases")
 
 
 def algorithm_of(run: Run) -> Any:

@@ -6,13 +6,13 @@ from typing import Any
 import gymnasium as gym
 from stable_baselines3.common.base_class import BaseAlgorithm
 
-from baselines.zoo.run.building.algorithm_interfaces import WrapsEnvs
+from baselines.agent_base.agent import Agent
 from compose_envs.wrappers.actor import Actor
 
 
 def env_for(model: BaseAlgorithm, env: gym.Env) -> gym.Env:
     """Return `env` with the model's own wrapper, if it has one."""
-    return model.wrap_env(env) if isinstance(model, WrapsEnvs) else env
+    return model.wrap_env(env) if isinstance(model, Agent) else env
 
 
 def play(model: BaseAlgorithm, env: gym.Env, limit: float = math.inf) -> tuple[float, list[dict[str, Any]]]:

@@ -69,7 +69,6 @@ class Exploration:
 
 
 def check(run: Run) -> None:
-    problems.refuse_own_env(run)
     settings = Settings(**run.settings)
     algorithm = models.algorithm_of(run)
     is_flat_rival = models.is_tabular(algorithm)

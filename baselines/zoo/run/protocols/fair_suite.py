@@ -4,7 +4,7 @@ from baselines.zoo.config.schema import Run
 from baselines.zoo.run.building import dry_run, models
 from baselines.zoo.run.measuring.records import Metric, Result
 from baselines.zoo.run.suites import accounts, players
-from baselines.zoo.run.suites.problems import Settings, make_problem, referee_of, refuse_own_env
+from baselines.zoo.run.suites.problems import Settings, make_problem, referee_of
 from baselines.zoo.run.suites.referee import SealedEnv
 
 METRICS = accounts.METRICS | {
@@ -16,7 +16,6 @@ _ENDLESS = 2**60
 
 
 def check(run: Run) -> None:
-    refuse_own_env(run)
     settings = Settings(**run.settings)
     is_class = models.is_sb3_class(models.algorithm_of(run))
     for problem in settings.problems.values():

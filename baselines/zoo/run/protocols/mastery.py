@@ -1,8 +1,5 @@
 """Composite tasks until they are solved, by the same exact test for every learner."""
 
-import gymnasium as gym
-import numpy as np
-
 from baselines.tabular.tabular_agent import TabularAgent
 from baselines.zoo.config.schema import Count, Model, Run
 from baselines.zoo.run.building import models
@@ -52,20 +49,17 @@ def _train_in_phases(model: TabularAgent, phases: list[Phase]) -> None:
 
 
 def run(run: Run, seed: int) -> Result:
-    with make_env(run.env, seed) as env:
-        return _measure(run, env, seed)
-
-
-def _measure(run: Run, env: gym.Env, seed: int) -> Result:
     settings = Settings(**run.settings)
-    model, budget = models.build(run, env, seed), settings.budget
-    _train_in_phases(model, settings.phases)
-    judge, passed = composite_paths.Judge(env), list[int]()
-    while len(passed) < _CHECKS and (passed or model.num_timesteps < budget):
-        model.learn_episodes(_TRIALS_APART)
-        policy = model.greedy_policy()
-        passes = judge.within(policy, _TOLERANCE)
-        if passes and isinstance(model, HasModules):
-            passes = judge.decomposed(model, policy)
-        passed = [*passed, model.num_timesteps] if passes else []
-    return Result({"solved": bool(passed), "steps_to_solve": np.min([budget, *passed])})
+    passed: list[int] = []  # the steps at each of the checks that it has passed in a row
+    with make_env(run.env, seed) as env:
+        model = models.build(run, env, seed)
+        _train_in_phases(model, settings.phases)
+        judge = composite_paths.Judge(env)
+        while len(passed) < _CHECKS and (passed or model.num_timesteps < settings.budget):
+            model.learn_episodes(_TRIALS_APART)
+            policy = model.greedy_policy()
+            passes = judge.within(policy, _TOLERANCE)
+            if passes and isinstance(model, HasModules):
+                passes = judge.decomposed(model, policy)
+            passed = [*passed, model.num_timesteps] if passes else []
+    return Result({"solved": bool(passed), "steps_to_solve": min([settings.budget, *passed])})

@@ -1,6 +1,5 @@
 """Does pruning by landmark bounds (Denis 2019, Chapter 4) remove optimal actions? Every goal is tried."""
 
-import gymnasium as gym
 import numpy as np
 
 from baselines.algorithms.lovr.lovr_plus import LOVRPlus
@@ -32,16 +31,12 @@ def check(run: Run) -> None:
     phase_one.check_landmark_agent(run, LOVRPlus)
 
 
-def _model(run: Run, env: gym.Env, seed: int) -> LOVRPlus:
-    model = models.build(run, env, seed)
-    if Settings(**run.settings).exact:
-        model.landmarks = Landmarks.solve(env, model.landmarks.states)
-    return model
-
-
 def run(run: Run, seed: int) -> Result:
     with make_env(run.env, seed) as env:
-        model, world = _model(run, env, seed), env.unwrapped.goal_free_mdp
+        model = models.build(run, env, seed)
+        if Settings(**run.settings).exact:
+            model.landmarks = Landmarks.solve(env, model.landmarks.states)
+        world = env.unwrapped.goal_free_mdp
         states = np.flatnonzero(~world.terminal)
         losses = np.zeros((len(states), len(states) - 1, world.n_actions))
         pruned = np.zeros(losses.shape, bool)

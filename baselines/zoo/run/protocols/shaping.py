@@ -1,16 +1,16 @@
 """Singh's Simulation 3: one module learns the env's first task, then a second is added for its second."""
 
-import gymnasium as gym
 import numpy as np
 
 from baselines.algorithms.cql.cq_learning import CQLearning
 from baselines.zoo.config.schema import Count, Model, Run
 from baselines.zoo.run.building import dry_run, models
-from baselines.zoo.run.building.envs import make_env
+from baselines.zoo.run.building.envs import on_recorded_env
 from baselines.zoo.run.measuring import composite_paths
 from baselines.zoo.run.measuring.curves import binned
 from baselines.zoo.run.measuring.records import Metric, Result
 from compose_envs.solver.optimal_values import solve
+from compose_envs.wrappers import RecordRegret
 
 METRICS = {
     "steps": Metric("training steps in the composite trials"),
@@ -44,12 +44,8 @@ def check(run: Run) -> None:
             raise ValueError('The protocol shaping needs cq-l, and two tasks such as ["C", "B > C"].')
 
 
-def run(run: Run, seed: int) -> Result:
-    with make_env(run.env, seed) as env:
-        return _measure(run, env, seed)
-
-
-def _measure(run: Run, env: gym.Env, seed: int) -> Result:
+@on_recorded_env
+def run(run: Run, env: RecordRegret, seed: int) -> Result:
     settings = Settings(**run.settings)
     model = models.build(run, env, seed)
     judge = composite_paths.Judge(env)

@@ -5,7 +5,7 @@ from typing import Any
 import gymnasium as gym
 from pydantic import Field
 
-from baselines.zoo.config.schema import Count, EnvConfig, Model, Name, Run
+from baselines.zoo.config.schema import Count, EnvConfig, Model, Name
 from baselines.zoo.run.building import envs
 from baselines.zoo.run.measuring.goal_draws import draw_tasks
 from baselines.zoo.run.suites.referee import Referee
@@ -21,11 +21,6 @@ class Problem(Model):
 class Settings(Model):
     problems: dict[Name, Problem] = Field(min_length=1)
     obs_type: str | None = None  # by default each env's own
-
-
-def refuse_own_env(run: Run) -> None:
-    if run.env is not None:
-        raise ValueError("A suite has no `env` of its own. Each of its problems has one.")
 
 
 def make_problem(config: EnvConfig, obs_type: str | None, seed: int) -> gym.Env:
