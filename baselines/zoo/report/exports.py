@@ -35,10 +35,6 @@ _ESCAPES = str.maketrans(_LATEX | {letter: f"$\\{name}$" for letter, name in _GR
 _LONGEST_LINE = 40  # characters. A column with longer text wraps
 
 
-def latex_text(text: str) -> str:
-    return text.translate(_ESCAPES)
-
-
 class Table(NamedTuple):
     """A cell is text, a number, an `Estimate` or None."""
 
@@ -67,7 +63,7 @@ class Table(NamedTuple):
         for column in range(len(self.header)):
             is_long = any(len(row[column]) > _LONGEST_LINE for row in rows)
             kinds += "r" if not self._has(column, str) else r"p{0.25\linewidth}" if is_long else "l"
-        header, *body = (" & ".join(map(latex_text, row)) + r" \\" for row in [self.header, *rows])
+        header, *body = (" & ".join(cell.translate(_ESCAPES) for cell in row) + r" \\" for row in [self.header, *rows])
         lines = [rf"\begin{{tabular}}{{{kinds}}}", r"\toprule", header, r"\midrule", *body, r"\bottomrule"]
         return "\n".join([r"% Needs \usepackage{booktabs}.", *lines, r"\end{tabular}", ""])
 

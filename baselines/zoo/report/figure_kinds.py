@@ -3,6 +3,7 @@
 import io
 import warnings
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import NamedTuple
 
 import matplotlib.figure
@@ -26,8 +27,8 @@ KINDS = {
     "scaling": Kind(seed_charts.scaling, ("arms", "of"), ("lifelong", "cover")),
     "relative": Kind(seed_charts.relative, (), SUITES),
     "problems": Kind(seed_charts.problems, protocols=SUITES),
-    "gate-over-training": Kind(learnt_pictures.gate_over_training, protocols=("composite",)),
-    "gate-in-trial": Kind(learnt_pictures.gate_in_trial, protocols=("composite",)),
+    "gate-over-training": Kind(partial(learnt_pictures.gates, composite=False), protocols=("composite",)),
+    "gate-in-trial": Kind(partial(learnt_pictures.gates, composite=True), protocols=("composite",)),
     "macro-tree": Kind(learnt_pictures.macro_tree, protocols=("episodes", "doom")),
     "decision-points": Kind(learnt_pictures.decision_points, protocols=("episodes",)),
     "landmarks": Kind(learnt_pictures.landmarks, protocols=("lifelong", "cover", "pixels")),

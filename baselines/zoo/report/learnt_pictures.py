@@ -18,7 +18,8 @@ def _having(data: Data, spec: schema.Figure, key: str) -> dict[str, dict[str, np
     return {arm: data.extras(arm) for arm in arms_of(data, spec) if key in data.extras(arm)}
 
 
-def _gates(data: Data, spec: schema.Figure, composite: bool) -> Figure | None:
+def gates(data: Data, spec: schema.Figure, composite: bool) -> Figure | None:
+    """Draw the gate within a trial of each composite task, or else over the training on each elemental one."""
     if not (found := _having(data, spec, "gates")):
         return None
     texts = next(iter(found.values()))["tasks"]
@@ -28,23 +29,15 @@ def _gates(data: Data, spec: schema.Figure, composite: bool) -> Figure | None:
     figure, grid = panels(len(tasks), len(found), 3.2, 2.3, sharey=True)
     for row, (arm, extras) in zip(grid, found.items(), strict=True):
         for axes, task in zip(row, tasks, strict=True):
-            gates = extras[f"trial/{task}"] if composite else extras["gates"][:, task]
-            x = np.arange(1, len(gates) + 1) if composite else 10 * np.arange(len(gates))
+            outputs = extras[f"trial/{task}"] if composite else extras["gates"][:, task]
+            x = np.arange(1, len(outputs) + 1) if composite else 10 * np.arange(len(outputs))
             axes.set_prop_cycle(color=_MODULE_COLOURS)
-            for module, line in enumerate(gates.T, 1):
+            for module, line in enumerate(outputs.T, 1):
                 axes.plot(x, line, drawstyle="steps-mid" if composite else "default", label=f"module {module}")
             axes.set(title=plain(f"{arm}: {texts[task]}"), xlabel="step" if composite else "trial", ylim=(-0.05, 1.05))
         row[0].set_ylabel("gate output")
     legend(figure)
     return figure
-
-
-def gate_over_training(data: Data, spec: schema.Figure) -> Figure | None:
-    return _gates(data, spec, composite=False)
-
-
-def gate_in_trial(data: Data, spec: schema.Figure) -> Figure | None:
-    return _gates(data, spec, composite=True)
 
 
 def _tree_lines(extras: dict[str, np.ndarray], action: int, length: int, lead: str, seen: set[int]) -> list[str]:
