@@ -3,6 +3,13 @@ import sys
 import pytest
 
 from baselines.zoo import cli
+from baselines.zoo.report import figure_kinds
+
+
+@pytest.fixture
+def no_figures(monkeypatch):
+    """Drawing is most of the time that a small report takes."""
+    monkeypatch.setattr(figure_kinds, "draw", lambda data: [])
 
 
 @pytest.fixture

@@ -69,6 +69,7 @@ def test_a_file_in_the_working_directory_gets_a_ranked_report(command, capsys):
     assert "How does mine rank on small?" in next(Path("results").rglob("report.html")).read_text()
 
 
+@pytest.mark.usefixtures("no_figures")
 def test_sb3_classes_work_and_python_gets_a_frame():
     params = {"n_steps": 256, "n_epochs": 1}
     frame = zoo.bench("sb3_contrib:MaskablePPO", "small.yaml", 1, 1, params=params)
@@ -121,6 +122,7 @@ def test_a_suites_arm_is_tuned_on_the_observations_that_it_gets(command):
     assert command("tune --experiment rooms.yaml --arm flat --trials 1 --seeds 1 --jobs 1") == 0
 
 
+@pytest.mark.usefixtures("no_figures")
 def test_tune_resumes_and_writes_what_train_and_reproduce_accept(command, capsys):
     line = "tune --algo q-learning --env Compose/Grid-v0 --env-arg layout=dyna-maze --steps 3e3 --seeds 2 --jobs 1"
     line += " --setting tests=1 --setting test_limit=50"

@@ -90,6 +90,7 @@ def test_tune_has_our_budget_on_the_tuning_seeds_and_then_benches_the_best(comma
     assert pdf.startswith(b"%PDF") and b"Type3" not in pdf
 
 
+@pytest.mark.usefixtures("no_figures")
 def test_a_function_may_carry_its_search_space():
     def find(env, seed, total_steps, steps=50):
         return wander(env, seed, total_steps, steps)

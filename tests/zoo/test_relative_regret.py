@@ -131,6 +131,7 @@ def idle(env, seed, total_steps):
     pass
 
 
+@pytest.mark.usefixtures("no_figures")
 def test_bench_runs_only_the_newcomer_unless_it_is_told_to(tmp_path, monkeypatch, capsys):
     def runs_done(**kwargs):
         frame = zoo.bench(idle, "small.yaml", jobs=1, **kwargs)

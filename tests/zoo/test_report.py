@@ -4,7 +4,6 @@ import io
 import re
 
 import numpy as np
-import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from matplotlib.colors import to_hex
@@ -12,7 +11,7 @@ from rich.console import Console
 
 from baselines.zoo.config import experiments
 from baselines.zoo.config.schema import Experiment, Figure
-from baselines.zoo.report import colours, figure_kinds, page, seed_charts
+from baselines.zoo.report import colours, page, seed_charts
 from baselines.zoo.report.data import Data
 from baselines.zoo.results import folders
 from baselines.zoo.run.measuring.records import Result
@@ -38,11 +37,6 @@ def store(out, name, regrets, claims=()):
 def written(out):
     page.write(out, console := Console(file=io.StringIO(), width=200))
     return console.file.getvalue(), (out / "report.html").read_text(encoding="utf-8")
-
-
-@pytest.fixture
-def no_figures(monkeypatch):
-    monkeypatch.setattr(figure_kinds, "draw", lambda data: [])
 
 
 def test_the_answer_comes_first_and_counts_published_claims_apart_from_ours(tmp_path, no_figures):

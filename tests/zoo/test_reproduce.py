@@ -65,7 +65,8 @@ def wait_for(flag):
 def test_the_numbers_depend_on_nothing_but_config_and_seed(tmp_path, tiny):
     flag = tmp_path / "flag"
     (tmp_path / "waiting.py").write_text(WAITING.format(flag=str(flag)))
-    tiny.write_text(TINY.replace("slow: {algo: q-learning", "slow: {algo: waiting:Waiting"))
+    without_figures = TINY.replace("kind: means", "kind: macro-tree")  # of which these arms have none
+    tiny.write_text(without_figures.replace("slow: {algo: q-learning", "slow: {algo: waiting:Waiting"))
     zoo.reproduce(tiny, jobs=1, out=tmp_path / "one")
     expected = metrics(tmp_path / "one")
     assert expected.startswith("arm,seed,metric,value\nflat,0,regret,")
@@ -93,6 +94,7 @@ def test_the_numbers_depend_on_nothing_but_config_and_seed(tmp_path, tiny):
     assert metrics(tmp_path / "dask") == expected
 
 
+@pytest.mark.usefixtures("no_figures")
 def test_more_seeds_and_a_full_disk_cost_only_the_missing_runs(tmp_path, tiny, monkeypatch):
     seeds, execute, fsync = [], execution.execute, os.fsync
 

@@ -35,7 +35,7 @@ def learn(env, seed, total_steps):
 
 
 @pytest.fixture(autouse=True)
-def _project(command):
+def _project(command, no_figures):
     Path("suite.yaml").write_text(SUITE)
     Path("mine.py").write_text(MINE)
     Path("walking").mkdir()
