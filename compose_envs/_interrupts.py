@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator
 from typing import NoReturn
 
 _SOON = 0.02  # seconds
+_MAX_REPEATS = 10  # code that catches as many is doing so on purpose
 
 
 class _Compilation(threading.local):
@@ -66,7 +67,8 @@ def reliable() -> Iterator[None]:
     is_over = False
 
     def repeat() -> None:
-        if not is_over:
+        is_debugging = sys.gettrace() is not None  # at a debugger's prompt, Ctrl-C only cancels the line
+        if not is_over and not is_debugging and len(repeats) < _MAX_REPEATS:
             timer = threading.Timer(_SOON, _thread.interrupt_main)
             timer.start()
             repeats.append(timer)

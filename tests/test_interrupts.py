@@ -3,7 +3,9 @@
 import contextlib
 import copy
 import gc
+import io
 import os
+import pdb
 import runpy
 import signal
 import subprocess
@@ -145,6 +147,37 @@ def test_a_signal_that_has_ended_its_block_does_not_come_again(usual_handler):
     del stop
     gc.collect()
     assert threading.active_count() == threads
+
+
+def test_ctrl_c_at_a_debuggers_prompt_only_cancels_the_line(usual_handler):
+    class Keyboard:
+        lines = 0
+
+        def readline(self):
+            self.lines += 1
+            if self.lines == 1:
+                signal.raise_signal(signal.SIGINT)
+            time.sleep(0.1)  # a repeated signal would come within this time
+            return "continue"
+
+    screen = io.StringIO()
+    with _interrupts.reliable():
+        pdb.Pdb(stdin=Keyboard(), stdout=screen, nosigint=True, readrc=False).set_trace()
+    assert screen.getvalue().count("--KeyboardInterrupt--") == 1
+
+
+def test_code_that_catches_every_ctrl_c_is_left_to_go_on(usual_handler):
+    catches = 0
+    with _interrupts.reliable():
+        for attempt in range(100):
+            try:
+                if attempt == 0:
+                    signal.raise_signal(signal.SIGINT)
+                time.sleep(0.5)
+                break
+            except KeyboardInterrupt:
+                catches += 1
+    assert 1 < catches < 100
 
 
 def test_no_function_of_a_rule_is_left_half_prepared(usual_handler):

@@ -67,10 +67,9 @@ class ConstructorSignature:
             by_name |= {
                 p.name: p for p in inspect.signature(base.__init__).parameters.values() if p.kind == p.KEYWORD_ONLY
             }
-        # `learning_rate=None` stands for the rule's default, which is shown in its place.
-        leading = {
-            p.name: p
-            for p in own
-            if p.kind == p.POSITIONAL_OR_KEYWORD and (p.name, p.default) != ("learning_rate", None)
-        }
+        leading = {p.name: p for p in own if p.kind == p.POSITIONAL_OR_KEYWORD}
+        if "learning_rate" in leading and leading["learning_rate"].default is None:  # it stands for the rule's default
+            rate = leading.pop("learning_rate")
+            if rate.name in by_name:
+                leading[rate.name] = rate.replace(default=by_name[rate.name].default)
         return inspect.Signature([*leading.values(), *(p for p in by_name.values() if p.name not in leading)])

@@ -13,7 +13,7 @@ from compose_envs.options.task_free import as_env
 from compose_envs.solver import optimal_values
 from compose_envs.solver.optimal_values import Solution
 from compose_envs.wrappers import MacroActions, OptionActions
-from compose_envs.wrappers.extended_actions import only_extended
+from compose_envs.wrappers.extended_actions import ExtendedActions
 from compose_envs.wrappers.macro_set import MacroSet
 
 
@@ -30,7 +30,7 @@ def solve(
     reached, and NaN if staying in a loop whose rewards average zero could beat leaving it.
 
     `q` has a column for each of the env's actions, macros and options included, with -inf where one is not allowed.
-    Under `Reflection` it has only the primitives', since what reflect does depends on what the agent has found.
+    Under `Reflection`, or under several wrappers that extend actions, it has only the primitives' columns.
 
     :param actions: "all", or "primitives" for their columns alone, or "options" to allow the primitives only where no
         option can start, as `OptionActions(primitives=False)` does.
@@ -38,22 +38,20 @@ def solve(
     _checks.choice("actions", actions, ["all", "primitives", "options"])
     gamma = _checks.number("gamma", gamma, 0, 1)
     horizon = None if horizon is None else _checks.count("horizon", horizon)
-    extended = [wrapper for wrapper in wrappers_of(env_or_mdp) if isinstance(wrapper, MacroActions | OptionActions)]
+    extended = [wrapper for wrapper in wrappers_of(env_or_mdp) if isinstance(wrapper, ExtendedActions)]
     with _interrupts.reliable():
-        if actions == "primitives" or (actions == "all" and not extended):
-            return optimal_values.solve(env_or_mdp, gamma, horizon)
-        env = as_env(env_or_mdp)
-        if actions == "options" or smdp.masks_primitives(env):
-            return smdp.solve_without_primitives(env, gamma, horizon)
-        return _solve_with_primitives(env, gamma, horizon)
+        if actions == "options" or (actions == "all" and smdp.masks_primitives(env_or_mdp)):
+            return smdp.solve_without_primitives(as_env(env_or_mdp), gamma, horizon)
+        if actions == "all" and len(extended) == 1 and isinstance(extended[0], MacroActions | OptionActions):
+            return _solve_with_primitives(as_env(env_or_mdp), extended[0], gamma, horizon)
+        return optimal_values.solve(env_or_mdp, gamma, horizon)
 
 
-def _solve_with_primitives(env: gym.Env, gamma: float, horizon: int | None) -> Solution:
+def _solve_with_primitives(env: gym.Env, wrapper: ExtendedActions, gamma: float, horizon: int | None) -> Solution:
     """An extended action can only do what its primitives can, so it adds a column to their solution, and no more."""
     table = hidden_table(env)
     flat = optimal_values.solve(table, gamma, horizon)
     try:
-        wrapper = only_extended(env)
         if isinstance(wrapper, MacroActions):
             columns = _macro_values(table, wrapper.macro_set, flat.v, gamma, horizon)
         else:

@@ -198,6 +198,7 @@ def test_bad_options_get_an_error_or_their_documented_result():
     model = option_model(env, endless, 0.5)
     assert (model.reward[0], model.duration[0], model.transitions.nnz) == (-2, np.inf, 0)
     assert solve(OptionActions(env, [endless, nowhere])).q[0].tolist()[3:] == [-5, -np.inf, -np.inf]
+    np.testing.assert_array_equal(solve(MacroActions(OptionActions(env, [nowhere]), [[0]])).q, solve(env).q)
     assert diffusion_time(env, [nowhere]) == pytest.approx(diffusion_time(env))
     changing = itertools.count()
     for use, message in [
@@ -205,7 +206,8 @@ def test_bad_options_get_an_error_or_their_documented_result():
         (lambda: option_model(env, nowhere), "empty initiation set"),
         (lambda: option_model(env, ({0}, {0: RIGHT}, {3})), "state 1, where its policy names no action"),
         (lambda: solve(env, actions="options"), "wrapped in OptionActions"),
-        (lambda: solve(MacroActions(OptionActions(env, [nowhere]), [[0]])), 'not several.*actions="primitives"'),
+        (lambda: solve(MacroActions(OptionActions(env, [nowhere]), [[0]]), actions="options"), "not several"),
+        (lambda: solve(OptionActions(env, [(None, lambda _: next(changing) % 3, 1.0)])), 'actions="primitives"'),
         (lambda: option_model(env, [endless] * 3), "one option"),
         (lambda: option_model(env, (None, lambda _: next(changing) % 3, 1.0)), "the same action"),
         (lambda: evaluate(OptionActions(env, [endless]), None), "A policy is"),

@@ -126,6 +126,8 @@ def test_hyperparameters_are_arguments_and_attributes():
     model.gamma = 0.25
     assert model.current_rule().gamma == 0.25
     assert list(inspect.signature(type(model)).parameters)[:5] == ["policy", "env", "gamma", "depth", "share"]
+    by_position = inspect.signature(baselines.QLearning).bind("TablePolicy", "Compose/Grid-v0", 0.5)
+    assert by_position.arguments["learning_rate"] == 0.5
     for wrong, error in [({"depth": 0.5}, ValueError), ({"share": 2}, ValueError), ({"gama": 1}, TypeError)]:
         with pytest.raises(error, match=next(iter(wrong))):
             agent(Tunable, **wrong)
