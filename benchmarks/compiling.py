@@ -18,6 +18,7 @@ AGENTS = {  # class: its module, and an env
     "LOVR": ("baselines", "GoalGrid"),
     "LOVRPlus": ("baselines", "GoalGrid"),
     "DynaQ": ("baselines", "Grid"),
+    "MacroPlanner": ("baselines", "Grid"),
 }
 SCRIPT = """
 import time
