@@ -57,7 +57,7 @@ def flag(name: str, value: object) -> bool:
 
 
 def index(name: str, value: Any, size: int, first: int = 0) -> int:
-    """The position of an action or a state, given as any kind of integer, among those that count from `first`."""
+    """Return the position of an action or a state, given as any integer, among those that count from `first`."""
     try:
         if 0 <= (position := operator.index(value) - first) < size:
             return position

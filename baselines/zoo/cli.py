@@ -201,7 +201,7 @@ def tune(
 
 
 def run() -> None:
-    """Exits with 1 if runs failed, 2 for bad input or a full disk, and 130 after Ctrl-C."""
+    """Exit with 1 if runs failed, 2 for bad input or a full disk, and 130 after Ctrl-C."""
     consoles.escape_what_the_output_lacks()
     try:
         with _interrupts.reliable():

@@ -98,7 +98,7 @@ class GaitEnv(TabularEnv):
         return self.maze.cell_of(self.place_of(state))
 
     def prefix_of(self, state: int) -> Word:
-        """The word so far."""
+        """Return the word so far."""
         return self._tree.prefixes[self._place_and_node(state)[1]]
 
     def _draw(self) -> Any:

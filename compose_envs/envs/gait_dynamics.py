@@ -16,7 +16,7 @@ _NO_MOVE = -1
 def random_words(
     n_words: int, n_primitives: int, shortest: int, longest: int, rng: np.random.Generator
 ) -> tuple[Word, ...]:
-    """Words of which none is the beginning of another."""
+    """Draw words of which none is the beginning of another."""
     if n_primitives**longest < n_words:
         raise ValueError(
             f"{n_primitives} primitives cannot spell {n_words} different words of length {longest}. Allow longer words."
@@ -49,7 +49,7 @@ class WordTree:
         return _Step(self.prefixes.index(spelt) if spelt in self.prefixes else ROOT, _NO_MOVE)
 
     def _outcomes(self, slip: float) -> list[dict[_Step, float]]:
-        """For each node and primitive, the probability of each step. The intended one comes first."""
+        """Return, for each node and primitive, the probability of each step. The intended one comes first."""
         rows = []
         for prefix in self.prefixes:
             steps = [self._step(prefix, primitive) for primitive in range(self.n_primitives)]
@@ -89,7 +89,7 @@ class WordTree:
 
 
 def renumbered(table: TabularMDP, old_states: np.ndarray) -> TabularMDP:
-    """The same table, in which state `s` is what was `old_states[s]`."""
+    """Return the same table, in which state `s` is what was `old_states[s]`."""
     rows = (old_states[:, None] * table.n_actions + np.arange(table.n_actions)).ravel()
     sizes = np.diff(table.indptr)[rows]
     indptr = np.append(0, np.cumsum(sizes))

@@ -128,7 +128,7 @@ class GridEnv(LayoutEnv):
         return self.layout.cell_of(self.goal_states[0])
 
     def observation_at(self, cell: Cell) -> Any:
-        """What an agent on `cell` would observe."""
+        """Return what an agent on `cell` would observe."""
         return self.observation_of(self.index_of(cell))
 
     def _goal_reward(self, achieved_goal: np.ndarray, desired_goal: np.ndarray, info: object) -> np.ndarray:

@@ -14,12 +14,12 @@ MOVES = tuple(itertools.permutations(range(N_PEGS), 2))  # from a peg, to a peg
 
 
 def _pegs_of(states: np.ndarray, n_disks: int) -> np.ndarray:
-    """As [state, disk], with the smallest disk first."""
+    """Return the pegs as [state, disk], with the smallest disk first."""
     return states[:, None] // N_PEGS ** np.arange(n_disks) % N_PEGS
 
 
 def _next_states(n_disks: int) -> np.ndarray:
-    """As [state, action]. A move against the rules stays put."""
+    """Return the next states as [state, action]. A move against the rules stays put."""
     states = np.arange(N_PEGS**n_disks)
     pegs = _pegs_of(states, n_disks)
     top = [np.where(pegs == peg, np.arange(n_disks), n_disks).min(axis=1) for peg in range(N_PEGS)]
@@ -67,7 +67,7 @@ class HanoiEnv(TabularEnv):
         self.state_masks = freeze(next_states != np.arange(n_states)[:, None])
 
     def towers_of(self, state: int) -> list[list[int]]:
-        """The sizes of the disks on each peg, from the bottom up. The smallest is 1."""
+        """Return the sizes of the disks on each peg, from the bottom up. The smallest is 1."""
         (pegs,) = _pegs_of(np.array([_checks.index("A state", state, self.mdp.n_states)]), self.n_disks)
         return [(np.flatnonzero(pegs == peg)[::-1] + 1).tolist() for peg in range(N_PEGS)]
 

@@ -19,7 +19,7 @@ class LayoutEnv(TabularEnv):
     action_names = MOVE_NAMES
 
     def index_of(self, cell: Cell) -> int:
-        """The number of a (row, column) among the cells that are not walls."""
+        """Return the number of a (row, column) among the cells that are not walls."""
         return self.layout.index_of(cell)
 
     def place_of(self, state: int) -> int:

@@ -74,7 +74,7 @@ class TabularEnv(gym.Env):
         return self.mdp.start
 
     def action_masks(self) -> np.ndarray:
-        """Which actions are allowed in the current state."""
+        """Return which actions are allowed in the current state."""
         if self.state_masks is None or self.state < 0:
             return np.ones(self.mdp.n_actions, bool)
         return self.state_masks[self.state].copy()
@@ -84,15 +84,15 @@ class TabularEnv(gym.Env):
         return {} if self.state_masks is None else {"action_mask": self.state_masks[states].astype(np.int8)}
 
     def place_of(self, state: int) -> int:
-        """Where a frame shows a state: on a map, the number of its cell."""
+        """Return where a frame shows a state: on a map, the number of its cell."""
         return state
 
     def observation_of(self, state: int) -> Any:
-        """What the agent sees in a state."""
+        """Return what the agent sees in a state."""
         return state if self.state_observer is None else self.state_observer.one(state)
 
     def observations_of(self, states: np.ndarray) -> Any:
-        """A batch, in the form of a vector env's."""
+        """Return a batch, in the form of a vector env's."""
         return states if self.state_observer is None else self.state_observer.many(states)
 
     def _observer(self) -> Observer | None:
@@ -146,7 +146,7 @@ class TabularEnv(gym.Env):
         return (state if observer is None else observer.one(state)), reward, terminated, False, info
 
     def _look_up(self, action: int) -> _Row:
-        """The slow path of `step`: check the call, and keep the state's rows as Python objects."""
+        """Take the slow path of `step`: check the call, and keep the state's rows as Python objects."""
         if self.state < 0:
             raise gym.error.ResetNeeded("Call reset before step.")
         action = _checks.index("An action", action, self.mdp.n_actions)

@@ -34,7 +34,7 @@ class Overlay:
 
 
 def cell_colours(layout: Layout) -> np.ndarray:
-    """One pixel a cell, without goals or the agent."""
+    """Return one pixel a cell, without goals or the agent."""
     image = np.full((*layout.shape, 3), FLOOR, np.uint8)
     image[layout.symbols == "#"], image[layout.symbols == "!"] = WALL, HAZARD
     return image
@@ -126,7 +126,7 @@ def draw_text(layout: Layout, agent: int, goals: Goals, caption: str, overlay: O
 
 
 def _with_thin_walls(symbols: np.ndarray, layout: Layout) -> np.ndarray:
-    """The cells moved apart, with `|` and `-` in the gaps that are walls."""
+    """Return the cells moved apart, with `|` and `-` in the gaps that are walls."""
     spaced = np.full(2 * np.array(symbols.shape) - 1, " ")
     spaced[::2, ::2] = symbols
     for one, other in layout.thin_walls:

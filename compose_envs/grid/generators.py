@@ -30,7 +30,7 @@ def _corner_to_corner(symbols: np.ndarray) -> list[str]:
 
 
 def maze(height: int, width: int, seed: int = 0) -> list[str]:
-    """A maze without loops (a random spanning tree), from the top left to the bottom right."""
+    """Return a maze without loops (a random spanning tree), from the top left to the bottom right."""
     from scipy import sparse
     from scipy.sparse import csgraph
 
@@ -44,7 +44,7 @@ def maze(height: int, width: int, seed: int = 0) -> list[str]:
 
 
 def many_rooms(height: int, width: int, room_size: int = 6, seed: int = 0) -> list[str]:
-    """A lattice of rooms about `room_size` wide, with one door at a random place in every inner wall."""
+    """Return a lattice of rooms about `room_size` wide, with one door at a random place in every inner wall."""
     symbols, rng = _walls(height, width, seed)
     pitch = _checks.count("room_size", room_size, 2) + 1
     rows, columns = (np.linspace(0, n - 1, max((n - 1) // pitch, 1) + 1).astype(int) for n in symbols.shape)
@@ -59,7 +59,7 @@ def many_rooms(height: int, width: int, room_size: int = 6, seed: int = 0) -> li
 
 
 def motif_maze(height: int, width: int, seed: int = 0) -> list[str]:
-    """One random 6×6 tile of maze, repeated, so that the same action sequences serve everywhere."""
+    """Return one random 6×6 tile of maze, repeated, so that the same action sequences serve everywhere."""
     symbols, rng = _walls(height, width, seed)
     if min(symbols.shape) < 7:
         raise ValueError("A motif maze needs a height and a width of at least 7.")
@@ -72,7 +72,7 @@ def motif_maze(height: int, width: int, seed: int = 0) -> list[str]:
 
 
 def random_room(size: int, n_goals: int, seed: int) -> list[str]:
-    """A square room with about one cell in seven a wall, and goals A, B, …"""
+    """Return a square room with about one cell in seven a wall, and goals A, B, …"""
     from scipy import ndimage
 
     symbols, rng = _walls(_checks.count("size", size, 5), size, _checks.count("layout_seed", seed, 0))
@@ -85,7 +85,7 @@ def random_room(size: int, n_goals: int, seed: int) -> list[str]:
 
 
 def scattered(size: int, counts: Mapping[str, int], seed: int) -> list[str]:
-    """An open square with the start in its middle, and so many cells for each label at random places."""
+    """Return an open square with the start in its middle, and so many cells for each label at random places."""
     symbols, rng = _walls(_checks.count("size", size, 5), size, _checks.count("layout_seed", seed, 0))
     symbols[:] = "."
     symbols[len(symbols) // 2, len(symbols) // 2] = "S"
@@ -97,7 +97,7 @@ def scattered(size: int, counts: Mapping[str, int], seed: int) -> list[str]:
 
 
 def random_tasks(goals: list[str], n_composite: int, seed: int, operators: str = ">") -> list[str]:
-    """Every elemental task, then differently written tasks that join two to four different goals."""
+    """Return every elemental task, then differently written tasks that join two to four different goals."""
     signs = read_operators(operators)
     lengths = range(2, min(len(goals), 4) + 1)
     most = min(sum(math.perm(len(goals), length) for length in lengths), 5_000)

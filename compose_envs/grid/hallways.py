@@ -18,7 +18,7 @@ def hallway_layout(env: gym.Env) -> Layout:
 
 
 def hallway_options(layout: Layout) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray, str]]:
-    """(initiation, policy, termination, name) for each room and each of its hallways.
+    """Return (initiation, policy, termination, name) for each room and each of its hallways.
 
     An option starts in its room or in the room's other hallways, takes a shortest path, and ends outside the room.
     """

@@ -18,7 +18,7 @@ Place = Cell | Iterable[Cell] | str  # a cell, several, or a label
 
 
 def _letter_number(label: str) -> int:
-    """A label's place in an alphabet without G and S, which mean a plain grid's goal and a start."""
+    """Return a label's place in an alphabet without G and S, which mean a plain grid's goal and a start."""
     return ord(label) - (label > "G") - (label > "S")
 
 
@@ -61,7 +61,7 @@ class Layout:
         return {str(s): self.marked(s) for s in np.unique(self.kinds[self.kinds != "."]) if s not in "S!"}
 
     def marked(self, symbol: str) -> np.ndarray:
-        """The states whose cells have this symbol."""
+        """Return the states whose cells have this symbol."""
         return np.flatnonzero(self.kinds == symbol)
 
     def index_of(self, cell: object) -> int:
@@ -74,7 +74,7 @@ class Layout:
         return int(self._states[row, column])
 
     def cell_of(self, state: int) -> Cell:
-        """A state's (row, column)."""
+        """Return a state's (row, column)."""
         row, column = self.cells[_checks.index("A state", state, len(self.cells))].tolist()
         return row, column
 
@@ -92,7 +92,7 @@ class Layout:
         return states
 
     def describe(self, state: int) -> str:
-        """Where a state is, in words for an error message."""
+        """Return where a state is, in words for an error message."""
         cell = self.cell_of(state)
         return f"{self._locate(*cell)}, cell {cell}," if self._locate else f"cell {cell}"
 
@@ -156,7 +156,7 @@ class Layout:
         return starts
 
     def walk_table(self, slip: float, start: np.ndarray) -> TabularMDP:
-        """Moves at -1 a step that never end. The intended direction is each row's first outcome."""
+        """Return a table of moves at -1 a step that never end. The intended direction is each row's first outcome."""
         turns = [turn for turn in range(4) if (slip if turn else 1 - slip) > 0]
         n_rows = 4 * len(self.cells)
         size = n_rows * len(turns)
@@ -168,7 +168,7 @@ class Layout:
         return TabularMDP(4, *map(freeze, arrays), start)  # type: ignore[call-arg, arg-type]
 
     def __str__(self) -> str:
-        """The map as text, which `load_layout` reads back. A single row needs its line end, or it would be a name."""
+        """Return the text that `load_layout` reads back. A single row needs its line end, or it would be a name."""
         return "\n".join(map("".join, self.symbols)) + "\n" * (len(self.symbols) == 1)
 
     def __deepcopy__(self, memo: dict) -> "Layout":

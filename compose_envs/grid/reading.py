@@ -56,7 +56,7 @@ def load_layout(layout: Map, legend: Mapping[str, str] | None = None) -> Layout:
 
 
 def names_map(layout: object) -> bool:
-    """Whether it is the name of a built-in or a generated map."""
+    """Tell whether it is the name of a built-in or a generated map."""
     return isinstance(layout, str) and (layout in LAYOUTS or _GENERATED.fullmatch(layout) is not None)
 
 
@@ -133,7 +133,7 @@ def _moving_ai_size(header: list[str], first: int) -> tuple[int, int]:
 
 
 def _separators(lines: list[str], first_line: int, meanings: Iterable[str]) -> str:
-    """The characters that are no cells. A gap in a map whose cells touch could be floor, so it is refused."""
+    """Return the characters that are no cells. A gap in a map whose cells touch could be floor, so it is refused."""
     separators = "".join(symbol for symbol in _SEPARATORS if symbol not in meanings)
     blanks = "".join(filter(str.isspace, separators))
     pairs = ((number, re.search(f"[^{separators}]{{2}}", line)) for number, line in enumerate(lines, first_line))

@@ -65,7 +65,7 @@ class Landmarks:
         eta: float | None = None,
         seed: int | None = None,
     ) -> Landmarks:
-        """Phase I: values from `steps` random steps, by Q-learning. `landmarks` and `eta` are as in `solve`.
+        """Run Phase I, which is Q-learning on `steps` random steps. `landmarks` and `eta` are as in `solve`.
 
         With `learning_rate=None`, or when it has to pick a cover, it plans on the counts of the walk instead.
         """
@@ -137,7 +137,7 @@ class Landmarks:
         return float(nearest[np.isfinite(nearest)].max()) + 0.0
 
     def tightest(self, count: int) -> Landmarks:
-        """The `count` of these that, added one by one, best bound the steps between all of them from below."""
+        """Return the `count` of these that, added one by one, best bound the steps between all of them from below."""
         between = self.values[:, self.states]
         between[np.isinf(between)] = np.nan  # which fmax skips
         best, kept = np.zeros_like(between), list[int]()

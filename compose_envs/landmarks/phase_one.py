@@ -9,7 +9,7 @@ from compose_envs._jit import inline, jit
 def update_landmarks(
     q: np.ndarray, v: np.ndarray, landmarks: np.ndarray, state: int, action: int, after: int, ended: bool, rate: float
 ) -> None:
-    """Procedure PhaseI of A.2.1: one off-policy update of `q[state, action, landmark]` for every landmark."""
+    """Update `q[state, action, landmark]` off-policy for every landmark, as procedure PhaseI of A.2.1 does."""
     n_states, n_actions, n_landmarks = q.shape
     for k in range(n_landmarks):
         target = -float(n_states) if ended and after != landmarks[k] else v[after, k] - 1

@@ -30,7 +30,7 @@ def pick_start(starts: Starts, u: float) -> int:
 
 @inline
 def draw_outcome(table: Outcomes, state: int, action: int, rng: np.random.Generator) -> np.uintp:
-    """The index of an outcome. A certain one uses no random number."""
+    """Return the index of an outcome. A certain one uses no random number."""
     row = state * table.n_actions + action
     first, last = table.indptr[np.uintp(row)], table.indptr[np.uintp(row + 1)] - 1
     if first < last:  # one episode is a chain of dependent steps, which a predicted branch shortens

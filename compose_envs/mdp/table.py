@@ -156,11 +156,11 @@ class TabularMDP:
         return len(self.probability) == len(self.indptr) - 1
 
     def transitions(self, state: int, action: int) -> list[tuple[float, int, float, bool]]:
-        """One row, in toy-text's form."""
+        """Return one row, in toy-text's form."""
         return [(p, to, reward, ending != CONTINUES) for p, to, reward, ending in self.outcomes_of(state, action)]
 
     def outcomes_of(self, state: int, action: int) -> list[tuple[float, int, float, int]]:
-        """One row, as (probability, next state, reward, ending)."""
+        """Return one row, as (probability, next state, reward, ending)."""
         row = _checks.index("state", state, self.n_states) * self.n_actions
         row += _checks.index("action", action, self.n_actions)
         span = slice(self.indptr[row], self.indptr[row + 1])
@@ -203,7 +203,7 @@ class TabularMDP:
         return table
 
     def ending_at(self, states: np.ndarray, ending: int, bonus: float = 0.0) -> TabularMDP:
-        """The table in which entering one of `states` (a mask) ends the episode, and nothing follows."""
+        """Return the table in which entering one of `states` (a mask) ends the episode, and nothing follows."""
         enters, inside = states[self.next_state], self.per_outcome(states)
         next_state, reward, endings = self.next_state.copy(), self.reward.copy(), self.ending.copy()
         reward[enters] += bonus

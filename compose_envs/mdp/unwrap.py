@@ -98,7 +98,7 @@ def time_limit_of(env: gym.Env) -> int | None:
 
 
 def longest_episode(env: gym.Env) -> int | None:
-    """The least of the time limits that wrappers set and that the env keeps itself, as Minigrid's and Doom's do."""
+    """Return the least time limit that a wrapper sets or that the env keeps itself, as Minigrid's and Doom's do."""
     own = (getattr(env.unwrapped, name, None) for name in ("max_steps", "max_episode_steps", "_max_episode_steps"))
     limits = [time_limit_of(env), *own]
     return min((int(limit) for limit in limits if isinstance(limit, numbers.Integral) and int(limit) > 0), default=None)

@@ -28,7 +28,7 @@ def _generator(seed: int | None) -> np.random.Generator:
 
 
 def random_walk(env: gym.Env, steps: int, seed: int | None) -> Iterator[np.ndarray]:
-    """A walk, in chunks. It is drawn from the env's goal-free table where that is exact, and stepped otherwise."""
+    """Return a walk in chunks, drawn from the env's goal-free table where that is exact, and stepped otherwise."""
     rng = _generator(seed)
     sizes = (min(_CHUNK, steps - done) for done in range(0, steps, _CHUNK))
     try:

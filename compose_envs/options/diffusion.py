@@ -113,7 +113,7 @@ class _GroundedInverse:
         return product
 
     def weighted_trace(self, weights: np.ndarray) -> float:
-        """Σ weights[j] G[j, j], without G.
+        """Return Σ weights[j] G[j, j], without G.
 
         That is the derivative of log det(I - P + t diag(weights)) at t = 0. A tiny imaginary t gives a derivative
         exactly, to rounding, and the determinant is the product of the pivots.
@@ -124,7 +124,7 @@ class _GroundedInverse:
 
 
 def _total_decisions(walk: Walk, inverse: _GroundedInverse) -> float:
-    """The sum over targets j of the mean time from a uniform start w, which is (G[j, j] - (wG)[j]) / π[j].
+    """Return the sum over targets j of the mean time from a uniform start w, which is (G[j, j] - (wG)[j]) / π[j].
 
     Here π is the share of the decisions that are made at j.
     """
@@ -135,7 +135,7 @@ def _total_decisions(walk: Walk, inverse: _GroundedInverse) -> float:
 
 
 def _total_steps(walk: Walk, inverse: _GroundedInverse) -> float:
-    """The same sum, where a target is the set B of all the nodes in one state.
+    """Return the same sum, where a target is the set B of all the nodes in one state.
 
     The hitting times are h = G 1 - G[:, B] μ + κ. The numbers μ and κ follow from h[B] = 0 and π[B] μ = 1.
     """

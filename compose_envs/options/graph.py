@@ -22,7 +22,7 @@ Transitions = np.ndarray | Iterable[Sequence[int]]
 
 
 def sample_transitions(env: gym.Env, steps: int, seed: int | None = None) -> np.ndarray:
-    """A random walk, as rows of (observation, action, next observation, whether the episode terminated).
+    """Return a random walk, as rows of (observation, action, next observation, whether the episode terminated).
 
     On our grids, no goal and no time limit interrupts it. An env without a table is stepped.
     """
@@ -76,7 +76,7 @@ class StateGraph:
             raise ValueError("No two states can reach each other, so there are no options to discover.")
 
     def adjacency(self, part: np.ndarray) -> sparse.csr_matrix:
-        """Of one part, without directions or weights."""
+        """Return the adjacency of one part, without directions or weights."""
         edges = self.edges[part][:, part]
         return (edges + edges.T).astype(float)
 
@@ -90,7 +90,7 @@ class StateGraph:
         return str(self._layout.cell_of(state)) if is_cell else f"state {state}"  # type: ignore[union-attr]
 
     def option(self, initiation: np.ndarray, policy: np.ndarray, ends: np.ndarray, name: str) -> Option:
-        """From arrays over the graph's states."""
+        """Make an option from arrays over the graph's states."""
         return Option(self._as_part(initiation), self._as_part(policy), self._as_part(ends.astype(float)), name)
 
 

@@ -53,25 +53,25 @@ def option_model(env: gym.Env, option: GivenOption, gamma: float = 1.0) -> Optio
 
 
 def _beginnings(course: Course) -> sparse.csr_matrix:
-    """As [state, point]: where the option begins."""
+    """Return where the option begins, as [state, point]."""
     first = course.first[:, None]
     return choices(course._replace(first=first), first != CANNOT_START)
 
 
 def model_of(course: Course, gamma: float) -> tuple[np.ndarray, sparse.csr_array]:
-    """The `reward` and the `transitions` of an `OptionModel`."""
+    """Return the `reward` and the `transitions` of an `OptionModel`."""
     begins = _beginnings(course)
     transitions = sparse.csr_array(begins @ Endings(course).discounted(gamma))
     return begins @ chain_values(course.keeps, course.reward, course.finishing, gamma), transitions
 
 
 def shortfall(course: Course, gamma: float) -> np.ndarray:
-    """What the `transitions` from each state leave of 1. A subtraction would lose it, where it is tiny."""
+    """Return what the `transitions` from each state leave of 1. A subtraction would lose it, where it is tiny."""
     return _beginnings(course) @ ((1 - gamma) + gamma * _ending_of_a_jump(course, gamma))
 
 
 def _ending_of_a_jump(course: Course, gamma: float) -> np.ndarray:
-    """The chance that the option never hands back control, if the discount of its later steps is a chance of that."""
+    """Return the chance that the option never hands back control, if its later steps' discount is a chance of that."""
     live = course.can_finish
     ending = np.ones(len(live))
     sides = (course.ending + course.keeps @ np.where(live, 1 - gamma, 1.0))[live]
@@ -82,7 +82,7 @@ def _ending_of_a_jump(course: Course, gamma: float) -> np.ndarray:
 
 
 def as_one_jump(course: Course, gamma: float) -> Course:
-    """A course of one step with the same values for this discount, if it is sure to end in few enough places."""
+    """Return a course of one step with the same values for this discount, if it is sure to end in few enough places."""
     endings = Endings(course)
     if gamma == 0 or endings.size > _MOST_JUMPS or not course.can_finish.all():
         return course
@@ -116,7 +116,7 @@ class Endings:
         self.size = int(inner.sum()) * self._most_exits  # the entries that the solve needs
 
     def discounted(self, gamma: float) -> sparse.csr_matrix:
-        """As [point, state]."""
+        """The result is indexed as [point, state]."""
         course, stops = self._course, self._stops
         if gamma == 0 or not self.size:
             return gamma * course.stops

@@ -61,7 +61,7 @@ def course_of(table: TabularMDP, option: OptionTables) -> Course:
 
 
 def _with_step_limit(course: Course, max_steps: int, moves: sparse.csr_matrix) -> Course:
-    """A copy of the points for each age. At the last age, all `moves` stop."""
+    """Return a copy of the points for each age. At the last age, all `moves` stop."""
     _checks.within_limit("points in an option (states × its step limit)", len(course.states) * max_steps, MAX_POINTS)
     columns = (np.tile(column, max_steps) for column in (course.states, course.reward, course.ending))
     keeps = sparse.kron(sparse.eye(max_steps, k=1), course.keeps, "csr")
@@ -75,7 +75,7 @@ def refuse_endless(course: Course, option: OptionTables, advice: str) -> None:
 
 
 def joined(courses: list[Course]) -> Course:
-    """Several as one, whose `first` is [state, option]."""
+    """Join several courses into one, whose `first` is [state, option]."""
     offsets = np.cumsum([0, *(len(course.states) for course in courses)])
     _checks.within_limit("points in the options (options × states)", offsets[-1], MAX_POINTS)
     first = np.column_stack([course.first for course in courses])
@@ -90,7 +90,7 @@ def joined(courses: list[Course]) -> Course:
 
 
 def choices(courses: Course, weights: np.ndarray) -> sparse.csr_matrix:
-    """As [state, point]: where a policy that picks among joined courses with these probabilities begins."""
+    """Return where a policy that picks among joined courses with these probabilities begins, as [state, point]."""
     states, options = np.nonzero(weights)
     entries = weights[states, options].astype(float), (states, courses.first[states, options])
     return sparse.csr_matrix(entries, shape=(len(weights), len(courses.states)))

@@ -38,7 +38,7 @@ def option_wrapper(env: object) -> OptionActions | None:
 
 
 def own_options(env: gym.Env, table: TabularMDP) -> list[OptionTables]:
-    """Those of the env's `OptionActions`, if it has one. `table` is the env's, or its world's."""
+    """Return the options of the env's `OptionActions`, if it has one. `table` is the env's, or its world's."""
     wrapper = option_wrapper(env)
     if wrapper is None:
         return []

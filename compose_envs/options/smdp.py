@@ -110,7 +110,7 @@ def _table_of_models(actions: Actions, gamma: float) -> tuple[TabularMDP, np.nda
 
 
 def _one_step_earlier(courses: Course, u: np.ndarray, v: np.ndarray, gamma: float) -> np.ndarray:
-    """The intra-option Bellman equation. `u` holds the values of points, and `v` those of states."""
+    """Apply the intra-option Bellman equation. `u` holds the values of points, and `v` those of states."""
     return courses.reward + gamma * (courses.keeps @ u + courses.stops @ v)
 
 

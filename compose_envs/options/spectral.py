@@ -21,7 +21,7 @@ _PRECISION = 1e-12
 
 
 def _climbing_values(graph: StateGraph, part: np.ndarray, heights: np.ndarray, gamma: float) -> np.ndarray:
-    """As [action, state of the part]: the values of an agent that is paid its gain in height, and may stop anywhere.
+    """Return an agent's values, as [action, state of the part], if it earns its gain in height and may stop at will.
 
     A step that ends the episode or leaves the part falls to the lowest height.
     """
@@ -71,7 +71,7 @@ def eigenoptions(env: gym.Env, n: int, transitions: Transitions | None = None, g
 
 
 def _weakest_link(adjacency: sparse.csr_matrix) -> tuple[float, int, int]:
-    """The algebraic connectivity, and the two ends of the Fiedler vector. It is inf if they are joined already."""
+    """Return the algebraic connectivity, and the Fiedler vector's two ends. It is inf if they are joined already."""
     (connectivity,), (fiedler,) = smoothest_eigenvectors(adjacency, 1, normed=False)
     low, high = int(fiedler.round(DIGITS).argmin()), int(fiedler.round(DIGITS).argmax())
     return math.inf if adjacency[low, high] else round(connectivity, 12), low, high

@@ -18,7 +18,7 @@ _FEWEST_SOURCES = 20
 
 
 def way_to(graph: StateGraph, goal: int) -> tuple[np.ndarray, np.ndarray]:
-    """The states of the goal's part, nearest first, and the policy that takes the fewest expected steps to it."""
+    """Return the states of the goal's part, nearest first, and the policy with the fewest expected steps to it."""
     part = next(part for part in graph.parts if goal in part)
     inside = graph.table.ending_at(~mask_of(graph.table.n_states, part), FAILURE)
     task = toward(inside, goal, failure_cost=10 * len(part))
@@ -38,7 +38,7 @@ def _checked_reach(reach: int | None) -> int | None:
 
 
 def _bottlenecks(graph: StateGraph) -> list[int]:
-    """The local maxima of betweenness, highest first."""
+    """Return the local maxima of betweenness, highest first."""
     import networkx as nx
 
     found: list[tuple[float, int]] = []

@@ -61,7 +61,7 @@ class ObservedStates:
         return observation_key(self._space, observation)
 
     def part(self, values: np.ndarray) -> Any:
-        """A table if the observations are the states, since tabular agents then run compiled."""
+        """Return a table if the observations are the states, so that tabular agents run compiled, or else a lookup."""
         return functools.partial(self._look_up, values) if self._by_key else np.resize(values, self._size)
 
     def _look_up(self, values: np.ndarray, observation: object) -> Any:

@@ -61,7 +61,7 @@ class _Explorer:
 
     @contextlib.contextmanager
     def _at(self, state: int) -> Iterator[Any]:
-        """Yields what the action wrapper observes. Some wrappers ask the env where it is, so it is put there."""
+        """Yield what the action wrapper observes. Some wrappers ask the env where it is, so it is put there."""
         if not isinstance(self._inner, TabularEnv):
             yield self._observe_inside(state)
             return
@@ -121,7 +121,7 @@ class _Explorer:
             return self._extended.ending_chance(action, observation)
 
     def outcomes_of(self, situations: list[Situation]) -> Iterator[list[Outcome]]:
-        """A row for each. The model is asked about all of them at once."""
+        """Yield a row for each. The model is asked about all of them at once."""
         asking = [now for now in situations if now.action is None]
         decisions = self._model.decide(
             [self._observe(now.state) for now in asking],

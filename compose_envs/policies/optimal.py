@@ -32,7 +32,7 @@ class OptimalPolicy:
     def predict(
         self, observation: Any, state: object = None, episode_start: object = None, deterministic: bool = True
     ) -> tuple[np.ndarray, None]:
-        """For one observation or a batch."""
+        """Act on one observation or a batch."""
         space = self.observation_space
         part, part_space = observation, space
         while isinstance(part_space, gym.spaces.Dict):
@@ -44,7 +44,7 @@ class OptimalPolicy:
 
 
 def _quickest_optimal_actions(mdp: TabularMDP, gamma: float) -> np.ndarray:
-    """As [state, action]: of the optimal actions, those that end the episode soonest. Any mix of them is optimal."""
+    """Return the optimal actions that end the episode soonest, as [state, action]. Any mix of them is optimal."""
     try:
         solution = optimal_values.solve(mdp, gamma)
     except ValueError as error:

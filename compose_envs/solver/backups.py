@@ -29,7 +29,7 @@ def fill_q(table: Outcomes, v: np.ndarray, gamma: float, q: np.ndarray) -> None:
 
 @inline
 def _beats(table: Outcomes, row: int, value: float, other: float) -> bool:
-    """Whether a row's `value` is above `other` by more than rounding. Its reward counts, as the two may cancel."""
+    """Tell whether a row's `value` is above `other` by more than rounding. Its reward counts, as the two may cancel."""
     return value > other + ROUNDING * (abs(value) + abs(table.reward[table.indptr[row]]))
 
 
@@ -46,7 +46,7 @@ def mark_best(table: Outcomes, q: np.ndarray, is_best: np.ndarray) -> None:
 
 @jit
 def induct(table: Outcomes, v: np.ndarray, spare: np.ndarray, gamma: float, policy: np.ndarray) -> int:
-    """Backward induction, one step for each row of `policy`. Returns the steps that it took for `v` to settle."""
+    """Do a step of backward induction for each row of `policy`. Return the steps that it took for `v` to settle."""
     for step in range(len(policy)):
         settled = True
         for state in range(len(v)):
@@ -69,7 +69,7 @@ def induct(table: Outcomes, v: np.ndarray, spare: np.ndarray, gamma: float, poli
 
 @jit
 def improve(table: Outcomes, order: np.ndarray, v: np.ndarray, gamma: float, policy: np.ndarray) -> bool:
-    """One Gauss-Seidel sweep. Only a strict gain changes an action, so ties keep leading to termination."""
+    """Make one Gauss-Seidel sweep. Only a strict gain changes an action, so ties keep leading to termination."""
     changed = False
     for state in order:
         for action in range(table.n_actions):
@@ -82,7 +82,7 @@ def improve(table: Outcomes, order: np.ndarray, v: np.ndarray, gamma: float, pol
 
 @jit_allocating
 def _arrivals(table: Outcomes, usable: np.ndarray, n_states: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """For each state, the usable rows that can lead to it and their outcomes, in CSR form."""
+    """Return, for each state, the usable rows that can lead to it and their outcomes, in CSR form."""
     indptr = np.zeros(n_states + 2, np.int64)
     for entry in range(len(table.next_state)):
         indptr[table.next_state[entry] + 2] += 1
@@ -101,7 +101,7 @@ def _arrivals(table: Outcomes, usable: np.ndarray, n_states: int) -> tuple[np.nd
 def shortest_paths(
     table: Outcomes, usable: np.ndarray, can_rest: np.ndarray, top: float
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Dijkstra backwards from the endings, over usable rows. Returns a policy, and the states nearest first.
+    """Run Dijkstra backwards from the endings, over usable rows. Return a policy, and the states nearest first.
 
     An edge costs its penalty over its probability, so the policy is optimal in a deterministic table with step costs.
     It is written out because scipy's graphs have no parallel edges, and here the edge is the answer.

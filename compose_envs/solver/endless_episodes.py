@@ -8,7 +8,7 @@ from compose_envs.solver.evaluation import can_reach, markov_chain, mean_rewards
 
 
 def rows_within(mdp: TabularMDP, states: np.ndarray) -> np.ndarray:
-    """Which rows belong to `states`, and either stay among them or end the episode."""
+    """Return which rows belong to `states`, and either stay among them or end the episode."""
     if states.all():
         return np.ones(len(mdp.indptr) - 1, bool)
     stays = states[mdp.next_state] | (mdp.ending != CONTINUES)
@@ -16,7 +16,7 @@ def rows_within(mdp: TabularMDP, states: np.ndarray) -> np.ndarray:
 
 
 def least_cost(mdp: TabularMDP) -> float:
-    """Of any step that does not end the episode. If it is positive, every loop loses."""
+    """Return the least cost of a step that does not end the episode. If it is positive, every loop loses."""
     return -float(mdp.reward.max(where=mdp.ending == CONTINUES, initial=-np.inf))
 
 
@@ -25,7 +25,7 @@ def _never_ending_rows(mdp: TabularMDP) -> np.ndarray:
 
 
 def resting_rows(mdp: TabularMDP) -> np.ndarray:
-    """The actions with which an agent can go on for ever without expecting any reward, as (states, actions)."""
+    """Return the actions with which an agent can go on for ever without expecting any reward, as (states, actions)."""
     if least_cost(mdp) > 0:
         return np.zeros((mdp.n_states, mdp.n_actions), bool)
     rows = _never_ending_rows(mdp) & (mean_rewards(mdp) == 0)
@@ -38,7 +38,7 @@ def resting_rows(mdp: TabularMDP) -> np.ndarray:
 
 
 def swinging_states(mdp: TabularMDP, best_rows: np.ndarray) -> np.ndarray:
-    """The states of loops whose rewards are not zero, but average zero.
+    """Return the states of loops whose rewards are not zero, but average zero.
 
     `best_rows` are the best actions of an agent that may stop anywhere. A loop neither gains nor loses exactly if it
     takes only those, so this looks for their end components: the sets of states that they need never leave.

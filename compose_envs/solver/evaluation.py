@@ -23,7 +23,7 @@ def evaluate(mdp: TabularMDP, policy: np.ndarray, gamma: float = 1.0, horizon: i
 
 
 def action_weights(policy: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
-    """The probability of each action in each state."""
+    """Return the probability of each action in each state."""
     if policy.shape == shape[:1] and policy.dtype.kind in "iu" and policy.min() >= 0 and policy.max() < shape[1]:
         return policy[:, None] == np.arange(shape[1])
     if policy.shape == shape and policy.min() >= 0 and np.allclose(policy.sum(axis=1), 1):
@@ -39,14 +39,14 @@ def _cancelled(sums: np.ndarray, sizes: np.ndarray) -> np.ndarray:
 
 
 def mean_rewards(mdp: TabularMDP) -> np.ndarray:
-    """The expected reward of each row."""
+    """Return the expected reward of each row."""
     weighted = mdp.probability * mdp.reward
     means = np.add.reduceat(weighted, mdp.indptr[:-1])
     return _cancelled(means, np.add.reduceat(np.abs(weighted, out=weighted), mdp.indptr[:-1]))
 
 
 def markov_chain(mdp: TabularMDP, weights: np.ndarray) -> tuple[sparse.csr_matrix, np.ndarray, np.ndarray]:
-    """Under action probabilities `weights`: the moves that go on, the mean rewards, and the chances of ending."""
+    """Return the moves that go on, the mean rewards and the chances of ending, under action probabilities `weights`."""
     sizes = np.diff(mdp.indptr)
     taken = np.flatnonzero(np.repeat(weights.ravel() > 0, sizes))
     rows = np.flatnonzero(weights)
@@ -65,14 +65,14 @@ def possible_moves(mdp: TabularMDP) -> sparse.csr_matrix:
 
 
 def can_reach(moves: sparse.csr_matrix, targets: np.ndarray) -> np.ndarray:
-    """Which states have a path to one of `targets` (a mask)."""
+    """Return which states have a path to one of `targets` (a mask)."""
     if not targets.any():
         return targets
     return np.isfinite(csgraph.dijkstra(moves.T, indices=np.flatnonzero(targets), unweighted=True, min_only=True))
 
 
 def policy_values(mdp: TabularMDP, actions: np.ndarray, gamma: float, most_steps: float = MOST_STEPS) -> np.ndarray:
-    """The values of taking one action in each state. A negative action stays out of the table, and earns nothing."""
+    """Return the values of one action for each state. A negative action stays out of the table, and earns nothing."""
     return chain_values(*markov_chain(mdp, actions[:, None] == np.arange(mdp.n_actions)), gamma, most_steps)
 
 

@@ -23,7 +23,7 @@ def state_at(env_or_mdp: gym.Env | TabularMDP, place: StateOrCell, n_states: int
 
 
 def toward(world: TabularMDP, goal: int, failure_cost: float | None = None) -> TabularMDP:
-    """The action-penalty task of reaching `goal`. Any other ending costs `failure_cost`, or never finishes."""
+    """Return the action-penalty task of reaching `goal`. Any other ending costs `failure_cost`, or never finishes."""
     elsewhere = (world.ending != CONTINUES) & (world.next_state != goal)
     if failure_cost is None:
         # Endings lead to one added state that loops at a cost, whose value is therefore -inf.
@@ -63,18 +63,18 @@ def _pairwise(env_or_mdp: gym.Env | TabularMDP) -> np.ndarray:
 
 
 def diameter(env_or_mdp: gym.Env | TabularMDP) -> float:
-    """The longest hitting time between two states that are not terminal (Definition 1.3.2)."""
+    """Return the longest hitting time between two states that are not terminal (Definition 1.3.2)."""
     return float(_pairwise(env_or_mdp).max())
 
 
 def eta(env_or_mdp: gym.Env | TabularMDP, landmarks: Iterable[StateOrCell]) -> float:
-    """η: the longest hitting time from a state that is not terminal to its nearest landmark (assumption A1)."""
+    """Return η, the longest hitting time from a state that is not terminal to its nearest landmark (assumption A1)."""
     nearest = np.min([hitting_times(env_or_mdp, landmark) for landmark in landmarks], axis=0)
     return float(nearest[~world_of(env_or_mdp).terminal].max())
 
 
 def kappa(env_or_mdp: gym.Env | TabularMDP) -> float:
-    """κ: the greatest ratio between the hitting time from one state to another and that of the way back."""
+    """Return κ, the greatest ratio between the hitting time from one state to another and that of the way back."""
     times = _pairwise(env_or_mdp)
     pairs = (times > 0) & np.isfinite(times)
     return float((times.T[pairs] / times[pairs]).max(initial=1.0))

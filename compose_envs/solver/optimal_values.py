@@ -54,7 +54,7 @@ def empty_timed_policy(horizon: int, n_states: int, n_actions: int) -> np.ndarra
 
 
 def _stationary_solution(mdp: TabularMDP, v: np.ndarray, gamma: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The optimal `q`, `v` and policy, from the usual values."""
+    """Return the optimal `q`, `v` and policy, from the usual values."""
     q = action_values(mdp, v, gamma)
     policy = _stationary_policy(mdp, q, v, gamma)
     if long_horizons.may_be_long(mdp, v, gamma):
@@ -104,7 +104,7 @@ def _stationary_policy(mdp: TabularMDP, q: np.ndarray, v: np.ndarray, gamma: flo
 
 
 def _quickest_best(mdp: TabularMDP, is_best: np.ndarray, v: np.ndarray) -> np.ndarray:
-    """Of the best actions, those that head for an ending or for a place to rest."""
+    """Return the best actions that head for an ending or for a place to rest."""
     resting = endless_episodes.resting_rows(mdp) & is_best & (np.abs(v) < 1e-12)[:, None]
     onward, _ = _shortest_paths(mdp, is_best.ravel(), resting.any(axis=1))
     return np.select([onward == REST, onward == DOOMED], [resting.argmax(axis=1), is_best.argmax(axis=1)], onward)
@@ -150,7 +150,7 @@ def values_within(mdp: TabularMDP, steps: int, gamma: float = 1.0) -> np.ndarray
 
 
 def _shortest_path_values(mdp: TabularMDP, horizon: int, least_cost: float) -> np.ndarray | None:
-    """The values of a table without chance, if the time limit plays no part. Otherwise None."""
+    """Return the values of a table without chance, if the time limit plays no part. Otherwise None."""
     policy, order = _shortest_paths(mdp)
     v = np.full(mdp.n_states, -np.inf)
     longest_path = backups.follow_paths(mdp.outcomes, policy, order, v)
@@ -159,7 +159,7 @@ def _shortest_path_values(mdp: TabularMDP, horizon: int, least_cost: float) -> n
 
 
 def _values_out_of_the_limits_reach(mdp: TabularMDP, horizon: int, least_cost: float) -> np.ndarray | None:
-    """The values without a time limit, if the chance that it matters is below rounding. Otherwise None.
+    """Return the values without a time limit, if the chance that it matters is below rounding. Otherwise None.
 
     Under any policy, the reward so far plus the value of the state is a supermartingale, whose steps lie within
     `spread`. An episode that lasts to the limit has lost `slack` more than any state's value can account for. By
@@ -184,7 +184,7 @@ def _shortest_paths(
 
 
 def _iterate(mdp: TabularMDP, gamma: float, policy: np.ndarray, order: np.ndarray, can_rest: np.ndarray) -> np.ndarray:
-    """Policy iteration, in place. Returns the values, which are not finite once it has found a loop that pays."""
+    """Run policy iteration in place. Return the values, which are not finite once it has found a loop that pays."""
     seen = set()
     while True:
         v = policy_values(mdp, policy, gamma, most_steps=np.inf)  # a poor first policy may almost never end
@@ -213,13 +213,13 @@ def _sweep_or_iterate(
 
 
 def optimal_values(mdp: TabularMDP, gamma: float = 1.0) -> np.ndarray:
-    """The optimal value of each state, which need not be finite."""
+    """Return the optimal value of each state, which need not be finite."""
     v = _usual_values(mdp, gamma)
     return _stationary_solution(mdp, v, gamma)[1] if long_horizons.may_be_long(mdp, v, gamma) else v
 
 
 def _usual_values(mdp: TabularMDP, gamma: float = 1.0) -> np.ndarray:
-    """By policy iteration from shortest paths or, in a large table, by sweeps along them.
+    """Solve by policy iteration from shortest paths or, in a large table, by sweeps along them.
 
     They are optimal unless episodes are very long.
     """
@@ -241,7 +241,7 @@ def _usual_values(mdp: TabularMDP, gamma: float = 1.0) -> np.ndarray:
 
 
 def _ending_or_resting(mdp: TabularMDP) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """A policy that is sure to end the episode or to come to rest, the states in its order, and where it may rest."""
+    """Return a policy that surely ends the episode or comes to rest, the states in its order, and where it may rest."""
     can_rest = np.asarray(endless_episodes.resting_rows(mdp).any(axis=1))
     alive = np.ones(mdp.n_states, bool)
     while True:  # until no action in use risks a state that has neither
@@ -252,7 +252,7 @@ def _ending_or_resting(mdp: TabularMDP) -> tuple[np.ndarray, np.ndarray, np.ndar
 
 
 def _without_paying_loops(mdp: TabularMDP) -> tuple[TabularMDP, np.ndarray, np.ndarray]:
-    """The table with the states that can reach such a loop made terminal, those states, and the stopping values.
+    """Return the table with the states that can reach such a loop made terminal, those states, and the stopping values.
 
     These are the values of an agent that may stop anywhere. It finds every paying loop, also where no ending follows.
     """

@@ -75,7 +75,7 @@ def _backup_at_the_front(rows: _Rows, row: int, v: np.ndarray) -> float:
 
 @inline
 def _update(rows: _Rows, place: int, v: np.ndarray, tolerance: float) -> bool:
-    """Returns whether the value was settled already."""
+    """Return whether the value was settled already."""
     best, reward, is_guess = -np.inf, 0.0, False
     for row in range(place * rows.n_actions, (place + 1) * rows.n_actions):
         value = _backup(rows, row, v)
@@ -122,7 +122,7 @@ def _all_settled(rows: _Rows, v: np.ndarray) -> bool:
 
 
 def settled_values(mdp: TabularMDP, order: np.ndarray, gamma: float) -> np.ndarray | None:
-    """Values that satisfy Bellman's equation but for rounding, or None if sweeps do not get there soon.
+    """Return values that satisfy Bellman's equation but for rounding, or None if sweeps do not get there soon.
 
     `order` lists the states that have a finite value, nearest an ending first. The caller vouches that the equation
     has one solution.

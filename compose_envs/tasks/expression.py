@@ -46,7 +46,7 @@ class Expression:
         return Step(progress, completes=self.done(progress), fails=self.failed(progress))
 
     def simplified(self, progress: int) -> int:
-        """The same state, without the record of how its finished parts were done or lost."""
+        """Return the same state, without the record of how its finished parts were done or lost."""
         return _simplified(self.root, progress)
 
     def done(self, progress: int) -> bool:
@@ -88,7 +88,7 @@ def _simplified(node: Node, progress: int) -> int:
 
 
 def _open_mentions(node: Node, progress: int, can_fail: bool) -> Iterator[tuple[Node, bool]]:
-    """The mentions whose bits a visit would now set, and whether each is to be avoided."""
+    """Yield the mentions whose bits a visit would now set, and whether each is to be avoided."""
     if _done(node, progress) or (can_fail and _failed(node, progress)):
         return
     if not node.parts:
@@ -106,7 +106,7 @@ def _open_mentions(node: Node, progress: int, can_fail: bool) -> Iterator[tuple[
 
 
 def _count(node: Node) -> tuple[int, int]:
-    """The numbers of unfinished and of finished states of a node, without its failures."""
+    """Return the numbers of unfinished and of finished states of a node, without its failures."""
     if not node.parts:
         return 1, 1
     counts = [_count(part) for part in node.parts]

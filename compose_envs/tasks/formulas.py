@@ -31,7 +31,7 @@ def spell(clauses: list[Clause]) -> str:
 
 
 def parse(formula: str) -> list[Clause]:
-    """The clauses that can hold."""
+    """Return the clauses that can hold."""
     if not isinstance(formula, str):
         raise ValueError(f"A formula is a string such as 'a&!n', not {formula!r}.")
     if len(formula) > MAX_CHARACTERS:
@@ -43,7 +43,7 @@ def parse(formula: str) -> list[Clause]:
 
 
 def _parse_clause(text: str, formula: str) -> Clause | None:
-    """None if it has a constant that is false."""
+    """Return None if the clause has a constant that is false."""
     needed, excluded, is_false = set(), set(), False
     for literal in map(str.strip, text.split("&")):
         is_negated = literal.startswith("!")

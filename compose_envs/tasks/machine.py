@@ -71,7 +71,7 @@ class RewardMachine:
     def from_task(
         cls, task: str, step_reward: float = -0.05, success_reward: float = 1.0, failure_reward: float | None = None
     ) -> "RewardMachine":
-        """The machine of a task string, with the rewards that `CompositeTask` gives it by default."""
+        """Return the machine of a task string, with the rewards that `CompositeTask` gives it by default."""
         step, success = _checks.number("step_reward", step_reward), _checks.number("success_reward", success_reward)
         if failure_reward is None:
             failure_reward = -(STEPS_WITHOUT_LIMIT * abs(step) + abs(success))
@@ -94,7 +94,7 @@ class RewardMachine:
     def from_text(
         cls, text: str, names: Mapping[str, str] | None = None, first_match: bool = False, name: str = "machine"
     ) -> "RewardMachine":
-        """The same for the text of such a file."""
+        """Return the machine that the text of such a file describes."""
         initial, terminal, edges, lines = machine_file.parse(text)
         machine = cls(edges, initial, terminal, name=name, first_match=first_match, _lines=lines)
         if not names:
@@ -167,7 +167,7 @@ class RewardMachine:
         _checks.within_limit("clauses in a machine", sum(sizes), MAX_CLAUSES)
 
     def _has_overlaps(self) -> bool:
-        """Whether some set of goals makes two edges hold that leave one state and differ in their effect."""
+        """Tell whether some set of goals makes two edges hold that leave one state and differ in their effect."""
         return any(
             first.can_hold_with(second)
             for state in self._leaving
@@ -197,19 +197,19 @@ class RewardMachine:
         return sorted({name for clause in clauses for name in clause.needed | clause.excluded})
 
     def edges_from(self, state: State) -> list[Edge]:
-        """The edges that leave a state."""
+        """Return the edges that leave a state."""
         return [self.edges[number] for number in self._leaving.get(state, ())]
 
     def clauses_of(self, edge: Edge) -> list[Clause]:
-        """An edge's formula as alternatives, each with the events that it needs and those that it excludes."""
+        """Return an edge's formula as alternatives, each with the events that it needs and those that it excludes."""
         return self._clauses[edge]
 
     def holds(self, edge: Edge, visited: Set[str]) -> bool:
-        """Whether an edge's formula is true when just these propositions are."""
+        """Tell whether an edge's formula is true when just these propositions are."""
         return any(clause.holds(visited) for clause in self.clauses_of(edge))
 
     def edge_for(self, state: State, visited: Set[str]) -> Edge | None:
-        """The edge that is taken when just these propositions hold, if there is one."""
+        """Return the edge that is taken when just these propositions hold, if there is one."""
         holding = (number for number in self._leaving.get(state, ()) if self.holds(self.edges[number], visited))
         if (first := next(holding, None)) is None:
             return None
@@ -223,7 +223,7 @@ class RewardMachine:
         return self.edges[first]
 
     def succeeds(self, edge: Edge) -> bool:
-        """Whether the edge ends the episode in success."""
+        """Tell whether the edge ends the episode in success."""
         if edge.target not in self.terminal:
             return False
         if self.failures is not None:

@@ -47,7 +47,7 @@ def _columns(states: list[State], edges: list[Edge], terminal: Collection[State]
 
 
 def _curve(start: np.ndarray, control: np.ndarray, end: np.ndarray) -> np.ndarray:
-    """The points of a Bézier curve between two states' centres that lie outside their circles."""
+    """Return the points of a Bézier curve between two states' centres that lie outside their circles."""
     t = np.linspace(0, 1, 200)[:, None]
     points = (1 - t) ** 2 * start + 2 * t * (1 - t) * control + t**2 * end
     is_outside = [np.linalg.norm(points - centre, axis=1) > _RADIUS for centre in (start, end)]
@@ -95,7 +95,7 @@ class Diagram:
         return path
 
     def _label_position(self, pair: tuple[State, State], size: np.ndarray) -> np.ndarray:
-        """Beyond a loop, and otherwise on the arrow, where it covers the fewest labels and other arrows."""
+        """Put a label beyond a loop, or else on the arrow, where it covers the fewest labels and other arrows."""
         path = self.paths[pair]
         if pair[0] == pair[1]:
             places = [self.centres[pair[0]] + np.array([0, self._loop_side(pair[0]) * (2.2 * _RADIUS + size[1] / 2)])]

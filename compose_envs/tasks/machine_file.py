@@ -28,7 +28,7 @@ def text_of(path: str | os.PathLike) -> str:
 
 
 def _statements(text: str) -> list[tuple[int, str]]:
-    """The lines that say something, with their numbers, and without comments or runs of spaces."""
+    """Return the lines that say something, with their numbers, and without comments or runs of spaces."""
     lines = re.split(r"\r\n|\r|\n", text.removeprefix("\ufeff"))
     cleaned = (" ".join(line.partition("#")[0].split()) for line in lines)
     return [(number, line) for number, line in enumerate(cleaned, 1) if line]
@@ -41,7 +41,7 @@ def is_machine_text(text: str) -> bool:
 
 
 def parse(text: str) -> tuple[int, list[State], list[Edge], Lines]:
-    """The initial state, the terminal states and the edges."""
+    """Return the initial state, the terminal states and the edges."""
     _checks.within_limit("characters in a reward machine's file", len(text), MAX_BYTES)
     statements = _statements(text)
     if not statements:

@@ -33,7 +33,7 @@ class MachineTask:
         return edge.reward > 0 or self.machine.succeeds(edge)
 
     def _hopeful_states(self) -> set[State]:
-        """Those from which a success or a reward can still come."""
+        """Return the states from which a success or a reward can still come."""
         sources: dict[State, set[State]] = {}
         for edge in self.machine.live_edges:
             sources.setdefault(edge.target, set()).add(edge.source)

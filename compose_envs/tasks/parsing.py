@@ -96,7 +96,7 @@ class Parser:
 
 
 def _operation(tree: ast.expr) -> tuple[str, list[ast.expr]]:
-    """An operator and its parts. A repeat is written out as a sequence."""
+    """Return an operator and its parts. A repeat is written out as a sequence."""
     if isinstance(tree, ast.Compare) and all(isinstance(operator, ast.Gt) for operator in tree.ops):
         return ">", [tree.left, *tree.comparators]
     if isinstance(tree, ast.BinOp) and type(tree.op) in _OPERATORS:
@@ -119,7 +119,7 @@ def _operation(tree: ast.expr) -> tuple[str, list[ast.expr]]:
 
 
 def loop_of(root: Node) -> Node | None:
-    """What the task repeats for ever, if it ends in that."""
+    """Return what the task repeats for ever, if it ends in that."""
     while root.is_a(">") or root.is_a("avoid"):
         root = root.parts[-1]
     return root.parts[0] if root.is_a("forever") else None

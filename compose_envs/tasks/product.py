@@ -68,7 +68,7 @@ class Stages:
         return int(np.bincount(self.task).max()) * self.n_world_states
 
     def rewards(self, step: float, success: float, failure: float) -> np.ndarray:
-        """What the tasks pay, as [context, label]."""
+        """Return what the tasks pay, as [context, label]."""
         return np.array([effect.reward(step, success, failure) for effect in self._effects])[self._effect_of]
 
     def potentials(self, rewards: np.ndarray) -> np.ndarray:
@@ -83,7 +83,7 @@ class Stages:
                 return -values
 
     def start(self, world_start: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:
-        """The start distribution of the product, with the tasks' own weights or with these."""
+        """Return the start distribution of the product, with the tasks' own weights or with these."""
         weights = self.task_set.weights if weights is None else weights
         start = np.zeros((len(self.contexts), len(world_start)))
         start[: self.n_tasks] = world_start if weights is None else np.outer(weights, world_start)

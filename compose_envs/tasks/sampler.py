@@ -24,7 +24,7 @@ def read_operators(operators: str) -> list[str]:
 
 
 def joined(goals: list[str], operators: list[str], rng: np.random.Generator) -> str:
-    """The goals in this order, each joined to those before it by a random operator."""
+    """Return the goals in this order, each joined to those before it by a random operator."""
     task, last = goals[0], None
     for goal in goals[1:]:
         operator = operators[0] if len(operators) == 1 else str(rng.choice(operators))
@@ -34,7 +34,7 @@ def joined(goals: list[str], operators: list[str], rng: np.random.Generator) -> 
 
 
 def _meaning(node: Node) -> str:
-    """The same for `A & B` and `B & A`. It tells sampled tasks apart, since they name no goal twice."""
+    """Return the same for `A & B` and `B & A`. It tells sampled tasks apart, since they name no goal twice."""
     parts = list(map(_meaning, node.parts))
     return f"{node.symbol}({','.join(sorted(parts) if node.symbol in ('&', '|') else parts)})"
 
@@ -48,7 +48,7 @@ def sample_tasks(
     operators: str = ">",
     avoid: float = 0.0,
 ) -> TaskSplit:
-    """Task strings to train on and to test on. No two mean the same, and no task names a goal twice.
+    """Draw task strings to train on and to test on. No two mean the same, and no task names a goal twice.
 
     The training tasks begin with each goal alone. All the others join from two to `max_length` goals by `operators`.
     `avoid` is the chance that such a task must also avoid one of the goals that it does not visit.

@@ -17,7 +17,7 @@ Case = tuple[Clause, Effect]
 
 
 def _cases(goals: list[str], effect_of: Callable[[frozenset[str]], Effect], visited: frozenset[str]) -> list[Case]:
-    """Clauses over `goals` that exclude each other and cover everything. They name a goal only where it matters."""
+    """Make clauses over `goals` that exclude each other and cover all cases. They name a goal only where it matters."""
     if not goals:
         return [(Clause(), effect_of(visited))]
     goal, *rest = goals

@@ -129,7 +129,7 @@ class TaskSet:
         return squeezed.index("".join(task.split()))
 
     def weights_of(self, pick: object) -> np.ndarray:
-        """Each task's weight under the reset option `task`: one task, a list, or a dict from tasks to weights."""
+        """Return each task's weight under the reset option `task`: one task, a list, or a dict of their weights."""
         picked = _listed(pick)
         shares = _checked_weights(pick.values() if isinstance(pick, Mapping) else [1] * len(picked))
         return np.bincount(list(map(self.index, picked)), shares, len(self))
@@ -138,7 +138,7 @@ class TaskSet:
         return np.array([progress >> bit & 1 for bit in range(len(self.bit_names))], np.int8)
 
     def describe(self, task: int, progress: int) -> dict[str, np.ndarray]:
-        """For each goal, whether the task is waiting for it, and whether it must be avoided."""
+        """Return, for each goal, whether the task is waiting for it, and whether it must be avoided."""
         lists = {"awaited": self[task].awaited(progress), "avoided": self[task].avoided(progress)}
         return {key: np.array([goal in listed for goal in self.goals], np.int8) for key, listed in lists.items()}
 
@@ -146,7 +146,7 @@ class TaskSet:
         return {goal for task in self._tasks for goal in task.goals}
 
     def cost_of_waiting(self, steps: int, step_reward: float, success_reward: float) -> float:
-        """The most that an episode of `steps` can cost without failing."""
+        """Return the most that an episode of `steps` can cost without failing."""
         return max(task.cost_of_waiting(steps, step_reward, success_reward) for task in self._tasks)
 
     def longest_useful_episode(self, states_in_a_task: int) -> int:

@@ -29,7 +29,7 @@ def _draw(table: Outcomes, now: np.ndarray, actions: np.ndarray, u: np.ndarray, 
 def _draw_alike(
     table: Outcomes, width: int, now: np.ndarray, actions: np.ndarray, u: np.ndarray, entries: np.ndarray
 ) -> None:
-    """`_draw` where all rows have the same probabilities. With no table to read, several envs are drawn at once."""
+    """Do as `_draw` where all rows have the same probabilities. With no table to read, several envs draw at once."""
     first = table.probability[0] if width > 1 else np.inf
     second = table.probability[1] if width > 2 else np.inf
     third = table.probability[2] if width > 3 else np.inf
@@ -59,7 +59,7 @@ def _move(table: Outcomes, limit: int, episodes: np.ndarray, entries: np.ndarray
 
 @jit
 def _step(world: tuple, episodes: np.ndarray, actions: np.ndarray, u: np.ndarray, out: tuple) -> bool:
-    """Returns False, and changes nothing, if an action is out of range. Plain tuples are quicker to pass."""
+    """Return False, and change nothing, if an action is out of range. Plain tuples are quicker to pass."""
     table, starts, width, limit = Outcomes(*world[0]), Starts(*world[1]), world[2], world[3]
     invalid = 0
     for env in range(len(actions)):
@@ -81,7 +81,7 @@ def _step(world: tuple, episodes: np.ndarray, actions: np.ndarray, u: np.ndarray
 
 
 def _width(mdp: TabularMDP) -> int:
-    """The number of outcomes of each row if all rows have the same probabilities, or else 0."""
+    """Return the number of outcomes of each row if all rows have the same probabilities, or else 0."""
     width = int(mdp.indptr[1])
     if mdp.deterministic:
         return width
@@ -121,7 +121,7 @@ class Batch:
         self._episodes[1, envs] = 0
 
     def step(self, actions: ArrayLike, rng: np.random.Generator) -> tuple[np.ndarray, ...]:
-        """Returns the states, the rewards, and which episodes have terminated, been truncated and succeeded."""
+        """Return the states, the rewards, and which episodes have terminated, been truncated and succeeded."""
         if not self._world:
             raise RuntimeError("Call reset before step.")
         actions, size = np.asarray(actions), self.size
@@ -139,7 +139,7 @@ class Batch:
         raise ValueError(f"Actions must be {size} integers from 0 to {self.env.mdp.n_actions - 1}, not {actions!r}.")
 
     def each(self, envs: Iterable[int]) -> Iterator[TabularEnv]:
-        """The one env behind the batch, put into the state of each of `envs` in turn."""
+        """Yield the one env behind the batch, put into the state of each of `envs` in turn."""
         for env in envs:
             self.env.state = int(self._episodes[0, env])
             yield self.env

@@ -23,7 +23,7 @@ def plain_action(action: object, space: gym.Space) -> Any:
 
 
 def allowed_actions(env: gym.Env, info: dict[str, Any]) -> np.ndarray | None:
-    """What both `info["action_mask"]` and `action_masks()` allow, or None if the env has no mask over its actions."""
+    """Return what both `info["action_mask"]` and `action_masks()` allow, or None if the env has no action mask."""
     masks = [info["action_mask"]] if "action_mask" in info else []
     if env.has_wrapper_attr("action_masks"):
         masks.append(env.get_wrapper_attr("action_masks")())

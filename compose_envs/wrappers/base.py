@@ -31,7 +31,7 @@ def hashable(observation: object) -> Any:
 
 
 def observation_key(space: gym.Space, observation: Any) -> bytes:
-    """A digest, since there may be an image for each state."""
+    """Return a digest, since there may be an image for each state."""
     if isinstance(space, gym.spaces.Dict):
         raw = b"".join(observation_key(part, observation[key]) for key, part in space.items())
     else:

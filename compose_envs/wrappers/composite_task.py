@@ -207,12 +207,12 @@ class CompositeTask(Wrapper):
         return Stages(self.task_set, self._places, int(self.env.observation_space.n))  # type: ignore[attr-defined]
 
     def outer_table(self, inner: TabularMDP) -> TabularMDP:
-        """The inner env's table, with a copy of its states for each stage of each task."""
+        """Return the inner env's table, with a copy of its states for each stage of each task."""
         table = self._product(inner, self.failure_reward)
         return table._replace(start=self.stages.start(inner.start, self._kept_weights))
 
     def outer_state(self, inner: int) -> int:
-        """The state of `outer_table` that the inner state is at the current stage."""
+        """Return the state of `outer_table` that the inner state is at the current stage."""
         return self.stages.numbers[self.context] * self.stages.n_world_states + inner
 
     def outer_observer(self, observe_inner: Callable[[int], object]) -> Callable[[int], Any]:

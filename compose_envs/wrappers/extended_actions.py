@@ -53,7 +53,7 @@ def refuse_limit_on_decisions(env: gym.Env) -> None:
 
 
 def longest_duration(env: gym.Env) -> int:
-    """The most steps that one extended action may take. It is an error for one to go on beyond them."""
+    """Return the most steps that one extended action may take. It is an error for one to go on beyond them."""
     return min(max(time_limit_of(env) or 0, MAX_DURATION), _MAX_DURATION_UNDER_A_LIMIT)
 
 
@@ -70,7 +70,7 @@ def count_actions(env: gym.Env) -> int:
 
 
 def first_action(space: gym.Space) -> int:
-    """Where a Discrete space starts. Users see the env's own numbers, and our arrays count positions from 0."""
+    """Return where a Discrete space starts. Users see the env's own numbers, and our arrays count positions from 0."""
     assert isinstance(space, gym.spaces.Discrete)
     return int(space.start)
 
@@ -143,7 +143,7 @@ class ExtendedActions(Wrapper):
         raise NotImplementedError
 
     def _on_end(self, observation: object, reward: float, terminated: bool, info: dict[str, object]) -> None:
-        """Called with the last primitive step of an episode."""
+        """This is called with the last primitive step of an episode."""
 
     def action_masks(self) -> np.ndarray:
         mask = self.own_mask(self._observation)
@@ -168,7 +168,7 @@ class ExtendedActions(Wrapper):
         return observation, self._arrive(observation, info)
 
     def _on_reset(self, options: dict[str, object]) -> None:
-        """Called after the inner env's reset, before masks are computed."""
+        """This is called after the inner env's reset, before masks are computed."""
 
     def step(self, action: int) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         action = _checks.index("An action", action, self._n_actions, self._first)

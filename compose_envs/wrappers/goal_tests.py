@@ -36,7 +36,7 @@ class Goal:
         return bool(self._test(observation, **{name: info if name == "info" else env for name in self.extras}))
 
     def _extras_of(self, test: Callable) -> list[str]:
-        """The parameters after the observation that have no default."""
+        """Return the parameters after the observation that have no default."""
         try:
             _, *others = inspect.signature(test).parameters.values()
         except ValueError:  # a built-in, such as a set's `__contains__`

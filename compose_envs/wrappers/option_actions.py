@@ -167,7 +167,7 @@ class OptionActions(ExtendedActions):
         return f"option {self._first + action}: {self.options[action - self._n_inner].name}".removesuffix(": ")
 
     def tables(self) -> tuple[np.ndarray, np.ndarray, np.ndarray] | None:
-        """Initiation, policy and termination as (options, observations) arrays that count from 0, if all are tables."""
+        """Return initiation, policy and termination as [option, observation] arrays from 0, if all are tables."""
         size = getattr(self.observation_space, "n", None)
         parts = [part for option in self.options for part in option[:3]]
         if not parts or not all(isinstance(part, np.ndarray) and len(part) == size for part in parts):

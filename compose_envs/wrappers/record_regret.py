@@ -29,7 +29,7 @@ class RecordRegret(Wrapper):
         self.optimal_values()
 
     def optimal_values(self) -> np.ndarray:
-        """Solved again whenever the goal has moved. Tables that differ only in their start share their rewards."""
+        """Solve again whenever the goal has moved. Tables that differ only in their start share their rewards."""
         rewards = getattr(getattr(self.unwrapped, "mdp", None), "reward", None)
         if rewards is not self._solved:
             self._values = self._values_within(time_limit_of(self.env))
@@ -42,7 +42,7 @@ class RecordRegret(Wrapper):
         return values_under_limit(hidden_table(self.env), steps)
 
     def optimal_return(self) -> float:
-        """The best expected return of an episode that starts in the current state."""
+        """Return the best expected return of an episode that starts in the current state."""
         return float(self.optimal_values()[state_of(self.env)])
 
     def regret_so_far(self) -> float:

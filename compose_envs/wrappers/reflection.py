@@ -240,5 +240,5 @@ def reflection_mask(values: np.ndarray, landmark: int, variant: str, eta: float,
 
 
 def ready_landmarks(env: gym.Env) -> Any:
-    """The landmarks that come with a built-in layout, or else a count for a cover."""
+    """Return the landmarks that come with a built-in layout, or else a count for a cover."""
     return getattr(getattr(env.unwrapped, "layout", None), "_landmarks", ()) or 9

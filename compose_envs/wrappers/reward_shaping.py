@@ -46,7 +46,7 @@ class RewardShaping(Wrapper):
         return observation, shaped, terminated, truncated, {**info, "task_reward": reward}
 
     def outer_table(self, inner: TabularMDP) -> TabularMDP:
-        """The inner env's table, with the shaped rewards."""
+        """Return the inner env's table, with the shaped rewards."""
         potentials = np.where(inner.terminal, 0.0, self._potentials)
         after = np.where(inner.ending == CONTINUES, potentials[inner.next_state], 0.0)
         return inner._replace(reward=inner.reward + self.gamma * after - inner.per_outcome(potentials))

@@ -42,7 +42,7 @@ class Skill:
         self.normalizer = None if normalize is None else _copy_of(normalize)
 
     def adapted(self, observation: Any) -> Any:
-        """The env's observation as the model saw such ones in training."""
+        """Return the env's observation as the model saw such ones in training."""
         if self.observe is not None:
             observation = self.observe(observation)
         if self.normalizer is None:

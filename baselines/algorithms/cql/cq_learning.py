@@ -126,7 +126,7 @@ class CQRule(ModularRule):
             self.bias[context] += self.bias_rate * (desired - self.payoff - self.bias[context])
 
     def compete(self, row: int, action: int) -> None:
-        """Appendix B: each module learns in proportion to its posterior, and the gate moves toward that posterior."""
+        """Each module learns in proportion to its posterior, and the gate moves toward that posterior (Appendix B)."""
         _, x = self.split(row)
         logits, variance = self.gate_logits(row), self.sigma * self.sigma
         for module in range(len(logits)):

@@ -160,7 +160,7 @@ class SweepingRule(Rule):
         return self.value(row)
 
     def back_up_move(self, row: int, action: int, is_new_outcome: bool) -> None:
-        """After a real step. The other contexts that share the move catch up whenever its tries have doubled."""
+        """This follows a real step. Other contexts that share the move catch up whenever its tries have doubled."""
         model, move = self.model, self.model.move(row, action)
         first, stop = row, row + 1
         is_news = is_new_outcome or (model.has_chance(move) and is_power_of_two(model.tries_of(move)))

@@ -40,7 +40,7 @@ FIRST_SEED = 1_000_000  # above every seed that a report can use
 def experiment_for(
     algo: str | None, env_id: str | None, name: str | None, arm: str | None, params: dict, env_kwargs: dict
 ) -> Experiment:
-    """The experiment of one arm to tune. On a bare env, it goes for regret where that is exact, and else for return."""
+    """Return the experiment to tune. On a bare env, it goes for regret where that is exact, and else for return."""
     if name is not None and env_id is not None:
         raise ValueError("An experiment has its own env. Leave out --env, and change it with --env-arg.")
     if name is not None and None not in (arm, algo):
@@ -75,13 +75,13 @@ def read_space(space: Mapping[str, object]) -> dict[str, Range]:
 
 
 def _listed_space(run: Run, algorithm: object) -> dict[str, Any]:
-    """That of search.yaml, whether the algorithm is given by its name or as MODULE:NAME."""
+    """Return the space in search.yaml, whether the algorithm is given by its name or as MODULE:NAME."""
     spaces = yaml_files.read(yaml_files.SHIPPED / "search.yaml")
     return next((space for name, space in spaces.items() if name == run.algo or resolve(name) is algorithm), {})
 
 
 def _usual_space(run: Run) -> dict[str, Range]:
-    """The algorithm's attribute `search_space`, which every tabular agent has, or else ours for it."""
+    """Return the algorithm's attribute `search_space`, which every tabular agent has, or else ours for it."""
     with importer.importing(run):
         algorithm = models.algorithm_of(run)
     if not models.is_tabular(algorithm):
@@ -95,7 +95,7 @@ def _usual_space(run: Run) -> dict[str, Range]:
 
 
 def _idle_parameters(run: Run) -> list[str]:
-    """Those that one of our agents would refuse beside the run's own, such as `epsilon` under Boltzmann exploration."""
+    """Return what our agent would refuse beside the run's own parameters, as `epsilon` under Boltzmann exploration."""
     with importer.importing(run):
         algorithm = models.algorithm_of(run)
         if not (models.is_sb3_class(algorithm) and algorithm.__module__.startswith("baselines.")):
@@ -109,7 +109,7 @@ def _idle_parameters(run: Run) -> list[str]:
 
 
 def _space(arm: Arm, run: Run) -> dict[str, Range]:
-    """The arm's own `search`, or else the algorithm's usual one without the parameters that are fixed or idle."""
+    """Return the arm's own `search`, or else the algorithm's usual one without the fixed or idle parameters."""
     left_out = [*arm.params, *_idle_parameters(run)]
     space = arm.search or {name: where for name, where in _usual_space(run).items() if name not in left_out}
     if not space:

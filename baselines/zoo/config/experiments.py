@@ -46,7 +46,7 @@ def newest_suite(name: str) -> str:
 
 
 def load(name: str | os.PathLike, folder: str = "experiments", untuned: _Pick | None = None) -> Experiment:
-    """An experiment that stands alone: tuned parameters, sweeps, users' files and their code are written into it.
+    """Return an experiment that stands alone: it holds its tuned parameters, sweeps, users' files and their code.
 
     `untuned` picks an arm. Only that one is kept, without its tuned parameters.
     """
@@ -97,7 +97,7 @@ def resolve(experiment: Experiment, folder: Path) -> Experiment:
 
 
 def _problems_kwargs(settings: dict[str, Any]) -> list[dict[str, Any]]:
-    """The env arguments of a suite's problems. What is malformed is left for the protocol to refuse."""
+    """Return the env arguments of a suite's problems. What is malformed is left for the protocol to refuse."""
     found = list(settings["problems"].values()) if isinstance(settings.get("problems"), dict) else []
     for key in ("env", "kwargs"):
         found = [entry.get(key) for entry in found if isinstance(entry, dict)]
@@ -130,7 +130,7 @@ def _inline_map(kwargs: dict[str, Any], folder: Path) -> None:
 
 
 def _swept(name: str, arm: Arm) -> Iterator[tuple[str, Arm]]:
-    """One arm for each combination, named as in `hmac epsilon=0.1`. A key `env.NAME` sweeps an env's argument."""
+    """Yield one arm for each combination, named as in `hmac epsilon=0.1`. A key `env.NAME` sweeps an env's argument."""
     for values in itertools.product(*arm.sweep.values()):
         point, swept = dict(zip(arm.sweep, values, strict=True)), arm.model_copy(deep=True, update={"sweep": {}})
         for key, value in point.items():
@@ -139,7 +139,7 @@ def _swept(name: str, arm: Arm) -> Iterator[tuple[str, Arm]]:
 
 
 def arm_with(experiment: Experiment, algo: str) -> str:
-    """The name of the arm that runs this algorithm. A text that is no arm's algorithm may be an arm's name."""
+    """Return the name of the arm that runs this algorithm. A text that is no arm's algorithm may be an arm's name."""
     found = [name for name, arm in experiment.arms.items() if arm.algo == algo]
     if len(found) > 1 and algo not in found:
         raise ValueError(f"Several arms run {algo}. Name one of them: {', '.join(found)}.")

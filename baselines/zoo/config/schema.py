@@ -33,7 +33,7 @@ class Model(pydantic.BaseModel):
 
     @classmethod
     def read(cls: type[M], data: object) -> M:
-        """Validate, with a short message."""
+        """Validate the data, and keep any error's message short."""
         try:
             return cls.model_validate(data)
         except pydantic.ValidationError as error:

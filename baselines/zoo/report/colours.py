@@ -19,14 +19,14 @@ def _without_size(name: str, arm: Arm) -> str:
 
 
 def lines_of(experiment: Experiment) -> dict[str, str]:
-    """The name of each arm's line in a figure of scaling. Arms of different algorithms never share one."""
+    """Return the name of each arm's line in a figure of scaling. Arms of different algorithms never share one."""
     lines = {name: (_without_size(name, arm), arm.algo) for name, arm in experiment.arms.items()}
     uses = Counter(line for line, _ in set(lines.values()))
     return {name: line if uses[line] == 1 else f"{line} ({algo})" for name, (line, algo) in lines.items()}
 
 
 def _names(experiment: Experiment) -> dict[str, str]:
-    """The name that each arm's colour goes by. Arms that are drawn as one line have one colour."""
+    """Return the name that each arm's colour goes by. Arms that are drawn as one line have one colour."""
     is_joined = any(figure.kind == "scaling" for figure in experiment.figures)
     return lines_of(experiment) if is_joined else {arm: arm for arm in experiment.arms}
 
@@ -38,7 +38,7 @@ def _preferences(name: str) -> list[str]:
 
 
 def assign(experiments: Iterable[Experiment]) -> list[dict[str, str]]:
-    """For each experiment, its arms' colours. Arms that meet in an experiment differ, as far as the colours go."""
+    """Return the arms' colours by experiment. Arms that meet in an experiment differ, as far as the colours go."""
     names = list(map(_names, experiments))
     groups = [list(dict.fromkeys(one.values())) for one in names]
     colours: dict[str, str] = {}

@@ -13,6 +13,6 @@ def escape_what_the_output_lacks() -> None:
 
 
 def plain(soft_wrap: bool = False) -> Console:
-    """A console that takes no text for markup."""
+    """Return a console that takes no text for markup."""
     escape_what_the_output_lacks()
     return Console(markup=False, highlight=False, emoji=False, soft_wrap=soft_wrap)

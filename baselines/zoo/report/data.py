@@ -70,7 +70,7 @@ class Data:
         self._curves: dict[str, dict[str, Curve]] = {}
 
     def _is_random(self, name: str) -> bool:
-        """Whether an arm takes the env's own actions uniformly at random."""
+        """Tell whether an arm takes the env's own actions uniformly at random."""
         arm, random = self.experiment.arms[name], ALGORITHMS["random"]
         if arm.algo not in ALGORITHMS or ALGORITHMS[arm.algo].target != random.target or arm.wrappers or arm.env_kwargs:
             return False

@@ -41,7 +41,7 @@ def gates(data: Data, spec: schema.Figure, composite: bool) -> Figure | None:
 
 
 def _tree_lines(extras: dict[str, np.ndarray], action: int, length: int, lead: str, seen: set[int]) -> list[str]:
-    """A macro, or its first `length` steps, and below it the two actions that it was chained from."""
+    """Return a macro, or its first `length` steps, and below it the two actions that it was chained from."""
     names, lengths, (first, second) = (
         extras["action_names"].tolist(),
         extras["macro_lengths"],
@@ -64,7 +64,7 @@ def _tree_lines(extras: dict[str, np.ndarray], action: int, length: int, lead: s
 
 
 def macro_tree(data: Data, spec: schema.Figure) -> Figure | None:
-    """Of the final policy's first action or, if that is a primitive, of the newest macro."""
+    """Draw the tree of the final policy's first action or, if that is a primitive, of the newest macro."""
     lines = []
     for arm, extras in _having(data, spec, "macro_root").items():
         root, note = int(extras["macro_root"]), "the first action of the final policy"
@@ -108,7 +108,7 @@ def decision_points(data: Data, spec: schema.Figure) -> Figure | None:
 
 
 def landmarks(data: Data, spec: schema.Figure) -> Figure | None:
-    """Values as colours and the policy as arrows. A star is the landmark, and dots are the others."""
+    """Draw values as colours and the policy as arrows. A star is the landmark, and dots are the others."""
     found = _having(data, spec, "landmark_q")
     maps = [(arm, extras, k) for arm, extras in found.items() for k in range(len(extras["landmarks"]))]
     if not maps:

@@ -125,7 +125,7 @@ def means(data: Data, spec: schema.Figure) -> Figure:
 
 
 def folds(data: Data, spec: schema.Figure) -> Figure:
-    """How many times lower than the first arm's. A cross is the published value, where a claim gives one."""
+    """Draw how many times lower each arm is than the first. A cross is the published value, if a claim gives one."""
     figure, columns, (baseline, *arms) = _by_arm(data, spec)
     checks = [check for claim in data.experiment.claims for check in claim.checks if check.against == baseline]
     for axes, metric in columns:

@@ -30,7 +30,7 @@ class Estimate(NamedTuple):
 
 
 def short(value: float) -> str:
-    """Three significant digits, as in 36.4k."""
+    """Write three significant digits, as in 36.4k."""
     if not math.isfinite(value):
         return "–" if math.isnan(value) else str(value)
     value = float(f"{value:.3g}")
@@ -43,14 +43,14 @@ def short(value: float) -> str:
 
 
 def _resampled(statistic: Callable[[np.ndarray], np.ndarray], n_seeds: int, size: int) -> np.ndarray:
-    """`statistic` of each resample. It takes the seeds as [resample, draw], and each seed has `size` numbers."""
+    """Apply `statistic` to each resample. It takes the seeds as [resample, draw], and each has `size` numbers."""
     rng, batch = np.random.default_rng(0), max(_MOST_DRAWS // (n_seeds * size), 1)
     sizes = np.diff([*range(0, RESAMPLES, batch), RESAMPLES])
     return np.concatenate([statistic(rng.integers(n_seeds, size=(count, n_seeds))) for count in sizes])
 
 
 def _studentised(sample: np.ndarray, estimate: Callable[[np.ndarray], Pair]) -> Pair:
-    """The ends of an interval. `estimate` gives a value and its standard error, from the seeds along the last axis."""
+    """Return an interval's ends. `estimate` gives a value and its standard error, from the seeds on the last axis."""
     n_seeds = sample.shape[-1]
     value, error = estimate(sample)
     above = below = stats.t.ppf(0.975, n_seeds - 1)
@@ -74,7 +74,7 @@ def _mean_and_error(values: np.ndarray) -> Pair:
 
 
 def interval(values: np.ndarray) -> Pair:
-    """For the mean along the first axis. The bootstrap widens Student's interval at most to the extreme seeds."""
+    """Estimate the mean along the first axis. The bootstrap widens Student's interval at most to the extreme seeds."""
     if len(values) < 2:
         return values[0] * math.nan, values[0] * math.nan
     sample = np.moveaxis(values, 0, -1)
@@ -112,7 +112,7 @@ def _log_ratio_and_error(pairs: np.ndarray) -> Pair:
 
 
 def ratio(above: np.ndarray, below: np.ndarray) -> Estimate:
-    """The ratio of two means over the same seeds. A mean of 0 or less counts as next to nothing."""
+    """Return the ratio of two means over the same seeds. A mean of 0 or less counts as next to nothing."""
     if not len(above) or max(above.mean(), below.mean()) <= 0:
         return Estimate(math.nan)
     if min(above.mean(), below.mean()) <= 0:

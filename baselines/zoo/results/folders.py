@@ -31,7 +31,7 @@ _DEVICE_ON_WINDOWS = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?")
 
 
 def safe_name(name: str) -> str:
-    """A file name for any text. Plain names stay as they are; a digest keeps the others apart, in any letter case."""
+    """Return a file name for any text. Plain names stay, and a digest keeps the others apart, in any letter case."""
     if not re.fullmatch(r"[a-z0-9][a-z0-9_-]{0,79}", name):
         slug = re.sub(r"[^a-z0-9]+", "-", name.lower()).strip("-")[:60]
         name = f"{slug or 'name'}.{hashlib.sha256(name.encode(errors='replace')).hexdigest()[:8]}"
@@ -82,7 +82,7 @@ def locked(folder: Path) -> Iterator[None]:
 
 
 def new_folder(parent: Path, stem: str) -> Path:
-    """`stem_1`, or the first such name that is free."""
+    """Make `stem_1`, or the first such name that is free."""
     parent.mkdir(parents=True, exist_ok=True)
     for number in itertools.count(1):
         with contextlib.suppress(FileExistsError):
@@ -107,7 +107,7 @@ def read_stamped(path: Path, key: str) -> dict[str, Any]:
 
 
 def config_of(run: Run) -> dict[str, Any]:
-    """As it reads once it has been stored."""
+    """Return a run's config as it reads once it has been stored."""
     return json.loads(json.dumps(run.model_dump()))
 
 
@@ -173,7 +173,7 @@ class Results:
         return [self.load(arm, seed).inputs for seed in self.seeds(arm)]
 
     def is_of_this_package(self) -> bool:
-        """Whether the runs were made by this very source code of ours."""
+        """Tell whether the runs were made by this very source code of ours."""
         return _Config.read(self.path).is_of_this_package
 
     def _supersede(self, arms: list[str]) -> None:

@@ -23,7 +23,7 @@ _MARK = "is_shipped"
 
 
 def is_shipped(result: Result) -> bool:
-    """Whether it was copied into its result folder, and not run there."""
+    """Tell whether it was copied into its result folder, and not run there."""
     return _MARK in result.extras
 
 

@@ -60,7 +60,7 @@ class LandmarkCosts(Part):
         self.backups_at_last_landmark = rule.n_route_backups
 
     def spread(self, rule: SweepingRule, landmark: int, rows: np.ndarray) -> None:
-        """Dijkstra's algorithm, from rows whose successors may have become cheaper to reach."""
+        """Run Dijkstra's algorithm, from rows whose successors may have become cheaper to reach."""
         model, costs = rule.model, self.landmark_costs[:, landmark]
         queue = [(costs[row], row) for row in rows if costs[row] < math.inf]
         heapq.heapify(queue)

@@ -36,7 +36,7 @@ class Judge:
         return self.mdp.next_state[taken], self.mdp.ending[taken]
 
     def lengths(self, policy: np.ndarray) -> np.ndarray:
-        """The steps to success from each state, or inf, by following paths in strides that double."""
+        """Return the steps to success from each state, or inf, by following paths in strides that double."""
         after, ending = self._moves(policy)
         sink = len(policy)
         after = np.append(np.where(ending == SUCCESS, sink, after), sink)
@@ -52,11 +52,11 @@ class Judge:
         return float(np.mean(self.lengths(policy)[starts] == self.shortest[starts]))
 
     def path_ratio(self, policy: np.ndarray, cut: float) -> float:
-        """The mean length of greedy paths, each at most `cut`, over that of the shortest."""
+        """Return the mean length of greedy paths, each at most `cut`, over that of the shortest."""
         return float(np.minimum(self.lengths(policy)[self.starts], cut).mean() / self.shortest[self.starts].mean())
 
     def within(self, policy: np.ndarray, ratio: float) -> bool:
-        """Whether `path_ratio` is at most `ratio`. A start that looped last time usually settles it at once."""
+        """Tell whether `path_ratio` is at most `ratio`. A start that looped last time usually settles it at once."""
         state, seen = self._looping_start, set()
         while state not in seen and self.mdp.ending[taken := state * self.mdp.n_actions + policy[state]] == CONTINUES:
             seen.add(state)
@@ -74,7 +74,7 @@ class Judge:
         return states
 
     def decomposed(self, model: HasModules, policy: np.ndarray, task: int | None = None) -> bool:
-        """Whether each goal has a module of its own, which every stage (of `task`) that waits for just that goal picks.
+        """Tell whether each goal has its own module, which every stage (of `task`) that waits for just that goal picks.
 
         A gate that sees position is judged where the greedy paths go.
         """

@@ -37,7 +37,7 @@ def check(run: Run) -> None:
 
 
 def _learn_until_a2(env: gym.Env, exact: Landmarks, settings: Settings, seed: int) -> tuple[Landmarks, np.ndarray]:
-    """Procedure PhaseI, stopped by the exact values. It also returns when each landmark's were first good enough."""
+    """Run procedure PhaseI until the exact values stop it. Also return when each landmark's were first good enough."""
     q, v = np.zeros(exact.q.transpose(1, 2, 0).shape), np.zeros(exact.values.T.shape)
     steps, needed = 0, np.full(len(exact), np.inf)
     for chunk in random_walk(env, _MOST_STEPS, seed):

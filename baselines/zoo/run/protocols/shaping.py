@@ -53,7 +53,7 @@ def run(run: Run, env: RecordRegret, seed: int) -> Result:
     exact = solve(judge.mdp).policy
 
     def share_shortest(module: int, task: int) -> float:
-        """Of a task's first stage, with the later ones played optimally."""
+        """Measure a task's first stage, with the later ones played optimally."""
         policy = exact.copy()
         policy[task * judge.n_cells :][: judge.n_cells] = model.q_table[module].argmax(axis=1)
         return judge.share_shortest(policy, task * judge.n_cells + cells)

@@ -18,7 +18,7 @@ _COUNTERS = {"backups": "n_backups", "route_backups": "n_route_backups"}  # the 
 
 
 def _brings_only_a_rule(agent: type) -> bool:
-    """Whether a user's class has a rule of its own, which sees no env, and no method, which could."""
+    """Tell whether a user's class has a rule of its own, which sees no env, and no method, which could."""
     users_classes = [base for base in agent.__mro__ if base not in shipped_class(agent).__mro__]
     members = {name: member for base in users_classes for name, member in vars(base).items()}
     has_method = any(inspect.isroutine(member) or isinstance(member, property) for member in members.values())
