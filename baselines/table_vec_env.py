@@ -7,9 +7,9 @@ from stable_baselines3.common.vec_env import VecEnv
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices
 
 from baselines.agent_base.agent import make_env
-from compose_envs.envs import TabularEnv
-from compose_envs.mdp.unwrap import time_limit_of, wrappers_of
-from compose_envs.vector.batch import Batch
+from compose_envs import _checks
+from compose_envs.mdp.unwrap import time_limit_of
+from compose_envs.vector.batch import Batch, plain_table_env
 
 _SHARED = "The envs of a TableVecEnv share one table, so"
 
@@ -17,15 +17,19 @@ _SHARED = "The envs of a TableVecEnv share one table, so"
 class TableVecEnv(VecEnv):
     """An SB3 `VecEnv` over the code of the native vector envs. `kwargs` go to `gym.make`.
 
+    `env_id` may also be an env, such as one that `tabulate` has returned.
     The envs share one table and one generator, so they all take the same reset options and attributes. Add
     `VecMonitor` for episode statistics.
     """
 
-    def __init__(self, env_id: str, n_envs: int = 1, **kwargs: Any) -> None:
-        env = gym.make(env_id, **kwargs) if kwargs else make_env(env_id)
-        inner = env.unwrapped
-        if not isinstance(inner, TabularEnv) or any(type(w).__module__.startswith("compose") for w in wrappers_of(env)):
-            raise ValueError(f"{env_id} is not a finite Compose id without an action wrapper. Use SB3's make_vec_env.")
+    def __init__(self, env_id: str | gym.Env, n_envs: int = 1, **kwargs: Any) -> None:
+        if isinstance(env_id, str):
+            env = gym.make(env_id, **kwargs) if kwargs else make_env(env_id)
+        elif kwargs:
+            _checks.no_effect(", ".join(kwargs), "the env has been made already")
+        else:
+            env = env_id
+        inner = plain_table_env(env)
         self._batch = Batch(inner, n_envs, time_limit_of(env))
         self._rng = np.random.default_rng()
         super().__init__(self._batch.size, inner.observation_space, inner.action_space)

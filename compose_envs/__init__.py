@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from compose_envs._registration import register_envs as _register_envs
 
 if TYPE_CHECKING:  # for editors and type checkers
+    from compose_envs.envs.tabulated import tabulate as tabulate
     from compose_envs.landmarks.landmark_values import Landmarks as Landmarks
     from compose_envs.landmarks.sample_bound import visits_needed as visits_needed
     from compose_envs.mdp.table import TabularMDP as TabularMDP
@@ -23,6 +24,7 @@ if TYPE_CHECKING:  # for editors and type checkers
     from compose_envs.solver.optimal_values import Solution as Solution
     from compose_envs.tasks.machine import RewardMachine as RewardMachine
     from compose_envs.tasks.sampler import sample_tasks as sample_tasks
+    from compose_envs.vector.table_vector_env import TableVectorEnv as TableVectorEnv
 
 __version__ = "0.3.0"
 _MODULES = {
@@ -33,6 +35,8 @@ _MODULES = {
     "optimal_policy": "policies.optimal",
     "sample_tasks": "tasks.sampler",
     "solve": "policies.solving",
+    "tabulate": "envs.tabulated",
+    "TableVectorEnv": "vector.table_vector_env",
     "visits_needed": "landmarks.sample_bound",
     **dict.fromkeys(["diameter", "eta", "hitting_times", "kappa"], "solver.hitting"),
     **dict.fromkeys(["evaluate", "success_rate"], "policies.returns"),

@@ -49,6 +49,7 @@ def register_envs() -> None:
     _register("PixelRooms-v0", "pixel_rooms:PixelRoomsEnv", 250)
     _register("Gait-v0", "gait:GaitEnv", 10_000)
     _register("Hanoi-v0", "hanoi:HanoiEnv", 1000)
+    _register("MiniGrid-v0", "minigrid:MiniGridEnv", None)
     _register("DoomCorridor-v0", "doom:DoomEnv", None, scenario="deadly_corridor")
     _register("DoomMyWayHome-v0", "doom:DoomEnv", None, scenario="my_way_home")
     _register("GridMacro-v0", "grid:GridEnv", 1000, straight, threshold=-21.0)

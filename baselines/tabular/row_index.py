@@ -10,8 +10,10 @@ from baselines.rule_language.choosing import NONE
 from compose_envs import _checks
 from compose_envs.envs import TabularEnv
 from compose_envs.envs.observations import BY_CONTEXT
+from compose_envs.tabulation.views import AnyStored
 
 _MAX_FACTORED_ROWS = 1_000_000
+_MOST_VALUES = 2**31  # of one entry of a Box
 
 
 def _bounds(space: spaces.Space, key: str | int | None) -> tuple[np.ndarray, np.ndarray]:
@@ -22,11 +24,32 @@ def _bounds(space: spaces.Space, key: str | int | None) -> tuple[np.ndarray, np.
         return space.start.ravel(), space.nvec.ravel()
     if isinstance(space, spaces.MultiBinary):
         return np.zeros(math.prod(space.shape), int), np.full(math.prod(space.shape), 2)
+    if isinstance(space, spaces.Box) and np.issubdtype(space.dtype, np.integer) and _is_board(space):
+        return space.low.ravel().astype(np.int64), space.high.ravel().astype(np.int64) - space.low.ravel() + 1
     found = f"not {space}" if key is None else f"but their entry {key!r} is a {type(space).__name__}"
     raise ValueError(
-        f"A table needs discrete observations, {found}. Valid spaces: Discrete, MultiDiscrete, MultiBinary, or a "
-        "Dict or Tuple of those. Wrap the env so that it shows one of them, or use SMDPDQN."
+        f"A table needs discrete observations, {found}. Valid spaces: Discrete, MultiDiscrete, MultiBinary, a Box "
+        "of integers that is no image, or a Dict or Tuple of those. Wrap the env so that it shows one of them, pass "
+        'obs_type="index" to an env that takes it, or use SMDPDQN.'
     )
+
+
+def _is_board(space: spaces.Box) -> bool:
+    """Say whether a Box of integers is bounded, and has not the axes of an image."""
+    return len(space.shape) <= 2 and (space.high.astype(float) - space.low < _MOST_VALUES).all().item()
+
+
+def has_whole_contexts(env: TabularEnv) -> bool:
+    """Say whether an env's states run through contexts one after another, each with a row for each of its states.
+
+    That is so for our composite envs. A tabulated env has a single context, or else one for each state.
+    """
+    if type(env.state_observer) in BY_CONTEXT:
+        return True
+    if not isinstance(env.state_observer, AnyStored):
+        return False
+    index = RowIndex(env.observation_space)
+    return not index.is_discrete and (index.block == 1 or not index.has_contexts)
 
 
 class RowIndex:
@@ -97,12 +120,22 @@ class RowIndex:
             self._state_rows = known, np.where(first_rows == NONE, NONE, first_rows + np.arange(self.block)).ravel()
         return self._state_rows[1].copy()
 
+    def first_alike(self, env: TabularEnv) -> np.ndarray:
+        """Return, for each context of an env that `has_whole_contexts`, the first one that looks the same."""
+        if not self.has_contexts:
+            return np.zeros(1, np.int64)
+        if type(env.state_observer) in BY_CONTEXT:
+            return env.state_observer.first_alike
+        flat, _ = self.flatten(env.observations_of(np.arange(env.mdp.n_states)))
+        firsts: dict[bytes, int] = {}
+        return np.array([firsts.setdefault(look.tobytes(), state) for state, look in enumerate(flat)])
+
     def count_unseen_contexts(self, env: TabularEnv) -> int:
-        """Count the contexts of an env that have no rows yet, where its states run through them one after another."""
-        if type(env.state_observer) not in BY_CONTEXT:
+        """Count the contexts of an env that have no rows yet, if it `has_whole_contexts`."""
+        if not (self.has_contexts and has_whole_contexts(env)):
             return 0
         is_unseen = self.rows_of_states(env)[:: self.block] == NONE
-        return len(np.unique(env.state_observer.first_alike[is_unseen]))
+        return len(np.unique(self.first_alike(env)[is_unseen]))
 
     def listed(self) -> np.ndarray:
         """Return the integers of each context, in the order of their numbers."""

@@ -16,8 +16,8 @@ from numpy.typing import ArrayLike
 from compose_envs import _checks, _files
 from compose_envs.landmarks import phase_one
 from compose_envs.mdp import walks
-from compose_envs.mdp.table import CONTINUES, ROUNDING, TabularMDP, freeze, mask_of, world_of
-from compose_envs.mdp.unwrap import NoTableError
+from compose_envs.mdp.table import CONTINUES, ROUNDING, TabularMDP, freeze, mask_of, numbered_world
+from compose_envs.mdp.wrapper_kinds import NoTableError
 from compose_envs.solver.hitting import StateOrCell, state_at, toward
 from compose_envs.solver.optimal_values import action_values, optimal_values
 
@@ -51,7 +51,7 @@ class Landmarks:
 
         The cover stops early once every state is within `eta` of a landmark.
         """
-        world = world_of(env_or_mdp)
+        world = numbered_world(env_or_mdp)
         states, q = _plan(world, _places(env_or_mdp, landmarks, eta, world.n_states, world.n_actions), eta)
         return cls(states, q, 0, world.fingerprint)
 
@@ -95,7 +95,7 @@ class Landmarks:
         """Run a Phase I with a guarantee. It walks the env's table until it has tried each action `visits` times in
         each state seen, and plans on the counts. `visits_needed` says how many make the values ε-optimal.
         """
-        world, visits = world_of(env), _checks.count("visits", visits)
+        world, visits = numbered_world(env), _checks.count("visits", visits)
         sizes = world.n_states, world.n_actions
         _checks.within_limit("samples in a survey", visits * sizes[0] * sizes[1], walks.MAX_SURVEY_STEPS)
         places, lengths = _places(env, landmarks, None, *sizes), []
@@ -192,7 +192,7 @@ class Landmarks:
 def _map_of(env: gym.Env) -> tuple[int, int, str]:
     """Return the numbers of states and actions, and the fingerprint, which is empty for an env without a table."""
     try:
-        world = world_of(env)
+        world = numbered_world(env)
     except NoTableError:
         return *walks.discrete_sizes(env), ""
     return world.n_states, world.n_actions, world.fingerprint

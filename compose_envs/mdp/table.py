@@ -12,7 +12,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from compose_envs import _checks
-from compose_envs.mdp.unwrap import NoTableError, known_wrappers, package_of
+from compose_envs.mdp.unwrap import has_own_numbers, known_wrappers
+from compose_envs.mdp.wrapper_kinds import NoTableError, package_of
 
 CONTINUES, SUCCESS, FAILURE = 0, 1, 2
 MAX_OUTCOMES = 100_000_000
@@ -106,8 +107,16 @@ class TabularMDP:
 
     @classmethod
     def from_env(cls, env: gym.Env) -> TabularMDP:
-        """Return the table of one of our finite envs, or of any env with toy-text's `P`, in primitive steps."""
-        return _table_under(env, known_wrappers(env))
+        """Return the table of one of our finite envs, or of any env with toy-text's `P`, in primitive steps.
+
+        Wrappers that change only the observation make no difference to it.
+        """
+        wrappers = known_wrappers(env)
+        table = _inner_table(env.unwrapped)
+        for wrapper in wrappers:
+            if hasattr(wrapper, "outer_table"):
+                table = wrapper.outer_table(table)
+        return table
 
     @classmethod
     def from_transitions(cls, transitions: Any, start: ArrayLike = 0) -> TabularMDP:
@@ -246,34 +255,33 @@ def as_table(env_or_mdp: gym.Env | TabularMDP) -> TabularMDP:
     return env_or_mdp if isinstance(env_or_mdp, TabularMDP) else TabularMDP.from_env(env_or_mdp)
 
 
-def hidden_table(env: gym.Env) -> TabularMDP:
-    """Return the env's table, also under wrappers that change only what the agent observes."""
-    return _table_under(env, known_wrappers(env, sees_through_observations=True))
-
-
 def world_of(env_or_mdp: gym.Env | TabularMDP) -> TabularMDP:
     """Return the table without its goal, where the env can tell the two apart. Landmarks and distances are about it."""
     table, inner = as_table(env_or_mdp), getattr(env_or_mdp, "unwrapped", None)
     return getattr(inner, "goal_free_mdp", table) if table is getattr(inner, "mdp", None) else table
 
 
-def _table_under(env: gym.Env, wrappers: list[gym.Wrapper]) -> TabularMDP:
-    table = _inner_table(env.unwrapped)
-    for wrapper in wrappers:
-        if hasattr(wrapper, "outer_table"):
-            table = wrapper.outer_table(table)
-    return table
+def numbered_world(env_or_mdp: gym.Env | TabularMDP) -> TabularMDP:
+    """Return `world_of` an env, for tables that a `Discrete` observation will be looked up in."""
+    if isinstance(env_or_mdp, gym.Env) and has_own_numbers(env_or_mdp):
+        raise NoTableError("This env's Discrete observations may not be the numbers of its states.")
+    return world_of(env_or_mdp)
 
 
 def _inner_table(env: gym.Env) -> TabularMDP:
     if isinstance(table := getattr(env, "mdp", None), TabularMDP):
         if package_of(type(env).step) != "compose_envs":
             raise NoTableError(f"{type(env).__name__} overrides step, so its table may not be exact.")
+        if getattr(env, "timed_success_reward", None):
+            raise NoTableError(
+                "This reward depends on the time, so no table holds it. For exact answers, use the same env with "
+                'reward="steps".'
+            )
         return table
     if not (hasattr(env, "P") and hasattr(env, "initial_state_distrib")):
         raise NoTableError(
-            f"{type(env).__name__} has no table. Use a finite Compose env, or one with toy-text's "
-            "`P` and `initial_state_distrib`."
+            f"{type(env).__name__} has no table. Use a finite Compose env, one with toy-text's `P` and "
+            "`initial_state_distrib`, or what compose_envs.tabulate makes of a deterministic one."
         )
     if getattr(env, "fickle_passenger", False):
         raise NoTableError("Taxi with fickle_passenger departs from its own `P`, so there is no exact table.")

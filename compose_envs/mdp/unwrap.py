@@ -6,23 +6,7 @@ from typing import Any
 
 import gymnasium as gym
 
-# Wrappers that change no observation, action or reward. By name, since SB3 may not be installed.
-_TRANSPARENT = {
-    ("gymnasium", "TimeLimit"),
-    ("gymnasium", "OrderEnforcing"),
-    ("gymnasium", "PassiveEnvChecker"),
-    ("gymnasium", "RecordEpisodeStatistics"),
-    ("gymnasium", "RecordVideo"),
-    ("gymnasium", "RenderCollection"),
-    ("gymnasium", "HumanRendering"),
-    ("stable_baselines3", "Monitor"),
-    ("baselines", "CompactMonitor"),
-    ("rl_zoo3", "PatchedTimeLimit"),
-}
-
-
-class NoTableError(ValueError):
-    """The env's dynamics are not known exactly."""
+from compose_envs.mdp.wrapper_kinds import NoTableError, as_function, is_transparent, only_shows, package_of
 
 
 def wrappers_of(env: object) -> Iterator[Any]:
@@ -32,45 +16,36 @@ def wrappers_of(env: object) -> Iterator[Any]:
         env = env.env
 
 
-def package_of(thing: object) -> str:
-    return thing.__module__.partition(".")[0]
-
-
-def _only_shows(wrapper: gym.Wrapper) -> bool:
-    """Say whether it changes nothing but the observation, and keeps no memory to do so."""
-    is_gymnasiums = package_of(type(wrapper)) == "gymnasium" and isinstance(wrapper, gym.wrappers.TransformObservation)
-    if isinstance(wrapper, gym.wrappers.AddRenderObservation):  # it shows the live env, whatever it is given
-        return False
-    return is_gymnasiums or (package_of(type(wrapper)), type(wrapper).__name__) == ("baselines", "_WithGoal")
-
-
-def known_wrappers(env: gym.Env, sees_through_observations: bool = False) -> list[Any]:
+def known_wrappers(env: gym.Env) -> list[Any]:
     """Return the wrappers, innermost first. Refuse any that may change the dynamics unseen."""
     if not isinstance(env, gym.Env):
         raise NoTableError(f"Expected a Gymnasium env or a TabularMDP, not {type(env).__name__}.")
     wrappers = list(wrappers_of(env))
     for wrapper in wrappers:
-        kind = type(wrapper)
-        sees_through_observations &= not hasattr(wrapper, "outer_observer")  # its goals are among what it is shown
-        if sees_through_observations and _only_shows(wrapper):
-            continue
-        if package_of(kind) != "compose_envs" and (package_of(kind), kind.__name__) not in _TRANSPARENT:
+        if not (package_of(type(wrapper)) == "compose_envs" or is_transparent(wrapper) or only_shows(wrapper)):
             raise NoTableError(
-                f"The wrapper {kind.__name__} may change the dynamics, so there is no exact table. "
+                f"The wrapper {type(wrapper).__name__} may change the dynamics, so there is no exact table. "
                 "Pass the env inside it, if it does not."
             )
     return wrappers[::-1]
 
 
+def has_own_numbers(env: gym.Env) -> bool:
+    """Say whether the observations are `Discrete`, but need not be the numbers of the table's states."""
+    has_observer = getattr(env.unwrapped, "state_observer", None) is not None
+    is_discrete = isinstance(env.observation_space, gym.spaces.Discrete)
+    return is_discrete and (has_observer or any(map(only_shows, wrappers_of(env))))
+
+
 def observer_of(env: gym.Env) -> Callable[[int], Any]:
-    """Return a function that gives the env's observation of each state of `hidden_table(env)`."""
+    """Return a function that gives the env's observation of each state of `TabularMDP.from_env(env)`."""
     inner: Any = env.unwrapped
     observe = inner.observation_of if hasattr(inner, "mdp") else int
-    for wrapper in known_wrappers(env, sees_through_observations=True):
+    for wrapper in known_wrappers(env):
         if hasattr(wrapper, "outer_observer"):
             observe = wrapper.outer_observer(observe)
-        elif _only_shows(wrapper):
-            observe = _one_after_the_other(observe, wrapper.observation)
+        elif only_shows(wrapper):
+            observe = _one_after_the_other(observe, as_function(wrapper))
     return observe
 
 
@@ -79,10 +54,10 @@ def _one_after_the_other(first: Callable, second: Callable) -> Callable[[int], A
 
 
 def state_of(env: gym.Env) -> int:
-    """Return the current state, as `hidden_table(env)` numbers it."""
+    """Return the current state, as `TabularMDP.from_env(env)` numbers it."""
     inner: Any = env.unwrapped
     state = int(inner.state if hasattr(inner, "mdp") else inner.s)
-    for wrapper in known_wrappers(env, sees_through_observations=True):
+    for wrapper in known_wrappers(env):
         if hasattr(wrapper, "outer_state"):
             state = wrapper.outer_state(state)
     return state
@@ -94,7 +69,9 @@ def limit_set_by(wrapper: gym.Wrapper) -> int | None:
 
 
 def time_limit_of(env: gym.Env) -> int | None:
-    return min(filter(None, map(limit_set_by, wrappers_of(env))), default=None)
+    """Return the least time limit that a wrapper sets, or that a tabulated env has kept from its original."""
+    own = getattr(env.unwrapped, "own_time_limit", None)
+    return min(filter(None, [own, *map(limit_set_by, wrappers_of(env))]), default=None)
 
 
 def longest_episode(env: gym.Env) -> int | None:

@@ -8,8 +8,8 @@ import numpy as np
 from compose_envs import _checks, _interrupts
 from compose_envs._jit import jit
 from compose_envs.mdp import sampling
-from compose_envs.mdp.table import CONTINUES, FAILURE, Outcomes, Starts, TabularMDP, mask_of, uniform, world_of
-from compose_envs.mdp.unwrap import NoTableError
+from compose_envs.mdp.table import CONTINUES, FAILURE, Outcomes, Starts, TabularMDP, mask_of, numbered_world, uniform
+from compose_envs.mdp.wrapper_kinds import NoTableError
 
 _CHUNK = 20_000  # short enough for Ctrl-C
 MAX_SURVEY_STEPS = 1_000_000_000
@@ -32,7 +32,7 @@ def random_walk(env: gym.Env, steps: int, seed: int | None) -> Iterator[np.ndarr
     rng = _generator(seed)
     sizes = (min(_CHUNK, steps - done) for done in range(0, steps, _CHUNK))
     try:
-        world = world_of(env)
+        world = numbered_world(env)
     except NoTableError:
         return _stepped_walk(env, sizes, rng)
     return _table_walk(world, sizes, rng)

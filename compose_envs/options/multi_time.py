@@ -8,7 +8,7 @@ from scipy import sparse
 from scipy.sparse import csgraph
 
 from compose_envs import _checks
-from compose_envs.mdp.table import hidden_table
+from compose_envs.mdp.table import as_table
 from compose_envs.options.option_chain import CANNOT_START, Course, choices, course_of, refuse_endless
 from compose_envs.options.option_tables import given_option
 from compose_envs.options.task_free import as_env
@@ -40,7 +40,7 @@ def option_model(env: gym.Env, option: GivenOption, gamma: float = 1.0) -> Optio
     An option that may never end has an infinite `duration`. With `gamma=1`, it is a `ValueError`.
     """
     env = as_env(env)
-    table, gamma = hidden_table(env), _checks.number("gamma", gamma, 0, 1)
+    table, gamma = as_table(env), _checks.number("gamma", gamma, 0, 1)
     tables = given_option(env, option, table)
     if not tables.initiation.any():
         raise ValueError(f"{tables.label} has an empty initiation set, so it can start nowhere.")

@@ -16,7 +16,7 @@ from compose_envs.envs.grid import GridEnv
 from compose_envs.envs.room import RoomEnv
 from compose_envs.grid import drawing
 from compose_envs.grid.layout import MOVES, Layout
-from compose_envs.mdp.table import hidden_table, mask_of
+from compose_envs.mdp.table import as_table, mask_of
 from compose_envs.options.option_chain import course_of
 from compose_envs.options.option_tables import NO_ACTION, given_option
 from compose_envs.options.task_free import task_free_table
@@ -73,7 +73,7 @@ def draw_values(
 
 def draw_visits(env: gym.Env, states: ArrayLike, path: FileName = None) -> Figure:
     """Draw how often each cell is among `states`, the states that were visited, on a logarithmic scale."""
-    layout, states, n_states = _layout_of(env), np.asarray(states), hidden_table(env).n_states
+    layout, states, n_states = _layout_of(env), np.asarray(states), as_table(env).n_states
     if states.ndim != 1 or states.dtype.kind not in "iu" or not ((states >= 0) & (states < n_states)).all():
         raise ValueError(f"states must list at least one visited state, each an integer from 0 to {n_states - 1}.")
     counts = np.bincount(states % len(layout.cells), minlength=len(layout.cells))

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from compose_envs import _checks
-from compose_envs.mdp.table import CONTINUES, MAX_OUTCOMES, ROUNDING, SUCCESS, TabularMDP, hidden_table
+from compose_envs.mdp.table import CONTINUES, MAX_OUTCOMES, ROUNDING, SUCCESS, TabularMDP, as_table
 from compose_envs.options.multi_time import as_one_jump, model_of, shortfall
 from compose_envs.options.option_chain import Course, choices, course_of, joined
 from compose_envs.options.option_tables import option_wrapper, own_options, primitive_as_option
@@ -41,7 +41,7 @@ def needs_options(env: object, policy: np.ndarray) -> bool:
 def _actions_of(env: gym.Env, primitives: bool) -> Actions:
     if option_wrapper(env) is None:
         raise ValueError("Planning with options needs an env that is wrapped in OptionActions.")
-    table = hidden_table(env)
+    table = as_table(env)
     options = [primitive_as_option(action, table.n_states) for action in range(table.n_actions)]
     options += own_options(env, table)
     allowed = np.column_stack([option.initiation for option in options])

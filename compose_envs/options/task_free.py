@@ -9,8 +9,9 @@ import numpy as np
 from compose_envs import _checks
 from compose_envs.envs import TabularEnv
 from compose_envs.envs.room import RoomEnv
-from compose_envs.mdp.table import TabularMDP, hidden_table, world_of
-from compose_envs.mdp.unwrap import NoTableError, observer_of
+from compose_envs.mdp.table import TabularMDP, as_table, world_of
+from compose_envs.mdp.unwrap import observer_of
+from compose_envs.mdp.wrapper_kinds import NoTableError
 from compose_envs.wrappers.base import observation_key
 from compose_envs.wrappers.extended_actions import find_extended
 
@@ -33,7 +34,7 @@ def primitive_env(env_or_mdp: gym.Env | TabularMDP) -> gym.Env:
 
 def task_free_table(env: gym.Env) -> TabularMDP:
     """A state of the env, modulo the number of the world's states, is a state of the world."""
-    hidden_table(env)  # which refuses a wrapper that may change the dynamics
+    as_table(env)  # which refuses a wrapper that may change the dynamics
     inner = env.unwrapped
     return inner.task_free_mdp if isinstance(inner, RoomEnv) else world_of(inner)
 
@@ -42,7 +43,7 @@ class ObservedStates:
     """Turns an array over the world's states into a part of an option, which takes the env's observations."""
 
     def __init__(self, env: gym.Env, n_world_states: int) -> None:
-        table, observe = hidden_table(env), observer_of(env)
+        table, observe = as_table(env), observer_of(env)
         self._space, states = env.observation_space, range(table.n_states)
         self._size = table.n_states
         self._by_key: dict[bytes, int] = {}

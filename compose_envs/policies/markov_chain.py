@@ -10,7 +10,7 @@ import numpy as np
 
 from compose_envs import _checks
 from compose_envs.envs import TabularEnv
-from compose_envs.mdp.table import CONTINUES, FAILURE, TabularMDP, hidden_table
+from compose_envs.mdp.table import CONTINUES, FAILURE, TabularMDP, as_table
 from compose_envs.mdp.unwrap import observer_of
 from compose_envs.policies.asking import Respondent
 from compose_envs.wrappers.actor import Model
@@ -34,7 +34,7 @@ Outcome = tuple[float, int, float, int]  # probability, the next situation's num
 
 class _Explorer:
     def __init__(self, env: gym.Env, model: Model, deterministic: bool) -> None:
-        self.table, self._observe = hidden_table(env), observer_of(env)
+        self.table, self._observe = as_table(env), observer_of(env)
         self._inner: Any = env.unwrapped
         self._extended: Any = only_extended(env)
         if self._extended:

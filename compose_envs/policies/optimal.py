@@ -7,7 +7,7 @@ import numpy as np
 from gymnasium.vector.utils import batch_space, iterate
 
 from compose_envs import _checks
-from compose_envs.mdp.table import CONTINUES, TabularMDP, hidden_table
+from compose_envs.mdp.table import CONTINUES, TabularMDP, as_table
 from compose_envs.mdp.unwrap import observer_of
 from compose_envs.options.smdp import masks_primitives
 from compose_envs.solver import optimal_values
@@ -84,7 +84,7 @@ def optimal_policy(env: gym.Env, gamma: float = 1.0) -> OptimalPolicy:
     Of the optimal ways to go on, it takes the one that ends the episode soonest. So it walks shortest paths even where
     steps are free.
     """
-    mdp = hidden_table(env)
+    mdp = as_table(env)
     if masks_primitives(env):
         raise ValueError("This policy takes primitive actions, which the env masks. Use solve(env).policy instead.")
     _checks.within_limit("states for a policy over observations", mdp.n_states, MAX_STATES)

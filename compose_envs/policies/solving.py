@@ -6,7 +6,7 @@ import gymnasium as gym
 import numpy as np
 
 from compose_envs import _checks, _interrupts
-from compose_envs.mdp.table import TabularMDP, hidden_table
+from compose_envs.mdp.table import TabularMDP, as_table
 from compose_envs.mdp.unwrap import wrappers_of
 from compose_envs.options import smdp
 from compose_envs.options.task_free import as_env
@@ -49,7 +49,7 @@ def solve(
 
 def _solve_with_primitives(env: gym.Env, wrapper: ExtendedActions, gamma: float, horizon: int | None) -> Solution:
     """An extended action can only do what its primitives can, so it adds a column to their solution, and no more."""
-    table = hidden_table(env)
+    table = as_table(env)
     flat = optimal_values.solve(table, gamma, horizon)
     try:
         if isinstance(wrapper, MacroActions):

@@ -1,8 +1,10 @@
 """Many episodes on one table, stepped together. Gymnasium's and SB3's vector envs are both built on this."""
 
+import copy
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+import gymnasium as gym
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -11,6 +13,8 @@ from compose_envs._jit import inline, jit
 from compose_envs.envs.tabular import TabularEnv
 from compose_envs.mdp.sampling import pick_outcome, pick_start
 from compose_envs.mdp.table import CONTINUES, SUCCESS, Outcomes, Starts, TabularMDP
+from compose_envs.mdp.unwrap import time_limit_of, wrappers_of
+from compose_envs.mdp.wrapper_kinds import is_transparent
 
 MAX_ENVS = 10_000_000
 _ENDED = 2**62  # the age of an episode that has ended, which is past any time limit
@@ -91,12 +95,24 @@ def _width(mdp: TabularMDP) -> int:
     return width if (rows == rows[0]).all() else 0
 
 
+def plain_table_env(env: gym.Env) -> TabularEnv:
+    """Return a copy of the `TabularEnv` under an env's wrappers. A batch leaves those out, so they must be idle."""
+    if not isinstance(env.unwrapped, TabularEnv) or not all(map(is_transparent, wrappers_of(env))):
+        raise ValueError(
+            f"{env} is not a finite Compose id without an action wrapper, nor what tabulate returns. Use SB3's "
+            "make_vec_env or Gymnasium's SyncVectorEnv."
+        )
+    return copy.copy(env.unwrapped)
+
+
 class Batch:
     """An episode that has ended restarts on the next step, unless `restart` comes first."""
 
     def __init__(self, env: TabularEnv, size: int, limit: int | None) -> None:
         self.env, self.size = env, _checks.count("num_envs", size, 1, MAX_ENVS)
-        self._limit = _ENDED if limit in (None, -1) else min(_checks.count("max_episode_steps", limit), _ENDED)
+        limit = None if limit in (None, -1) else _checks.count("max_episode_steps", limit)
+        self._limit = min(limit or _ENDED, time_limit_of(env) or _ENDED, _ENDED)
+        self._timed_success_reward = getattr(env, "timed_success_reward", None)
         self._episodes = np.full((2, self.size), -1)  # states and ages
         self._world: tuple = ()
         self._uniforms = np.empty(self.size)
@@ -134,7 +150,10 @@ class Batch:
                 np.zeros(size, _BOOL),
             )
             u = rng.random(out=self._uniforms)
+            ages = self._episodes[1] + 1 if self._timed_success_reward else None
             if _step(self._world, self._episodes, np.ascontiguousarray(actions, _INT), u, out):
+                if self._timed_success_reward:
+                    np.copyto(out[1], self._timed_success_reward(ages), where=out[4])
                 return out
         raise ValueError(f"Actions must be {size} integers from 0 to {self.env.mdp.n_actions - 1}, not {actions!r}.")
 

@@ -4,6 +4,7 @@ import functools
 from collections.abc import Callable, Iterable
 from typing import Any
 
+import gymnasium as gym
 import numpy as np
 from gymnasium.envs.registration import load_env_creator
 from gymnasium.error import ResetNeeded
@@ -13,13 +14,14 @@ from numpy.typing import ArrayLike
 
 from compose_envs import _checks
 from compose_envs.envs.specs import PlainSpec
-from compose_envs.envs.tabular import TabularEnv
-from compose_envs.vector.batch import Batch
+from compose_envs.mdp.unwrap import time_limit_of
+from compose_envs.vector.batch import Batch, plain_table_env
 
 
 class TableVectorEnv(VectorEnv):
     """Copies of one env, with one generator between them. Reset options apply to all, until the next `reset`.
 
+    `env` is one of our finite envs, what `tabulate` returns, or a function that makes one from `kwargs`.
     `autoreset_mode` is as in Gymnasium's `SyncVectorEnv`.
     """
 
@@ -28,7 +30,7 @@ class TableVectorEnv(VectorEnv):
 
     def __init__(
         self,
-        make_env: Callable[..., TabularEnv],
+        env: gym.Env | Callable[..., gym.Env],
         num_envs: int = 1,
         max_episode_steps: int | None = None,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
@@ -38,8 +40,11 @@ class TableVectorEnv(VectorEnv):
             _checks.choice("autoreset_mode", autoreset_mode, [mode.value for mode in AutoresetMode])
         self.autoreset_mode = AutoresetMode(autoreset_mode)
         self.metadata = self.metadata | {"autoreset_mode": self.autoreset_mode}
-        env = make_env(**kwargs)
-        self._batch = Batch(env, num_envs, max_episode_steps)
+        if isinstance(env, gym.Env) and kwargs:
+            _checks.no_effect(", ".join(kwargs), "the env has been made already")
+        env = env if isinstance(env, gym.Env) else env(**kwargs)
+        limit = time_limit_of(env) if max_episode_steps is None else max_episode_steps
+        self._batch = Batch(plain_table_env(env), num_envs, limit)
         self.num_envs, self.render_mode = self._batch.size, env.render_mode
         self.single_observation_space, self.single_action_space = env.observation_space, env.action_space
         self.observation_space = batch_space(env.observation_space, self.num_envs)

@@ -1,3 +1,4 @@
+import contextlib
 import functools
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -11,7 +12,8 @@ from compose_envs.envs.observations import task_spaces
 from compose_envs.envs.specs import plain_tasks
 from compose_envs.grid import drawing
 from compose_envs.mdp.table import CONTINUES, TabularMDP
-from compose_envs.mdp.unwrap import NoTableError, longest_episode
+from compose_envs.mdp.unwrap import has_own_numbers, longest_episode, observer_of
+from compose_envs.mdp.wrapper_kinds import NoTableError
 from compose_envs.tasks.automaton import STEPS_WITHOUT_LIMIT
 from compose_envs.tasks.machine import RewardMachine
 from compose_envs.tasks.product import Stages
@@ -84,8 +86,9 @@ class CompositeTask(Wrapper):
         self.observation_space = self._augmented_space(env.observation_space)
         self.context = 0, 0
         self._kept_weights: np.ndarray | None = None
-        if self.task_set.may_be_ambiguous and self._why_no_table() is None:
-            _ = self.stages  # it tries every set of goals that a state has, so a fault shows before the first step
+        if self.task_set.may_be_ambiguous:
+            with contextlib.suppress(NoTableError):
+                _ = self.stages  # it tries every set of goals that a state has, so a fault shows before the first step
 
     def _augmented_space(self, inner: spaces.Space) -> spaces.Dict:
         parts = dict(inner.spaces) if isinstance(inner, spaces.Dict) else {"observation": inner}
@@ -119,7 +122,7 @@ class CompositeTask(Wrapper):
         penalty = -self.task_set.cost_of_waiting(steps, self.step_reward, self.success_reward)
         try:
             world, stages = TabularMDP.from_env(self.env), self.stages
-        except NoTableError:
+        except ValueError:  # there is no table, or the tasks would make it too large
             return penalty
         can_fail = (world.ending != CONTINUES).any() or self.task_set.has_avoid
         if not can_fail or (self.step_reward >= 0 and not self.keep_reward):
@@ -182,29 +185,43 @@ class CompositeTask(Wrapper):
 
     def _show(self) -> None:
         if self.render_mode and (overlay := getattr(self.unwrapped, "_overlay", None)):
-            on_cells = hasattr(self.unwrapped, "goal_free_mdp") and self._why_no_table() is None
-            places = self._places if on_cells else {}
-            overlay.goals, overlay.task = drawing.task_view(self.task_set, *self.context, places)
-
-    def _why_no_table(self) -> str | None:
-        space = self.env.observation_space
-        if not isinstance(space, spaces.Discrete) or space.start != 0:
-            return f"CompositeTask has a table only over Discrete observations from 0, not {space}."
-        for name, goal in self._goals.items():
-            if goal.extras:
-                return f"The test of goal {name} looks at info or the env, so there is no exact table."
-        return None
+            overlay.goals, overlay.task = drawing.task_view(self.task_set, *self.context, self._cells_of_goals)
 
     @functools.cached_property
-    def _places(self) -> dict[str, np.ndarray]:
-        if reason := self._why_no_table():
-            raise NoTableError(reason)
-        states = range(self.env.observation_space.n)  # type: ignore[attr-defined]
-        return {name: np.flatnonzero([goal(s, {}, self.env) for s in states]) for name, goal in self._goals.items()}
+    def _cells_of_goals(self) -> dict[str, np.ndarray]:
+        with contextlib.suppress(NoTableError):
+            if hasattr(self.unwrapped, "goal_free_mdp"):
+                return self._places_in_states()
+        return {}
+
+    def _places(self, n_states: int, observe: Callable[[int], object]) -> dict[str, np.ndarray]:
+        """Return the states in which each goal holds."""
+        for name, goal in self._goals.items():
+            if goal.extras:
+                raise NoTableError(f"The test of goal {name} looks at info or the env, so there is no exact table.")
+        holds = np.empty((n_states, len(self._goals)), bool)
+        for state in range(n_states):
+            observation = observe(state)
+            holds[state] = [goal(observation, {}, self.env) for goal in self._goals.values()]
+        return dict(zip(self._goals, map(np.flatnonzero, holds.T), strict=True))
+
+    def _places_in_states(self) -> dict[str, np.ndarray]:
+        return self._places(TabularMDP.from_env(self.env).n_states, observer_of(self.env))
+
+    @functools.cached_property
+    def stages_over_observations(self) -> Stages:
+        """The stages, with the inner env's `Discrete` observations as the world's states. It needs no table."""
+        space = self.env.observation_space
+        if not isinstance(space, spaces.Discrete) or space.start != 0:
+            raise NoTableError(f"This needs Discrete observations from 0 inside CompositeTask, not {space}.")
+        return Stages(self.task_set, self._places(int(space.n), int), int(space.n))
 
     @functools.cached_property
     def stages(self) -> Stages:
-        return Stages(self.task_set, self._places, int(self.env.observation_space.n))  # type: ignore[attr-defined]
+        """The stages, over the states of the inner env's table."""
+        if isinstance(self.env.observation_space, spaces.Discrete) and not has_own_numbers(self.env):
+            return self.stages_over_observations
+        return Stages(self.task_set, self._places_in_states(), TabularMDP.from_env(self.env).n_states)
 
     def outer_table(self, inner: TabularMDP) -> TabularMDP:
         """Return the inner env's table, with a copy of its states for each stage of each task."""

@@ -8,7 +8,8 @@ import gymnasium as gym
 import numpy as np
 
 from compose_envs import _checks
-from compose_envs.mdp.unwrap import NoTableError, limit_set_by, time_limit_of, wrappers_of
+from compose_envs.mdp.unwrap import limit_set_by, time_limit_of, wrappers_of
+from compose_envs.mdp.wrapper_kinds import NoTableError
 from compose_envs.wrappers.actor import allowed_actions
 from compose_envs.wrappers.base import Wrapper
 

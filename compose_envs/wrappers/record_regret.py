@@ -3,7 +3,7 @@ from typing import Any
 import gymnasium as gym
 import numpy as np
 
-from compose_envs.mdp.table import hidden_table
+from compose_envs.mdp.table import as_table
 from compose_envs.mdp.unwrap import state_of, time_limit_of
 from compose_envs.wrappers.actor import plain_action
 from compose_envs.wrappers.base import Wrapper
@@ -39,7 +39,7 @@ class RecordRegret(Wrapper):
     def _values_within(self, steps: int | None) -> np.ndarray:
         from compose_envs.solver.optimal_values import values_under_limit
 
-        return values_under_limit(hidden_table(self.env), steps)
+        return values_under_limit(as_table(self.env), steps)
 
     def optimal_return(self) -> float:
         """Return the best expected return of an episode that starts in the current state."""

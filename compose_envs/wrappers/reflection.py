@@ -9,8 +9,9 @@ import numpy as np
 from compose_envs import _checks
 from compose_envs.envs.grid import GridEnv
 from compose_envs.envs.specs import plain
-from compose_envs.mdp.table import CONTINUES, mask_of, world_of
-from compose_envs.mdp.unwrap import NoTableError
+from compose_envs.envs.tabulated import TabulatedEnv
+from compose_envs.mdp.table import CONTINUES, mask_of, numbered_world
+from compose_envs.mdp.wrapper_kinds import NoTableError
 from compose_envs.wrappers.extended_actions import ExtendedActions, Plan, SuccessTest, actions_of, succeeded
 
 if TYPE_CHECKING:
@@ -86,7 +87,7 @@ class Reflection(ExtendedActions):
         self.eta = _checks.number("eta", eta or 0.0, 0)
         self._by_state = not isinstance(env.observation_space, gym.spaces.Discrete)
         self._grid = self._inner if isinstance(self._inner, GridEnv) else None
-        if self.landmarks and self._by_state and not self._grid:
+        if self.landmarks and self._by_state and not isinstance(self._inner, GridEnv | TabulatedEnv):
             raise ValueError(
                 f"Landmark tables need a plain grid or Discrete observations, not {env.observation_space}."
             )
@@ -124,7 +125,7 @@ class Reflection(ExtendedActions):
         from compose_envs.solver.evaluation import can_reach, markov_chain
 
         try:
-            world = world_of(self.env)
+            world = numbered_world(self.env)
         except NoTableError:
             return
         inside = -landmarks.values[chosen] <= self.eta + ROUNDING

@@ -6,7 +6,7 @@ from gymnasium.envs.registration import EnvSpec
 
 from compose_envs import TabularMDP, solve
 from compose_envs.envs import TabularEnv
-from compose_envs.mdp.unwrap import NoTableError
+from compose_envs.mdp.wrapper_kinds import NoTableError
 from compose_envs.wrappers import CompositeTask
 
 

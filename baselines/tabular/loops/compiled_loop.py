@@ -81,7 +81,7 @@ class CompiledLoop:
             rows_are_states=self.index.is_discrete,
             state_rows=self.index.rows_of_states(self.inner),
             rows_per_context=self.index.block,
-            first_alike=np.zeros(1, np.int64) if self.index.is_discrete else self.inner.state_observer.first_alike,
+            first_alike=self.index.first_alike(self.inner),
             contexts=self.contexts,
             n_contexts=self.n_contexts,
             step_rows=np.zeros(most_steps + 1, np.int64),

@@ -14,8 +14,9 @@ from stable_baselines3.common.vec_env import DummyVecEnv, VecEnv
 from baselines.agent_base.callbacks import StepsCheckpoint, StepsProgressBar, callbacks_in
 from baselines.tabular.loops.compiled_actions import compiled_actions
 from baselines.tabular.loops.monitor import is_plain_monitor
+from baselines.tabular.row_index import has_whole_contexts
 from compose_envs.envs import TabularEnv
-from compose_envs.envs.observations import BY_CONTEXT
+from compose_envs.envs.tabulated import TabulatedEnv
 from compose_envs.mdp.unwrap import wrappers_of
 from compose_envs.wrappers import RecordRegret
 from compose_envs.wrappers.extended_actions import ExtendedActions, find_extended
@@ -62,13 +63,16 @@ def _env_obstacle(env: gym.Env) -> str | None:
     name = type(env).__name__
     if not isinstance(env, TabularEnv):
         return f"{name} is not a TabularEnv"
+    ours = TabulatedEnv if isinstance(env, TabulatedEnv) else TabularEnv
     for member in (*_STEPPING_METHODS, *_STEPPING_ATTRIBUTES):
         is_patched = member in _STEPPING_METHODS and member in vars(env)
-        if is_patched or getattr(type(env), member, None) is not getattr(TabularEnv, member, None):
+        if is_patched or getattr(type(env), member, None) is not getattr(ours, member, None):
             return f"{name} overrides {member}"
     shows_states = env.state_observer is None and env.observation_space == gym.spaces.Discrete(env.mdp.n_states)
-    if not shows_states and type(env.state_observer) not in BY_CONTEXT:
+    if not (shows_states or has_whole_contexts(env)):
         return f'{name} does not observe its states. On our grids, obs_type must be "index", "augmented" or "awaited"'
+    if isinstance(env, TabulatedEnv) and env.timed_success_reward:
+        return "its reward depends on the time"
     if env.action_space != gym.spaces.Discrete(env.mdp.n_actions):
         return f"the actions of {name} are not those of its table"
     return "reset options hold for this episode only" if env.has_passing_options else None

@@ -13,6 +13,7 @@ from stable_baselines3.common.monitor import Monitor
 
 from baselines.tabular.loops.monitor import CompactMonitor, add_episodes, is_plain_monitor
 from baselines.tabular.loops.session import DECISIONS, RETURN, START, STEPS
+from compose_envs.envs.tabulated import TabulatedEnv
 from compose_envs.mdp.unwrap import wrappers_of
 from compose_envs.wrappers import RecordRegret
 from compose_envs.wrappers.extended_actions import ExtendedActions, find_extended
@@ -22,14 +23,18 @@ _ELAPSED_STEPS = "_elapsed_steps"  # TimeLimit has no public way to read or set 
 
 def is_in_step(env: gym.Env, record: np.ndarray) -> bool:
     """Tell whether nobody, such as an evaluation, has used the env since the episode in `record` was left."""
-    limits = [wrapper for wrapper in wrappers_of(env) if type(wrapper) is TimeLimit]
+    counts = [getattr(wrapper, _ELAPSED_STEPS) for wrapper in wrappers_of(env) if type(wrapper) is TimeLimit]
     inner: Any = env.unwrapped
-    return inner.state >= 0 and all(getattr(limit, _ELAPSED_STEPS) == record[STEPS] for limit in limits)
+    if isinstance(inner, TabulatedEnv):
+        counts.append(inner.elapsed_steps)
+    return inner.state >= 0 and all(count == record[STEPS] for count in counts)
 
 
 def catch_up(env: gym.Env, records: np.ndarray, before: np.ndarray, n_infos: int) -> list[dict[str, Any]]:
     """`before` is what the first record was. Return the outermost `Monitor`'s last `n_infos` episodes."""
     inner: Any = env.unwrapped
+    if isinstance(inner, TabulatedEnv):
+        inner.elapsed_steps = int(records[-1, STEPS])
     infos: list[dict[str, Any]] = []
     for wrapper in reversed(list(wrappers_of(env))):
         if type(wrapper) is TimeLimit:

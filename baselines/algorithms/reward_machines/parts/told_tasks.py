@@ -1,5 +1,6 @@
 """What the methods for reward machines share: they are told the tasks, and so know what a step does at any stage."""
 
+import contextlib
 from typing import NamedTuple
 
 import numpy as np
@@ -82,7 +83,8 @@ def number_contexts_as_stages(agent: TabularAgent) -> Stages:
     env, index, name = agent.gym_env(), agent.row_index, type(agent).__name__
     if not (env.has_wrapper_attr("task_set") and index.keys == ["observation", "progress", "task"]):
         raise ValueError(f"{name} needs a composite env with the augmented state, or CompositeTask.")
-    stages = env.get_wrapper_attr("stages")
+    is_wrapped = env.has_wrapper_attr("stages_over_observations")
+    stages = env.get_wrapper_attr("stages_over_observations" if is_wrapped else "stages")
     one_of_each = {"observation": np.zeros_like(stages.task), "progress": stages.bits, "task": stages.task}
     contexts = index.flatten(one_of_each)[0][:, ~index.in_block]
     if not index.contexts:
@@ -105,7 +107,7 @@ class MachineAgent(TabularAgent):
         self.stage_rewards = stages.rewards(step, success, self.failure_reward)
         self.potentials = stages.potentials(self.stage_rewards)
         self.keeps_reward = env.has_wrapper_attr("keep_reward") and env.get_wrapper_attr("keep_reward")
-        try:
-            self.is_deadly = TabularMDP.from_env(env).terminal[: stages.n_world_states].copy()
-        except ValueError:  # the env has no table
-            self.is_deadly = np.zeros(stages.n_world_states, bool)
+        self.is_deadly = np.zeros(stages.n_world_states, bool)
+        with contextlib.suppress(ValueError):  # the env has no table
+            if env.get_wrapper_attr("stages") is stages:
+                self.is_deadly = TabularMDP.from_env(env).terminal[: stages.n_world_states].copy()

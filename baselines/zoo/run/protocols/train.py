@@ -13,7 +13,7 @@ from baselines.zoo.run.building.envs import make_env
 from baselines.zoo.run.measuring import equal_steps, playing
 from baselines.zoo.run.measuring.curves import sum_until
 from baselines.zoo.run.measuring.records import Metric, Result
-from compose_envs.mdp.unwrap import NoTableError
+from compose_envs.mdp.wrapper_kinds import NoTableError
 from compose_envs.wrappers import RecordRegret
 
 METRICS = {

@@ -1,0 +1,90 @@
+"""The graph of any deterministic env that can be copied."""
+
+import contextlib
+import itertools
+from typing import NamedTuple
+
+import gymnasium as gym
+import numpy as np
+
+from compose_envs.mdp.table import CONTINUES, FAILURE, SUCCESS
+from compose_envs.tabulation.copied_env import CopiedEnv, Key
+from compose_envs.tabulation.hidden_state import cause_of, find_hidden_state
+from compose_envs.tabulation.search import Graph, Tally, explore
+from compose_envs.tabulation.trials import Trials, first_mismatch
+from compose_envs.tabulation.views import AnyStored
+
+_LONGEST_EPISODE = 100_000  # that is played, in search of a time limit
+_LONGEST_WAIT = 2000  # before a rare move
+_STROLLING_STEPS = 5000
+_ADVICE = "Raise max_states, or take fewer levels. If the observation or the key has the time in it, leave that out."
+
+
+class Tabulation(NamedTuple):
+    graph: Graph
+    observer: AnyStored | None  # None if the states are numbered as they are observed
+    masks: np.ndarray | None
+    time_limit: int | None
+
+
+def _check(copied: CopiedEnv, graph: Graph, tally: Tally, outer_limit: int | None) -> None:
+    """Raise a `ValueError` with the cause, if the env can be made to depart from the graph."""
+    trials = Trials(graph)
+    may_keep_time = copied.clocks or copied.has_hidden_differences
+    longest = min(outer_limit or _LONGEST_EPISODE, _LONGEST_EPISODE if may_keep_time else _LONGEST_WAIT)
+    mismatch = first_mismatch(copied, graph, trials.long_one(longest))
+    wait = min(longest, copied.time_limit.limit or longest, _LONGEST_WAIT)
+    for trial in itertools.chain(trials.late_arrivals(wait), trials.strolls(_STROLLING_STEPS)):
+        mismatch = mismatch or first_mismatch(copied, graph, trial._replace(actions=trial.actions[:outer_limit]))
+    if not mismatch and copied.has_hidden_differences:
+        mismatch = find_hidden_state(copied, graph, tally)
+    if mismatch:
+        raise ValueError(cause_of(copied, graph, mismatch))
+
+
+def _with_best_endings_as_successes(graph: Graph) -> Graph:
+    stays = (graph.next_state == np.arange(graph.n_states)[:, None]) & (graph.ending != CONTINUES)
+    ends = (graph.ending != CONTINUES) & ~stays.all(axis=1, keepdims=True)
+    pays_most = graph.reward == graph.reward[ends].max(initial=-np.inf)
+    return graph._replace(ending=np.where(ends, np.where(pays_most, SUCCESS, FAILURE), graph.ending))
+
+
+def _observer_and_masks(copied: CopiedEnv, graph: Graph) -> tuple[AnyStored, np.ndarray | None]:
+    observer = copied.views.observer(graph.view_of)
+    if not copied.has_masks:
+        return observer, None
+    masks = observer.parts[1].many(np.arange(graph.n_states)).astype(bool)
+    return observer.parts[0], masks | ~masks.any(axis=1, keepdims=True)
+
+
+def _observed_numbers(observer: AnyStored, n_states: int, max_states: int) -> np.ndarray | None:
+    """Return each state's observation, if those are numbers from 0 that could number the states."""
+    space = observer.space
+    if not isinstance(space, gym.spaces.Discrete) or space.start != 0 or space.n > max_states:
+        return None
+    numbers = np.asarray(observer.many(np.arange(n_states)))
+    is_in_space = numbers.min() >= 0 and numbers.max() < space.n
+    return numbers if is_in_space and len(np.unique(numbers)) == n_states else None
+
+
+def tabulation_of(
+    env: gym.Env, name: str, seeds: list[int], key: Key | None, max_states: int, outer_limit: int | None
+) -> Tabulation:
+    """Search the env and check the result. The env is left as it was.
+
+    :param outer_limit: the time limit of the wrappers that have been taken off the env.
+    """
+    copied = CopiedEnv(env, seeds, key)
+    with copied.snapshots.on_copies(), contextlib.closing(Tally(name, max_states, copied.n_actions, _ADVICE)) as tally:
+        copied.look_around()
+        graph = explore(copied, [copied.start(level) for level in range(len(seeds))], tally)
+        _check(copied, graph, tally, outer_limit)
+    if not copied.reports_success:
+        graph = _with_best_endings_as_successes(graph)
+    time_limit = min(filter(None, [outer_limit, copied.time_limit.limit]), default=None)
+    observer, masks = _observer_and_masks(copied, graph)
+    numbers = _observed_numbers(observer, graph.n_states, max_states)
+    if numbers is None:
+        return Tabulation(graph, observer, masks, time_limit)
+    graph = graph.renumbered(numbers, int(observer.space.n))  # type: ignore[union-attr]
+    return Tabulation(graph, None, _observer_and_masks(copied, graph)[1], time_limit)

@@ -1,0 +1,72 @@
+"""Telling whether an env draws random numbers, and making it draw the rarest ones.
+
+A draw alone is no reason to refuse an env. One with a slip of 0 may draw numbers, and is still deterministic.
+"""
+
+import contextlib
+import pickle
+import random
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import numpy as np
+
+GENERATORS = (np.random.Generator, np.random.RandomState, random.Random)
+_DRAWS = 100_000  # the least and the greatest of these stand for the rarest outcomes
+
+
+def _state_of(source: Any) -> object:
+    if isinstance(source, np.random.Generator):
+        return source.bit_generator.state
+    return source.getstate() if hasattr(source, "getstate") else source.get_state(legacy=False)
+
+
+def _set_state(source: Any, state: Any) -> None:
+    if isinstance(source, np.random.Generator):
+        source.bit_generator.state = state
+    elif hasattr(source, "setstate"):
+        source.setstate(state)
+    else:
+        source.set_state(state)
+
+
+def _states_before_extreme_draws(source: Any) -> list[object]:
+    first = _state_of(source)
+    draws = [source.random() for _ in range(_DRAWS)]
+    states = []
+    for position in (np.argmin(draws), np.argmax(draws)):
+        _set_state(source, first)
+        for _ in range(position):
+            source.random()
+        states.append(_state_of(source))
+    _set_state(source, first)
+    return states
+
+
+class Dice:
+    """An env's own generators, and the global ones of Python and NumPy."""
+
+    def __init__(self) -> None:
+        self._extremes: dict[object, list[object]] = {}  # for each kind of generator
+
+    def marks(self, generators: Iterable[object]) -> list[tuple[Any, bytes]]:
+        """Return each generator, with bytes that change when it draws."""
+        return [(source, pickle.dumps(_state_of(source))) for source in (*generators, random, np.random)]
+
+    def used_since(self, marks: list[tuple[Any, bytes]]) -> list[Any]:
+        return [source for source, mark in marks if pickle.dumps(_state_of(source)) != mark]
+
+    @contextlib.contextmanager
+    def loaded(self, sources: list[Any], is_high: bool) -> Iterator[None]:
+        """Within the block, the first number of each generator is nearly 0, or nearly 1."""
+        states = list(map(_state_of, sources))
+        try:
+            for source in sources:
+                kind = type(source.bit_generator) if isinstance(source, np.random.Generator) else source
+                if kind not in self._extremes:
+                    self._extremes[kind] = _states_before_extreme_draws(source)
+                _set_state(source, self._extremes[kind][is_high])
+            yield
+        finally:
+            for source, state in zip(sources, states, strict=True):
+                _set_state(source, state)

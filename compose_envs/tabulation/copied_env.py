@@ -1,0 +1,222 @@
+"""Any env as a simulator: it goes back to a state by having its attributes put back."""
+
+import random
+from collections.abc import Callable, Hashable, Mapping, Set
+from typing import Any, NamedTuple
+
+import gymnasium as gym
+import numpy as np
+
+from compose_envs.mdp.table import CONTINUES
+from compose_envs.mdp.unwrap import wrappers_of
+from compose_envs.tabulation.chance import Dice
+from compose_envs.tabulation.search import ending_of
+from compose_envs.tabulation.snapshots import Name, Snapshot, Snapshots
+from compose_envs.tabulation.trials import Outcome
+from compose_envs.tabulation.views import Views
+
+_PROBE_STEPS = 200
+_FIRST_REPEATS = 1000  # of the first state that draws numbers. The second gets half as many, the third a third
+_SEED = "_np_random_seed"  # Gymnasium's record of the level, which plays no part in a step
+
+Key = Callable[[Any], object]
+
+
+class Saved(NamedTuple):
+    snapshot: Snapshot
+    view: int
+    time: int | None  # the steps so far, or None once the episode would have been truncated
+
+
+Move = tuple[Hashable, Saved, float, int]
+
+
+def _frozen(name: object) -> Hashable:
+    if isinstance(name, np.ndarray):
+        return name.shape, name.tobytes()
+    if isinstance(name, Mapping):
+        return frozenset((key, _frozen(value)) for key, value in name.items())
+    if isinstance(name, Set):
+        return frozenset(name)
+    return tuple(map(_frozen, name)) if isinstance(name, list | tuple) else name
+
+
+class TimeLimitFinder:
+    """Works an env's own time limit out from when it truncates."""
+
+    def __init__(self) -> None:
+        self.limit: int | None = None
+        self._longest_untruncated = 0
+
+    def note(self, time: int, is_truncated: bool) -> None:
+        if is_truncated:
+            self.limit = min(self.limit or time, time)
+        else:
+            self._longest_untruncated = max(self._longest_untruncated, time)
+        if self.limit and self.limit <= self._longest_untruncated:
+            raise ValueError(
+                f"The env truncated one episode at step {self.limit:,}, and let another go on. A table can keep only "
+                "a time limit that is the same for all episodes. Let the env terminate there instead."
+            )
+
+
+class CopiedEnv:
+    """Steps an env from saved states, for the search, and from its resets, for the trials.
+
+    A *view* is an observation, with the action mask if the env has one. A *clock* is a number that every step changes
+    by the same amount. Nearly every path to a state leaves a clock with another value, so clocks are set aside when two
+    snapshots are compared, and the trials test whether they matter.
+    """
+
+    def __init__(self, env: gym.Env, seeds: list[int], key: Key | None) -> None:
+        self.env = env
+        self.seeds = seeds
+        self.n_actions = int(env.action_space.n)  # type: ignore[attr-defined]
+        self.snapshots = Snapshots([*wrappers_of(env), env.unwrapped])
+        self.time_limit = TimeLimitFinder()
+        self.clocks: set[Name] = set()
+        self.reports_success = False
+        self.has_hidden_differences = False  # whether two snapshots of one state have differed in more than clocks
+        self._key = key
+        self._dice = Dice()
+        self._n_states_that_draw = 0
+        self._fingerprints: dict[Hashable, int] = {}
+        self._time = 0
+        self._is_as_taken = False
+
+    def look_around(self) -> None:
+        """Find out whether the env has masks and clocks."""
+        env = self.env
+        _, info = env.reset(seed=self.seeds[0])
+        _ = env.unwrapped.np_random  # which makes it, if the env's reset has not
+        self.has_masks = "action_mask" in info or env.has_wrapper_attr("action_masks")
+        with_mask = gym.spaces.Tuple([env.observation_space, gym.spaces.MultiBinary(self.n_actions)])
+        self.views = Views(with_mask if self.has_masks else env.observation_space)
+        self.clocks = self._find_clocks()
+
+    def _numbers(self) -> dict[Name, float]:
+        plain = enumerate(self.snapshots.take().plain)
+        return {(owner, name): n for owner, part in plain for name, n in part.items() if type(n) in (int, float)}
+
+    def _find_clocks(self) -> set[Name]:
+        changes: dict[Name, set[float]] = {}
+        actions = random.Random(0)
+        for _ in range(_PROBE_STEPS):
+            before = self._numbers()
+            _, _, terminated, truncated, _ = self.env.step(actions.randrange(self.n_actions))
+            for name, number in self._numbers().items():
+                changes.setdefault(name, set()).add(round(number - before.get(name, number), 9))
+            if terminated or truncated:
+                self.env.reset(seed=self.seeds[0])
+        return {name for name, amounts in changes.items() if len(amounts) == 1 and amounts != {0}}
+
+    # Playing from a reset
+
+    def _view(self, observation: object, info: dict[str, Any]) -> int:
+        if not self.has_masks:
+            return self.views.number(observation)
+        mask = info.get("action_mask")
+        if mask is None and self.env.has_wrapper_attr("action_masks"):
+            mask = self.env.get_wrapper_attr("action_masks")()
+        return self.views.number((observation, np.ones(self.n_actions) if mask is None else mask))
+
+    def begin(self, level: int) -> int:
+        self._time, self._is_as_taken = 0, False
+        return self._view(*self.env.reset(seed=self.seeds[level]))
+
+    def _step(self, action: int, time: int | None) -> tuple[Outcome, bool]:
+        observation, reward, terminated, truncated, info = self.env.step(action)
+        self._is_as_taken = False
+        if terminated:
+            self.reports_success |= "is_success" in info
+        elif time is not None:
+            self.time_limit.note(time, bool(truncated))
+        ending = ending_of(terminated, terminated and info.get("is_success", False))
+        return Outcome(self._view(observation, info), float(reward), ending), bool(truncated)
+
+    def play(self, action: int) -> tuple[Outcome, bool]:
+        self._time += 1
+        return self._step(action, self._time)
+
+    # Stepping from saved states
+
+    def _save(self, view: int, time: int | None) -> tuple[Hashable, Saved]:
+        name = view if self._key is None else (view, _frozen(self._key(self.env.unwrapped)))
+        saved = Saved(self.snapshots.take(), view, time)
+        self._is_as_taken = True
+        return name, saved
+
+    def start(self, level: int) -> tuple[Hashable, Saved]:
+        """Return the name of a level's first state, and that state."""
+        name, saved = self._save(self.begin(level), 0)
+        if self._save(self.begin(level), 0)[0] != name:
+            raise ValueError(
+                f"The env starts by chance: reset(seed={self.seeds[level]}) did not give the same state twice. Call "
+                "super().reset(seed=seed) in its reset, and draw from self.np_random."
+            )
+        self._compare_with_earlier(name, saved)
+        return name, saved
+
+    def _step_from(self, saved: Saved, action: int) -> tuple[Outcome, bool]:
+        self.snapshots.restore(saved.snapshot, self._is_as_taken)
+        return self._step(action, None if saved.time is None else saved.time + 1)
+
+    def move(self, saved: Saved, action: int) -> Move:
+        outcome, is_truncated = self._step_from(saved, action)
+        time = None if is_truncated or saved.time is None else saved.time + 1
+        return *self._save(outcome.view, time), outcome.reward, outcome.ending
+
+    def moves(self, saved: Saved) -> list[Move]:
+        marks = self._dice.marks(saved.snapshot.generators)
+        moves = [self.move(saved, action) for action in range(self.n_actions)]
+        if sources := self._dice.used_since(marks):
+            self._n_states_that_draw += 1
+            for action, move in enumerate(moves):
+                self._refuse_chance(saved, action, move, sources)
+        for name, after, _, ending in moves:
+            if ending == CONTINUES and not self.has_hidden_differences:
+                self._compare_with_earlier(name, after)
+        return moves
+
+    def _refuse_chance(self, saved: Saved, action: int, first: Move, sources: list[object]) -> None:
+        repeats = []
+        for is_high in (False, True):
+            with self._dice.loaded(sources, is_high):
+                repeats.append(self.move(saved, action))
+        n_repeats = max(_FIRST_REPEATS // (self._n_states_that_draw * self.n_actions), 1)
+        repeats += [self.move(saved, action) for _ in range(n_repeats)]
+        if any((name, reward, ending) != (first[0], *first[2:]) for name, _, reward, ending in repeats):
+            raise ValueError(self.chance_at(saved.view, action))
+
+    def view(self, saved: Saved) -> int:
+        return saved.view
+
+    def size_of(self, saved: Saved) -> int:
+        return len(saved.snapshot.pickled)
+
+    # Comparing snapshots
+
+    def is_set_aside(self, name: Name) -> bool:
+        return name in self.clocks or name[1] == _SEED
+
+    def fingerprint(self, saved: Saved) -> int:
+        parts = enumerate(saved.snapshot.plain)
+        plain = [value for owner, part in parts for name, value in part.items() if not self.is_set_aside((owner, name))]
+        return hash((repr(plain), saved.snapshot.pickled))  # as numbers, -1 and -2 have the same hash
+
+    def _compare_with_earlier(self, name: Hashable, saved: Saved) -> None:
+        fingerprint = self.fingerprint(saved)
+        self.has_hidden_differences |= self._fingerprints.setdefault(name, fingerprint) != fingerprint
+
+    # Telling the user
+
+    def describe(self, view: int, action: int) -> str:
+        observation = self.views.observer(np.array([view])).one(0)
+        text = " ".join(repr(observation[0] if self.has_masks else observation).split())
+        return f"action {action} at the observation {text:.120}"
+
+    def chance_at(self, view: int, action: int) -> str:
+        return (
+            f"The env moves by chance: {self.describe(view, action)} did not always do the same. Only a deterministic "
+            "env can be tabulated. If you know its probabilities, use TabularMDP.from_transitions."
+        )

@@ -1,0 +1,176 @@
+"""One level of a Minigrid env as a graph. Minigrid's own code makes every step and every view."""
+
+import itertools
+from collections.abc import Hashable
+from typing import Any, NamedTuple
+
+import numpy as np
+from minigrid.core.grid import Grid
+from minigrid.core.world_object import Box, Door, Wall, WorldObj
+from minigrid.minigrid_env import MiniGridEnv
+
+from compose_envs.mdp.table import CONTINUES, SUCCESS
+from compose_envs.tabulation.search import Graph, Tally, ending_of, explore
+from compose_envs.tabulation.snapshots import Snapshot, Snapshots
+from compose_envs.tabulation.trials import Outcome, Trials, first_mismatch
+from compose_envs.tabulation.views import Views
+
+_SAVED_BY_NAME = ("agent_pos", "agent_dir", "carrying", "step_count", "cur_pos", "gen_obs")
+_NOWHERE = (-1, -1)  # where Minigrid says that a carried object is
+_STATES_FOR_A_CHECKED_STEP = 50
+_LONGEST_WAIT = 20
+
+
+class Level(NamedTuple):
+    graph: Graph  # its rewards are 1 for a success, and otherwise 0
+    images: np.ndarray  # the distinct ones
+    directions: np.ndarray  # of each state
+    mission: str
+    time_limit: int
+    has_usual_rewards: bool
+
+
+class _Layout(NamedTuple):
+    """All that can change, but for where the agent stands and what it carries."""
+
+    cells: list[WorldObj | None]
+    doors: list[tuple[bool, bool]]
+    others: Snapshot | None
+
+
+State = tuple[tuple[int, int], int, WorldObj | None, int]  # position, direction, what is carried, the layout's number
+
+
+def success_reward(steps: Any, time_limit: int) -> Any:
+    """Return what Minigrid pays for a success at this step."""
+    return 1 - 0.9 * (steps / time_limit)
+
+
+def _objects_on(grid: Grid, carried: WorldObj | None) -> list[WorldObj]:
+    objects = [cell for cell in [*grid.grid, carried] if cell is not None and type(cell) is not Wall]
+    for thing in objects:  # which grows as it is read
+        if isinstance(thing, Box) and thing.contains is not None:
+            objects.append(thing.contains)
+    return objects
+
+
+def _is_known(kind: type) -> bool:
+    """Say whether it is one of Minigrid's classes that keep nothing but the grid, the doors and the agent."""
+    return kind.__module__.startswith("minigrid.") and ".babyai." not in kind.__module__
+
+
+class _Simulator:
+    """Saves only what can change, which takes a hundredth of the time of a copy. A step makes no view.
+
+    Other classes may remember more, as BabyAI's do of their instructions. All their attributes are saved too.
+    """
+
+    def __init__(self, env: MiniGridEnv, seed: int) -> None:
+        self.env = env
+        self.seed = seed
+        self.n_actions = int(env.action_space.n)  # type: ignore[attr-defined]
+        self.views = Views(env.observation_space["image"])  # type: ignore[index]
+        self.directions: list[int] = []
+        self.has_usual_rewards = True
+        env.reset(seed=seed)
+        objects = _objects_on(env.grid, env.carrying)
+        self._doors = [thing for thing in objects if isinstance(thing, Door)]
+        self._portable = {thing for thing in objects if thing.can_pickup()}
+        self._snapshots = None
+        if not all(_is_known(type(thing)) for thing in [env, *objects]):
+            self._snapshots = Snapshots([env, *objects], (Grid, WorldObj), _SAVED_BY_NAME)
+            self._snapshots.restore(self._snapshots.take())  # a first pickle differs from those of its copies
+        self._generator = env.np_random.bit_generator.state
+        self._layouts: list[_Layout] = []
+        self._numbers: dict[Hashable, int] = {}
+        self._present = self._number_of_layout()
+
+    def _number_of_layout(self) -> int:
+        cells = list(self.env.grid.grid)
+        doors = [(door.is_open, door.is_locked) for door in self._doors]
+        others = self._snapshots.take() if self._snapshots else None
+        name = (*cells, *doors, others and (repr(others.plain), others.shared_ids, others.pickled))
+        if name not in self._numbers:
+            self._numbers[name] = len(self._layouts)
+            self._layouts.append(_Layout(cells, doors, others))
+        return self._numbers[name]
+
+    def _lay_out(self, number: int) -> None:
+        layout, grid = self._layouts[number], self.env.grid
+        grid.grid[:] = layout.cells
+        for door, (is_open, is_locked) in zip(self._doors, layout.doors, strict=True):
+            door.is_open, door.is_locked = is_open, is_locked
+        if self._snapshots and layout.others:
+            self._snapshots.restore(layout.others)
+            for thing in self._portable:
+                place = layout.cells.index(thing) if thing in layout.cells else None
+                thing.cur_pos = _NOWHERE if place is None else (place % grid.width, place // grid.width)
+        self._present = number
+
+    def _restore(self, state: State) -> None:
+        env = self.env
+        env.agent_pos, env.agent_dir, env.carrying, layout = state
+        env.step_count = 0
+        if layout != self._present:
+            self._lay_out(layout)
+
+    def save(self) -> State:
+        env, layout = self.env, self._layouts[self._present]
+        has_changed = self._snapshots is not None or env.grid.grid != layout.cells
+        if has_changed or layout.doors != [(door.is_open, door.is_locked) for door in self._doors]:
+            self._present = self._number_of_layout()
+        x, y = env.agent_pos
+        return (int(x), int(y)), env.agent_dir, env.carrying, self._present
+
+    def moves(self, state: State) -> list[tuple[State, State, float, int]]:
+        env, moves = self.env, []
+        env.gen_obs = dict  # type: ignore[method-assign]
+        for action in range(self.n_actions):
+            self._restore(state)
+            _, reward, terminated, _, _ = env.step(action)
+            after = self.save()
+            if not (reward or terminated):
+                moves.append((after, after, 0.0, CONTINUES))
+                continue
+            ending = ending_of(terminated, float(reward) > 0)
+            self.has_usual_rewards &= reward == (success_reward(1, env.max_steps) if ending == SUCCESS else 0)
+            moves.append((after, after, float(ending == SUCCESS), ending))
+        del env.gen_obs
+        if env.np_random.bit_generator.state != self._generator:
+            raise ValueError(f"{type(env).__name__} moves by chance, so it cannot be tabulated.")
+        return moves
+
+    def view(self, state: State) -> int:
+        self._restore(state)
+        self.directions.append(self.env.agent_dir)
+        return self.views.number(self.env.gen_obs()["image"])
+
+    def size_of(self, state: State) -> int:
+        return 0  # the states that wait share their layouts
+
+    def begin(self, level: int) -> int:
+        return self.views.number(self.env.reset(seed=self.seed)[0]["image"])
+
+    def play(self, action: int) -> tuple[Outcome, bool]:
+        observation, reward, terminated, truncated, _ = self.env.step(action)
+        ending = ending_of(terminated, float(reward) > 0)
+        return Outcome(self.views.number(observation["image"]), float(ending == SUCCESS), ending), truncated
+
+
+def tabulate_level(env: MiniGridEnv, seed: int, tally: Tally) -> Level:
+    """Search the level that the seed gives, and check the result."""
+    simulator = _Simulator(env, seed)
+    mission, time_limit = env.mission, int(env.max_steps)
+    start = simulator.save()
+    graph = explore(simulator, [(start, start)], tally)
+    trials = Trials(graph)
+    strolls = trials.strolls(graph.n_states // _STATES_FOR_A_CHECKED_STEP)
+    for trial in itertools.chain(trials.late_arrivals(_LONGEST_WAIT), strolls):
+        if mismatch := first_mismatch(simulator, graph, trial):
+            raise ValueError(
+                f"{type(env).__name__} departs from its table at step {len(mismatch.actions)} of level {seed}. It "
+                "moves by chance, depends on the time, or keeps a state outside its attributes."
+            )
+    images = simulator.views.observer(graph.view_of).views
+    directions = np.array(simulator.directions, np.int8)
+    return Level(graph, images, directions, mission, time_limit, simulator.has_usual_rewards)

@@ -1,0 +1,124 @@
+"""Episodes that put a table to the test: the original plays them with nothing but `reset` and `step`."""
+
+import math
+import random
+from collections.abc import Iterator
+from typing import NamedTuple, Protocol
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse import csgraph
+
+from compose_envs.mdp.table import CONTINUES
+from compose_envs.tabulation.search import Graph
+
+_MOST_KINDS = 8  # of move, by reward and ending
+_LONGEST_STROLL = 50
+
+
+class Outcome(NamedTuple):
+    view: int
+    reward: float
+    ending: int
+
+
+class Trial(NamedTuple):
+    level: int  # its position among the levels
+    actions: list[int]
+
+
+class Original(Protocol):
+    def begin(self, level: int) -> int:
+        """Reset to the level at this position, and return the number of the first observation."""
+
+    def play(self, action: int) -> tuple[Outcome, bool]:
+        """Take a step, and say too whether the episode was truncated."""
+
+
+def outcome_in(graph: Graph, state: int, action: int) -> Outcome:
+    view = graph.view_of.item(graph.next_state.item(state, action))
+    return Outcome(view, graph.reward.item(state, action), graph.ending.item(state, action))
+
+
+def first_mismatch(original: Original, graph: Graph, trial: Trial) -> Trial | None:
+    """Play the trial. If the table is wrong somewhere, return the trial up to and with that step."""
+    state = graph.starts.item(trial.level)
+    if original.begin(trial.level) != graph.view_of[state]:
+        return Trial(trial.level, [])
+    for time, action in enumerate(trial.actions, 1):
+        outcome, is_truncated = original.play(action)
+        if outcome != outcome_in(graph, state, action):
+            return Trial(trial.level, trial.actions[:time])
+        if is_truncated or outcome.ending != CONTINUES:
+            break
+        state = graph.next_state.item(state, action)
+    return None
+
+
+class Trials:
+    """Random actions seldom get far, so the trials use the table to steer."""
+
+    def __init__(self, graph: Graph) -> None:
+        self._graph = graph
+        self._random = random.Random(0)
+        self._n_actions = graph.next_state.shape[1]
+        self._goes_on = graph.ending == CONTINUES
+        self._is_live = np.zeros(graph.n_states, bool)
+        self._is_live[graph.next_state[self._goes_on]] = self._is_live[graph.starts] = True
+
+    def _wander(self, state: int, steps: int, may_enter: np.ndarray) -> tuple[int, list[int]]:
+        """Return the last state and the actions of a random walk that does not end the episode."""
+        actions = []
+        choices: dict[int, list[int]] = {}
+        for _ in range(steps):
+            if state not in choices:
+                choices[state] = np.flatnonzero(
+                    self._goes_on[state] & may_enter[self._graph.next_state[state]]
+                ).tolist()
+            if not choices[state]:
+                break
+            actions.append(self._random.choice(choices[state]))
+            state = self._graph.next_state.item(state, actions[-1])
+        return state, actions
+
+    def long_one(self, steps: int) -> Trial:
+        """Return an episode that goes on for so many steps, if it can."""
+        can_go_on = self._goes_on.any(axis=1)
+        return Trial(0, self._wander(self._graph.starts.item(0), steps, can_go_on)[1])
+
+    def _one_move_of_each_kind(self) -> list[int]:
+        """The rarest kinds come first, since a goal is among them."""
+        moves = np.flatnonzero(np.repeat(self._is_live, self._n_actions))
+        kinds = self._graph.reward.ravel()[moves] + 1j * self._graph.ending.ravel()[moves]
+        _, firsts, counts = np.unique(kinds, return_index=True, return_counts=True)
+        return moves[firsts[np.argsort(counts, kind="stable")[:_MOST_KINDS]]].tolist()
+
+    def late_arrivals(self, longest: int) -> Iterator[Trial]:
+        """Yield episodes that make a move of each kind after a short wait, and after one of up to `longest` steps."""
+        graph = self._graph
+        sources, targets = np.nonzero(self._goes_on)[0], graph.next_state[self._goes_on]
+        backward = sparse.csr_matrix((np.ones(len(sources)), (targets, sources)), (graph.n_states, graph.n_states))
+        for move in self._one_move_of_each_kind():
+            target, last_action = divmod(move, self._n_actions)
+            _, toward = csgraph.breadth_first_order(backward, target)
+            toward[target] = target
+            level, shortest = graph.path_to(target)
+            spare = max(longest - len(shortest), 0)
+            for wait in sorted({min(spare, 5), spare // 2, math.floor(spare * 0.9)}):
+                state, actions = self._wander(graph.starts.item(level), wait, toward >= 0)
+                while state != target:
+                    actions.append(int((self._goes_on[state] & (graph.next_state[state] == toward[state])).argmax()))
+                    state = toward[state]
+                yield Trial(level, [*actions, last_action])
+
+    def strolls(self, steps: int) -> Iterator[Trial]:
+        """Yield a random walk from each start, and then from random states, for about so many steps in all."""
+        live = np.flatnonzero(self._is_live)
+        for level, start in enumerate(self._graph.starts.tolist()):
+            yield Trial(level, self._wander(start, _LONGEST_STROLL, self._is_live)[1])
+        while steps > 0:
+            state = int(live[self._random.randrange(len(live))])
+            level, actions = self._graph.path_to(state)
+            actions += [self._random.randrange(self._n_actions) for _ in range(_LONGEST_STROLL)]
+            steps -= len(actions)
+            yield Trial(level, actions)
