@@ -30,6 +30,14 @@ def pytest_collection_modifyitems(items):
     items.sort(key=place)
 
 
+@pytest.fixture(scope="session", autouse=True)
+def cache_of_tables(tmp_path_factory):
+    """The tests leave the user's own cache alone."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("COMPOSE_ENVS_CACHE", str(tmp_path_factory.mktemp("tables")))
+        yield
+
+
 @pytest.fixture(scope="session")
 def random_table():
     def make(seed, n_states=4, n_actions=2, rewards=(-2.0, -1.0, 0.0)):

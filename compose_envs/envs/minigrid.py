@@ -1,6 +1,6 @@
 import functools
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import gymnasium as gym
 
@@ -18,7 +18,7 @@ class MiniGridEnv(TabulatedEnv):
     PAGE
     """
 
-    metadata = {"render_modes": ["rgb_array"], "render_fps": 10}
+    metadata = {"render_modes": ["rgb_array", "ansi"], "render_fps": 10}
 
     def __init__(
         self,
@@ -36,14 +36,13 @@ class MiniGridEnv(TabulatedEnv):
 
         _checks.choice("obs_type", obs_type, ["image", "one-hot", "index", "dict"])
         _checks.choice("reward", reward, ["steps", "minigrid"])
-        _checks.choice("render_mode", render_mode, [None, *self.metadata["render_modes"]])
         max_steps = None if max_steps is None else _checks.count("max_steps", max_steps)
         max_states = _checks.count("max_states", max_states)
         seeds = seeds_of(levels, max_states)
         spec = minigrid_pool.spec_of(env_id, env_kwargs or {})
         self._pool = pool = minigrid_pool.pool_of(spec, seeds, max_states)
         time_limit = max_steps or _own_time_limit(pool, env_id)
-        original = gym.make(spec, render_mode=render_mode).unwrapped
+        original = gym.make(spec, render_mode="rgb_array").unwrapped
 
         if reward == "steps":
             mdp = pool.table_in_steps(failure_reward=-1.0 - max(time_limit, *pool.time_limits))
@@ -52,7 +51,11 @@ class MiniGridEnv(TabulatedEnv):
             self.timed_success_reward = functools.partial(minigrid_simulator.success_reward, time_limit=time_limit)
         else:
             raise ValueError(f'{env_id} pays other rewards than Minigrid usually does, so it needs reward="steps".')
-        super().__init__(original, seeds, pool.graph, pool.observer(obs_type, original), time_limit, mdp)
+        super().__init__(original, seeds, pool.graph, pool.observer(obs_type, original), time_limit, render_mode, mdp)
+
+    def _draw(self) -> Any:
+        original: Any = self.original_at(self.state)
+        return original.pprint_grid() + "\n" if self.render_mode == "ansi" else original.render()
 
 
 def _own_time_limit(pool: "Pool", env_id: str) -> int:

@@ -25,6 +25,7 @@ class TabulatedEnv(TabularEnv):
     `reset(options={"level": n})` picks one for an episode or, with `"keep": True`, from now on.
     """
 
+    metadata = {"render_modes": ["rgb_array", "ansi"], "render_fps": 8}
     timed_success_reward: Callable[[Any], Any] | None = None  # of the steps taken, where it replaces the table's
     _options = ("start", "level")
 
@@ -35,10 +36,9 @@ class TabulatedEnv(TabularEnv):
         graph: Graph,
         observer: Observer | None,
         time_limit: int | None,
+        render_mode: str | None,
         mdp: TabularMDP | None = None,
     ) -> None:
-        self.metadata = copy.deepcopy(original.metadata)
-        self.metadata["render_modes"] = [mode for mode in self.metadata.get("render_modes", []) if mode != "human"]
         self.levels = levels
         self.own_time_limit = time_limit
         self.elapsed_steps = 0
@@ -46,7 +46,7 @@ class TabulatedEnv(TabularEnv):
         self._graph = graph
         self._given_observer = observer
         self._starts = dict(zip(levels, graph.starts.tolist(), strict=True))
-        super().__init__(mdp or graph.table(), original.render_mode)
+        super().__init__(mdp or graph.table(), render_mode)
 
     def _observer(self) -> Observer | None:
         return self._given_observer
@@ -135,6 +135,7 @@ def tabulate(
     name = env.spec.id if env.spec else type(env.unwrapped).__name__
     found = tabulation_of(inner, name, seeds, key, max_states, time_limit_of(env))
     observer = found.observer if obs_type == "original" else None
-    tabulated = TabulatedEnv(copy.deepcopy(inner), seeds, found.graph, observer, found.time_limit)
+    tabulated = TabulatedEnv(copy.deepcopy(inner), seeds, found.graph, observer, found.time_limit, env.render_mode)
     tabulated.state_masks = found.masks
+    tabulated.metadata = env.metadata | {"render_modes": [env.render_mode] if env.render_mode else []}
     return tabulated

@@ -11,7 +11,7 @@ from compose_envs.mdp.unwrap import observer_of, wrappers_of
 from compose_envs.options.task_free import primitive_env
 from compose_envs.wrappers import Option, OptionActions
 from compose_envs.wrappers.extended_actions import only_extended
-from compose_envs.wrappers.option_actions import GivenOption, Options
+from compose_envs.wrappers.option_actions import GivenOption, Options, OverStates
 
 NO_ACTION = -1
 _ASKED_TWICE = 100  # states, to notice a policy that draws random numbers
@@ -81,6 +81,8 @@ class _Reader:
     def _column(self, part: object, read: Callable[[object], float], states: np.ndarray) -> np.ndarray:
         if isinstance(part, np.ndarray):
             return part[self._positions[states]]
+        if isinstance(part, OverStates):
+            return part.at(states)
         return np.array([read(self._observe(state)) for state in states.tolist()])
 
     def tables(self, number: int) -> OptionTables:

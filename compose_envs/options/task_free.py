@@ -14,6 +14,7 @@ from compose_envs.mdp.unwrap import observer_of
 from compose_envs.mdp.wrapper_kinds import NoTableError
 from compose_envs.wrappers.base import observation_key
 from compose_envs.wrappers.extended_actions import find_extended
+from compose_envs.wrappers.option_actions import OverStates
 
 MAX_OBSERVATIONS = 1_000_000
 
@@ -47,13 +48,17 @@ class ObservedStates:
         self._space, states = env.observation_space, range(table.n_states)
         self._size = table.n_states
         self._by_key: dict[bytes, int] = {}
+        self._env_with_look_alikes: gym.Env | None = None
         if self._space == gym.spaces.Discrete(self._size) and all(observe(state) == state for state in states):
             return
         _checks.within_limit("states for options over observations", self._size, MAX_OBSERVATIONS)
         for state in np.argsort(table.terminal, kind="stable").tolist():
             known = self._by_key.setdefault(self._key(observe(state)), state % n_world_states)
             if known != state % n_world_states and not table.terminal[state]:
-                raise ValueError(f"Options need observations that tell states apart. State {state} looks like {known}.")
+                if not isinstance(env.unwrapped, TabularEnv):
+                    raise ValueError(f"Options need to tell states apart, and state {state} looks like {known}.")
+                self._env_with_look_alikes = env
+                return
 
     def _key(self, observation: Any) -> bytes:
         """In our `Dict`s, the other entries tell the goal or the task, on which an option does not depend."""
@@ -63,6 +68,8 @@ class ObservedStates:
 
     def part(self, values: np.ndarray) -> Any:
         """Return a table if the observations are the states, so that tabular agents run compiled, or else a lookup."""
+        if self._env_with_look_alikes:
+            return OverStates(values, self._env_with_look_alikes)
         return functools.partial(self._look_up, values) if self._by_key else np.resize(values, self._size)
 
     def _look_up(self, values: np.ndarray, observation: object) -> Any:

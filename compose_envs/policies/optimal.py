@@ -7,7 +7,7 @@ import numpy as np
 from gymnasium.vector.utils import batch_space, iterate
 
 from compose_envs import _checks
-from compose_envs.mdp.table import CONTINUES, TabularMDP, as_table
+from compose_envs.mdp.table import CONTINUES, TabularMDP, as_table, mask_of
 from compose_envs.mdp.unwrap import observer_of
 from compose_envs.options.smdp import masks_primitives
 from compose_envs.solver import optimal_values
@@ -15,6 +15,7 @@ from compose_envs.solver.evaluation import can_reach, possible_moves
 from compose_envs.wrappers.base import observation_key
 
 MAX_STATES = 1_000_000
+_LONGEST_SEARCH = 1_000_000  # steps
 
 
 class OptimalPolicy:
@@ -60,29 +61,71 @@ def _quickest_optimal_actions(mdp: TabularMDP, gamma: float) -> np.ndarray:
     return np.where(np.isfinite(v)[:, None], quickest, solution.policy[:, None] == np.arange(mdp.n_actions))
 
 
+def _actions_on_its_own_paths(mdp: TabularMDP, good: np.ndarray, looks: np.ndarray) -> dict[int, int] | None:
+    """Search, with backtracking, for one action for each look that is good wherever those actions lead."""
+    chosen: dict[int, int] = {}
+    visited: dict[int, None] = {}
+    forks: list[tuple[int, list[int], Any, int, int]] = []  # a state, its other actions, and all that an undo needs
+    waiting: Any = None  # a linked list, so that a fork can keep it without a copy
+    for start in mdp.starts.states.tolist():
+        waiting = start, waiting
+    for _ in range(_LONGEST_SEARCH):
+        if waiting is None:
+            return chosen
+        state, waiting = waiting
+        if state in visited:
+            continue
+        if looks[state] not in chosen:
+            forks.append((state, np.flatnonzero(good[state]).tolist(), waiting, len(chosen), len(visited)))
+        if looks[state] not in chosen or not good[state, chosen[looks[state]]]:
+            while forks and not forks[-1][1]:
+                forks.pop()
+            if not forks:
+                return None
+            state, actions, waiting, n_chosen, n_visited = forks[-1]
+            _shorten(chosen, n_chosen)
+            _shorten(visited, n_visited)
+            chosen[looks[state]] = actions.pop(0)
+        visited[state] = None
+        for _, next_state, _, ending in mdp.outcomes_of(state, chosen[looks[state]]):
+            if ending == CONTINUES and not mdp.terminal[next_state]:
+                waiting = next_state, waiting
+    return None
+
+
+def _shorten(entries: dict, length: int) -> None:
+    while len(entries) > length:
+        entries.popitem()
+
+
 def _one_action_for_each_look(env: gym.Env, mdp: TabularMDP, good: np.ndarray) -> dict[bytes, int]:
-    """States that look alike need an action that is good in all of them. It matters only where an episode can be."""
+    """States that look alike get one action: the one that is good in most of those where an episode can be."""
     space, observe = env.observation_space, observer_of(env)
+    keys: dict[bytes, int] = {}
+    states = range(mdp.n_states)
+    looks = np.array([keys.setdefault(observation_key(space, observe(state)), len(keys)) for state in states])
     matters = can_reach(possible_moves(mdp).T, mdp.start > 0) & ~mdp.terminal
-    shared: dict[bytes, np.ndarray] = {}
-    for state in np.flatnonzero(matters).tolist():
-        key = observation_key(space, observe(state))
-        shared[key] = shared.get(key, True) & good[state]
-        if not shared[key].any():
+    votes = np.zeros((len(keys), mdp.n_actions))
+    has_a_vote = matters | ~mask_of(len(keys), looks[matters])[looks]
+    np.add.at(votes, looks[has_a_vote], good[has_a_vote])
+    actions = votes.argmax(axis=1)
+    if not good[np.arange(mdp.n_states), actions[looks]][matters].all():
+        chosen = _actions_on_its_own_paths(mdp, good, looks)
+        if chosen is None:
             raise ValueError(
-                f"No policy is optimal on these observations: {observe(state)!r:.200} stands for states whose best "
-                'actions differ. obs_type="augmented" tells them apart.'
+                "Found no policy that is optimal on these observations, since states whose best actions differ look "
+                'alike. obs_type="index" tells them apart, and so does "augmented" on a composite env.'
             )
-    for state in np.flatnonzero(~matters).tolist():
-        shared.setdefault(observation_key(space, observe(state)), good[state])
-    return {key: int(actions.argmax()) for key, actions in shared.items()}
+        actions[list(chosen)] = list(chosen.values())
+    return dict(zip(keys, actions.tolist(), strict=True))
 
 
 def optimal_policy(env: gym.Env, gamma: float = 1.0) -> OptimalPolicy:
     """Return an optimal policy over the env's own observations. It uses primitives, and ignores a time limit.
 
     Of the optimal ways to go on, it takes the one that ends the episode soonest. So it walks shortest paths even where
-    steps are free.
+    steps are free. Where states with different best actions look alike, it is optimal from the env's starts, and need
+    not be from a state that its own episodes never come to.
     """
     mdp = as_table(env)
     if masks_primitives(env):

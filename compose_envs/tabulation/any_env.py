@@ -16,6 +16,7 @@ from compose_envs.tabulation.views import AnyStored
 
 _LONGEST_EPISODE = 100_000  # that is played, in search of a time limit
 _LONGEST_WAIT = 2000  # before a rare move
+_STEPS_ON_EACH_LEVEL = 50
 _STROLLING_STEPS = 5000
 _ADVICE = "Raise max_states, or take fewer levels. If the observation or the key has the time in it, leave that out."
 
@@ -32,9 +33,11 @@ def _check(copied: CopiedEnv, graph: Graph, tally: Tally, outer_limit: int | Non
     trials = Trials(graph)
     may_keep_time = copied.clocks or copied.has_hidden_differences
     longest = min(outer_limit or _LONGEST_EPISODE, _LONGEST_EPISODE if may_keep_time else _LONGEST_WAIT)
-    mismatch = first_mismatch(copied, graph, trials.long_one(longest))
+    mismatch = first_mismatch(copied, graph, trials.lasting(0, longest))
     wait = min(longest, copied.time_limit.limit or longest, _LONGEST_WAIT)
-    for trial in itertools.chain(trials.late_arrivals(wait), trials.strolls(_STROLLING_STEPS)):
+    on_each_level = (trials.lasting(level, _STEPS_ON_EACH_LEVEL) for level in range(len(graph.starts)))
+    arrivals = trials.late_arrivals([0, min(wait, 5), wait // 2, wait * 9 // 10])
+    for trial in itertools.chain(on_each_level, arrivals, trials.strolls(_STROLLING_STEPS)):
         mismatch = mismatch or first_mismatch(copied, graph, trial._replace(actions=trial.actions[:outer_limit]))
     if not mismatch and copied.has_hidden_differences:
         mismatch = find_hidden_state(copied, graph, tally)

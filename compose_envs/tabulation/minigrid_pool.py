@@ -3,6 +3,7 @@
 import contextlib
 import dataclasses
 import functools
+import importlib
 import weakref
 from collections.abc import Hashable, Mapping
 
@@ -85,7 +86,10 @@ _pools: weakref.WeakValueDictionary[Hashable, Pool] = weakref.WeakValueDictionar
 
 
 def spec_of(env_id: str, env_kwargs: Mapping[str, object]) -> EnvSpec:
-    """Return how to make the original."""
+    """Return how to make the original. As in `gym.make`, `module:id` imports the module that registers the id."""
+    module, _, env_id = str(env_id).rpartition(":")
+    if module:
+        importlib.import_module(module)
     if env_id not in gym.registry:
         known = [name for name in gym.registry if name.startswith(("MiniGrid-", "BabyAI-"))]
         raise ValueError(_checks.unknown("env_id", env_id, known).partition(" Valid choices")[0])

@@ -1,6 +1,7 @@
 """One level of a Minigrid env as a graph. Minigrid's own code makes every step and every view."""
 
 import itertools
+import operator
 from collections.abc import Hashable
 from typing import Any, NamedTuple
 
@@ -10,6 +11,8 @@ from minigrid.core.world_object import Box, Door, Wall, WorldObj
 from minigrid.minigrid_env import MiniGridEnv
 
 from compose_envs.mdp.table import CONTINUES, SUCCESS
+from compose_envs.mdp.wrapper_kinds import package_of
+from compose_envs.tabulation.minigrid_views import Contents, ViewMemory
 from compose_envs.tabulation.search import Graph, Tally, ending_of, explore
 from compose_envs.tabulation.snapshots import Snapshot, Snapshots
 from compose_envs.tabulation.trials import Outcome, Trials, first_mismatch
@@ -18,7 +21,8 @@ from compose_envs.tabulation.views import Views
 _SAVED_BY_NAME = ("agent_pos", "agent_dir", "carrying", "step_count", "cur_pos", "gen_obs")
 _NOWHERE = (-1, -1)  # where Minigrid says that a carried object is
 _STATES_FOR_A_CHECKED_STEP = 50
-_LONGEST_WAIT = 20
+_SHORT_WAIT = 5
+_state_of_door = operator.attrgetter("is_open", "is_locked")
 
 
 class Level(NamedTuple):
@@ -36,6 +40,7 @@ class _Layout(NamedTuple):
     cells: list[WorldObj | None]
     doors: list[tuple[bool, bool]]
     others: Snapshot | None
+    contents: Contents
 
 
 State = tuple[tuple[int, int], int, WorldObj | None, int]  # position, direction, what is carried, the layout's number
@@ -72,10 +77,15 @@ class _Simulator:
         self.views = Views(env.observation_space["image"])  # type: ignore[index]
         self.directions: list[int] = []
         self.has_usual_rewards = True
+        self._gen_obs = env.gen_obs
         env.reset(seed=seed)
         objects = _objects_on(env.grid, env.carrying)
         self._doors = [thing for thing in objects if isinstance(thing, Door)]
         self._portable = {thing for thing in objects if thing.can_pickup()}
+        is_minigrids_own = all(package_of(type(thing)) == "minigrid" for thing in [env, *objects])
+        self._view_memory = (
+            ViewMemory(env, self.views) if is_minigrids_own and (self._doors or self._portable) else None
+        )
         self._snapshots = None
         if not all(_is_known(type(thing)) for thing in [env, *objects]):
             self._snapshots = Snapshots([env, *objects], (Grid, WorldObj), _SAVED_BY_NAME)
@@ -87,12 +97,14 @@ class _Simulator:
 
     def _number_of_layout(self) -> int:
         cells = list(self.env.grid.grid)
-        doors = [(door.is_open, door.is_locked) for door in self._doors]
+        doors = list(map(_state_of_door, self._doors))
         others = self._snapshots.take() if self._snapshots else None
         name = (*cells, *doors, others and (repr(others.plain), others.shared_ids, others.pickled))
         if name not in self._numbers:
             self._numbers[name] = len(self._layouts)
-            self._layouts.append(_Layout(cells, doors, others))
+            states = dict(zip(self._doors, doors, strict=True))
+            contents = [(cell, states[cell]) if cell in states else cell for cell in cells]
+            self._layouts.append(_Layout(cells, doors, others, contents))
         return self._numbers[name]
 
     def _lay_out(self, number: int) -> None:
@@ -116,11 +128,9 @@ class _Simulator:
 
     def save(self) -> State:
         env, layout = self.env, self._layouts[self._present]
-        has_changed = self._snapshots is not None or env.grid.grid != layout.cells
-        if has_changed or layout.doors != [(door.is_open, door.is_locked) for door in self._doors]:
+        if self._snapshots or env.grid.grid != layout.cells or list(map(_state_of_door, self._doors)) != layout.doors:
             self._present = self._number_of_layout()
-        x, y = env.agent_pos
-        return (int(x), int(y)), env.agent_dir, env.carrying, self._present
+        return tuple(env.agent_pos), env.agent_dir, env.carrying, self._present
 
     def moves(self, state: State) -> list[tuple[State, State, float, int]]:
         env, moves = self.env, []
@@ -135,15 +145,18 @@ class _Simulator:
             ending = ending_of(terminated, float(reward) > 0)
             self.has_usual_rewards &= reward == (success_reward(1, env.max_steps) if ending == SUCCESS else 0)
             moves.append((after, after, float(ending == SUCCESS), ending))
-        del env.gen_obs
+        env.gen_obs = self._gen_obs  # type: ignore[method-assign]
         if env.np_random.bit_generator.state != self._generator:
             raise ValueError(f"{type(env).__name__} moves by chance, so it cannot be tabulated.")
         return moves
 
     def view(self, state: State) -> int:
+        agent, contents, memory = state[:3], self._layouts[state[3]].contents, self._view_memory
+        self.directions.append(state[1])
+        if memory and (known := memory.recall(agent, contents)) is not None:
+            return known
         self._restore(state)
-        self.directions.append(self.env.agent_dir)
-        return self.views.number(self.env.gen_obs()["image"])
+        return memory.look(agent, contents) if memory else self.views.number(self.env.gen_obs()["image"])
 
     def size_of(self, state: State) -> int:
         return 0  # the states that wait share their layouts
@@ -164,8 +177,9 @@ def tabulate_level(env: MiniGridEnv, seed: int, tally: Tally) -> Level:
     start = simulator.save()
     graph = explore(simulator, [(start, start)], tally)
     trials = Trials(graph)
+    waits = [_SHORT_WAIT] if _is_known(type(env)) else [0, _SHORT_WAIT, time_limit // 2]
     strolls = trials.strolls(graph.n_states // _STATES_FOR_A_CHECKED_STEP)
-    for trial in itertools.chain(trials.late_arrivals(_LONGEST_WAIT), strolls):
+    for trial in itertools.chain(trials.late_arrivals(waits), strolls):
         if mismatch := first_mismatch(simulator, graph, trial):
             raise ValueError(
                 f"{type(env).__name__} departs from its table at step {len(mismatch.actions)} of level {seed}. It "

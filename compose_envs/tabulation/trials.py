@@ -1,6 +1,5 @@
 """Episodes that put a table to the test: the original plays them with nothing but `reset` and `step`."""
 
-import math
 import random
 from collections.abc import Iterator
 from typing import NamedTuple, Protocol
@@ -63,6 +62,7 @@ class Trials:
         self._random = random.Random(0)
         self._n_actions = graph.next_state.shape[1]
         self._goes_on = graph.ending == CONTINUES
+        self._can_go_on = self._goes_on.any(axis=1)
         self._is_live = np.zeros(graph.n_states, bool)
         self._is_live[graph.next_state[self._goes_on]] = self._is_live[graph.starts] = True
 
@@ -81,10 +81,9 @@ class Trials:
             state = self._graph.next_state.item(state, actions[-1])
         return state, actions
 
-    def long_one(self, steps: int) -> Trial:
+    def lasting(self, level: int, steps: int) -> Trial:
         """Return an episode that goes on for so many steps, if it can."""
-        can_go_on = self._goes_on.any(axis=1)
-        return Trial(0, self._wander(self._graph.starts.item(0), steps, can_go_on)[1])
+        return Trial(level, self._wander(self._graph.starts.item(level), steps, self._can_go_on)[1])
 
     def _one_move_of_each_kind(self) -> list[int]:
         """The rarest kinds come first, since a goal is among them."""
@@ -93,8 +92,8 @@ class Trials:
         _, firsts, counts = np.unique(kinds, return_index=True, return_counts=True)
         return moves[firsts[np.argsort(counts, kind="stable")[:_MOST_KINDS]]].tolist()
 
-    def late_arrivals(self, longest: int) -> Iterator[Trial]:
-        """Yield episodes that make a move of each kind after a short wait, and after one of up to `longest` steps."""
+    def late_arrivals(self, waits: list[int]) -> Iterator[Trial]:
+        """Yield episodes that wander for each of these numbers of steps, and then head for a move of each kind."""
         graph = self._graph
         sources, targets = np.nonzero(self._goes_on)[0], graph.next_state[self._goes_on]
         backward = sparse.csr_matrix((np.ones(len(sources)), (targets, sources)), (graph.n_states, graph.n_states))
@@ -102,9 +101,8 @@ class Trials:
             target, last_action = divmod(move, self._n_actions)
             _, toward = csgraph.breadth_first_order(backward, target)
             toward[target] = target
-            level, shortest = graph.path_to(target)
-            spare = max(longest - len(shortest), 0)
-            for wait in sorted({min(spare, 5), spare // 2, math.floor(spare * 0.9)}):
+            level, _ = graph.path_to(target)
+            for wait in waits:
                 state, actions = self._wander(graph.starts.item(level), wait, toward >= 0)
                 while state != target:
                     actions.append(int((self._goes_on[state] & (graph.next_state[state] == toward[state])).argmax()))
@@ -112,10 +110,8 @@ class Trials:
                 yield Trial(level, [*actions, last_action])
 
     def strolls(self, steps: int) -> Iterator[Trial]:
-        """Yield a random walk from each start, and then from random states, for about so many steps in all."""
+        """Yield random walks from random states, for about so many steps in all."""
         live = np.flatnonzero(self._is_live)
-        for level, start in enumerate(self._graph.starts.tolist()):
-            yield Trial(level, self._wander(start, _LONGEST_STROLL, self._is_live)[1])
         while steps > 0:
             state = int(live[self._random.randrange(len(live))])
             level, actions = self._graph.path_to(state)

@@ -7,7 +7,9 @@ import gymnasium as gym
 import numpy as np
 
 from compose_envs import _checks
+from compose_envs.envs import TabularEnv
 from compose_envs.grid.hallways import hallway_layout, hallway_options
+from compose_envs.mdp.table import world_of
 from compose_envs.wrappers.actor import Actor
 from compose_envs.wrappers.base import checked_observation, hashable
 from compose_envs.wrappers.extended_actions import ExtendedActions, Plan, box_action
@@ -28,6 +30,21 @@ class Option(NamedTuple):
     policy: Any
     termination: Any
     name: str = ""
+
+
+class OverStates:
+    """A part of an option that reads the env's state. Discovery gives these where different states look alike."""
+
+    def __init__(self, values: np.ndarray, env: gym.Env) -> None:
+        self._values = values
+        self._fingerprint = world_of(env.unwrapped).fingerprint
+
+    def check_fits(self, env: gym.Env) -> None:
+        if not isinstance(env.unwrapped, TabularEnv) or world_of(env.unwrapped).fingerprint != self._fingerprint:
+            raise ValueError("This option reads the states of another env. Discover options on the env that runs them.")
+
+    def at(self, states: Any) -> Any:
+        return self._values[states % len(self._values)]
 
 
 GivenOption = Option | Sequence[object] | Mapping[str, object]
@@ -80,6 +97,9 @@ class OptionActions(ExtendedActions):
 
     def _table(self, name: str, part: object, low: int, high: int) -> Any:
         """Return a part as an array over observations, where it can be one."""
+        if isinstance(part, OverStates):
+            part.check_fits(self.env)
+            return part
         if callable(part) or hasattr(part, "predict"):
             return part
         size, whole = self._n_states, name != "termination"
@@ -113,6 +133,8 @@ class OptionActions(ExtendedActions):
             if self.by_cell:
                 return part[self._inner.state % len(part)]
             return part[_checks.index("An observation", observation, len(part), self._first_state)]
+        if isinstance(part, OverStates):
+            return part.at(self._inner.state)
         if hasattr(part, "predict"):
             return part.predict(observation, deterministic=True)[0]
         if callable(part):

@@ -57,7 +57,9 @@ def source_of(algo: str, folder: Path) -> str | None:
 
 def modules_named_by(run: Run) -> set[str]:
     """Return the modules that a run's config names, or that its algorithm's own file imports."""
-    names = {env.id.partition(":")[0] for env in run.envs if ":" in env.id}
+    env_ids = [str(name) for env in run.envs for name in (env.id, env.kwargs.get("env_id"))]
+    names = {env_id.partition(":")[0] for env_id in env_ids if ":" in env_id}
+    names |= {python_text.module_in(wrapper.name) for env in run.envs for wrapper in env.wrappers} - {""}
     names |= {python_text.module_in(name) for name in _DOTTED_NAME.findall(repr(run.params))}
     if run.given is None:
         module = split(run.algo)[0]

@@ -1,7 +1,7 @@
 """What an experiment's YAML may hold."""
 
 from pathlib import Path
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, TypeVar
 
 import pydantic
 from pydantic import Field
@@ -16,6 +16,7 @@ PROTOCOLS = (
     *("chain", "doom", "moving-goal"),  # for macros and options
     *("lifelong", "pixels", "phase-one", "cover", "pruning"),  # for landmarks
 )
+OUR_WRAPPERS = ("CompositeTask", "MacroActions", "OptionActions", "Reflection", "TabularEnv", "tabulate")
 Count = Annotated[int, Field(ge=1)]
 Name = Annotated[str, Field(min_length=1, max_length=200, pattern=r"^[^\x00-\x1f\x7f]+$")]
 M = TypeVar("M", bound="Model")
@@ -46,8 +47,22 @@ class Model(pydantic.BaseModel):
 
 
 class WrapperConfig(Model):
-    name: Literal["CompositeTask", "MacroActions", "OptionActions", "Reflection", "TabularEnv"]
+    """`name` is one of `OUR_WRAPPERS`, or any other wrapper as `package.module.Class`."""
+
+    name: str
     kwargs: dict[str, Any] = {}
+
+    @pydantic.model_validator(mode="before")
+    @classmethod
+    def _from_name(cls, data: object) -> object:
+        return {"name": data} if isinstance(data, str) else data
+
+    @pydantic.field_validator("name")
+    @classmethod
+    def _can_be_found(cls, name: str) -> str:
+        if name not in OUR_WRAPPERS and not {".", ":"} & set(name):
+            raise ValueError(f"{_checks.unknown('wrapper', name, OUR_WRAPPERS)} Write others as package.module.Class.")
+        return name
 
 
 class EnvConfig(Model):

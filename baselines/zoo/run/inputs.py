@@ -21,8 +21,11 @@ LIBRARIES = ("gymnasium", "numpy", "numba", "scipy", "stable-baselines3", "torch
 ROOT = Path(__file__).parents[3]
 OUR_FOLDERS = [ROOT / package for package in user_code.OURS]
 _KERNEL_FOLDERS = (Path("/proc"), Path("/sys"))
-# What these functions read is no input: compile caches, lines for messages, lists of packages, and doomed folders.
-_BOOKKEEPERS = ("numba.", "linecache.", "importlib.metadata.", "zipimport.", "shutil.rmtree")
+# What these functions read is no input: our caches, lines for messages, lists of packages, and doomed folders.
+_BOOKKEEPERS = (
+    *("numba.", "compose_envs.tabulation.level_cache."),
+    *("linecache.", "importlib.metadata.", "zipimport.", "shutil.rmtree"),
+)
 _LARGE = 1_000_000  # bytes
 
 

@@ -16,6 +16,7 @@ from baselines.zoo.config.schema import Module, Run
 from baselines.zoo.run import inputs, object_digests
 
 _ONLY_SHOWS_RESULTS = ("baselines/zoo/report/", "baselines/zoo/cli.py")
+_ENGINES = {"Compose/Doom": "vizdoom", "Compose/MiniGrid": "minigrid"}
 _distributions = functools.cache(metadata.packages_distributions)
 
 
@@ -53,8 +54,7 @@ def libraries_of(run: Run) -> list[str]:
     usual = [library.replace("-", "_") for library in inputs.LIBRARIES]
     packages = {name.partition(".")[0] for name in imported} - {*usual, *sys.stdlib_module_names, *user_code.OURS}
     others = {name for package in filter(user_code.is_library, packages) for name in _distributions().get(package, ())}
-    if any("Compose/Doom" in env.id for env in run.envs):
-        others.add("vizdoom")
+    others |= {library for name, library in _ENGINES.items() if any(name in env.id for env in run.envs)}
     return [*inputs.LIBRARIES, *sorted(others)]
 
 

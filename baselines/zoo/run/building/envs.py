@@ -8,9 +8,11 @@ import gymnasium as gym
 from gymnasium.envs.registration import EnvSpec, find_highest_version, load_env_creator
 
 from baselines.agent_base.constructor import constructor_defaults
-from baselines.zoo.config.schema import EnvConfig, Run
+from baselines.zoo.config import python_text
+from baselines.zoo.config.schema import OUR_WRAPPERS, EnvConfig, Run
 from compose_envs import _checks, wrappers
 from compose_envs.envs import TabularEnv
+from compose_envs.envs.tabulated import tabulate
 from compose_envs.mdp.table import TabularMDP
 from compose_envs.mdp.unwrap import time_limit_of
 
@@ -24,6 +26,8 @@ _REGISTERED_BY = {
 
 
 def _with_seed(value: object, seed: int) -> Any:
+    if isinstance(value, list):
+        return [_with_seed(item, seed) for item in value]
     if not isinstance(value, str):
         return value
     return seed if value == "{seed}" else value.replace("{seed}", str(seed))
@@ -67,6 +71,12 @@ def _on_its_table(env: gym.Env) -> gym.Env:
     return table if limit is None else gym.wrappers.TimeLimit(table, limit)
 
 
+def _wrapper_named(name: str) -> Callable[..., gym.Env]:
+    if name not in OUR_WRAPPERS:
+        return python_text.find_class("wrappers", name, gym.Wrapper)
+    return {"TabularEnv": _on_its_table, "tabulate": tabulate}.get(name) or getattr(wrappers, name)
+
+
 def make_env(config: EnvConfig | None, seed: int, **kwargs: Any) -> Any:
     if config is None:
         raise ValueError("This protocol needs an `env`.")
@@ -82,8 +92,8 @@ def make_env(config: EnvConfig | None, seed: int, **kwargs: Any) -> Any:
     env = gym.make(env_id, **kwargs)
     try:
         for wrapper in config.wrappers:
-            wrap = _on_its_table if wrapper.name == "TabularEnv" else getattr(wrappers, wrapper.name)
-            env = wrap(env, **wrapper.kwargs)
+            arguments = {name: _with_seed(value, seed) for name, value in wrapper.kwargs.items()}
+            env = _wrapper_named(wrapper.name)(env, **arguments)
     except BaseException:
         env.close()
         raise

@@ -18,11 +18,12 @@ _ENDLESS = 2**60
 def check(run: Run) -> None:
     settings = Settings(**run.settings)
     is_class = models.is_sb3_class(models.algorithm_of(run))
-    for problem in settings.problems.values():
+    for name, problem in settings.problems.items():
         with make_problem(problem.env, settings.obs_type, 0) as env:
             referee = referee_of(problem.model_copy(update={"steps": _ENDLESS}), env, 0)
             if is_class:
-                model = dry_run.trial_model(run, SealedEnv(referee) if players.is_sealed(run) else referee.env)
+                seen = SealedEnv(referee) if players.is_sealed(run) else referee.env
+                model = dry_run.trial_model(settings.run_on(name, run), seen)
                 if getattr(model, "reads_the_goal", False):
                     raise ValueError(f"{run.algo} has to be told where the goal is, and a suite tells no algorithm.")
     if not is_class:
@@ -35,7 +36,7 @@ def run(run: Run, seed: int) -> Result:
     for name, problem in settings.problems.items():
         with make_problem(problem.env, settings.obs_type, seed) as env:
             referee = referee_of(problem, env, seed)
-            backups = players.play(run, referee, seed)
+            backups = players.play(settings.run_on(name, run), referee, seed)
         accounts.add_problem(result, name, referee, backups)
     accounts.add_geometric_mean(result, "geometric_regret", settings.problems)
     return result

@@ -3,12 +3,14 @@
 from typing import Any
 
 import gymnasium as gym
+import pydantic
 from pydantic import Field
 
-from baselines.zoo.config.schema import Count, EnvConfig, Model, Name
+from baselines.zoo.config.schema import Count, EnvConfig, Model, Name, Run
 from baselines.zoo.run.building import envs
 from baselines.zoo.run.measuring.goal_draws import draw_tasks
 from baselines.zoo.run.suites.referee import Referee
+from compose_envs import _checks
 from compose_envs.wrappers import RecordRegret
 
 
@@ -21,6 +23,16 @@ class Problem(Model):
 class Settings(Model):
     problems: dict[Name, Problem] = Field(min_length=1)
     obs_type: str | None = None  # by default each env's own
+    params_on: dict[Name, dict[str, Any]] = {}  # more of an arm's parameters, for the problems that have a use for them
+
+    @pydantic.model_validator(mode="after")
+    def _known_problems(self) -> "Settings":
+        for name in self.params_on:
+            _checks.choice("problem in params_on", name, self.problems)
+        return self
+
+    def run_on(self, problem: str, run: Run) -> Run:
+        return run.model_copy(update={"params": run.params | self.params_on.get(problem, {})})
 
 
 def make_problem(config: EnvConfig, obs_type: str | None, seed: int) -> gym.Env:
