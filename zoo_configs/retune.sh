@@ -21,6 +21,8 @@ tune composite-v2 "--trials 20 --seeds 5 $undiscounted" q-learning cq-l cq-l-plu
 tune macro-v2 "--trials 20 --seeds 10 $undiscounted" q-learning hmac hmac-plus dyna-q $flat macro-planner
 tune lifelong-v2 "--trials 15 --seeds 5 $undiscounted" q-learning lovr1 lovr-plus dyna-q $flat landmark-planner
 
+tune classic-v1 "--trials 30 --seeds 10 $undiscounted" $flat {cq,macro,landmark}-planner q-learning hmac-plus dyna-q
+
 tune options-v1 "--trials 20 --seeds 5" eigenoptions betweenness covering random
 tune options-v1 "--trials 20 --seeds 5 $undiscounted" q-learning $flat
 tune cql-elemental "--seeds 5 $undiscounted" one-for-one-tuned dyna-q

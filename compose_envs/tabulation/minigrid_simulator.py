@@ -83,9 +83,8 @@ class _Simulator:
         self._doors = [thing for thing in objects if isinstance(thing, Door)]
         self._portable = {thing for thing in objects if thing.can_pickup()}
         is_minigrids_own = all(package_of(type(thing)) == "minigrid" for thing in [env, *objects])
-        self._view_memory = (
-            ViewMemory(env, self.views) if is_minigrids_own and (self._doors or self._portable) else None
-        )
+        views_recur = is_minigrids_own and (self._doors or self._portable)
+        self._view_memory = ViewMemory(env, self.views) if views_recur else None
         self._snapshots = None
         if not all(_is_known(type(thing)) for thing in [env, *objects]):
             self._snapshots = Snapshots([env, *objects], (Grid, WorldObj), _SAVED_BY_NAME)

@@ -52,7 +52,7 @@ class Puzzle(gym.Env):
 
 
 class Corridor(gym.Env):
-    """Walk right from cell 2 to the last. A random walk seldom gets there, since actions 2 and 3 lead back to cell 2."""
+    """Walk right from cell 2 to the last. Actions 2 and 3 lead back there, so a random walk seldom gets far."""
 
     action_space = spaces.Discrete(4)
     observation_space = spaces.Discrete(30)
@@ -221,10 +221,11 @@ class Automaton(gym.Env):
         return observation, reward, terminated, False, info
 
 
+ROW = st.tuples(st.integers(0, 4), st.sampled_from([-1.0, 0.0, 2.5]), st.booleans())
+
+
 @settings(max_examples=10)
-@given(
-    st.lists(st.tuples(st.integers(0, 4), st.sampled_from([-1.0, 0.0, 2.5]), st.booleans()), min_size=10, max_size=10)
-)
+@given(st.lists(ROW, min_size=10, max_size=10))
 def test_any_automaton_is_reproduced(rows):
     table = tabulate(gym.wrappers.TimeLimit(Automaton(rows), 7), levels=3)
     for seed in range(3):

@@ -213,10 +213,12 @@ class SweepingRule(Rule):
         """Return how far it goes for a trial that is not due."""
         if value == NO_VALUE:
             return math.inf
+        longest_way = float(self.model.n_visited)
+        if self.values.is_no_better_than_failing(self.model, value):
+            return longest_way
         best_return = self.best_return()
         if math.isnan(best_return) or best_return <= value:
             return 0.0
-        longest_way = float(self.model.n_visited)
         gain = best_return - value
         step_cost = self.values.least_step_cost(self.model, value)
         return gain / step_cost if gain < longest_way * step_cost else longest_way

@@ -6,16 +6,20 @@ import numpy as np
 
 from baselines.algorithms.flat_planners.prioritized_sweeping import WELL_TRIED, PrioritizedSweeping, SweepingRule
 from baselines.algorithms.hmac.parts.words import Paths, Words
-from baselines.rules import NONE, Experience, Parameter, Table, Use, unchecked
+from baselines.rules import NONE, Experience, Parameter, Table, Use, Variable, unchecked
 from compose_envs import _checks
 
 _FREE_ODDS = 5.0  # up to these odds against a hit, a move is tried as readily as a flat planner would
 _ODDS_ON_PATH = 10.0  # against learning more of a move that has already found a row
+_TRUST_WITHOUT_CHANCE = 10.0  # where nothing slips, no hit is taken for a miss, so the odds count this many times
 
 
 @unchecked
 class MacroPlannerRule(SweepingRule):
-    """A move is a *miss* if it stays put or does what another action at its row does. Any other move is a *hit*."""
+    """A move is a *miss* if it stays put or does what another action at its row does. Any other move is a *hit*.
+
+    A miss that does not stay put is a *setback*: it undoes the word so far, which then has to be spelt again.
+    """
 
     word_cost = Parameter(100.0, 0)
 
@@ -23,6 +27,8 @@ class MacroPlannerRule(SweepingRule):
     words = Use(Words)
     row_words = Table("rows", dtype=np.int32, lasts="always")  # the number of the word that ends each row's path
     is_judged = Table("rows", "actions", dtype=bool, lasts="always")
+    n_misses = Variable(0, int, lasts="always")
+    n_setbacks = Variable(0, int, lasts="always")
 
     def learn(self, experience: Experience) -> None:
         SweepingRule.learn(self, experience)
@@ -41,6 +47,8 @@ class MacroPlannerRule(SweepingRule):
         if not self.is_judged[row, action]:
             self.is_judged[row, action] = True
             self.words.count(self.row_words[row], action, is_hit)
+            self.n_misses += not is_hit
+            self.n_setbacks += not is_hit and self.model.first_successor(row, action) != row
 
     def compare_actions(self, row: int) -> None:
         """A move to a known row is not judged until there is a miss to compare it with."""
@@ -80,6 +88,13 @@ class MacroPlannerRule(SweepingRule):
 
     # Exploring with them
 
+    def are_misses_costly(self) -> bool:
+        """Say whether most misses are setbacks. One that stays put costs a single step, so putting it off saves little.
+
+        It may lose much, though: an action that nearly always stays put may be the one that opens a door.
+        """
+        return 2 * self.n_setbacks > self.n_misses
+
     def has_found_a_row(self, row: int, action: int) -> bool:
         model, move = self.model, self.model.move(row, action)
         for slot in model.slots(move):  # noqa: SIM110 (numba cannot compile a generator here)
@@ -90,11 +105,14 @@ class MacroPlannerRule(SweepingRule):
     def cost_of_trying(self, row: int, action: int) -> float:
         """It grows with the odds against a hit. A likely hit that has not been one may have slipped, and is retried."""
         retry_cost = SweepingRule.cost_of_trying(self, row, action)
-        if self.model.tries_of(self.model.move(row, action)) > WELL_TRIED:  # its counts say more than a word
+        is_well_tried = self.model.tries_of(self.model.move(row, action)) > WELL_TRIED
+        if is_well_tried or not self.are_misses_costly():
             return retry_cost
         if self.has_found_a_row(row, action):
             return retry_cost * _ODDS_ON_PATH
         odds = 1 / self.words.chance(self.row_words[row], action) - 1
+        if not self.model.has_seen_chance:
+            odds *= _TRUST_WITHOUT_CHANCE
         return retry_cost * odds + self.impatience * self.word_cost * max(odds - _FREE_ODDS, 0.0)
 
 

@@ -43,6 +43,7 @@ class Model(OutcomeCounts):
     worst_reward = Variable(math.inf, lasts="always")  # these two are of the steps that ended no episode
     best_reward = Variable(-math.inf, lasts="always")
     best_final_reward = Variable(-math.inf, lasts="always")
+    best_failure_reward = Variable(-math.inf, lasts="always")
     has_seen_chance = Variable(False, bool, lasts="always")
     n_second_tries = Variable(0, int, lasts="always")
     n_surprises = Variable(0, int, lasts="always")  # second tries that did not go as the first had
@@ -169,6 +170,8 @@ class Model(OutcomeCounts):
         self.row_visits[row] += 1
         if experience.terminated:
             self.best_final_reward = max(self.best_final_reward, reward)
+            if not experience.success:
+                self.best_failure_reward = max(self.best_failure_reward, reward)
         else:
             self.worst_reward = min(self.worst_reward, reward)
             self.best_reward = max(self.best_reward, reward)

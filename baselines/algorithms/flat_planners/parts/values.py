@@ -36,6 +36,11 @@ class Values(Part):
     def worst_value(self, model: Model) -> float:
         return model.worst_reward / max(1 - self.gamma, LEAST_DECAY)
 
+    def is_no_better_than_failing(self, model: Model, value: float) -> bool:
+        """A known way to fail gives a row a value, which must not pass for a reason to stop looking for a success."""
+        has_failed = model.best_failure_reward > -math.inf
+        return has_failed and value <= max(model.best_failure_reward, self.worst_value(model))
+
     def expected(self, model: Model, row: int, action: int) -> float:
         """Return a move's value.
 
