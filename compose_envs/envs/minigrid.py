@@ -12,13 +12,80 @@ if TYPE_CHECKING:
     from compose_envs.tabulation.minigrid_pool import Pool
 
 
+class _OfTheOriginal:
+    """An attribute of Minigrid's env, as it is in the present state. It cannot be set."""
+
+    def __set_name__(self, _: type, name: str) -> None:
+        self._name = name
+
+    def __get__(self, env: "MiniGridEnv | None", _: type | None = None) -> Any:
+        if env is None:
+            return self
+        return getattr(env.original_at(env.state if env.state >= 0 else env.start_of(env.levels[0])), self._name)
+
+    def __set__(self, env: "MiniGridEnv", value: object) -> None:
+        raise AttributeError(f"{self._name} cannot be set, since the state of this env is a row of its table.")
+
+
 class MiniGridEnv(TabulatedEnv):
     """Levels of any [Minigrid](https://minigrid.farama.org) env that fits in a table. It needs the `minigrid` extra.
 
-    PAGE
+    Each level is stepped once through the installed Minigrid's own code, and is a table from then on. So it has
+    [exact answers](../environments.md#exact-answers), and is [much faster](../speed.md#envs) than the original.
+    [Bringing your own env](../own-env.md) is a tutorial. Each episode draws one of the levels.
+
+    ## Observations
+    - `obs_type="image"`, the default, is Minigrid's 7×7×3 view, as its `ImgObsWrapper` gives it.
+    - `"one-hot"` is that view as 980 zeros and ones, which suits an `MlpPolicy`. The original shows the same under
+      `OneHotPartialObsWrapper`, `ImgObsWrapper` and Gymnasium's `FlattenObservation`.
+    - `"index"` is the state's number, for tabular agents.
+    - `"dict"` is the original's own observation, with the direction and the mission. It takes Minigrid's wrappers.
+
+    A wrapper can read `grid`, `agent_pos`, `carrying` and the like. A step is then as slow as the original's, since a
+    copy of that has to keep up.
+
+    ## Actions
+    Minigrid's: 0 left, 1 right, 2 forward, 3 pick up, 4 drop, 5 toggle and 6 done.
+
+    ## Rewards
+    -1 a step. An ending without success, such as lava, costs 1 more than the time limit, so failing is never the best
+    plan. With `reward="minigrid"`, a success pays 1 - 0.9 × steps ÷ the limit, and every other step 0. That depends on
+    the time, so it has no exact answers and no compiled agents. You can train with it, and evaluate with the default.
+
+    ## Arguments
+    - `env_id`: a Minigrid or BabyAI id, or that of your own subclass. `env_kwargs` go to that env.
+    - `levels`: a list of seeds for the original's `reset`, or a number n for the seeds from 0 to n - 1. By default 1.
+    - `max_steps`: the time limit, by default Minigrid's own.
+    - `max_states`: of all levels together, by default 1,000,000. A million states take about 100 seconds and 1 GB.
+
+    ## Reset options
+    `level`, one of `levels`, or `start`, a state. Each holds for one episode or, with `"keep": True`, from now on.
+    As in the original, `reset(seed=n)` starts level n, if that is among `levels`.
+
+    ## What fits
+    FITS
+
+    ## The cache
+    Each level is kept in `~/.cache/compose-envs`, or in the folder that `COMPOSE_ENVS_CACHE` names. It is made anew if
+    it is damaged, or if Minigrid, NumPy, Gymnasium or our code for it has changed. The folder is safe to delete. The
+    levels of your own classes are not kept, since we cannot know all that they depend on.
     """
 
     metadata = {"render_modes": ["rgb_array", "ansi"], "render_fps": 10}
+    actions = _OfTheOriginal()
+    agent_dir = _OfTheOriginal()
+    agent_pos = _OfTheOriginal()
+    agent_view_size = _OfTheOriginal()
+    carrying = _OfTheOriginal()
+    front_pos = _OfTheOriginal()
+    gen_obs_grid = _OfTheOriginal()
+    get_frame = _OfTheOriginal()
+    get_pov_render = _OfTheOriginal()
+    grid = _OfTheOriginal()
+    height = _OfTheOriginal()
+    highlight = _OfTheOriginal()
+    mission = _OfTheOriginal()
+    width = _OfTheOriginal()
 
     def __init__(
         self,

@@ -15,6 +15,7 @@ from compose_envs.mdp.unwrap import time_limit_of
 from compose_envs.mdp.wrapper_kinds import is_transparent
 from compose_envs.tabulation.any_env import tabulation_of
 from compose_envs.tabulation.copied_env import Key
+from compose_envs.tabulation.mirror import Mirror
 from compose_envs.tabulation.search import MAX_STATES, Graph, Levels, seeds_of
 
 
@@ -42,8 +43,7 @@ class TabulatedEnv(TabularEnv):
         self.levels = levels
         self.own_time_limit = time_limit
         self.elapsed_steps = 0
-        self._original = original
-        self._graph = graph
+        self._mirror = Mirror(original, levels, graph)
         self._given_observer = observer
         self._starts = dict(zip(levels, graph.starts.tolist(), strict=True))
         super().__init__(mdp or graph.table(), render_mode)
@@ -82,17 +82,13 @@ class TabulatedEnv(TabularEnv):
 
     def original_at(self, state: int) -> gym.Env:
         """Return a copy of the original env, played to a state. The next call moves the same copy."""
-        level, actions = self._graph.path_to(_checks.index("state", state, self.mdp.n_states))
-        self._original.reset(seed=self.levels[level])
-        for action in actions:
-            self._original.step(action)
-        return self._original
+        return self._mirror.at(_checks.index("state", state, self.mdp.n_states))
 
     def _draw(self) -> Any:
         return self.original_at(self.state).render()
 
     def close(self) -> None:
-        self._original.close()
+        self._mirror.env.close()
 
 
 def _checked(env: gym.Env) -> gym.Env:

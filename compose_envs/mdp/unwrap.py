@@ -50,7 +50,7 @@ def observer_of(env: gym.Env) -> Callable[[int], Any]:
 
 
 def _one_after_the_other(first: Callable, second: Callable) -> Callable[[int], Any]:
-    return lambda state: second(first(state))
+    return lambda state: second(first(state), state)
 
 
 def state_of(env: gym.Env) -> int:

@@ -111,7 +111,7 @@ def _level(env: MiniGridEnv, spec: EnvSpec, seed: int, tally: Tally) -> Level:
 
 
 def pool_of(spec: EnvSpec, seeds: list[int], max_states: int) -> Pool:
-    name = (spec.entry_point, repr(spec.kwargs), *seeds, max_states)
+    name: Hashable = (spec.entry_point, repr(spec.kwargs), *seeds, max_states)
     if (pool := _pools.get(name)) is not None:
         return pool
     with gym.make(spec).unwrapped as env:

@@ -43,7 +43,7 @@ class _Layout(NamedTuple):
     contents: Contents
 
 
-State = tuple[tuple[int, int], int, WorldObj | None, int]  # position, direction, what is carried, the layout's number
+State = tuple[tuple[int, ...], int, WorldObj | None, int]  # position, direction, what is carried, the layout's number
 
 
 def success_reward(steps: Any, time_limit: int) -> Any:
@@ -119,7 +119,7 @@ class _Simulator:
         self._present = number
 
     def _restore(self, state: State) -> None:
-        env = self.env
+        env: Any = self.env
         env.agent_pos, env.agent_dir, env.carrying, layout = state
         env.step_count = 0
         if layout != self._present:
