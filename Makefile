@@ -37,8 +37,11 @@ test-wheel: .venv/installed
 test-oldest: .venv-oldest/installed
 	.venv-oldest/bin/$(PYTEST) $(ARGS)
 
+# EnvPool takes nearly 1 GB, so only the benchmarks install it.
 bench: .venv/installed
 	$(BIN)/python benchmarks/speed.py
+	$(BIN)/uv pip install -q --python $(BIN)/python envpool
+	$(BIN)/python benchmarks/tabulating.py
 	$(BIN)/python benchmarks/scale.py
 	$(BIN)/python benchmarks/compiling.py
 	$(BIN)/python benchmarks/interrupts.py

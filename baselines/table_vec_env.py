@@ -15,20 +15,18 @@ _SHARED = "The envs of a TableVecEnv share one table, so"
 
 
 class TableVecEnv(VecEnv):
-    """An SB3 `VecEnv` over the code of the native vector envs. `kwargs` go to `gym.make`.
+    """An SB3 `VecEnv` over the code of the native vector envs.
 
-    `env_id` may also be an env, such as one that `tabulate` has returned.
-    The envs share one table and one generator, so they all take the same reset options and attributes. Add
-    `VecMonitor` for episode statistics.
+    `env` is an id, whose `kwargs` go to `gym.make`, or an env, such as one that `tabulate` has returned. The copies
+    share one table and one generator, so they all take the same reset options and attributes. Add `VecMonitor` for
+    episode statistics.
     """
 
-    def __init__(self, env_id: str | gym.Env, n_envs: int = 1, **kwargs: Any) -> None:
-        if isinstance(env_id, str):
-            env = gym.make(env_id, **kwargs) if kwargs else make_env(env_id)
+    def __init__(self, env: str | gym.Env, n_envs: int = 1, **kwargs: Any) -> None:
+        if isinstance(env, str):
+            env = gym.make(env, **kwargs) if kwargs else make_env(env)
         elif kwargs:
             _checks.no_effect(", ".join(kwargs), "the env has been made already")
-        else:
-            env = env_id
         inner = plain_table_env(env)
         self._batch = Batch(inner, n_envs, time_limit_of(env))
         self._rng = np.random.default_rng()

@@ -1,11 +1,9 @@
 """Speed, as ratios to a peer within one run. Arguments pick benchmarks by a part of their name."""
 
 import runpy
-import statistics
 import subprocess
 import sys
 import tempfile
-import time
 from functools import partial
 from pathlib import Path
 
@@ -13,6 +11,7 @@ import bare
 import gymnasium as gym
 import numpy as np
 import torch
+from comparing import compare, stepping
 from stable_baselines3 import DQN
 
 import baselines
@@ -20,23 +19,6 @@ from compose_envs import solve
 from compose_envs.wrappers import RecordRegret
 
 torch.set_num_threads(1)
-
-
-def stepping(env_id, steps=20_000, warm_up=0):
-    env = gym.make(env_id)
-    env.reset(seed=0)
-    actions = np.random.default_rng(0).integers(4, size=steps).tolist()
-
-    def work():
-        for action in actions:
-            _, _, terminated, truncated, _ = env.step(action)
-            if terminated or truncated:
-                env.reset()
-        return steps
-
-    for _ in range(warm_up // steps):
-        work()
-    return work
 
 
 def vector(env_id, mode=None):
@@ -166,24 +148,5 @@ BENCHMARKS = {  # name: (target, rounds, ours and the peer)
 }
 
 
-def rate(work):
-    started = time.perf_counter()
-    return work() / (time.perf_counter() - started)
-
-
-def main():
-    print("| Benchmark | Ours, a second | Peer | Ratio | Target |\n|---|---|---|---|---|")
-    for name, (target, rounds, make) in BENCHMARKS.items():
-        if sys.argv[1:] and not any(part in name for part in sys.argv[1:]):
-            continue
-        pair = make()
-        # The two take turns, so that a busy machine slows both. The first round warms up, if there are more.
-        rates = [[rate(work) for work in pair] for _ in range(rounds + 1)][-rounds:]
-        ours, peer = np.median(rates, axis=0)
-        ratio = statistics.median(one / other for one, other in rates)
-        goal = f"{target:.3g}" if target else "none"
-        print(f"| {name} | {ours:.3g} | {peer:.3g} | {ratio:.3g} | {goal} |", flush=True)
-
-
 if __name__ == "__main__":
-    main()
+    compare(BENCHMARKS)

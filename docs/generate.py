@@ -8,6 +8,7 @@ import gymnasium as gym
 from baselines.agent_base.constructor import constructor_defaults
 from baselines.zoo.commands.enjoy import save_video
 from compose_envs import RewardMachine, options, solve
+from compose_envs.mdp.unwrap import time_limit_of
 from compose_envs.wrappers.video import wrap_primitive_steps
 
 DOCS = Path(__file__).parent
@@ -28,10 +29,10 @@ def env_page(env_id):
         ("Arguments", ", ".join(f"`{argument}`" for argument in constructor_defaults(cls))),
         *(("Set by this id", f"`{key}={value!r}`") for key, value in spec.kwargs.items()),
     ]
-    if spec.max_episode_steps:
-        optimum = solve(env, horizon=spec.max_episode_steps).start_value
+    if limit := time_limit_of(env):
+        optimum = solve(env, horizon=limit).start_value
         facts += [
-            ("Time limit", f"{spec.max_episode_steps} primitive steps"),
+            ("Time limit", f"{limit} primitive steps"),
             ("Exact optimal return", f"{optimum:,.3f}"),
         ]
     for wrapper in spec.additional_wrappers:

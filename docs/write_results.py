@@ -18,7 +18,7 @@ from baselines.zoo.results.folders import Results
 
 DOCS = Path(__file__).parent
 PAGES = {  # for each page, the names of its experiments
-    "suites": ("composite-v*", "macro-v*", "lifelong-v*", "planners-*"),
+    "suites": ("composite-v*", "macro-v*", "lifelong-v*", "classic-v*", "planners-*"),
     "cq-l": ("cql-*",),
     "hmac": ("hmac-*", "macros-*"),
     "lovr": ("lovr*", "landmarks-*"),

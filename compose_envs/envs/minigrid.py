@@ -63,7 +63,7 @@ class MiniGridEnv(TabulatedEnv):
     As in the original, `reset(seed=n)` starts level n, if that is among `levels`.
 
     ## What fits
-    FITS
+    FITS.
 
     ## The cache
     Each level is kept in `~/.cache/compose-envs`, or in the folder that `COMPOSE_ENVS_CACHE` names. It is made anew if

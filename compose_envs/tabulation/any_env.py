@@ -30,6 +30,7 @@ class Tabulation(NamedTuple):
 
 def _check(copied: CopiedEnv, graph: Graph, tally: Tally, outer_limit: int | None) -> None:
     """Raise a `ValueError` with the cause, if the env can be made to depart from the graph."""
+    copied.refuse_chance()
     trials = Trials(graph)
     may_keep_time = copied.clocks or copied.has_hidden_differences
     longest = min(outer_limit or _LONGEST_EPISODE, _LONGEST_EPISODE if may_keep_time else _LONGEST_WAIT)
@@ -41,6 +42,7 @@ def _check(copied: CopiedEnv, graph: Graph, tally: Tally, outer_limit: int | Non
         mismatch = mismatch or first_mismatch(copied, graph, trial._replace(actions=trial.actions[:outer_limit]))
     if not mismatch and copied.has_hidden_differences:
         mismatch = find_hidden_state(copied, graph, tally)
+        copied.refuse_chance()
     if mismatch:
         raise ValueError(cause_of(copied, graph, mismatch))
 

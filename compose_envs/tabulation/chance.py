@@ -43,18 +43,27 @@ def _states_before_extreme_draws(source: Any) -> list[object]:
     return states
 
 
+class Watch:
+    """Tells which generators have drawn since it began to watch them. It always watches Python's and NumPy's own."""
+
+    def __init__(self, generators: Iterable[object] = ()) -> None:
+        self._marks: dict[object, bytes] = {}
+        self.add([random, np.random, *generators])
+
+    def add(self, generators: Iterable[object]) -> None:
+        for source in generators:
+            if source not in self._marks:
+                self._marks[source] = pickle.dumps(_state_of(source))
+
+    def used(self) -> list[Any]:
+        return [source for source, mark in self._marks.items() if pickle.dumps(_state_of(source)) != mark]
+
+
 class Dice:
-    """An env's own generators, and the global ones of Python and NumPy."""
+    """Makes generators draw the rarest numbers."""
 
     def __init__(self) -> None:
         self._extremes: dict[object, list[object]] = {}  # for each kind of generator
-
-    def marks(self, generators: Iterable[object]) -> list[tuple[Any, bytes]]:
-        """Return each generator, with bytes that change when it draws."""
-        return [(source, pickle.dumps(_state_of(source))) for source in (*generators, random, np.random)]
-
-    def used_since(self, marks: list[tuple[Any, bytes]]) -> list[Any]:
-        return [source for source, mark in marks if pickle.dumps(_state_of(source)) != mark]
 
     @contextlib.contextmanager
     def loaded(self, sources: list[Any], is_high: bool) -> Iterator[None]:

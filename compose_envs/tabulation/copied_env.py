@@ -1,7 +1,7 @@
 """Any env as a simulator: it goes back to a state by having its attributes put back."""
 
 import random
-from collections.abc import Callable, Hashable, Mapping, Set
+from collections.abc import Callable, Hashable, Iterator, Mapping, Set
 from typing import Any, NamedTuple
 
 import gymnasium as gym
@@ -9,14 +9,15 @@ import numpy as np
 
 from compose_envs.mdp.table import CONTINUES
 from compose_envs.mdp.unwrap import wrappers_of
-from compose_envs.tabulation.chance import Dice
+from compose_envs.tabulation.chance import Dice, Watch
 from compose_envs.tabulation.search import ending_of
 from compose_envs.tabulation.snapshots import Name, Snapshot, Snapshots
 from compose_envs.tabulation.trials import Outcome
 from compose_envs.tabulation.views import Views
 
 _PROBE_STEPS = 200
-_FIRST_REPEATS = 1000  # of the first state that draws numbers. The second gets half as many, the third a third
+_FIRST_REPEATS = 1000  # of the first move that draws numbers, if the env is small. The second gets half as many
+_STATES_IN_A_WATCH = 64
 _SEED = "_np_random_seed"  # Gymnasium's record of the level, which plays no part in a step
 
 Key = Callable[[Any], object]
@@ -29,6 +30,12 @@ class Saved(NamedTuple):
 
 
 Move = tuple[Hashable, Saved, float, int]
+Result = tuple[Hashable, float, int]
+
+
+def _result_of(move: Move) -> Result:
+    name, _, reward, ending = move
+    return name, reward, ending
 
 
 def _frozen(name: object) -> Hashable:
@@ -79,7 +86,9 @@ class CopiedEnv:
         self.has_hidden_differences = False  # whether two snapshots of one state have differed in more than clocks
         self._key = key
         self._dice = Dice()
-        self._n_states_that_draw = 0
+        self._watch = Watch()
+        self._watched: list[tuple[Saved, list[Result]]] = []
+        self._n_moves_that_draw = 0
         self._fingerprints: dict[Hashable, int] = {}
         self._time = 0
         self._is_as_taken = False
@@ -167,26 +176,37 @@ class CopiedEnv:
         return *self._save(outcome.view, time), outcome.reward, outcome.ending
 
     def moves(self, saved: Saved) -> list[Move]:
-        marks = self._dice.marks(saved.snapshot.generators)
+        self._watch.add(saved.snapshot.generators)
         moves = [self.move(saved, action) for action in range(self.n_actions)]
-        if sources := self._dice.used_since(marks):
-            self._n_states_that_draw += 1
-            for action, move in enumerate(moves):
-                self._refuse_chance(saved, action, move, sources)
         for name, after, _, ending in moves:
             if ending == CONTINUES and not self.has_hidden_differences:
                 self._compare_with_earlier(name, after)
+        self._watched.append((saved, list(map(_result_of, moves))))
+        if len(self._watched) == _STATES_IN_A_WATCH:
+            self.refuse_chance()
         return moves
 
-    def _refuse_chance(self, saved: Saved, action: int, first: Move, sources: list[object]) -> None:
-        repeats = []
+    def refuse_chance(self) -> None:
+        """If the latest states drew random numbers, repeat their moves. Asking after each state would be slow."""
+        for saved, results in self._watched if self._watch.used() else ():
+            for action, result in enumerate(results):
+                if any(_result_of(move) != result for move in self._repeats(saved, action)):
+                    raise ValueError(self.chance_at(saved.view, action))
+        self._watch, self._watched = Watch(), []
+
+    def _repeats(self, saved: Saved, action: int) -> Iterator[Move]:
+        watch = Watch(saved.snapshot.generators)
+        yield self.move(saved, action)
+        if not (sources := watch.used()):
+            return
         for is_high in (False, True):
             with self._dice.loaded(sources, is_high):
-                repeats.append(self.move(saved, action))
-        n_repeats = max(_FIRST_REPEATS // (self._n_states_that_draw * self.n_actions), 1)
-        repeats += [self.move(saved, action) for _ in range(n_repeats)]
-        if any((name, reward, ending) != (first[0], *first[2:]) for name, _, reward, ending in repeats):
-            raise ValueError(self.chance_at(saved.view, action))
+                move = self.move(saved, action)
+            yield move
+        self._n_moves_that_draw += 1
+        kilobytes = max(self.size_of(saved) // 1000, 1)
+        for _ in range(_FIRST_REPEATS // (self._n_moves_that_draw * kilobytes)):
+            yield self.move(saved, action)
 
     def view(self, saved: Saved) -> int:
         return saved.view

@@ -112,8 +112,9 @@ def cause_of(copied: CopiedEnv, graph: Graph, mismatch: Trial) -> str:
 
     first, second = copied.snapshots.each(usual[0][0]), copied.snapshots.each(unusual[0][0])
     differing = [name for name in first | second if first.get(name) != second.get(name)]
-    hidden = [name for _, name in differing if not copied.is_set_aside((_, name))]
-    clocks = [name for _, name in differing if (_, name) in copied.clocks]
+    hidden = [name[1] for name in differing if not copied.is_set_aside(name)]
+    clocks = [name[1] for name in differing if name in copied.clocks]
+    may_be_time = len(before) != len(shortest) and not all(isinstance(first.get(name), bool) for name in differing)
     what = "reward" if outcome._replace(reward=expected.reward) == expected else "outcome"
     finding = f"the {what} of {copied.describe(view, action)} was not always the same"
     if clocks and not hidden:
@@ -122,7 +123,7 @@ def cause_of(copied: CopiedEnv, graph: Graph, mismatch: Trial) -> str:
             "time, unless you make it part of the state with `key`."
         )
     suspects = f" The attributes that differed are {', '.join(hidden + clocks)}." if hidden else ""
-    or_time = ", or depends on the time" if len(before) != len(shortest) and (clocks or what == "reward") else ""
+    or_time = ", or depends on the time" if may_be_time else ""
     return (
         f"The env has a hidden state{or_time}: {finding}.{suspects} Pass `key`, a function of the env that returns "
         "all that the observation leaves out."

@@ -7,6 +7,7 @@ import importlib
 import weakref
 from collections.abc import Hashable, Mapping
 
+import cloudpickle
 import gymnasium as gym
 import numpy as np
 from gymnasium.envs.registration import EnvSpec
@@ -111,7 +112,7 @@ def _level(env: MiniGridEnv, spec: EnvSpec, seed: int, tally: Tally) -> Level:
 
 
 def pool_of(spec: EnvSpec, seeds: list[int], max_states: int) -> Pool:
-    name: Hashable = (spec.entry_point, repr(spec.kwargs), *seeds, max_states)
+    name: tuple = (spec.entry_point, cloudpickle.dumps(spec.kwargs), *seeds, max_states)
     if (pool := _pools.get(name)) is not None:
         return pool
     with gym.make(spec).unwrapped as env:

@@ -1,5 +1,6 @@
 """A breadth-first search of an env's states, and the graph that it leaves."""
 
+import sys
 from array import array
 from collections import deque
 from collections.abc import Hashable, Iterable, Sequence
@@ -115,7 +116,13 @@ class Tally:
         self._limit = min(max_states, MAX_OUTCOMES // n_actions)
         self._advice = advice
         self._n_states = 0
-        self._bar = tqdm(desc=f"Tabulating {name}", unit=" states", delay=_QUIET_SECONDS, mininterval=0.5, leave=False)
+        self._bar = tqdm(
+            desc=f"Tabulating {name}",
+            unit=" states",
+            delay=_QUIET_SECONDS,
+            mininterval=0.2 if sys.stderr and sys.stderr.isatty() else _QUIET_SECONDS,
+            leave=False,
+        )
 
     def add(self, n_states: int) -> None:
         self._n_states += n_states

@@ -164,6 +164,23 @@ def test_the_mined_words_are_the_gaits_and_save_regret():
     assert sum(env.regrets) < sum(without.regrets) / 3
 
 
+@pytest.mark.parametrize("family", ["DoorKey-6x6", "RedBlueDoors-6x6"])
+def test_where_misses_stay_put_words_put_nothing_off(family):
+    def regrets(cls):
+        env = gym.make("Compose/MiniGrid-v0", env_id=f"MiniGrid-{family}-v0", obs_type="index")
+        env.unwrapped.state_masks = freeze(np.ones((env.observation_space.n, 7), bool))  # to share Hanoi's loop
+        return trained(cls, env, 10_000)[1].regrets
+
+    assert regrets(MacroPlanner) == regrets(PrioritizedSweeping) and len(regrets(MacroPlanner)) > 100
+
+
+@pytest.mark.parametrize("gamma", [0.999, 1])
+def test_a_known_way_to_fail_does_not_end_the_search_for_success(gamma):
+    env = gym.make("Compose/Office-v0", tasks=["patrol"], step_reward=-1, success_reward=0)
+    model, _ = trained(PrioritizedSweeping, env, 10_000, gamma=gamma)
+    assert model.test(1).success.all()
+
+
 def test_landmarks_hold_true_distances_and_save_backups():
     def lifetime(**params):
         env = gym.make("Compose/GoalGrid-v0", layout="rooms:21x21:0", max_episode_steps=5000)

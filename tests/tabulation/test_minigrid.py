@@ -12,7 +12,7 @@ from minigrid.core.world_object import Ball
 from minigrid.envs import EmptyEnv
 from stable_baselines3 import PPO
 
-from baselines import MacroPlanner, QLearning, TableVecEnv
+from baselines import PrioritizedSweeping, QLearning, TableVecEnv
 from compose_envs import evaluate, optimal_policy, options, solve, success_rate
 from compose_envs.tabulation import level_cache, minigrid_pool
 from compose_envs.wrappers import CompositeTask, MacroActions, OptionActions, RecordRegret
@@ -155,7 +155,7 @@ def test_regret_counts_to_minigrids_time_limit():
 
 def test_a_compiled_planner_becomes_optimal():
     env = make(levels=3, obs_type="index")
-    model = MacroPlanner("TablePolicy", env, optimism=0, seed=0).learn(20_000)
+    model = PrioritizedSweeping("TablePolicy", env, optimism=0, seed=0).learn(20_000)
     assert model.loop == "compiled" and evaluate(env, model) == pytest.approx(solve(env).start_value)
 
 

@@ -65,10 +65,10 @@ arms:
     tuned: classic-v1.hmac-plus
     search: {<<: *values, replays: {choices: [1, 2, 4]}}
   random: {algo: random}
-  default-prioritized-sweeping: {algo: prioritized-sweeping, settings: *shared_moves, note: is not tuned}
-  default-cq-planner: {algo: cq-planner, note: is not tuned}
-  default-macro-planner: {algo: macro-planner, settings: *shared_moves, note: is not tuned}
-  default-landmark-planner: {algo: landmark-planner, settings: *shared_moves, note: is not tuned}
+  prioritized-sweeping-default: {algo: prioritized-sweeping, settings: *shared_moves, note: is not tuned}
+  cq-planner-default: {algo: cq-planner, note: is not tuned}
+  macro-planner-default: {algo: macro-planner, settings: *shared_moves, note: is not tuned}
+  landmark-planner-default: {algo: landmark-planner, settings: *shared_moves, note: is not tuned}
 metrics:
   [geometric_regret, regret/door-key, regret/multi-room, regret/key-corridor, regret/lava, regret/taxi, regret/office, regret/craft]
 figures:

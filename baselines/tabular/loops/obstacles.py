@@ -59,10 +59,8 @@ def _is_unknown_wrapper(wrapper: gym.Wrapper) -> bool:
     return type(wrapper) not in (RecordRegret, OrderEnforcing, PassiveEnvChecker)
 
 
-def _env_obstacle(env: gym.Env) -> str | None:
+def _env_obstacle(env: TabularEnv) -> str | None:
     name = type(env).__name__
-    if not isinstance(env, TabularEnv):
-        return f"{name} is not a TabularEnv"
     ours = TabulatedEnv if isinstance(env, TabulatedEnv) else TabularEnv
     for member in (*_STEPPING_METHODS, *_STEPPING_ATTRIBUTES):
         is_patched = member in _STEPPING_METHODS and member in vars(env)
@@ -83,9 +81,9 @@ def obstacle(vec_env: VecEnv) -> str | None:
     if type(vec_env) is not DummyVecEnv:
         return f"{type(vec_env).__name__} is not a plain DummyVecEnv"
     env = vec_env.envs[0]
-    if reason := _env_obstacle(env.unwrapped):
-        return reason
+    if not isinstance(env.unwrapped, TabularEnv):
+        return f"{type(env.unwrapped).__name__} is not a TabularEnv"
     for wrapper in wrappers_of(env):
         if _is_unknown_wrapper(wrapper):
             return f"the wrapper {type(wrapper).__name__} has to be stepped"
-    return None
+    return _env_obstacle(env.unwrapped)

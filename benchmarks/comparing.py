@@ -1,0 +1,44 @@
+"""Timing our code and a peer in turns."""
+
+import statistics
+import sys
+import time
+
+import gymnasium as gym
+import numpy as np
+
+
+def stepping(env, steps=20_000, warm_up=0):
+    env = gym.make(env) if isinstance(env, str) else env
+    env.reset(seed=0)
+    actions = np.random.default_rng(0).integers(env.action_space.n, size=steps).tolist()
+
+    def work():
+        for action in actions:
+            _, _, terminated, truncated, _ = env.step(action)
+            if terminated or truncated:
+                env.reset()
+        return steps
+
+    for _ in range(warm_up // steps):
+        work()
+    return work
+
+
+def rate(work):
+    started = time.perf_counter()
+    return work() / (time.perf_counter() - started)
+
+
+def compare(benchmarks):
+    print("| Benchmark | Ours, a second | Peer | Ratio | Target |\n|---|---|---|---|---|")
+    for name, (target, rounds, make) in benchmarks.items():
+        if sys.argv[1:] and not any(part in name for part in sys.argv[1:]):
+            continue
+        pair = make()
+        # The two take turns, so that a busy machine slows both. The first round warms up, if there are more.
+        rates = [[rate(work) for work in pair] for _ in range(rounds + 1)][-rounds:]
+        ours, peer = np.median(rates, axis=0)
+        ratio = statistics.median(one / other for one, other in rates)
+        goal = f"{target:.3g}" if target else "none"
+        print(f"| {name} | {ours:.3g} | {peer:.3g} | {ratio:.3g} | {goal} |", flush=True)
