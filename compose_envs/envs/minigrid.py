@@ -6,6 +6,7 @@ import gymnasium as gym
 
 from compose_envs import _checks
 from compose_envs.envs.tabulated import TabulatedEnv
+from compose_envs.tabulation.mirror import Mirror
 from compose_envs.tabulation.search import MAX_STATES, Levels, seeds_of
 
 if TYPE_CHECKING:
@@ -39,10 +40,10 @@ class MiniGridEnv(TabulatedEnv):
     - `"one-hot"` is that view as 980 zeros and ones, which suits an `MlpPolicy`. The original shows the same under
       `OneHotPartialObsWrapper`, `ImgObsWrapper` and Gymnasium's `FlattenObservation`.
     - `"index"` is the state's number, for tabular agents.
-    - `"dict"` is the original's own observation, with the direction and the mission. It takes Minigrid's wrappers.
+    - `"dict"` is the original's own observation, with the direction and the mission. Minigrid's observation wrappers
+      take it. They can read `grid`, `agent_pos` and the like, but a step is then as slow as the original's.
 
-    A wrapper can read `grid`, `agent_pos`, `carrying` and the like. A step is then as slow as the original's, since a
-    copy of that has to keep up.
+    `env.unwrapped.original_at(state)` gives Minigrid's own env in any state, for example to name a goal's states.
 
     ## Actions
     Minigrid's: 0 left, 1 right, 2 forward, 3 pick up, 4 drop, 5 toggle and 6 done.
@@ -60,7 +61,7 @@ class MiniGridEnv(TabulatedEnv):
 
     ## Reset options
     `level`, one of `levels`, or `start`, a state. Each holds for one episode or, with `"keep": True`, from now on.
-    As in the original, `reset(seed=n)` starts level n, if that is among `levels`.
+    As in the original, `reset(seed=n)` starts level n, if that is among `levels`. Any other seed draws one of them.
 
     ## What fits
     FITS.
@@ -118,7 +119,13 @@ class MiniGridEnv(TabulatedEnv):
             self.timed_success_reward = functools.partial(minigrid_simulator.success_reward, time_limit=time_limit)
         else:
             raise ValueError(f'{env_id} pays other rewards than Minigrid usually does, so it needs reward="steps".')
-        super().__init__(original, seeds, pool.graph, pool.observer(obs_type, original), time_limit, render_mode, mdp)
+        self._mirror: Mirror = Mirror(original, seeds, pool.graph)
+        observer = pool.observer(obs_type, original)
+        super().__init__(seeds, pool.graph, observer, time_limit, self._mirror, render_mode, mdp)
+
+    def original_at(self, state: int) -> gym.Env:
+        """Return Minigrid's own env, played to a state. The next call moves the same env."""
+        return self._mirror.at(_checks.index("state", state, self.mdp.n_states))
 
     def _draw(self) -> Any:
         original: Any = self.original_at(self.state)

@@ -1,6 +1,5 @@
 """Someone else's env, behind a table that was made by stepping it."""
 
-import copy
 from collections.abc import Callable
 from typing import Any
 
@@ -14,9 +13,9 @@ from compose_envs.mdp.table import TabularMDP, uniform
 from compose_envs.mdp.unwrap import time_limit_of
 from compose_envs.mdp.wrapper_kinds import is_transparent
 from compose_envs.tabulation.any_env import tabulation_of
-from compose_envs.tabulation.copied_env import Key
 from compose_envs.tabulation.mirror import Mirror
 from compose_envs.tabulation.search import MAX_STATES, Graph, Levels, seeds_of
+from compose_envs.tabulation.state_names import Key
 
 
 class TabulatedEnv(TabularEnv):
@@ -32,18 +31,18 @@ class TabulatedEnv(TabularEnv):
 
     def __init__(
         self,
-        original: gym.Env,
         levels: list[int],
         graph: Graph,
         observer: Observer | None,
         time_limit: int | None,
+        mirror: Mirror | None,
         render_mode: str | None,
         mdp: TabularMDP | None = None,
     ) -> None:
         self.levels = levels
         self.own_time_limit = time_limit
         self.elapsed_steps = 0
-        self._mirror = Mirror(original, levels, graph)
+        self._mirror = mirror
         self._given_observer = observer
         self._starts = dict(zip(levels, graph.starts.tolist(), strict=True))
         super().__init__(mdp or graph.table(), render_mode)
@@ -73,22 +72,18 @@ class TabulatedEnv(TabularEnv):
         return self.observation_of(self.state), self.mask_info(self.state)
 
     def step(self, action: int) -> tuple[Any, float, bool, bool, dict[str, Any]]:
+        state = self.state
         observation, reward, terminated, _, info = TabularEnv.step(self, action)
+        if terminated and self.usual_mdp.terminal[state]:
+            raise gym.error.ResetNeeded("The episode has ended, and the table holds no step beyond that. Call reset.")
         self.elapsed_steps = steps = self.elapsed_steps + 1
         if terminated and self.timed_success_reward and info["is_success"]:
             reward = self.timed_success_reward(steps)
         truncated = self.own_time_limit is not None and steps >= self.own_time_limit
         return observation, reward, terminated, truncated, info
 
-    def original_at(self, state: int) -> gym.Env:
-        """Return a copy of the original env, played to a state. The next call moves the same copy."""
-        return self._mirror.at(_checks.index("state", state, self.mdp.n_states))
-
     def _draw(self) -> Any:
-        return self.original_at(self.state).render()
-
-    def close(self) -> None:
-        self._mirror.env.close()
+        return self._mirror and self._mirror.picture_of(self.state)
 
 
 def _checked(env: gym.Env) -> gym.Env:
@@ -131,7 +126,8 @@ def tabulate(
     name = env.spec.id if env.spec else type(env.unwrapped).__name__
     found = tabulation_of(inner, name, seeds, key, max_states, time_limit_of(env))
     observer = found.observer if obs_type == "original" else None
-    tabulated = TabulatedEnv(copy.deepcopy(inner), seeds, found.graph, observer, found.time_limit, env.render_mode)
+    mirror = Mirror(inner, seeds, found.graph) if env.render_mode else None
+    tabulated = TabulatedEnv(seeds, found.graph, observer, found.time_limit, mirror, env.render_mode)
     tabulated.state_masks = found.masks
     tabulated.metadata = env.metadata | {"render_modes": [env.render_mode] if env.render_mode else []}
     return tabulated

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
+from gymnasium import spaces
 
 from compose_envs.wrappers.actor import Model
 
@@ -16,9 +17,11 @@ class Decision(NamedTuple):
     memory: Any = None  # the model's state afterwards
 
 
-def _stacked(observations: list[Any]) -> object:
+def _stacked(observations: list[Any], space: object) -> object:
     if isinstance(observations[0], dict):
         return {key: np.array([one[key] for one in observations]) for key in observations[0]}
+    if isinstance(space, spaces.Tuple):
+        return tuple(map(np.array, zip(*observations, strict=True)))
     return np.array(observations)
 
 
@@ -35,7 +38,7 @@ class Respondent:
             raise ValueError("deterministic=False needs an actor-critic without a memory, such as PPO or A2C.")
 
     def _batch(self, observations: list[object]) -> object:
-        batch = _stacked(observations)
+        batch = _stacked(observations, getattr(self.model, "observation_space", None))
         return batch if self._normalizer is None else self._normalizer.normalize_obs(batch)
 
     def decide(

@@ -36,8 +36,8 @@ class OptimalPolicy:
         """Act on one observation or a batch."""
         space = self.observation_space
         part, part_space = observation, space
-        while isinstance(part_space, gym.spaces.Dict):
-            key = next(iter(part_space))
+        while isinstance(part_space, gym.spaces.Dict | gym.spaces.Tuple):
+            key: Any = next(iter(part_space)) if isinstance(part_space, gym.spaces.Dict) else 0
             part, part_space = part[key], part_space[key]
         if np.ndim(part) == len(part_space.shape or ()):
             return np.array(self(observation)), None

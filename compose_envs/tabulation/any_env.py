@@ -8,17 +8,19 @@ import gymnasium as gym
 import numpy as np
 
 from compose_envs.mdp.table import CONTINUES, FAILURE, SUCCESS
-from compose_envs.tabulation.copied_env import CopiedEnv, Key
+from compose_envs.tabulation.copied_env import CopiedEnv
 from compose_envs.tabulation.hidden_state import cause_of, find_hidden_state
-from compose_envs.tabulation.search import Graph, Tally, explore
-from compose_envs.tabulation.trials import Trials, first_mismatch
+from compose_envs.tabulation.late_visits import find_dependence_on_time
+from compose_envs.tabulation.search import FORBIDDEN, Graph, Tally, explore
+from compose_envs.tabulation.state_names import Key
+from compose_envs.tabulation.trials import Trial, Trials, first_mismatch
 from compose_envs.tabulation.views import AnyStored
 
 _LONGEST_EPISODE = 100_000  # that is played, in search of a time limit
-_LONGEST_WAIT = 2000  # before a rare move
+_LONGEST_WAIT = 5000  # before a move is tested
 _STEPS_ON_EACH_LEVEL = 50
 _STROLLING_STEPS = 5000
-_ADVICE = "Raise max_states, or take fewer levels. If the observation or the key has the time in it, leave that out."
+_ADVICE = "Raise max_states, or take fewer levels. A counter in the observation or the key multiplies the states."
 
 
 class Tabulation(NamedTuple):
@@ -28,30 +30,37 @@ class Tabulation(NamedTuple):
     time_limit: int | None
 
 
-def _check(copied: CopiedEnv, graph: Graph, tally: Tally, outer_limit: int | None) -> None:
-    """Raise a `ValueError` with the cause, if the env can be made to depart from the graph."""
-    copied.refuse_chance()
+def _first_mismatch(copied: CopiedEnv, graph: Graph, tally: Tally, outer_limit: int | None) -> Trial | None:
+    """Return an episode in which the env departs from the graph, if it can be made to. The quick checks come first."""
     trials = Trials(graph)
-    may_keep_time = copied.clocks or copied.has_hidden_differences
+    may_keep_time = bool(copied.clocks) or copied.has_hidden_differences
     longest = min(outer_limit or _LONGEST_EPISODE, _LONGEST_EPISODE if may_keep_time else _LONGEST_WAIT)
-    mismatch = first_mismatch(copied, graph, trials.lasting(0, longest))
+    if mismatch := first_mismatch(copied, graph, trials.lasting(0, longest)):
+        return mismatch
     wait = min(longest, copied.time_limit.limit or longest, _LONGEST_WAIT)
     on_each_level = (trials.lasting(level, _STEPS_ON_EACH_LEVEL) for level in range(len(graph.starts)))
-    arrivals = trials.late_arrivals([0, min(wait, 5), wait // 2, wait * 9 // 10])
-    for trial in itertools.chain(on_each_level, arrivals, trials.strolls(_STROLLING_STEPS)):
-        mismatch = mismatch or first_mismatch(copied, graph, trial._replace(actions=trial.actions[:outer_limit]))
-    if not mismatch and copied.has_hidden_differences:
-        mismatch = find_hidden_state(copied, graph, tally)
+    for trial in itertools.chain(on_each_level, trials.late_arrivals([0, wait // 2]), trials.strolls(_STROLLING_STEPS)):
+        if mismatch := first_mismatch(copied, graph, trial):
+            return mismatch
+    has_more_variants = False
+    if copied.has_hidden_differences:
+        mismatch, has_more_variants = find_hidden_state(copied, graph, tally)
         copied.refuse_chance()
-    if mismatch:
-        raise ValueError(cause_of(copied, graph, mismatch))
+    if not mismatch and (copied.clocks or has_more_variants):
+        return find_dependence_on_time(copied, graph, wait, tally)
+    return mismatch
 
 
 def _with_best_endings_as_successes(graph: Graph) -> Graph:
-    stays = (graph.next_state == np.arange(graph.n_states)[:, None]) & (graph.ending != CONTINUES)
-    ends = (graph.ending != CONTINUES) & ~stays.all(axis=1, keepdims=True)
+    ends = (graph.ending != CONTINUES) & graph.is_live[:, None]
     pays_most = graph.reward == graph.reward[ends].max(initial=-np.inf)
     return graph._replace(ending=np.where(ends, np.where(pays_most, SUCCESS, FAILURE), graph.ending))
+
+
+def _with_a_price_on_forbidden_moves(graph: Graph) -> Graph:
+    """They cost more than any other move, so no optimal policy takes one."""
+    is_forbidden = graph.reward == FORBIDDEN
+    return graph._replace(reward=np.where(is_forbidden, graph.reward[~is_forbidden].min(initial=0) - 1, graph.reward))
 
 
 def _observer_and_masks(copied: CopiedEnv, graph: Graph) -> tuple[AnyStored, np.ndarray | None]:
@@ -59,7 +68,7 @@ def _observer_and_masks(copied: CopiedEnv, graph: Graph) -> tuple[AnyStored, np.
     if not copied.has_masks:
         return observer, None
     masks = observer.parts[1].many(np.arange(graph.n_states)).astype(bool)
-    return observer.parts[0], masks | ~masks.any(axis=1, keepdims=True)
+    return observer.parts[0], masks
 
 
 def _observed_numbers(observer: AnyStored, n_states: int, max_states: int) -> np.ndarray | None:
@@ -79,11 +88,14 @@ def tabulation_of(
 
     :param outer_limit: the time limit of the wrappers that have been taken off the env.
     """
-    copied = CopiedEnv(env, seeds, key)
+    copied = CopiedEnv(env, seeds, key, outer_limit)
     with copied.snapshots.on_copies(), contextlib.closing(Tally(name, max_states, copied.n_actions, _ADVICE)) as tally:
         copied.look_around()
         graph = explore(copied, [copied.start(level) for level in range(len(seeds))], tally)
-        _check(copied, graph, tally, outer_limit)
+        copied.refuse_chance()
+        if mismatch := _first_mismatch(copied, graph, tally, outer_limit):
+            raise ValueError(cause_of(copied, graph, mismatch))
+    graph = _with_a_price_on_forbidden_moves(graph)
     if not copied.reports_success:
         graph = _with_best_endings_as_successes(graph)
     time_limit = min(filter(None, [outer_limit, copied.time_limit.limit]), default=None)

@@ -13,6 +13,8 @@ import numpy as np
 
 GENERATORS = (np.random.Generator, np.random.RandomState, random.Random)
 _DRAWS = 100_000  # the least and the greatest of these stand for the rarest outcomes
+_POSITIONS = 3  # each of a step's first draws gets its turn to be the least, and the greatest
+N_LOADINGS = 2 * _POSITIONS
 
 
 def _state_of(source: Any) -> object:
@@ -32,15 +34,22 @@ def _set_state(source: Any, state: Any) -> None:
 
 def _states_before_extreme_draws(source: Any) -> list[object]:
     first = _state_of(source)
-    draws = [source.random() for _ in range(_DRAWS)]
+    draws = np.array([source.random() for _ in range(_DRAWS)])[_POSITIONS:]
     states = []
-    for position in (np.argmin(draws), np.argmax(draws)):
+    for extreme in (draws.argmin(), draws.argmax()):
         _set_state(source, first)
-        for _ in range(position):
+        for _ in range(extreme):
             source.random()
-        states.append(_state_of(source))
+        for _ in range(_POSITIONS):
+            source.random()
+            states.append(_state_of(source))
     _set_state(source, first)
     return states
+
+
+def marks_of(sources: Iterable[object]) -> bytes:
+    """Return bytes that change whenever one of the generators draws."""
+    return pickle.dumps(list(map(_state_of, sources)))
 
 
 class Watch:
@@ -53,10 +62,10 @@ class Watch:
     def add(self, generators: Iterable[object]) -> None:
         for source in generators:
             if source not in self._marks:
-                self._marks[source] = pickle.dumps(_state_of(source))
+                self._marks[source] = marks_of([source])
 
     def used(self) -> list[Any]:
-        return [source for source, mark in self._marks.items() if pickle.dumps(_state_of(source)) != mark]
+        return [source for source, mark in self._marks.items() if marks_of([source]) != mark]
 
 
 class Dice:
@@ -66,15 +75,15 @@ class Dice:
         self._extremes: dict[object, list[object]] = {}  # for each kind of generator
 
     @contextlib.contextmanager
-    def loaded(self, sources: list[Any], is_high: bool) -> Iterator[None]:
-        """Within the block, the first number of each generator is nearly 0, or nearly 1."""
+    def loaded(self, sources: list[Any], loading: int) -> Iterator[None]:
+        """Within the block, one of the first numbers of each generator is nearly 0, or nearly 1."""
         states = list(map(_state_of, sources))
         try:
             for source in sources:
                 kind = type(source.bit_generator) if isinstance(source, np.random.Generator) else source
                 if kind not in self._extremes:
                     self._extremes[kind] = _states_before_extreme_draws(source)
-                _set_state(source, self._extremes[kind][is_high])
+                _set_state(source, self._extremes[kind][loading])
             yield
         finally:
             for source, state in zip(sources, states, strict=True):

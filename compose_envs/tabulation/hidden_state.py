@@ -40,6 +40,7 @@ class _Variants:
         self._seen: set[Hashable] = set()
         self._n_values: Counter[Hashable] = Counter()
         self._order = itertools.count()
+        self.has_dropped_some = False
         self.waiting: list[tuple[int, int, int, Saved, Path]] = []
 
     def _rank(self, state: int, attribute: Hashable, value: object) -> int | None:
@@ -63,10 +64,14 @@ class _Variants:
         room = min(self._capacity, MAX_BYTES // (2 * copied.size_of(saved)))
         if len(self.waiting) > 2 * room:
             self.waiting = heapq.nsmallest(room, self.waiting)
+            self.has_dropped_some = True
 
 
-def find_hidden_state(copied: CopiedEnv, graph: Graph, tally: Tally) -> Trial | None:
-    """Step the variants of each state. Return an episode whose last step the table gets wrong, if one turns up."""
+def find_hidden_state(copied: CopiedEnv, graph: Graph, tally: Tally) -> tuple[Trial | None, bool]:
+    """Step the variants of each state.
+
+    Return an episode whose last step the table gets wrong, if one turns up, and whether there are more variants.
+    """
     n_states = graph.n_states
     n_visits = min(_MOST_VISITS_TO_A_STATE * n_states, _FEWEST_VISITS + _VISITS_TO_A_STATE * n_states)
     variants = _Variants(copied, n_visits)
@@ -78,11 +83,11 @@ def find_hidden_state(copied: CopiedEnv, graph: Graph, tally: Tally) -> Trial | 
         *_, state, saved, path = heapq.heappop(variants.waiting)
         for action, (_, after, reward, ending) in enumerate(copied.moves(saved)):
             if Outcome(after.view, reward, ending) != outcome_in(graph, state, action):
-                return _trial_of((path, action))
+                return _trial_of((path, action)), True
             if ending == CONTINUES and after.time is not None:
                 variants.add(graph.next_state.item(state, action), after, (path, action))
         tally.show_check()
-    return None
+    return None, bool(variants.waiting) or variants.has_dropped_some
 
 
 def _replay(copied: CopiedEnv, trial: Trial) -> tuple[Snapshot, Outcome]:
@@ -108,7 +113,7 @@ def cause_of(copied: CopiedEnv, graph: Graph, mismatch: Trial) -> str:
     unusual = [_replay(copied, mismatch) for _ in range(_REPLAYS)]
     outcome = unusual[0][1]
     if {one[1] for one in usual} != {expected} or {one[1] for one in unusual} != {outcome} or outcome == expected:
-        return f"{copied.chance_at(view, action)} A state outside the env's attributes has the same effect."
+        return f"{copied.chance_at(view, action)} A state that outlives reset, or cannot be copied, looks like chance."
 
     first, second = copied.snapshots.each(usual[0][0]), copied.snapshots.each(unusual[0][0])
     differing = [name for name in first | second if first.get(name) != second.get(name)]

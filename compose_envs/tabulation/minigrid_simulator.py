@@ -3,7 +3,7 @@
 import itertools
 import operator
 from collections.abc import Hashable
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, SupportsFloat
 
 import numpy as np
 from minigrid.core.grid import Grid
@@ -51,6 +51,10 @@ def success_reward(steps: Any, time_limit: int) -> Any:
     return 1 - 0.9 * (steps / time_limit)
 
 
+def _ending(reward: SupportsFloat, terminated: bool, info: dict[str, object]) -> int:
+    return ending_of(terminated, bool(info.get("is_success", float(reward) > 0)))
+
+
 def _objects_on(grid: Grid, carried: WorldObj | None) -> list[WorldObj]:
     objects = [cell for cell in [*grid.grid, carried] if cell is not None and type(cell) is not Wall]
     for thing in objects:  # which grows as it is read
@@ -77,6 +81,8 @@ class _Simulator:
         self.views = Views(env.observation_space["image"])  # type: ignore[index]
         self.directions: list[int] = []
         self.has_usual_rewards = True
+        self._pays_on_the_way = False
+        self._has_unclear_ending = False
         self._gen_obs = env.gen_obs
         env.reset(seed=seed)
         objects = _objects_on(env.grid, env.carrying)
@@ -136,18 +142,29 @@ class _Simulator:
         env.gen_obs = dict  # type: ignore[method-assign]
         for action in range(self.n_actions):
             self._restore(state)
-            _, reward, terminated, _, _ = env.step(action)
+            _, reward, terminated, _, info = env.step(action)
             after = self.save()
             if not (reward or terminated):
                 moves.append((after, after, 0.0, CONTINUES))
                 continue
-            ending = ending_of(terminated, float(reward) > 0)
-            self.has_usual_rewards &= reward == (success_reward(1, env.max_steps) if ending == SUCCESS else 0)
+            ending = _ending(reward, terminated, info)
+            if reward != (success_reward(1, env.max_steps) if ending == SUCCESS else 0):
+                self._note_unusual_reward(terminated, info)
             moves.append((after, after, float(ending == SUCCESS), ending))
         env.gen_obs = self._gen_obs  # type: ignore[method-assign]
         if env.np_random.bit_generator.state != self._generator:
             raise ValueError(f"{type(env).__name__} moves by chance, so it cannot be tabulated.")
         return moves
+
+    def _note_unusual_reward(self, terminated: bool, info: dict[str, object]) -> None:
+        self.has_usual_rewards = False
+        self._pays_on_the_way |= not terminated
+        self._has_unclear_ending |= terminated and "is_success" not in info
+        if self._pays_on_the_way and self._has_unclear_ending:
+            raise ValueError(
+                f"{type(self.env).__name__} has rewards of its own, so a positive one may not mean a success. Let its "
+                'last step return info["is_success"].'
+            )
 
     def view(self, state: State) -> int:
         agent, contents, memory = state[:3], self._layouts[state[3]].contents, self._view_memory
@@ -157,6 +174,9 @@ class _Simulator:
         self._restore(state)
         return memory.look(agent, contents) if memory else self.views.number(self.env.gen_obs()["image"])
 
+    def has_time_left(self, state: State) -> bool:
+        return True  # the table serves any time limit
+
     def size_of(self, state: State) -> int:
         return 0  # the states that wait share their layouts
 
@@ -164,8 +184,8 @@ class _Simulator:
         return self.views.number(self.env.reset(seed=self.seed)[0]["image"])
 
     def play(self, action: int) -> tuple[Outcome, bool]:
-        observation, reward, terminated, truncated, _ = self.env.step(action)
-        ending = ending_of(terminated, float(reward) > 0)
+        observation, reward, terminated, truncated, info = self.env.step(action)
+        ending = _ending(reward, terminated, info)
         return Outcome(self.views.number(observation["image"]), float(ending == SUCCESS), ending), truncated
 
 
@@ -186,4 +206,5 @@ def tabulate_level(env: MiniGridEnv, seed: int, tally: Tally) -> Level:
             )
     images = simulator.views.observer(graph.view_of).views
     directions = np.array(simulator.directions, np.int8)
+    directions = np.append(directions, directions[graph.way_in[len(directions) :] // simulator.n_actions])  # of twins
     return Level(graph, images, directions, mission, time_limit, simulator.has_usual_rewards)

@@ -1,14 +1,18 @@
-"""A copy of a tabulated env's original, for what no table holds, such as a picture."""
+"""A tabulated env's original, played to any state. It gives what no table holds, such as a picture."""
+
+from typing import Any
 
 import gymnasium as gym
 import numpy as np
 
 from compose_envs.mdp.table import CONTINUES
+from compose_envs.mdp.unwrap import wrappers_of
 from compose_envs.tabulation.search import Graph
+from compose_envs.tabulation.snapshots import Snapshots
 
 
 class Mirror:
-    """Plays the original to any state: by one step if that is enough, and otherwise from the start of a level."""
+    """Gets to a state by one step if that is enough, and otherwise from the start of a level."""
 
     def __init__(self, env: gym.Env, seeds: list[int], graph: Graph) -> None:
         self.env = env
@@ -16,6 +20,7 @@ class Mirror:
         self._graph = graph
         self._state: int | None = None
         self._can_go_on = False
+        self._snapshots: Snapshots | None = None
 
     def _play(self, action: int) -> None:
         _, _, terminated, truncated, _ = self.env.step(action)
@@ -29,6 +34,7 @@ class Mirror:
         return next(iter([*goes_on.tolist(), *actions.tolist()]), None)
 
     def at(self, state: int) -> gym.Env:
+        """Move the env itself to the state, and return it."""
         if state == self._state:
             return self.env
         action, self._state = self._action_to(state), None  # so that an interruption leaves no wrong state
@@ -42,3 +48,12 @@ class Mirror:
                 self._play(action)
         self._state = state
         return self.env
+
+    def picture_of(self, state: int) -> Any:
+        """Render a state, and leave the env as it was. A `deepcopy` would not do: its closures keep the original."""
+        self._snapshots = self._snapshots or Snapshots([*wrappers_of(self.env), self.env.unwrapped])
+        with self._snapshots.on_copies():
+            return self.at(state).render()
+
+    def __getstate__(self) -> dict[str, object]:
+        return vars(self) | {"_state": None, "_snapshots": None}

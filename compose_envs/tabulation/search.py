@@ -15,6 +15,7 @@ from compose_envs.mdp.table import CONTINUES, FAILURE, MAX_OUTCOMES, SUCCESS, Ta
 MAX_STATES = 1_000_000
 MAX_BYTES = 1_000_000_000  # of the states that wait to be stepped, and again of the observations
 NO_WAY = -1
+FORBIDDEN = -np.inf  # the reward of a masked action that the env cannot take, until the table is finished
 _QUIET_SECONDS = 2.0
 
 Saved = TypeVar("Saved")
@@ -28,6 +29,9 @@ class Simulator(Protocol[Saved]):
 
     def moves(self, saved: Saved) -> Sequence[tuple[Hashable, Saved, float, int]]:
         """Return what each action leads to: the next state's name, that state, the reward and the ending."""
+
+    def has_time_left(self, saved: Saved) -> bool:
+        """Say whether the episode may go on, as far as its time limit goes."""
 
     def view(self, saved: Saved) -> int:
         """Return the number of the state's observation."""
@@ -49,6 +53,17 @@ class Graph(NamedTuple):
     @property
     def n_states(self) -> int:
         return len(self.next_state)
+
+    @property
+    def is_live(self) -> np.ndarray:
+        """Whether an episode can act in each state. In the others, every action stays put and ends it."""
+        stays = self.next_state == np.arange(self.n_states)[:, None]
+        return ~(stays & (self.ending != CONTINUES)).all(axis=1)
+
+    @property
+    def goes_on(self) -> np.ndarray:
+        """Whether each action can be taken, and does not end the episode."""
+        return (self.ending == CONTINUES) & (self.reward != FORBIDDEN)
 
     def path_to(self, state: int) -> tuple[int, list[int]]:
         """Return the position of a level, and the actions that lead from its start to the state."""
@@ -162,13 +177,13 @@ class _Search(Generic[Saved]):
         self.waiting: deque[tuple[int, Saved]] = deque()
 
     def enter(self, name: Hashable, saved: Saved, move: int, ending: int) -> int:
-        """Return the state's number. It is stepped later, unless only endings lead to it."""
+        """Return the state's number. It is stepped later, unless the episode is over whenever it gets there."""
         state = self.numbers.setdefault(name, len(self.numbers))
         if state == len(self.goes_on):
             self.goes_on.append(False)
             self.view_of.append(self.simulator.view(saved))
             self.way_in.append(move)
-        if ending == CONTINUES and not self.goes_on[state]:
+        if ending == CONTINUES and not self.goes_on[state] and self.simulator.has_time_left(saved):
             self.goes_on[state] = True
             self.way_in[state] = move
             self.waiting.append((state, saved))
@@ -202,7 +217,18 @@ def explore(simulator: Simulator[Saved], starts: list[tuple[Hashable, Saved]], t
     graph.ending[stepped] = np.reshape(endings, (-1, n_actions))
     graph.view_of[:] = search.view_of
     graph.way_in[:] = search.way_in
-    return graph
+    return _with_twins(graph, np.array(stepped)[~graph.is_live[stepped]])
+
+
+def _with_twins(graph: Graph, states: np.ndarray) -> Graph:
+    """Let each of these states end in a twin. All their actions end the episode in place, as if they were terminal."""
+    n_actions = graph.next_state.shape[1]
+    twins = _without_moves(len(states), n_actions, graph.starts[:0])
+    twins.view_of[:] = graph.view_of[states]
+    joined = side_by_side([graph, twins])
+    joined.next_state[states] = np.arange(graph.n_states, joined.n_states)[:, None]
+    joined.way_in[graph.n_states :] = states * n_actions
+    return joined
 
 
 def ending_of(terminated: bool, is_success: bool) -> int:

@@ -8,12 +8,13 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import gymnasium as gym
+import numpy as np
 from gymnasium.envs.registration import EnvSpec
 
 from compose_envs.mdp.table import TabularMDP
 from compose_envs.tabulation.chance import GENERATORS
 
-_PLAIN = {bool, int, float, str, bytes, type(None)}
+_PLAIN = {bool, int, float, str, bytes, type(None), np.bool_, np.int32, np.int64, np.float32, np.float64}
 _UNCHANGING = (type, types.FunctionType, types.ModuleType, gym.Space, EnvSpec, TabularMDP)
 
 Attributes = list[dict[str, Any]]  # of each owner
@@ -70,12 +71,14 @@ class Snapshots:
         self._shared_types = (*_UNCHANGING, *GENERATORS, *shared_types)
         self._shared: dict[int, object] = {id(owner): owner for owner in owners}
         self._generators: dict[int, object] = {}  # those that have been met since the last snapshot
+        self._copies: Attributes = []
         self._last_pickled = b""
         self._unused: Attributes | None = None  # the objects that `_last_pickled` was made of, while they are unchanged
 
     def share(self, thing: object) -> bool:
         """Say whether all snapshots share the thing. If so, keep it."""
-        if id(thing) not in self._shared and not isinstance(thing, self._shared_types):
+        is_shared = id(thing) in self._shared or isinstance(thing, self._shared_types)
+        if not (is_shared or type(thing).__module__.startswith("pygame")):  # what a render has left cannot be copied
             return False
         self._shared[id(thing)] = thing
         if isinstance(thing, GENERATORS):
@@ -130,12 +133,21 @@ class Snapshots:
 
     @contextlib.contextmanager
     def on_copies(self) -> Iterator[None]:
-        """Let the owners work on copies of their attributes, and give them their own back afterwards."""
-        originals = [dict(vars(owner)) for owner in self._owners]
+        """Let the owners work on copies of their attributes, and give them their own back afterwards.
+
+        The next block goes on with the same copies.
+        """
+        originals = self._swap(self._copies)
         try:
-            self.restore(self.take())
+            if not self._copies:
+                self.restore(self.take())
             yield
         finally:
-            for owner, attributes in zip(self._owners, originals, strict=True):
-                vars(owner).clear()
-                vars(owner).update(attributes)
+            self._copies = self._swap(originals)
+
+    def _swap(self, given: Attributes) -> Attributes:
+        before = [dict(vars(owner)) for owner in self._owners]
+        for owner, attributes in zip(self._owners, given, strict=False):
+            vars(owner).clear()
+            vars(owner).update(attributes)
+        return before

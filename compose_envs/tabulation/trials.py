@@ -9,7 +9,7 @@ from scipy import sparse
 from scipy.sparse import csgraph
 
 from compose_envs.mdp.table import CONTINUES
-from compose_envs.tabulation.search import Graph
+from compose_envs.tabulation.search import FORBIDDEN, Graph
 
 _MOST_KINDS = 8  # of move, by reward and ending
 _LONGEST_STROLL = 50
@@ -44,10 +44,14 @@ def first_mismatch(original: Original, graph: Graph, trial: Trial) -> Trial | No
     state = graph.starts.item(trial.level)
     if original.begin(trial.level) != graph.view_of[state]:
         return Trial(trial.level, [])
-    for time, action in enumerate(trial.actions, 1):
+    played = []
+    for action in trial.actions:
+        if graph.reward[state, action] == FORBIDDEN:
+            continue
+        played.append(action)
         outcome, is_truncated = original.play(action)
         if outcome != outcome_in(graph, state, action):
-            return Trial(trial.level, trial.actions[:time])
+            return Trial(trial.level, played)
         if is_truncated or outcome.ending != CONTINUES:
             break
         state = graph.next_state.item(state, action)
@@ -61,10 +65,9 @@ class Trials:
         self._graph = graph
         self._random = random.Random(0)
         self._n_actions = graph.next_state.shape[1]
-        self._goes_on = graph.ending == CONTINUES
-        self._can_go_on = self._goes_on.any(axis=1)
-        self._is_live = np.zeros(graph.n_states, bool)
-        self._is_live[graph.next_state[self._goes_on]] = self._is_live[graph.starts] = True
+        self._goes_on = graph.goes_on
+        self._can_go_on = np.asarray(self._goes_on.any(axis=1))
+        self._is_live = graph.is_live
 
     def _wander(self, state: int, steps: int, may_enter: np.ndarray) -> tuple[int, list[int]]:
         """Return the last state and the actions of a random walk that does not end the episode."""
@@ -87,7 +90,7 @@ class Trials:
 
     def _one_move_of_each_kind(self) -> list[int]:
         """The rarest kinds come first, since a goal is among them."""
-        moves = np.flatnonzero(np.repeat(self._is_live, self._n_actions))
+        moves = np.flatnonzero(self._is_live[:, None] & (self._graph.reward != FORBIDDEN))
         kinds = self._graph.reward.ravel()[moves] + 1j * self._graph.ending.ravel()[moves]
         _, firsts, counts = np.unique(kinds, return_index=True, return_counts=True)
         return moves[firsts[np.argsort(counts, kind="stable")[:_MOST_KINDS]]].tolist()

@@ -34,6 +34,8 @@ def observation_key(space: gym.Space, observation: Any) -> bytes:
     """Return a digest, since there may be an image for each state."""
     if isinstance(space, gym.spaces.Dict):
         raw = b"".join(observation_key(part, observation[key]) for key, part in space.items())
+    elif isinstance(space, gym.spaces.Tuple):
+        raw = b"".join(observation_key(part, observation[position]) for position, part in enumerate(space))
     else:
         raw = np.asarray(observation, space.dtype).reshape(space.shape or ()).tobytes()
     return hashlib.blake2b(raw, digest_size=16).digest()

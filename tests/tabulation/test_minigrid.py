@@ -219,6 +219,20 @@ def test_a_subclass_may_keep_a_state_of_its_own(monkeypatch):
     assert level_cache.key_of(gym.spec("DarkRoom-v0"), 0) is None
 
 
+@pytest.mark.parametrize("reports_success", [False, True])
+def test_a_subclass_with_rewards_of_its_own_must_say_what_a_success_is(reports_success, monkeypatch):
+    class Shaped(EmptyEnv):
+        def step(self, action):
+            observation, reward, terminated, truncated, _ = super().step(action)
+            return observation, reward - 1, terminated, truncated, {"is_success": reward > 0} if reports_success else {}
+
+    monkeypatch.setitem(gym.registry, "Shaped-v0", gym.envs.registration.EnvSpec("Shaped-v0", Shaped))
+    if reports_success:
+        assert solve(make("Shaped-v0")).start_value == -11
+    with pytest.raises(ValueError, match='needs reward="steps"' if reports_success else "is_success"):
+        make("Shaped-v0", reward="minigrid")
+
+
 @pytest.mark.parametrize(
     ("kwargs", "message"),
     [

@@ -14,7 +14,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from baselines import PrioritizedSweeping, QLearning, TableVecEnv
-from compose_envs import TableVectorEnv, evaluate, optimal_policy, solve, tabulate
+from compose_envs import TableVectorEnv, evaluate, optimal_policy, solve, success_rate, tabulate
 from compose_envs.options import sample_transitions
 from compose_envs.tabulation import search, views
 from compose_envs.wrappers import RecordRegret
@@ -89,6 +89,25 @@ class Timed(Corridor):
         return 1 - self.steps / 1000 if self.x == 29 else 0.0
 
 
+class LateTrap(Corridor):
+    """One move costs more in the last steps of an episode. The time may lie in a list, which is no plain counter."""
+
+    def __init__(self, in_a_list):
+        self.in_a_list = in_a_list
+
+    def reset(self, *, seed=None, options=None):
+        self.log = []
+        return super().reset(seed=seed)
+
+    def step(self, action):
+        self.log += [None] * self.in_a_list
+        self.steps += not self.in_a_list
+        time = self.steps + len(self.log)
+        reward = -9.0 if (self.x, action) == (23, 3) and time > 298 else -1.0
+        self.move(action)
+        return self.x, reward, self.x == 29, time == 300, {}
+
+
 class Tiring(Corridor):
     def move(self, action):
         if self.steps < 3000:
@@ -110,6 +129,8 @@ class Slippery(Corridor):
 DRAWS = [
     lambda env: env.np_random.random(),
     lambda env: 1 - env.np_random.random(),
+    lambda env: env.np_random.random(2)[1],
+    lambda env: env.np_random.random() + (env.x == 27 and env.np_random.integers(50) == 7) * -1,
     lambda env: env.own.random(),
     lambda env: random.random(),
     lambda env: np.random.rand(),
@@ -173,8 +194,9 @@ def test_an_agent_learns_the_same_compiled_and_stepped(agent, puzzle):
     np.testing.assert_array_equal(compiled.q_table, stepped.q_table)
 
 
-def test_vector_envs_step_and_truncate_as_single_ones_do():
-    env = tabulate(Puzzle(), levels=[3])
+def test_vector_envs_step_and_truncate_as_single_ones_do(puzzle):
+    env = copy.deepcopy(puzzle)
+    env.reset(options={"level": 3, "keep": True})
     native, sync = TableVectorEnv(env, 3), gym.vector.SyncVectorEnv([lambda: copy.deepcopy(env)] * 3)
     assert data_equivalence(native.reset(seed=0)[0], sync.reset(seed=0)[0])
     for actions in np.random.default_rng(0).integers(4, size=(130, 3)):
@@ -237,7 +259,8 @@ def test_the_original_is_left_as_it_was():
     original = Puzzle()
     board, _ = original.reset(seed=5)
     before = board.copy()
-    tabulate(original)
+    with pytest.raises(ValueError, match="more than 50 states"):
+        tabulate(original, max_states=50)
     assert original.board is board and (board == before).all() and original.steps == 0
 
 
@@ -268,6 +291,101 @@ def test_a_level_that_the_observation_does_not_show_is_a_hidden_state():
 def test_what_depends_on_the_time_is_refused(env, what):
     with pytest.raises(ValueError, match=f"{what} depends on the time, which it keeps in steps"):
         tabulate(env)
+
+
+@pytest.mark.parametrize("in_a_list", [False, True])
+def test_one_move_that_depends_on_the_time_is_found(in_a_list):
+    with pytest.raises(ValueError, match=r"depends on the time.*action 3 at the observation 23"):
+        tabulate(LateTrap(in_a_list))
+
+
+@pytest.mark.parametrize("has_own_limit", [False, True])
+def test_no_step_is_taken_past_the_time_limit(has_own_limit):
+    class Market(gym.Env):
+        action_space, observation_space = spaces.Discrete(2), spaces.Discrete(5)
+
+        def reset(self, *, seed=None, options=None):
+            self.day = 0
+            return 0, {}
+
+        def step(self, action):
+            self.day += 1
+            return self.day, action * [3, -1, 2, 5][self.day - 1], False, has_own_limit and self.day == 4, {}
+
+    table = tabulate(Market() if has_own_limit else gym.wrappers.TimeLimit(Market(), 4))
+    assert (solve(table).start_value, table.own_time_limit) == (3 + 2 + 5, 4)
+
+
+@pytest.mark.parametrize("raises", [False, True])
+def test_a_masked_action_that_the_env_cannot_take_stays_put_at_a_price(raises):
+    class Strict(gym.Env):
+        action_space, observation_space = spaces.Discrete(2), spaces.Discrete(4)
+
+        def action_masks(self):
+            return [self.x > 0, True]
+
+        def reset(self, *, seed=None, options=None):
+            self.x = 0
+            return 0, {}
+
+        def step(self, action):
+            assert self.action_masks()[action] or not raises
+            self.x += 2 * action - 1
+            return self.x, -1.0, self.x == 3, False, {}
+
+    table = tabulate(Strict())
+    assert table.reset()[1]["action_mask"].tolist() == [0, 1]
+    assert table.step(0)[:3] == (0, -2, False) and solve(table).start_value == -3
+
+
+class Bandit(gym.Env):
+    metadata = {"render_modes": ["ansi"], "render_fps": 1}
+    action_space, observation_space = spaces.Discrete(2), spaces.Tuple([spaces.Discrete(2), spaces.Discrete(3)])
+
+    def __init__(self):
+        self.render_mode = "ansi"
+        self.turn_to = lambda side: setattr(self, "side", side)  # a copy of this would still move the original
+
+    def reset(self, *, seed=None, options=None):
+        self.turn_to(seed % 2)
+        return (self.side, 2), {}
+
+    def step(self, action):
+        return (self.side, 2), 10.0 if action == self.side else -10.0, True, False, {}
+
+    def render(self):
+        return f"side {self.side}"
+
+
+def test_an_ending_may_leave_the_observation_as_it_was():
+    table = tabulate(Bandit(), levels=2)
+    policy = optimal_policy(table)
+    assert (evaluate(table, policy), success_rate(table, policy)) == (10, 1)
+    assert evaluate(table, QLearning("TablePolicy", table, seed=0).learn(300)) == 10
+    table.reset(seed=1)
+    assert table.step(0)[:3] == ((1, 2), -10, True)
+    with pytest.raises(gym.error.ResetNeeded):
+        table.step(0)
+
+
+def test_drawing_leaves_the_original_alone():
+    original = Bandit()
+    original.reset(seed=0)
+    table = tabulate(original, levels=2)
+    for seed in (0, 1):
+        table.reset(seed=seed)
+        assert (table.render(), original.side) == (f"side {seed}", 0)
+
+
+def test_an_env_that_pygame_has_drawn_is_taken():
+    original = gym.make("FrozenLake-v1", is_slippery=False, desc=["SF", "HG"], render_mode="rgb_array")
+    original.reset(seed=0)
+    original.step(2)
+    frame = original.render()
+    table = tabulate(original)
+    table.reset()
+    table.step(2)
+    np.testing.assert_array_equal(table.render(), frame)
 
 
 @pytest.mark.parametrize("draw", DRAWS)
@@ -314,6 +432,7 @@ class Threaded(Corridor):
         (Corridor, {"levels": [-1]}, "A seed in levels"),
         (Corridor, {"levels": 10**12}, "levels must be"),
         (Corridor, {"key": "x"}, "function of the env"),
+        (Corridor, {"key": lambda env: env}, "key must return numbers"),
     ],
 )
 def test_what_cannot_be_a_table_is_refused_with_the_cause(make, arguments, message):
@@ -330,5 +449,5 @@ def test_memory_is_bounded(module, message, monkeypatch):
 
 def test_a_long_search_shows_its_progress(monkeypatch, capsys):
     monkeypatch.setattr(search, "_QUIET_SECONDS", 0)
-    tabulate(Corridor())
-    assert "Tabulating Corridor" in capsys.readouterr().err
+    tabulate(Bandit())
+    assert "Tabulating Bandit" in capsys.readouterr().err

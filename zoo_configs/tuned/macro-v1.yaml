@@ -54,11 +54,11 @@ intra-option:
     settings: {}
 macro-planner:
   algo: macro-planner
-  params: {gamma: 1, curiosity: 0.1, confidence: 1, optimism: null, retry_cost: 1000, second_exit_cost: 100, word_cost: 100,
-    max_length: 7}
+  params: {gamma: 1, curiosity: 0.1, confidence: 0.3, optimism: null, retry_cost: 1000, second_exit_cost: 100, word_cost: 100,
+    max_length: 9}
   tuning:
     metric: geometric_regret
-    best: 1166.903830040549
+    best: 1295.0833409063384
     trials: 40
     seeds: 5
     settings: {}

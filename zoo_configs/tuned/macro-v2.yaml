@@ -27,11 +27,11 @@ hmac-plus:
     settings: {}
 macro-planner:
   algo: macro-planner
-  params: {gamma: 1, curiosity: 0.03, confidence: 0.3, optimism: null, retry_cost: 1000, second_exit_cost: 1000, word_cost: 100,
-    max_length: 9}
+  params: {gamma: 1, curiosity: 0.1, confidence: 2, optimism: null, retry_cost: 10, second_exit_cost: 10, word_cost: 100,
+    max_length: 7}
   tuning:
     metric: geometric_regret
-    best: 8859.513673094916
+    best: 8910.788267573487
     trials: 20
     seeds: 10
     settings: {}
