@@ -30,12 +30,15 @@ HEADLINE = {  # for each suite, the arms that STYLES are for
     "macro-v2": ("macro-planner", "hmac-plus", "hmac"),
     "lifelong-v2": ("landmark-planner", "lovr-plus", "lovr1"),
 }
+GREEN = "#0b6e4f"
 STYLES = {
-    "the paper's idea in a planner": {"color": "#0b6e4f", "marker": "o", "markersize": 8},
+    "the paper's idea in a planner": {"color": GREEN, "marker": "o", "markersize": 8},
     "the paper's method, improved": {"color": "#e09f3e", "marker": "D", "markersize": 5},
     "the paper's method, tuned": {"color": "#9e2a2b", "marker": "x", "markersize": 6},
 }
-LEADING = (*HEADLINE, *PAPER_EXPERIMENTS, "hmac-doom", "lovr2-pixels")  # the other sections follow these, by name
+OTHERS_WORLDS = "classic-v1"
+IDEAS = {"cq-planner": ("subgoals", "o"), "macro-planner": ("macros", "s"), "landmark-planner": ("landmarks", "^")}
+LEADING = (*HEADLINE, OTHERS_WORLDS, *PAPER_EXPERIMENTS, "hmac-doom", "lovr2-pixels")  # the rest follow, by name
 BEFORE_EXPERIMENT = re.compile(r"\n\n(?=## [a-z0-9-]+\n)")  # hand-written headings start with a capital
 
 
@@ -88,30 +91,42 @@ def update_page(path, new_sections):
     path.write_text("\n\n".join([top, *(sections[name] for name in names)]) + "\n", encoding="utf-8")
 
 
-def draw_suite(axes, data, arms):
+def draw_arm(axes, data, arm, label, style, offset=0.0, is_numbered=False):
     problems = list(data.experiment.settings["problems"])
-    for arm, (label, style) in zip(arms, STYLES.items(), strict=True):
-        values, lows, highs = np.transpose([data.mean(arm, f"relative_regret/{name}") for name in problems])
-        axes.errorbar(values, problems, xerr=[values - lows, highs - values], linestyle="", label=label, **style)
-        for row, value in enumerate(values if arm == arms[0] else ()):
-            place = {"xytext": (-3, 6), "textcoords": "offset points", "ha": "right"}
-            axes.annotate(f"{value:.2f}", (value, row), color=style["color"], fontsize=9, **place)
+    values, lows, highs = np.transpose([data.mean(arm, f"relative_regret/{name}") for name in problems])
+    rows = np.arange(len(problems)) + offset
+    axes.errorbar(values, rows, xerr=[values - lows, highs - values], linestyle="", label=label, **style)
+    for row, value in zip(rows, values, strict=True) if is_numbered else ():
+        place = {"xytext": (-5, 4), "textcoords": "offset points", "ha": "right"}
+        axes.annotate(f"{value:.2f}", (value, row), color=style["color"], fontsize=9, **place)
+
+
+def frame_suite(axes, data):
+    problems = list(data.experiment.settings["problems"])
     axes.axvline(1, color="grey", linewidth=1, zorder=0)
-    axes.axvspan(1e-3, 1, color="#0b6e4f", alpha=0.07, linewidth=0)
-    axes.set(
-        title=f"{data.experiment.title}\n({data.experiment.name})", xlim=(0.04, 70), ylim=(len(problems) - 0.5, -0.7)
-    )
+    axes.axvspan(1e-3, 1, color=GREEN, alpha=0.07, linewidth=0)
+    axes.set(title=f"{data.experiment.title}\n({data.experiment.name})", xlim=(0.04, 70))
+    axes.set_yticks(range(len(problems)), problems)
+    axes.set_ylim(len(problems) - 0.5, -0.7)
     axes.set_xlabel(f"regret ÷ that of {data.reference}")
     seed_charts.tidy(axes, True, "x")
 
 
 def draw_headline(found):
-    figure, (row,) = seed_charts.panels(len(HEADLINE), width=3.8, height=3.9)
-    for axes, (name, arms) in zip(row, HEADLINE.items(), strict=True):
-        draw_suite(axes, found[name], arms)
+    figure, grid = seed_charts.panels(2, 2, width=5.2, height=3.9)
+    *ours, others = grid.flat
+    for axes, (name, arms) in zip(ours, HEADLINE.items(), strict=True):
+        for arm, (label, style) in zip(arms, STYLES.items(), strict=True):
+            draw_arm(axes, found[name], arm, label, style, is_numbered=arm == arms[0])
+        frame_suite(axes, found[name])
+    for place, (arm, (idea, marker)) in enumerate(IDEAS.items()):
+        style = {"color": GREEN, "marker": marker, "markersize": 5, "fillstyle": "none" if place else "full"}
+        draw_arm(others, found[OTHERS_WORLDS], arm, f"a planner with {idea}", style, (place - 1) / 4, not place)
+    frame_suite(others, found[OTHERS_WORLDS])
+    others.legend(loc="center right", frameon=False, fontsize=9)
     figure.suptitle("Regret against the best flat planner. Hierarchy pays where a point is in the green.")
-    figure.legend(*row[0].get_legend_handles_labels(), loc="outside lower center", ncols=len(STYLES), frameon=False)
-    figure.savefig(DOCS / "hierarchy.png", dpi=110, metadata={"Software": None})
+    figure.legend(*ours[0].get_legend_handles_labels(), loc="outside lower center", ncols=len(STYLES), frameon=False)
+    figure.savefig(DOCS / "hierarchy.png", dpi=100, metadata={"Software": None})
 
 
 def write_results(folder):
@@ -121,7 +136,7 @@ def write_results(folder):
         pages.setdefault(page_of(name), {})[name] = section(data)
     for path, sections in pages.items():
         update_page(path, sections)
-    if found.keys() >= HEADLINE.keys():
+    if found.keys() >= {*HEADLINE, OTHERS_WORLDS}:
         draw_headline(found)
 
 

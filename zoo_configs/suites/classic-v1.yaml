@@ -6,7 +6,7 @@ summary: >-
   Our agents are tuned for this suite, each with the same budget, on other seeds.
 protocol: fair-suite
 seeds: 30
-minutes_per_run: 0.05
+minutes_per_run: 0.02
 settings:
   problems:
     door-key:
@@ -39,13 +39,13 @@ settings:
       env: {id: Compose/Craft-v0, kwargs: {step_reward: -1, success_reward: 0, layout_seed: "{seed}"}}
       steps: 500000
 arms:
+  cq-planner: {algo: cq-planner, tuned: classic-v1.cq-planner}
   prioritized-sweeping:
     algo: prioritized-sweeping
     tuned: classic-v1.prioritized-sweeping
     settings: &shared_moves
       params_on: {office: {share_moves: true}, craft: {share_moves: true}}
     is_flat_planner: true
-  cq-planner: {algo: cq-planner, tuned: classic-v1.cq-planner}
   macro-planner: {algo: macro-planner, tuned: classic-v1.macro-planner, settings: *shared_moves}
   landmark-planner: {algo: landmark-planner, tuned: classic-v1.landmark-planner, settings: *shared_moves}
   dyna-q:
