@@ -13,8 +13,9 @@ from compose_envs.mdp.table import TabularMDP, uniform
 from compose_envs.mdp.unwrap import time_limit_of
 from compose_envs.mdp.wrapper_kinds import is_transparent
 from compose_envs.tabulation.any_env import tabulation_of
+from compose_envs.tabulation.env_graph import Graph
 from compose_envs.tabulation.mirror import Mirror
-from compose_envs.tabulation.search import MAX_STATES, Graph, Levels, seeds_of
+from compose_envs.tabulation.search import MAX_STATES, Levels, seeds_of
 from compose_envs.tabulation.state_names import Key
 
 

@@ -8,10 +8,13 @@ import gymnasium as gym
 import numpy as np
 
 from compose_envs.mdp.table import CONTINUES, FAILURE, SUCCESS
+from compose_envs.mdp.unwrap import wrappers_of
 from compose_envs.tabulation.copied_env import CopiedEnv
+from compose_envs.tabulation.env_graph import FORBIDDEN, Graph
 from compose_envs.tabulation.hidden_state import cause_of, find_hidden_state
 from compose_envs.tabulation.late_visits import find_dependence_on_time
-from compose_envs.tabulation.search import FORBIDDEN, Graph, Tally, explore
+from compose_envs.tabulation.search import Tally, explore
+from compose_envs.tabulation.snapshots import Snapshots
 from compose_envs.tabulation.state_names import Key
 from compose_envs.tabulation.trials import Trial, Trials, first_mismatch
 from compose_envs.tabulation.views import AnyStored
@@ -30,11 +33,11 @@ class Tabulation(NamedTuple):
     time_limit: int | None
 
 
-def _first_mismatch(copied: CopiedEnv, graph: Graph, tally: Tally, outer_limit: int | None) -> Trial | None:
+def _first_mismatch(copied: CopiedEnv, graph: Graph, tally: Tally) -> Trial | None:
     """Return an episode in which the env departs from the graph, if it can be made to. The quick checks come first."""
     trials = Trials(graph)
     may_keep_time = bool(copied.clocks) or copied.has_hidden_differences
-    longest = min(outer_limit or _LONGEST_EPISODE, _LONGEST_EPISODE if may_keep_time else _LONGEST_WAIT)
+    longest = min(copied.outer_limit or _LONGEST_EPISODE, _LONGEST_EPISODE if may_keep_time else _LONGEST_WAIT)
     if mismatch := first_mismatch(copied, graph, trials.lasting(0, longest)):
         return mismatch
     wait = min(longest, copied.time_limit.limit or longest, _LONGEST_WAIT)
@@ -88,12 +91,13 @@ def tabulation_of(
 
     :param outer_limit: the time limit of the wrappers that have been taken off the env.
     """
-    copied = CopiedEnv(env, seeds, key, outer_limit)
-    with copied.snapshots.on_copies(), contextlib.closing(Tally(name, max_states, copied.n_actions, _ADVICE)) as tally:
-        copied.look_around()
+    snapshots = Snapshots([*wrappers_of(env), env.unwrapped])
+    n_actions = int(env.action_space.n)  # type: ignore[attr-defined]
+    with snapshots.on_copies(), contextlib.closing(Tally(name, max_states, n_actions, _ADVICE)) as tally:
+        copied = CopiedEnv(env, seeds, outer_limit, snapshots, key)
         graph = explore(copied, [copied.start(level) for level in range(len(seeds))], tally)
         copied.refuse_chance()
-        if mismatch := _first_mismatch(copied, graph, tally, outer_limit):
+        if mismatch := _first_mismatch(copied, graph, tally):
             raise ValueError(cause_of(copied, graph, mismatch))
     graph = _with_a_price_on_forbidden_moves(graph)
     if not copied.reports_success:

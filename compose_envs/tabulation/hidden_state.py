@@ -8,7 +8,8 @@ from typing import Any
 
 from compose_envs.mdp.table import CONTINUES
 from compose_envs.tabulation.copied_env import CopiedEnv, Saved
-from compose_envs.tabulation.search import MAX_BYTES, Graph, Tally
+from compose_envs.tabulation.env_graph import Graph
+from compose_envs.tabulation.search import MAX_BYTES, Tally
 from compose_envs.tabulation.snapshots import Snapshot
 from compose_envs.tabulation.trials import Outcome, Trial, outcome_in
 

@@ -4,7 +4,8 @@ import numpy as np
 from scipy import sparse
 
 from compose_envs.tabulation.copied_env import CopiedEnv
-from compose_envs.tabulation.search import MAX_BYTES, NO_WAY, Graph, Tally
+from compose_envs.tabulation.env_graph import NO_WAY, Graph
+from compose_envs.tabulation.search import MAX_BYTES, Tally
 from compose_envs.tabulation.trials import Trial, outcome_in
 
 _LARGEST_TIMETABLE = 200_000_000  # times × moves

@@ -12,8 +12,8 @@ import numpy as np
 from gymnasium.envs.registration import EnvSpec
 
 from compose_envs import _files
+from compose_envs.tabulation.env_graph import Graph
 from compose_envs.tabulation.minigrid_simulator import Level
-from compose_envs.tabulation.search import Graph
 
 FOLDER_VARIABLE = "COMPOSE_ENVS_CACHE"
 

@@ -17,8 +17,9 @@ from minigrid.minigrid_env import MiniGridEnv
 from compose_envs import _checks
 from compose_envs.mdp.table import FAILURE, TabularMDP
 from compose_envs.tabulation import level_cache
+from compose_envs.tabulation.env_graph import side_by_side
 from compose_envs.tabulation.minigrid_simulator import Level, tabulate_level
-from compose_envs.tabulation.search import Tally, side_by_side
+from compose_envs.tabulation.search import Tally
 from compose_envs.tabulation.views import AnyStored, Stored, StoredNumbers, StoredObjects, StoredParts, Views
 
 _ADVICE = "Objects that can be carried multiply the states. Take fewer levels or a smaller env, or raise max_states."

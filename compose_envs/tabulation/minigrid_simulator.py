@@ -12,8 +12,9 @@ from minigrid.minigrid_env import MiniGridEnv
 
 from compose_envs.mdp.table import CONTINUES, SUCCESS
 from compose_envs.mdp.wrapper_kinds import package_of
+from compose_envs.tabulation.env_graph import Graph, ending_of
 from compose_envs.tabulation.minigrid_views import Contents, ViewMemory
-from compose_envs.tabulation.search import Graph, Tally, ending_of, explore
+from compose_envs.tabulation.search import Tally, explore
 from compose_envs.tabulation.snapshots import Snapshot, Snapshots
 from compose_envs.tabulation.trials import Outcome, Trials, first_mismatch
 from compose_envs.tabulation.views import Views

@@ -7,7 +7,7 @@ import numpy as np
 
 from compose_envs.mdp.table import CONTINUES
 from compose_envs.mdp.unwrap import wrappers_of
-from compose_envs.tabulation.search import Graph
+from compose_envs.tabulation.env_graph import Graph
 from compose_envs.tabulation.snapshots import Snapshots
 
 

@@ -9,7 +9,7 @@ from scipy import sparse
 from scipy.sparse import csgraph
 
 from compose_envs.mdp.table import CONTINUES
-from compose_envs.tabulation.search import FORBIDDEN, Graph
+from compose_envs.tabulation.env_graph import FORBIDDEN, Graph
 
 _MOST_KINDS = 8  # of move, by reward and ending
 _LONGEST_STROLL = 50
