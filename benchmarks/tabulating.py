@@ -12,7 +12,6 @@ from comparing import compare, stepping
 
 from compose_envs import tabulate
 
-os.environ["TQDM_DISABLE"] = "1"
 N_ENVS = 1024
 LEVELS = 20
 

@@ -9,7 +9,7 @@ import numpy as np
 from compose_envs import _checks
 from compose_envs.envs.observations import Observer
 from compose_envs.envs.tabular import TabularEnv
-from compose_envs.mdp.table import TabularMDP, uniform
+from compose_envs.mdp.table import CONTINUES, SUCCESS, TabularMDP, uniform
 from compose_envs.mdp.unwrap import time_limit_of
 from compose_envs.mdp.wrapper_kinds import is_transparent
 from compose_envs.tabulation.any_env import tabulation_of
@@ -73,15 +73,28 @@ class TabulatedEnv(TabularEnv):
         return self.observation_of(self.state), self.mask_info(self.state)
 
     def step(self, action: int) -> tuple[Any, float, bool, bool, dict[str, Any]]:
-        state = self.state
-        observation, reward, terminated, _, info = TabularEnv.step(self, action)
-        if terminated and self.usual_mdp.terminal[state]:
+        """Every move has one outcome, so it is read straight from the table, which is too large to keep as rows."""
+        mdp, state = self.usual_mdp, self.state
+        if state < 0:
+            raise gym.error.ResetNeeded("Call reset before step.")
+        if type(action) is not int or not 0 <= action < mdp.n_actions:
+            action = _checks.index("An action", action, mdp.n_actions)
+        move = state * mdp.n_actions + action
+        ending = mdp.ending.item(move)
+        if ending != CONTINUES and mdp.terminal[state]:
             raise gym.error.ResetNeeded("The episode has ended, and the table holds no step beyond that. Call reset.")
+        self.state = state = mdp.next_state.item(move)
         self.elapsed_steps = steps = self.elapsed_steps + 1
-        if terminated and self.timed_success_reward and info["is_success"]:
+
+        reward = mdp.reward.item(move)
+        if ending == SUCCESS and self.timed_success_reward:
             reward = self.timed_success_reward(steps)
         truncated = self.own_time_limit is not None and steps >= self.own_time_limit
-        return observation, reward, terminated, truncated, info
+        info = {"is_success": ending == SUCCESS}
+        if self.state_masks is not None:
+            info |= self.mask_info(state)
+        observer = self.state_observer
+        return (state if observer is None else observer.one(state)), reward, ending != CONTINUES, truncated, info
 
     def _draw(self) -> Any:
         return self._mirror and self._mirror.picture_of(self.state)

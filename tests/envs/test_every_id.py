@@ -35,6 +35,8 @@ def check_both(env):
     with warnings.catch_warnings():
         warnings.simplefilter("error")
         warnings.filterwarnings("ignore", message=".*different from the unwrapped version")
+        if "MiniGrid" in env.spec.id:  # SB3 takes its 7x7 view for a picture
+            warnings.filterwarnings("ignore", message="The minimal resolution for an image")
         check_env(env)
         env_checker.check_env(env)
 

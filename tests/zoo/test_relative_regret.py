@@ -164,8 +164,9 @@ def test_the_shipped_results_are_this_codes(name):
         problems = (
             ["trial", "slip", "control"] if "trial" in run.settings["problems"] else list(run.settings["problems"])
         )
-        problem = problems[seed % 3]
-        run.settings["problems"] = {problem: run.settings["problems"][problem]}
+        problem = problems[seed % len(problems)]
+        for by_problem in ("problems", "params_on"):
+            run.settings[by_problem] = {key: value for key, value in run.settings[by_problem].items() if key == problem}
         again = execution.execute(run, seed)
         before = stored[arm][seed]
         for metric in (metric for metric in again.metrics if "/" in metric):
