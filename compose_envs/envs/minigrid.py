@@ -57,14 +57,29 @@ class MiniGridEnv(TabulatedEnv):
     - `env_id`: a Minigrid or BabyAI id, or that of your own subclass. `env_kwargs` go to that env.
     - `levels`: a list of seeds for the original's `reset`, or a number n for the seeds from 0 to n - 1. By default 1.
     - `max_steps`: the time limit, by default Minigrid's own.
-    - `max_states`: of all levels together, by default 1,000,000. A million states take about 100 seconds and 1 GB.
+    - `max_states`: of all levels together, by default 1,000,000. A million states take about 90 seconds and 1.2 GB.
 
     ## Reset options
     `level`, one of `levels`, or `start`, a state. Each holds for one episode or, with `"keep": True`, from now on.
     As in the original, `reset(seed=n)` starts level n, if that is among `levels`. Any other seed draws one of them.
 
     ## What fits
-    FITS.
+    Most families have fewer than 60,000 states in a level. An object that can be dropped anywhere multiplies
+    them by the number of free cells, so a second such object, or a large map, soon fills the table.
+
+    | Family | Does a level fit in a million states? |
+    |---|---|
+    | Crossing, DistShift, Empty, Fetch, FourRooms, GoToDoor, LavaGap, Maze | Yes |
+    | Memory, MultiRoom, PutNear, RedBlueDoors, Unlock, UnlockPickup | Yes |
+    | DoorKey, GoToObject, BlockedUnlockPickup | Yes, but the largest take 200,000 to 500,000 each |
+    | KeyCorridor | Up to S4R3, which takes 600,000 |
+    | ObstructedMaze | Only 1Dl, 1Dlh and 1Dlhb. The others have too many objects to carry |
+    | LockedRoom | No, since its key can lie anywhere on a large map, with any of six doors open |
+    | Playground | No, since it has twelve objects to carry |
+    | Dynamic-Obstacles | No, since the obstacles move by chance |
+    | BabyAI | Only those with few objects, such as GoToObj and OpenRedDoor. Some need `max_steps` |
+
+    WFC is untested, since Minigrid 3.4 is installed without the patterns that its levels are made from.
 
     ## The cache
     Each level is kept in `~/.cache/compose-envs`, or in the folder that `COMPOSE_ENVS_CACHE` names. It is made anew if
