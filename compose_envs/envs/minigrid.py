@@ -32,7 +32,7 @@ class MiniGridEnv(TabulatedEnv):
     """Levels of any [Minigrid](https://minigrid.farama.org) env that fits in a table. It needs the `minigrid` extra.
 
     Each level is stepped once through the installed Minigrid's own code, and is a table from then on. So it has
-    [exact answers](../environments.md#exact-answers), and is [much faster](../speed.md#envs) than the original.
+    [exact answers](../environments.md#exact-answers), and is [much faster](../speed.md#other-peoples-envs).
     [Bringing your own env](../own-env.md) is a tutorial. Each episode draws one of the levels.
 
     ## Observations

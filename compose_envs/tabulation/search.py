@@ -64,6 +64,7 @@ class Tally:
     def show_check(self) -> None:
         """Count a state that is stepped again, to check it."""
         self._bar.set_description_str(f"Checking {self._name}", refresh=False)
+        self._bar.unit = " visits"
         self._bar.update()
 
     def close(self) -> None:
