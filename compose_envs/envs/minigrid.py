@@ -66,6 +66,7 @@ class MiniGridEnv(TabulatedEnv):
     ## What fits
     Most families have fewer than 60,000 states in a level. An object that can be dropped anywhere multiplies
     them by the number of free cells, so a second such object, or a large map, soon fills the table.
+    The sizes below are those of level 0. Where an env did not fit, we did not try its family's larger ones.
 
     | Family | Does a level fit in a million states? |
     |---|---|
