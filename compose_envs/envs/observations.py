@@ -140,29 +140,40 @@ class Pixels:
     def __init__(
         self, layout: Layout, goals: list[np.ndarray], cell_pixels: int | None, stages: Stages | None = None
     ) -> None:
-        self.cells, (self.height, width) = layout.cells, layout.shape
-        self.flags = np.zeros((1, 0), bool)
+        height, width = layout.shape
+        flags = np.zeros((1, 0), bool)
         if stages:
             task_bits = stages.task[:, None] >> np.arange((stages.n_tasks - 1).bit_length()) & 1
-            self.flags = np.column_stack([task_bits, stages.bits]).astype(bool)
-        strip = np.zeros((-(-self.flags.shape[1] // width), width, 3), np.uint8)
-        self.background = np.concatenate([drawing.cell_colours(layout), strip])
-        for number, states in enumerate(goals):
-            colour = np.add(drawing.GOAL, np.multiply(number, (83, 47, 0))) % 256
-            self.background[tuple(self.cells[states].T)] = colour
+            flags = np.column_stack([task_bits, stages.bits]).astype(bool)
+        strip_height = -(-flags.shape[1] // width)
         # SB3's default CNN needs 36 pixels each way.
-        self.scale = -(-36 // min(layout.shape)) if cell_pixels is None else _checks.count("cell_pixels", cell_pixels)
-        self.context_start = self.height * self.scale
-        shape = (self.background.shape[0] * self.scale, width * self.scale, 3)
+        scale = -(-36 // min(layout.shape)) if cell_pixels is None else _checks.count("cell_pixels", cell_pixels)
+        shape = ((height + strip_height) * scale, width * scale, 3)
         _checks.within_limit("pixels in an observation", shape[0] * shape[1], MAX_PIXELS)
         self.space = spaces.Box(0, 255, shape, np.uint8)
+        self.context_start = height * scale
+
+        colours = np.concatenate([drawing.cell_colours(layout), np.zeros((strip_height, width, 3), np.uint8)])
+        for number, states in enumerate(goals):
+            colours[tuple(layout.cells[states].T)] = np.add(drawing.GOAL, np.multiply(number, (83, 47, 0))) % 256
+        # Images are drawn in the shape (row, pixel row in the cell, column, bytes of the cell in that pixel row).
+        self._background = drawing.enlarge(colours, scale).reshape(len(colours), scale, width, 3 * scale)
+        self._agent = np.tile(np.array(drawing.AGENT, np.uint8), (scale, scale))
+        self._rows, self._columns = layout.cells.T
+        self._flags, self._height, self._width, self._shape = flags, height, width, shape
 
     def one(self, state: int) -> np.ndarray:
-        context, cell = divmod(state, len(self.cells))
-        image = self.background.copy()
-        image[tuple(self.cells[cell])] = drawing.AGENT
-        image[self.height :].reshape(-1, 3)[: self.flags.shape[1]][self.flags[context]] = 255
-        return drawing.enlarge(image, self.scale) if self.scale > 1 else image
+        context, cell = divmod(state, len(self._rows))
+        image = self._background.copy()
+        image[self._rows.item(cell), :, self._columns.item(cell)] = self._agent
+        for flag in self._flags[context].nonzero()[0].tolist() if self._flags.size else ():
+            image[self._height + flag // self._width, :, flag % self._width] = 255
+        return image.reshape(self._shape)
 
     def many(self, states: np.ndarray) -> np.ndarray:
-        return np.stack([self.one(state) for state in states])
+        contexts, cells = np.divmod(states, len(self._rows))
+        images = self._background[None].repeat(len(states), axis=0)
+        images[np.arange(len(states)), self._rows[cells], :, self._columns[cells]] = self._agent
+        flagged, flags = self._flags[contexts].nonzero()
+        images[flagged, self._height + flags // self._width, :, flags % self._width] = 255
+        return images.reshape(len(states), *self._shape)
