@@ -6,10 +6,13 @@ Compiled code checks no bounds: callers validate whatever they pass in.
 import functools
 import hashlib
 import inspect
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any, TypeVar
 
 import numba
-from numba.core import event
+from numba.core import event, types
+from numba.extending import overload_method, register_jitable
 
 from compose_envs import _interrupts
 from compose_envs._compile_cache import F, compile_with_cache
@@ -18,7 +21,18 @@ from compose_envs._compile_cache import F, compile_with_cache
 # the training loop. The option is private to numba, and forbids allocation.
 LEAN = {"_nrt": False, "error_model": "numpy"}
 # numba's cache misses a change in another file than the function's own. Compiled code may use names from these alone.
-SHARED_FILES = ("_jit.py", "mdp/sampling.py", "mdp/table.py")
+SHARED_FILES = (
+    *("_jit.py", "mdp/sampling.py", "mdp/table.py", "vector/batch.py"),
+    *(
+        "wrappers/compiled_actions.py",
+        "wrappers/extended_actions.py",
+        "wrappers/macro_set.py",
+        "wrappers/reflection.py",
+    ),
+)
+C = TypeVar("C", bound=type)
+_methods: dict[tuple[type, str], Callable[..., object]] = {}
+_declared: set[str] = set()
 
 
 class _CompilerListener(event.Listener):
@@ -33,14 +47,14 @@ event.register("numba:compiler_lock", _CompilerListener())  # numba holds this l
 
 
 @functools.cache
-def _source_digest(file: str) -> str:
+def source_digest(file: str) -> str:
     paths = [Path(file), *(Path(__file__).parent / name for name in SHARED_FILES)]
     return hashlib.sha256(b"".join(map(Path.read_bytes, paths))).hexdigest()[:10]
 
 
 def _cached(function: F, **options: object) -> F:
     # numba names its entries after the function, so a digest in that name retires them whenever the source changes.
-    function.__qualname__ += "_" + _source_digest(inspect.getfile(function))
+    function.__qualname__ += "_" + source_digest(inspect.getfile(function))
     return compile_with_cache(function, **options)
 
 
@@ -56,3 +70,29 @@ def jit_allocating(function: F) -> F:
 def inline(function: F) -> F:
     """Compile a function into its compiled callers."""
     return numba.njit(forceinline=True, **LEAN)(function)  # type: ignore[call-overload]
+
+
+def also_inline(function: F) -> F:
+    """Do the same, and leave it a plain function for Python, and for the compiler of rules."""
+    return register_jitable(forceinline=True, **LEAN)(function)
+
+
+def with_methods(cls: C) -> C:
+    """Let compiled code call the methods of a named tuple, which are compiled into their callers."""
+    for name, method in vars(cls).items():
+        if inspect.isfunction(method) and not name.startswith("_"):
+            _declare_method(cls, name, method)
+    return cls
+
+
+def _declare_method(cls: type, name: str, method: Callable[..., object]) -> None:
+    _methods[cls, name] = method
+    if name not in _declared:
+        _declared.add(name)
+
+        def find(self: Any, *_: object) -> Callable[..., object] | None:
+            return _methods.get((self.instance_class, name))
+
+        find.__signature__ = inspect.signature(method)  # type: ignore[attr-defined]  # numba compares the two
+        options: dict[str, Any] = {"jit_options": LEAN | {"forceinline": True}, "strict": False}
+        overload_method(types.BaseNamedTuple, name, **options)(find)

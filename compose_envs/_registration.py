@@ -1,6 +1,30 @@
 """The ids under `Compose/`."""
 
-from gymnasium.envs.registration import WrapperSpec, register
+from gymnasium.envs.registration import WrapperSpec, register, registry
+
+from compose_envs import _checks
+
+
+class _AppliedByVectorEnvsToo(tuple):
+    """An id's wrappers. `gym.make_vec` refuses a vector entry point if it counts any, since it expects them to be lost.
+
+    They cannot move into the plain entry point, as `gym.make` would then put the time limit outside them.
+    """
+
+    __slots__ = ()
+
+    def __len__(self) -> int:
+        return 0
+
+    def __bool__(self) -> bool:
+        return True
+
+
+def checked_id(env_id: str) -> str:
+    """Refuse an id in our namespace that does not exist, with those that do."""
+    if env_id.startswith("Compose/"):
+        _checks.choice("env id", env_id, [name for name in registry if name.startswith("Compose/")])
+    return env_id
 
 
 def _wrapper(module: str, name: str, **kwargs: object) -> WrapperSpec:
@@ -16,17 +40,20 @@ def _register(
     **kwargs: object,
 ) -> None:
     module, env_class = entry_point.split(":")
-    vector_entry_point = f"compose_envs.vector.table_vector_env:{module}.{env_class}"
+    env_id = f"Compose/{name}"
+    vector_name = env_id if wrapper else f"{module}.{env_class}"
+    has_table = module != "doom"
+    wrappers = (_AppliedByVectorEnvsToo if has_table else tuple)([wrapper]) if wrapper else ()
     register(
-        f"Compose/{name}",
+        env_id,
         f"compose_envs.envs.{entry_point}",
-        vector_entry_point=vector_entry_point if wrapper is None and module != "doom" else None,
+        vector_entry_point=f"compose_envs.vector.table_vector_env:{vector_name}" if has_table else None,
         max_episode_steps=limit,
         reward_threshold=threshold,
         # The envs check their own actions and call order, at a fraction of these two wrappers' cost.
         order_enforce=False,
         disable_env_checker=True,
-        additional_wrappers=(wrapper,) if wrapper else (),
+        additional_wrappers=wrappers,
         kwargs=kwargs,
     )
 

@@ -12,6 +12,7 @@ from compose_envs._compile_cache import compile_with_cache
 from compose_envs._jit import SHARED_FILES
 
 ROOT = Path(__file__).parents[1]
+COMPILING = {"jit", "jit_allocating", "inline", "also_inline", "with_methods"}
 
 
 def halved(x):
@@ -62,7 +63,7 @@ def test_a_full_disk_only_costs_time(folder, monkeypatch):
 
 def names_in_compiled_code(module):
     for function in ast.walk(module):
-        if {ast.unparse(one) for one in getattr(function, "decorator_list", ())} & {"jit", "jit_allocating", "inline"}:
+        if {ast.unparse(one) for one in getattr(function, "decorator_list", ())} & COMPILING:
             yield from (node.id for line in function.body for node in ast.walk(line) if isinstance(node, ast.Name))
 
 

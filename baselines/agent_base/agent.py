@@ -12,7 +12,7 @@ from stable_baselines3.common.vec_env import DummyVecEnv, VecEnv, VecTransposeIm
 
 from baselines.agent_base.callbacks import StepsProgressBar, callbacks_in
 from baselines.agent_base.stored_agent import StoredAgent
-from compose_envs import _checks
+from compose_envs._registration import checked_id
 from compose_envs.mdp.unwrap import wrappers_of
 
 E = TypeVar("E", bound=GymEnv | None)
@@ -21,11 +21,7 @@ Options = dict[str, object]
 
 def make_env(env: E | str) -> E | gym.Env:
     """Return the env that an id names. Anything else is returned as it is."""
-    if not isinstance(env, str):
-        return env
-    if env.startswith("Compose/"):
-        _checks.choice("env id", env, [name for name in gym.registry if name.startswith("Compose/")])
-    return gym.make(env)
+    return gym.make(checked_id(env)) if isinstance(env, str) else env
 
 
 def gym_envs(env: GymEnv | None, who: str) -> list[gym.Env]:

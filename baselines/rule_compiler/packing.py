@@ -7,7 +7,6 @@ method takes one argument for `self` however many fields there are.
 import functools
 import inspect
 import struct
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numba
@@ -22,9 +21,10 @@ from numba.np.arrayobj import populate_array
 from baselines.rule_compiler import compiling, dependencies
 from baselines.rule_language.fields import Table, Variable
 from baselines.rule_language.part import Part, cannot_assign, fields_of
+from compose_envs._jit import source_digest
 
 _WORD = ir.IntType(64)
-_OWN_DIGEST = dependencies.digest(Path(file).read_bytes() for file in (__file__, compiling.__file__))
+_OWN_DIGEST = dependencies.digest(map(source_digest, (__file__, compiling.__file__)))
 _RETURN_ACTIONS = ("act", "greedy")
 _methods: dict[str, dict[str, compiling.Inlined]] = {}  # by the type's name, since the cache pickles the type
 

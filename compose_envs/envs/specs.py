@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 from gymnasium.envs.registration import EnvSpec
+from gymnasium.vector import VectorEnv
 
 from compose_envs.grid.builtin import LANDMARKS
 from compose_envs.grid.layout import Layout
@@ -49,6 +50,15 @@ def _name_or_text(layout: Layout) -> str:
     return next((name for name in LANDMARKS if str(load_layout(name)) == text), text)
 
 
+def _for_make_vec(spec: EnvSpec, is_vector: bool) -> EnvSpec:
+    """`gym.make_vec` refuses a spec with both wrappers and a vector entry point, even one that applies them."""
+    if not str(spec.vector_entry_point).endswith(f":{spec.id}"):
+        return spec
+    if is_vector:
+        return dataclasses.replace(spec, additional_wrappers=())
+    return dataclasses.replace(spec, vector_entry_point=None)
+
+
 class PlainSpec:
     """An env's `spec` attribute, which makes its arguments plain as Gymnasium sets it."""
 
@@ -60,4 +70,4 @@ class PlainSpec:
         if spec is not None and is_ours:
             kwargs = {name: (plain_tasks if name == "tasks" else plain)(value) for name, value in spec.kwargs.items()}
             spec = dataclasses.replace(spec, kwargs=kwargs)
-        vars(env)["spec"] = spec
+        vars(env)["spec"] = spec and _for_make_vec(spec, isinstance(env, VectorEnv))

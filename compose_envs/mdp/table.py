@@ -268,10 +268,14 @@ def numbered_world(env_or_mdp: gym.Env | TabularMDP) -> TabularMDP:
     return world_of(env_or_mdp)
 
 
+def refuse_own_step(env: gym.Env) -> None:
+    if package_of(type(env).step) != "compose_envs":
+        raise NoTableError(f"{type(env).__name__} overrides step, so its table may not be exact.")
+
+
 def _inner_table(env: gym.Env) -> TabularMDP:
     if isinstance(table := getattr(env, "mdp", None), TabularMDP):
-        if package_of(type(env).step) != "compose_envs":
-            raise NoTableError(f"{type(env).__name__} overrides step, so its table may not be exact.")
+        refuse_own_step(env)
         if getattr(env, "timed_success_reward", None):
             raise NoTableError(
                 "This reward depends on the time, so no table holds it. For exact answers, use the same env with "

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 import gymnasium as gym
+import numpy as np
 
 from compose_envs.mdp.wrapper_kinds import NoTableError, as_function, is_transparent, only_shows, package_of
 
@@ -61,6 +62,23 @@ def state_of(env: gym.Env) -> int:
         if hasattr(wrapper, "outer_state"):
             state = wrapper.outer_state(state)
     return state
+
+
+def put_in_state(env: gym.Env, state: int) -> None:
+    """Do the reverse of `state_of`."""
+    for wrapper in wrappers_of(env):
+        if hasattr(wrapper, "take_state"):
+            state = wrapper.take_state(state)
+    setattr(env.unwrapped, "state" if hasattr(env.unwrapped, "mdp") else "s", state)
+
+
+def inner_mask_of(inner: Any, state: Any) -> Any:
+    """Return what an unwrapped env allows in a state of any table above it, or None. Ours also take an array."""
+    if hasattr(inner, "mdp"):
+        masks = getattr(inner, "state_masks", None)
+        return None if masks is None else np.asarray(masks[state % len(masks)], bool)
+    is_taxi = hasattr(inner, "action_mask")
+    return inner.action_mask(state % len(inner.P)).astype(bool) if is_taxi else None
 
 
 def limit_set_by(wrapper: gym.Wrapper) -> int | None:

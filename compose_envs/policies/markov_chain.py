@@ -11,7 +11,7 @@ import numpy as np
 from compose_envs import _checks
 from compose_envs.envs import TabularEnv
 from compose_envs.mdp.table import CONTINUES, FAILURE, TabularMDP, as_table
-from compose_envs.mdp.unwrap import observer_of
+from compose_envs.mdp.unwrap import inner_mask_of, observer_of
 from compose_envs.policies.asking import Respondent
 from compose_envs.wrappers.actor import Model
 from compose_envs.wrappers.extended_actions import only_extended
@@ -71,15 +71,8 @@ class _Explorer:
         finally:
             self._inner.state = before
 
-    def _inner_mask(self, state: int) -> np.ndarray | None:
-        if isinstance(self._inner, TabularEnv):
-            masks = self._inner.state_masks
-            return None if masks is None else masks[state % len(masks)]
-        is_taxi = hasattr(self._inner, "action_mask")
-        return self._inner.action_mask(state % len(self._inner.P)).astype(bool) if is_taxi else None
-
     def _mask(self, state: int) -> np.ndarray | None:
-        inner_mask = self._inner_mask(state)
+        inner_mask = inner_mask_of(self._inner, state)
         if not self._extended:
             return inner_mask
         with self._at(state) as observation:

@@ -7,6 +7,10 @@ from typing import Any, Protocol
 import gymnasium as gym
 import numpy as np
 
+from compose_envs.envs import TabularEnv
+
+MaskMethod = Callable[[], np.ndarray]
+
 
 class Model(Protocol):
     """Anything with SB3's `predict`, which returns actions and a state."""
@@ -22,14 +26,29 @@ def plain_action(action: object, space: gym.Space) -> Any:
     return action
 
 
+def mask_method(env: gym.Env) -> MaskMethod | None:
+    """Return an env's `action_masks`, unless it has none, or one that can forbid nothing."""
+    if not env.has_wrapper_attr("action_masks"):
+        return None
+    method = env.get_wrapper_attr("action_masks")
+    is_idle = getattr(method, "__func__", None) is TabularEnv.action_masks and method.__self__.state_masks is None
+    return None if is_idle else method
+
+
+def joined_masks(n_actions: int | None, info: dict[str, Any], method: MaskMethod | None) -> np.ndarray | None:
+    """Return what both `info["action_mask"]` and the method allow. A mask over other actions plays no part."""
+    joined = None
+    for mask in (info.get("action_mask"), method and method()):
+        if mask is not None and n_actions in (None, len(mask)):
+            joined = np.array(mask, bool) if joined is None else np.logical_and(joined, mask)
+    return joined
+
+
 def allowed_actions(env: gym.Env, info: dict[str, Any]) -> np.ndarray | None:
     """Return what both `info["action_mask"]` and `action_masks()` allow, or None if the env has no action mask."""
-    masks = [info["action_mask"]] if "action_mask" in info else []
-    if env.has_wrapper_attr("action_masks"):
-        masks.append(env.get_wrapper_attr("action_masks")())
-    if isinstance(env.action_space, gym.spaces.Discrete):
-        masks = [mask for mask in masks if len(mask) == env.action_space.n]
-    return np.logical_and.reduce(masks) if masks else None
+    method = env.get_wrapper_attr("action_masks") if env.has_wrapper_attr("action_masks") else None
+    space = env.action_space
+    return joined_masks(int(space.n) if isinstance(space, gym.spaces.Discrete) else None, info, method)
 
 
 class Actor:

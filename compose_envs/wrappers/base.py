@@ -1,5 +1,6 @@
 """What all our wrappers share."""
 
+import copy
 import hashlib
 from collections.abc import Mapping
 from typing import Any
@@ -19,6 +20,15 @@ class Wrapper(gym.Wrapper, gym.utils.RecordConstructorArgs):
     def spec(self) -> Any:  # type: ignore[override]
         self._cached_spec = None
         return super().spec
+
+
+def copy_of(observation: Any) -> Any:
+    """Return a deep copy, for envs that reuse their arrays. On the usual kinds it is quicker than `copy.deepcopy`."""
+    if isinstance(observation, np.ndarray):
+        return observation.copy()
+    if type(observation) is dict:
+        return {key: copy_of(part) for key, part in observation.items()}
+    return observation if isinstance(observation, int | np.generic) else copy.deepcopy(observation)
 
 
 def hashable(observation: object) -> Any:

@@ -232,6 +232,13 @@ class CompositeTask(Wrapper):
         """Return the state of `outer_table` that the inner state is at the current stage."""
         return self.stages.numbers[self.context] * self.stages.n_world_states + inner
 
+    def take_state(self, outer: int) -> int:
+        """Go to the stage of a state of `outer_table`, and return the inner state."""
+        context, inner = divmod(outer, self.stages.n_world_states)
+        self.context = self.stages.contexts[context]
+        self._show()
+        return inner
+
     def outer_observer(self, observe_inner: Callable[[int], object]) -> Callable[[int], Any]:
         """Return what the agent sees in each state of `outer_table`."""
 

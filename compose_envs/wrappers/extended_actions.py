@@ -1,8 +1,8 @@
 """What macros, options and reflection share: running several steps as one, and masks."""
 
 import copy
-from collections.abc import Callable, Generator
-from typing import Any
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from typing import Any, TypeVar
 
 import gymnasium as gym
 import numpy as np
@@ -10,8 +10,9 @@ import numpy as np
 from compose_envs import _checks
 from compose_envs.mdp.unwrap import limit_set_by, time_limit_of, wrappers_of
 from compose_envs.mdp.wrapper_kinds import NoTableError
-from compose_envs.wrappers.actor import allowed_actions
-from compose_envs.wrappers.base import Wrapper
+from compose_envs.wrappers.actor import joined_masks, mask_method
+from compose_envs.wrappers.base import Wrapper, copy_of
+from compose_envs.wrappers.mask_cache import Mask, MaskCache
 
 MAX_DURATION = 100_000  # steps of one action, on an env without a time limit
 _MAX_DURATION_UNDER_A_LIMIT = 10_000_000
@@ -21,8 +22,8 @@ TOO_LONG = (
 )
 
 SuccessTest = Callable[[Any, float, dict[str, Any]], bool]
-# It yields the positions of inner actions or, over a Box, the actions. It is sent each observation that follows.
-Plan = Generator[Any, Any, None]
+Plan = Iterable[Any]  # the inner env's actions. Each is asked for once the one before it has been taken
+E = TypeVar("E", bound="ExtendedActions")
 
 
 def succeeded(test: SuccessTest | None, observation: object, reward: float, terminated: bool, info: dict) -> bool:
@@ -53,9 +54,9 @@ def refuse_limit_on_decisions(env: gym.Env) -> None:
         raise ValueError("This time limit counts decisions. Put TimeLimit inside the wrapper that extends actions.")
 
 
-def longest_duration(env: gym.Env) -> int:
+def longest_under(time_limit: int | None) -> int:
     """Return the most steps that one extended action may take. It is an error for one to go on beyond them."""
-    return min(max(time_limit_of(env) or 0, MAX_DURATION), _MAX_DURATION_UNDER_A_LIMIT)
+    return min(max(time_limit or 0, MAX_DURATION), _MAX_DURATION_UNDER_A_LIMIT)
 
 
 def actions_of(env: gym.Env) -> range:
@@ -107,9 +108,16 @@ class ExtendedActions(Wrapper):
         self.n_primitives: int = inner.n_primitives if inner else self._n_inner
         self._observation: Any = None
         self._inner_info: dict[str, Any] = {}
-        self._inner_mask: Any = None
+        self._inner_mask_method = mask_method(env)
+        self._masks = MaskCache()
         self._inner: Any = env.unwrapped
         self._overlay = getattr(self._inner, "_overlay", None) if env.render_mode else None
+
+    def __init_subclass__(cls) -> None:
+        """A user's masks may depend on anything, so none is kept."""
+        super().__init_subclass__()
+        if "own_mask" in vars(cls) and "_current_mask" not in vars(cls):
+            cls._current_mask = ExtendedActions._current_mask  # type: ignore[method-assign]
 
     def _add_actions(self, n_extended: int) -> None:
         self._n_actions = self._n_inner + n_extended
@@ -121,8 +129,15 @@ class ExtendedActions(Wrapper):
         """Return a new array with what this wrapper alone allows at an observation, which is None before a reset."""
         raise NotImplementedError
 
-    def _plan(self, action: int, observation: object) -> Plan:
-        """Yield the inner actions of an extended action: at least one."""
+    def _current_mask(self) -> Mask:
+        """Return `own_mask` here. A subclass first looks in `_masks`, under a key that has all that it depends on."""
+        return self._new_mask(None)
+
+    def _new_mask(self, key: Hashable | None) -> Mask:
+        return self._masks.add(key, self.own_mask(self._observation), self._first)
+
+    def _plan(self, action: int) -> Plan:
+        """Return the inner actions of an extended action: at least one. `_observation` follows them."""
         raise NotImplementedError
 
     def planned_steps(self, action: int, observation: object) -> int | None:
@@ -146,76 +161,112 @@ class ExtendedActions(Wrapper):
     def _on_end(self, observation: object, reward: float, terminated: bool, info: dict[str, object]) -> None:
         """This is called with the last primitive step of an episode."""
 
-    def action_masks(self) -> np.ndarray:
-        mask = self.own_mask(self._observation)
-        if self._inner_mask is not None and not self.is_over_a_box:
-            mask[: self._n_inner] &= self._inner_mask
+    def copy_around(self: E, env: gym.Env) -> E:
+        """Return a wrapper with the same actions as this one has now, around a copy of the env inside it."""
+        twin = copy.copy(self)
+        twin.env = env
+        twin._leave_original()  # noqa: SLF001 (it is of this class)
+        return twin
+
+    def _leave_original(self) -> None:
+        """This is called on a shallow copy, to replace what it must not share."""
+        self._inner = self.env.unwrapped
+        self._inner_mask_method = mask_method(self.env)
+        self._masks = MaskCache()
+
+    def _restricted(self, mask: np.ndarray) -> np.ndarray:
+        """Return a copy of this wrapper's mask, without what the inner env forbids."""
+        mask = mask.copy()
+        if self._inner_mask_method or "action_mask" in self._inner_info:
+            inner_mask = joined_masks(self._n_inner, self._inner_info, self._inner_mask_method)
+            if inner_mask is not None:
+                mask[: self._n_inner] &= inner_mask
         return mask
+
+    def action_masks(self) -> np.ndarray:
+        if self._observation is None:
+            return self.own_mask(None)
+        return self._restricted(self._current_mask().allowed)
 
     def skip_to(self, observation: object) -> None:
         """Go on from an observation that was reached on the table, without `step`."""
-        self._observation, self._inner_mask = observation, allowed_actions(self.env, {})
-
-    def _arrive(self, observation: object, info: dict[str, object]) -> dict[str, Any]:
-        self._observation, self._inner_info = observation, info
-        self._inner_mask = allowed_actions(self.env, info)
-        return {**info, "action_mask": self.action_masks().astype(np.int8)}
+        self._observation, self._inner_info = observation, {}
 
     def reset(self, *, seed: int | None = None, options: dict[str, object] | None = None) -> tuple[Any, dict[str, Any]]:
         if self._overlay:
             self._overlay.action, self._overlay.trail = "", []
-        observation, info = self.env.reset(seed=seed, options=options)
-        self._on_reset(options or {})
-        return observation, self._arrive(observation, info)
+        self._observation, self._inner_info = self.env.reset(seed=seed, options=options)
+        self._inner_mask_method = mask_method(self.env)
+        self.notice_reset(options or {})
+        return self._observation, {**self._inner_info, "action_mask": self._restricted(self._current_mask().for_info)}
 
-    def _on_reset(self, options: dict[str, object]) -> None:
+    def notice_reset(self, options: Mapping[str, object]) -> None:
         """This is called after the inner env's reset, before masks are computed."""
 
-    def step(self, action: int) -> tuple[Any, float, bool, bool, dict[str, Any]]:
-        action = _checks.index("An action", action, self._n_actions, self._first)
-        if self._observation is None:
-            raise gym.error.ResetNeeded("Call reset before step.")
-        allowed = self.own_mask(self._observation)
-        if not allowed.any():
+    def _look_up(self, action: int) -> int:
+        """Take the slow path of `step`, which says what is wrong with a call."""
+        number = self._first + _checks.index("An action", action, self._n_actions, self._first)
+        if not (runs := self._current_mask().runs):
             raise ValueError(
                 f"No option can start at the observation {self._observation!r:.80}, so there is no action."
             )
-        if not allowed[action]:
-            action = int(allowed.argmax())
-        plan = self._plan(action, self._observation) if action >= self._n_inner else None
-        if self._overlay:
-            self._overlay.action, self._overlay.trail = self._name(action) if plan else "", []
-        inner_action: Any = next(plan) if plan else action
+        return runs[number]
+
+    def _drawn(self, action: int, plan: Plan) -> Plan:
+        """Go through a plan, and leave its name and its trail for `render`."""
+        is_extended = action >= self._n_inner
+        overlay: Any = self._overlay
+        overlay.action, overlay.trail = self._name(action) if is_extended else "", []
+        for inner_action in plan:
+            if is_extended:
+                overlay.trail.append(self._inner.place_of(self._inner.state))
+            yield inner_action
+
+    def step(self, action: int) -> tuple[Any, float, bool, bool, dict[str, Any]]:
+        if self._observation is None:
+            raise gym.error.ResetNeeded("Call reset before step.")
+        try:
+            action = self._current_mask().runs[action]
+        except (KeyError, TypeError):
+            action = self._look_up(action)
+        plan = self._plan(action) if action >= self._n_inner else (self._first + action,)
+        env, is_stacked = self.env, self.n_primitives < self._n_inner
         rewards: list[float] = []
         actions: list[Any] = []
         observations: list[Any] = []
-        while True:
-            if self._overlay and plan:
-                self._overlay.trail.append(self._inner.place_of(self._inner.state))
-            inner_action = inner_action.copy() if self.is_over_a_box else self._first + inner_action
-            observation, reward, terminated, truncated, info = self.env.step(inner_action)
+        total, duration = 0.0, 0
+        for inner_action in self._drawn(action, plan) if self._overlay else plan:
+            if duration >= MAX_DURATION and duration >= longest_under(time_limit_of(env)):
+                raise ValueError(TOO_LONG)
+            observation, reward, terminated, truncated, info = env.step(inner_action)
+            self._observation = observation
             self._inner_info = info
-            if self.n_primitives < self._n_inner:
+            if is_stacked:
                 check_rewards(info, float(reward))
-                rewards, actions = rewards + info["rewards"], actions + info["actions"]
+                rewards += info["rewards"]
+                actions += info["actions"]
                 observations += info["observations"]
+                total, duration = sum(rewards), len(rewards)
             else:
-                rewards.append(float(reward))
+                reward = float(reward)
+                total += reward
+                duration += 1
+                rewards.append(reward)
                 actions.append(inner_action)
-                observations.append(copy.deepcopy(observation))  # some envs reuse their arrays
+                observations.append(observation if type(observation) is int else copy_of(observation))
             if terminated or truncated:
                 self._on_end(observation, rewards[-1], terminated, info)
-            if terminated or truncated or not plan:
+                terminated, truncated = bool(terminated), bool(truncated)
                 break
-            try:
-                inner_action = plan.send(observation)
-            except StopIteration:
-                break
-            if len(rewards) >= MAX_DURATION and len(rewards) >= longest_duration(self.env):
-                raise ValueError(TOO_LONG)
-        info = self._arrive(observation, info)
-        info.update(duration=len(rewards), rewards=rewards, actions=actions, observations=observations)
-        return observation, sum(rewards), bool(terminated), bool(truncated), info
+        else:
+            terminated = truncated = False
+        info = info.copy()
+        info["action_mask"] = self._restricted(self._current_mask().for_info)
+        info["duration"] = duration
+        info["rewards"] = rewards
+        info["actions"] = actions
+        info["observations"] = observations
+        return observation, total, terminated, truncated, info
 
 
 def check_rewards(info: dict[str, Any], reward: float) -> None:

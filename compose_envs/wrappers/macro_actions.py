@@ -1,3 +1,4 @@
+import copy
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import groupby
 from typing import Any
@@ -9,6 +10,7 @@ from numpy.typing import ArrayLike
 from compose_envs import _checks
 from compose_envs.wrappers.extended_actions import ExtendedActions, Plan, box_action
 from compose_envs.wrappers.macro_set import MAX_LENGTH, MacroSet, empty_macros
+from compose_envs.wrappers.mask_cache import Mask
 
 
 class MacroActions(ExtendedActions):
@@ -27,6 +29,7 @@ class MacroActions(ExtendedActions):
         super().__init__(env)
         n_inner = self._n_inner
         self._box_actions: list[np.ndarray] = []  # over a Box, the steps of macros are positions in this list
+        self._plans: dict[int, list[int]] = {}
         self._shared = isinstance(macros, MacroSet)  # with an agent, which goes on filling it
         if isinstance(macros, MacroSet):
             if macros.n_primitives != n_inner:
@@ -91,9 +94,22 @@ class MacroActions(ExtendedActions):
     def own_mask(self, observation: object) -> np.ndarray:
         return self.macro_set.lengths > 0
 
-    def _plan(self, action: int, observation: object) -> Plan:
-        for step in self.macro_set.steps_of(action).tolist():
-            yield self._box_actions[step] if self.is_over_a_box else step
+    def _current_mask(self) -> Mask:
+        key = self.macro_set.filled.item()
+        return self._masks.get(key) or self._new_mask(key)
+
+    def _plan(self, action: int) -> Plan:
+        if self.is_over_a_box:
+            return [self._box_actions[step].copy() for step in self.macro_set.steps_of(action)]
+        if self._shared or action not in self._plans:  # an agent may load other macros into its slots
+            self._plans[action] = [self._first + step for step in self.macro_set.steps_of(action).tolist()]
+        return self._plans[action]
+
+    def _leave_original(self) -> None:
+        super()._leave_original()
+        self._plans = {}
+        if not self._shared:
+            self.macro_set = copy.deepcopy(self.macro_set)
 
     def planned_steps(self, action: int, observation: object) -> int:
         return int(self.macro_set.lengths[action])

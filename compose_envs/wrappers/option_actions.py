@@ -13,6 +13,7 @@ from compose_envs.mdp.table import world_of
 from compose_envs.wrappers.actor import Actor
 from compose_envs.wrappers.base import checked_observation, hashable
 from compose_envs.wrappers.extended_actions import ExtendedActions, Plan, box_action
+from compose_envs.wrappers.mask_cache import Mask
 from compose_envs.wrappers.skills import Skill, step_limit_of
 
 
@@ -77,6 +78,7 @@ class OptionActions(ExtendedActions):
             options = [[part.tolist() if isinstance(part, np.ndarray) else part for part in o] for o in self.options]
         self._record_arguments(options=options, primitives=primitives)
         self._add_actions(len(self.options))
+        self._starts_are_fixed = all(isinstance(option.initiation, np.ndarray | int) for option in self.options)
 
     def _checked(self, option: Any) -> Option:
         try:
@@ -127,12 +129,17 @@ class OptionActions(ExtendedActions):
             raise ValueError(f"{what} cannot list Dict observations. Pass a function of the observation.")
         return frozenset(checked_observation(what, member, space) for member in members)
 
+    def _position(self, observation: object) -> int:
+        """Return where the options' tables have the entry of an observation."""
+        size: Any = self._n_states
+        if self.by_cell:
+            return self._inner.state % size
+        return _checks.index("An observation", observation, size, self._first_state)
+
     def read(self, part: object, observation: object, missing: object = 0) -> Any:
         """Return what a part of one of `options` says at an observation. A dict that lacks it says `missing`."""
         if isinstance(part, np.ndarray):
-            if self.by_cell:
-                return part[self._inner.state % len(part)]
-            return part[_checks.index("An observation", observation, len(part), self._first_state)]
+            return part.item(self._position(observation))
         if isinstance(part, OverStates):
             return part.at(self._inner.state)
         if hasattr(part, "predict"):
@@ -150,12 +157,19 @@ class OptionActions(ExtendedActions):
         starts = [bool(self.read(option.initiation, observation)) for option in self.options]
         return np.array([self.primitives or not any(starts)] * self._n_inner + starts)
 
-    def _plan(self, action: int, observation: object) -> Plan:
+    def _current_mask(self) -> Mask:
+        if not self._starts_are_fixed:
+            return self._new_mask(None)
+        key = self.primitives, self._n_states and self._position(self._observation)
+        return self._masks.get(key) or self._new_mask(key)
+
+    def _plan(self, action: int) -> Plan:
         policy = self.options[action - self._n_inner].policy
         choose = self._chooser(policy)
         for _ in itertools.islice(itertools.count(), step_limit_of(policy)):
-            observation = yield self._checked_action(choose(observation))
-            ends = self.ending_chance(action, observation)
+            choice = self._checked_action(choose(self._observation))
+            yield choice if self.is_over_a_box else self._first + choice
+            ends = self.ending_chance(action, self._observation)
             if ends == 1 or (ends > 0 and self.np_random.random() < ends):
                 return
 
@@ -183,7 +197,8 @@ class OptionActions(ExtendedActions):
 
     def ending_chance(self, action: int, observation: object) -> float:
         termination = self.options[action - self._n_inner].termination
-        return _checks.number("An option's termination", float(self.read(termination, observation)), 0, 1)
+        chance = float(self.read(termination, observation))
+        return chance if 0 <= chance <= 1 else _checks.number("An option's termination", chance, 0, 1)
 
     def _name(self, action: int) -> str:
         return f"option {self._first + action}: {self.options[action - self._n_inner].name}".removesuffix(": ")

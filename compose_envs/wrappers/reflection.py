@@ -11,8 +11,10 @@ from compose_envs.envs.grid import GridEnv
 from compose_envs.envs.specs import plain
 from compose_envs.envs.tabulated import TabulatedEnv
 from compose_envs.mdp.table import CONTINUES, mask_of, numbered_world
+from compose_envs.mdp.unwrap import observer_of
 from compose_envs.mdp.wrapper_kinds import NoTableError
 from compose_envs.wrappers.extended_actions import ExtendedActions, Plan, SuccessTest, actions_of, succeeded
+from compose_envs.wrappers.mask_cache import Mask
 
 if TYPE_CHECKING:
     from compose_envs.landmarks.landmark_values import Landmarks
@@ -91,7 +93,7 @@ class Reflection(ExtendedActions):
             raise ValueError(
                 f"Landmark tables need a plain grid or Discrete observations, not {env.observation_space}."
             )
-        self.chosen = np.array([-1])  # an array, so that an agent's envs and compiled code can share it
+        self.chosen = np.array([-1])  # an agent's envs and compiled code share it. A vector env has one for each copy
         self._goal_states = self._grid.goal_states if self._grid else None
         n_options = len(self.landmarks) if self.landmarks and variant == "options" else 0
         self._add_actions(1 + n_options)
@@ -99,25 +101,27 @@ class Reflection(ExtendedActions):
     @property
     def landmark(self) -> int | None:
         """The index of the landmark that reflect heads for, once the goal is known."""
-        return None if self.chosen[0] < 0 else int(self.chosen[0])
+        chosen = self.chosen.item(0)
+        return None if chosen < 0 else chosen
 
     def set_goal(self, observation: object) -> None:
         """Name the goal by its observation (its state, with landmark tables), or forget it with `None`."""
         if observation is None:
-            self.chosen[0] = -1
+            self.chosen[:] = -1
         elif self.landmarks is None:
-            self.chosen[0] = self._q_values(observation).max(axis=1).argmax()
+            self.chosen[:] = self._q_values(observation).max(axis=1).argmax()
         else:
             goal = _checks.index("The goal", observation, self.landmarks.q.shape[1])
             chosen = int(self.landmarks.values[:, goal].argmax())
             if self.variant == "lovr2":
                 self._refuse_circling(self.landmarks, chosen, goal)
-            self.chosen[0] = chosen
+            self.chosen[:] = chosen
         self._show()
 
     def replace_landmarks(self, landmarks: "Landmarks", eta: float) -> None:
         """Head for other landmarks from now on."""
         self.landmarks, self.eta = landmarks, eta
+        self._masks.clear()
         self._saved_kwargs.update(landmarks=_RecordedLandmarks(landmarks), eta=eta if self.variant == "lovr2" else None)
 
     def _refuse_circling(self, landmarks: "Landmarks", chosen: int, goal: int) -> None:
@@ -159,17 +163,26 @@ class Reflection(ExtendedActions):
             q = self._q_values(observation)[landmark]
             return float(q.max()), int(q.argmax())
         state = self._state(observation)
-        return self.landmarks.values[landmark, state], int(self.landmarks.policy[landmark, state])
+        return self.landmarks.values.item(landmark, state), self.landmarks.policy.item(landmark, state)
 
-    def _on_reset(self, options: dict[str, object]) -> None:
+    def guides(self, n_states: int, observe: Callable[[int], object]) -> tuple[np.ndarray, np.ndarray]:
+        """Return each landmark's value, and the action that heads for it, as [landmark, state] over the env's table."""
+        states = range(n_states)
+        if self.landmarks is None:
+            q = np.stack([self._q_values(observe(state)) for state in states], axis=1)
+            return q.max(axis=2).astype(float), q.argmax(axis=2)
+        positions = np.array(states if self._by_state else list(map(observe, states))) % self.landmarks.q.shape[1]
+        return self.landmarks.values.take(positions, axis=1), self.landmarks.policy.take(positions, axis=1)
+
+    def notice_reset(self, options: Mapping[str, object]) -> None:
         grid = self._grid
         if grid and grid.goal_states is not self._goal_states:
             self._goal_states = grid.goal_states
-            self.chosen[0] = -1
+            self.chosen[:] = -1
         elif not grid and "goal" in options:
-            self.chosen[0] = -1
+            self.chosen[:] = -1
         if grid and self.variant == "lovr2" and self.landmark is None:
-            self.set_goal(grid.goal_states[0] if self.landmarks else grid.observation_at(grid.goal))
+            self.set_goal(grid.goal_states[0] if self.landmarks else goal_observation(self.env))
         self._show()
 
     def _on_end(self, observation: object, reward: float, terminated: bool, info: dict[str, object]) -> None:
@@ -185,18 +198,29 @@ class Reflection(ExtendedActions):
             values = self.landmarks.values[:, self._state(observation)]
         return reflection_mask(values, self.landmark, self.variant, self.eta, self._n_inner)
 
+    def _current_mask(self) -> Mask:
+        chosen = self.chosen.item(0)
+        if chosen >= 0 and self.landmarks is None:
+            return self._new_mask(None)
+        key = chosen if chosen < 0 else (chosen, self.eta, self._state(self._observation))
+        return self._masks.get(key) or self._new_mask(key)
+
+    def _leave_original(self) -> None:
+        super()._leave_original()
+        self._grid = self._inner if isinstance(self._inner, GridEnv) else None
+        self.chosen = self.chosen.copy()
+
     def _target(self, action: int) -> int:
         return int(self.chosen[0]) if action == self._n_inner else action - self._n_inner - 1
 
-    def _plan(self, action: int, observation: object) -> Plan:
+    def _plan(self, action: int) -> Plan:
         landmark = self._target(action)
-        value, step = self._guide(landmark, observation)
-        if self.variant == "lovr2":
-            while is_far(value, self.eta):
-                value, step = self._guide(landmark, (yield step))
-        else:
-            for _ in range(math.ceil(-value - ROUNDING)):
-                _, step = self._guide(landmark, (yield step))
+        value, step = self._guide(landmark, self._observation)
+        steps_left = math.ceil(-value - ROUNDING)
+        while is_far(value, self.eta) if self.variant == "lovr2" else steps_left > 0:
+            yield self._first + step
+            value, step = self._guide(landmark, self._observation)
+            steps_left -= 1
 
     def planned_steps(self, action: int, observation: object) -> int | None:
         value, _ = self._guide(self._target(action), observation)
@@ -238,6 +262,13 @@ def reflection_mask(values: np.ndarray, landmark: int, variant: str, eta: float,
     allowed = np.empty(n_inner + 1 + len(values) * (variant == "options"), bool)
     write_reflection_mask(allowed, values, landmark, variant == "lovr2", eta, n_inner)
     return allowed
+
+
+def goal_observation(env: gym.Env) -> Any:
+    """Return what an agent would see at a grid's goal, through the env's wrappers."""
+    grid: Any = env.unwrapped
+    is_as_shown = env.observation_space == grid.observation_space
+    return (grid.observation_of if is_as_shown else observer_of(env))(int(grid.goal_states[0]))
 
 
 def ready_landmarks(env: gym.Env) -> Any:

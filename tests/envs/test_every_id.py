@@ -15,7 +15,7 @@ from compose_envs import solve
 
 IDS = [name for name in gym.registry if name.startswith("Compose/")]
 FINITE = [name for name in IDS if "Doom" not in name]
-NATIVE = [name for name in FINITE if not gym.spec(name).additional_wrappers]
+NATIVE = [name for name in FINITE if not gym.spec(name).additional_wrappers]  # whose actions are the table's
 OBS_TYPES = [
     (f"Compose/{name}-v0", kind) for name in ("Grid", "Room") for kind in ("index", "factored", "pixels", "goal")
 ]

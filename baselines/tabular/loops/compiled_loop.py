@@ -12,13 +12,14 @@ from stable_baselines3.common.callbacks import BaseCallback, CheckpointCallback,
 from baselines.agent_base.callbacks import StepsCheckpoint, callbacks_in
 from baselines.rule_compiler.packing import Packed
 from baselines.tabular.loops import kernel
-from baselines.tabular.loops.compiled_actions import CompiledActions, FourMoves, Options, compiled_actions, inner_masks
+from baselines.tabular.loops.compiled_masks import FourMoves, Masks, WrapperMasks, inner_masks
 from baselines.tabular.loops.session import NEVER, SUCCEEDED, Learner, Session, new_records
 from baselines.tabular.loops.wrapper_sync import catch_up, is_in_step
 from baselines.tabular.rule_runner import call_compiled
 from compose_envs import _interrupts
 from compose_envs.mdp.unwrap import time_limit_of
-from compose_envs.wrappers.extended_actions import find_extended, longest_duration
+from compose_envs.wrappers.compiled_actions import Options, Primitives, compiled_actions
+from compose_envs.wrappers.extended_actions import find_extended, longest_under
 
 _EPISODES_IN_A_CHUNK = 20_000
 _STEPS_IN_A_BATCH_OF_TESTS = 500_000
@@ -57,19 +58,21 @@ class CompiledLoop:
         self.index = agent.runner.tables.row_index
         self.inner: Any = env.unwrapped
         self.limit = time_limit_of(self.env) or NEVER
-        self.actions = self._compiled_actions()
+        self.extended = find_extended(env)
+        self.actions = compiled_actions(self.extended) if self.extended else Primitives(agent.n_primitives)
+        self.masks = self._masks()
         self.world = self._world()
 
-    def _compiled_actions(self) -> Any:
-        if extended := find_extended(self.env):
-            return compiled_actions(extended)
+    def _masks(self) -> Masks:
+        if self.extended:
+            return WrapperMasks(actions=self.actions)
         allowed = self.runner.tables.arrays["allowed"]
         allows_all = self.inner.state_masks is None and allowed.all()
-        return FourMoves() if allowed.shape[1] == 4 and allows_all else CompiledActions()
+        return FourMoves() if allowed.shape[1] == 4 and allows_all else Masks()
 
     def _world(self) -> Packed:
         mdp = self.inner.mdp
-        most_steps = min(self.limit, longest_duration(self.env)) if find_extended(self.env) else 1
+        most_steps = min(self.limit, longest_under(time_limit_of(self.env))) if self.extended else 1
         self.contexts = np.zeros(self.runner.tables.n_contexts, np.int64)
         self.n_contexts = np.array([len(self.index.contexts)])
         world = kernel.World(
@@ -77,6 +80,8 @@ class CompiledLoop:
             starts=mdp.starts,
             is_deterministic=mdp.deterministic,
             actions=self.actions,
+            longest_duration=most_steps,
+            masks=self.masks,
             inner_masks=inner_masks(self.inner),
             rows_are_states=self.index.is_discrete,
             state_rows=self.index.rows_of_states(self.inner),
@@ -94,7 +99,7 @@ class CompiledLoop:
         """Call a function of the kernel, and then tell the index of the contexts that it met."""
         self.runner.refresh()
         try:
-            self.runner.set_number("has_four_moves", isinstance(self.actions, FourMoves))
+            self.runner.set_number("has_four_moves", isinstance(self.masks, FourMoves))
             with _interrupts.postponed():
                 return call_compiled(function, (self.world, self.runner.packed), *arguments)
         finally:

@@ -9,11 +9,11 @@ from baselines.rule_language.choosing import NONE
 from baselines.rule_language.fields import Given
 from baselines.rule_language.part import Part
 from baselines.rule_language.rule import Rule
-from baselines.tabular.loops.compiled_actions import CompiledActions, InnerMasks
+from baselines.tabular.loops.compiled_masks import InnerMasks, Masks
 from baselines.tabular.loops.session import DECISIONS, RETURN, START, STEPS, SUCCEEDED
-from compose_envs.mdp.sampling import draw_outcome, draw_start
+from compose_envs.mdp.sampling import draw_start
 from compose_envs.mdp.table import CONTINUES, SUCCESS
-from compose_envs.wrappers.extended_actions import TOO_LONG
+from compose_envs.wrappers.compiled_actions import perform
 
 Generator = np.random.Generator
 
@@ -29,7 +29,9 @@ class World(Part):
     outcomes = Given()
     starts = Given()
     is_deterministic = Given()
-    actions: CompiledActions
+    actions = Given()
+    longest_duration = Given()
+    masks: Masks
     inner_masks: InnerMasks
 
     rows_are_states = Given()
@@ -65,36 +67,15 @@ class World(Part):
             self.state_rows[context * self.rows_per_context + offset] = first_row + offset
 
     def write_mask(self, rule: Rule, row: int, state: int) -> None:
-        self.actions.write_mask(rule, row, state)
+        self.masks.write(rule, row, state)
         self.inner_masks.restrict(rule, row, state)
 
-    def outcome(self, state: int, action: int, rng: Generator) -> np.uintp:
-        if self.is_deterministic:
-            return np.uintp(state * self.outcomes.n_actions + action)
-        return draw_outcome(self.outcomes, state, action, rng)
+    perform = perform
 
-    def perform(
-        self, state: int, action: int, steps_left: int, total: float, rng: Generator
-    ) -> tuple[int, int, int, float]:
-        """Run one action. Return the state, the duration, the ending, and `total` with the rewards added."""
-        planned_steps = self.actions.planned_steps(action, state)
-        duration = 0
-        while True:
-            primitive = self.actions.primitive(action, duration, state)
-            outcome = self.outcome(state, primitive, rng)
-            state = _natural(self.outcomes.next_state[outcome])
-            reward = self.outcomes.reward[outcome]
-            ending = self.outcomes.ending[outcome]
-            total += reward
-            self.step_actions[duration] = primitive
-            self.step_rewards[duration] = np.float32(reward)  # as DummyVecEnv rounds it
-            duration += 1
-            self.step_rows[duration] = self.row_of(state)
-            must_stop = ending != CONTINUES or duration >= steps_left
-            if must_stop or not self.actions.goes_on(action, planned_steps - duration, state, rng):
-                return state, duration, ending, total
-            if duration == len(self.step_actions):
-                raise ValueError(TOO_LONG)
+    def record(self, step: int, primitive: int, reward: float, state: int) -> None:
+        self.step_actions[step] = primitive
+        self.step_rewards[step] = np.float32(reward)  # as DummyVecEnv rounds it
+        self.step_rows[step + 1] = self.row_of(state)
 
 
 class Budget(NamedTuple):
@@ -148,7 +129,7 @@ def _test_episode(world: World, rule: Rule, tests: Tests, record: np.ndarray, rn
 
 
 def test(world: World, rule: Rule, tests: Tests, rng: Generator) -> None:
-    world.actions.check(rule, world.outcomes.n_actions)
+    world.masks.check(rule, world.outcomes.n_actions)
     for k in range(len(tests.records)):  # iterating gives rows of another type, to be compiled for again
         _test_episode(world, rule, tests, tests.records[k], rng)
 
@@ -200,7 +181,7 @@ def train(
 
     The record after the last finished episode is the one under way. Tests count against the budget of steps.
     """
-    world.actions.check(rule, world.outcomes.n_actions)
+    world.masks.check(rule, world.outcomes.n_actions)
     steps = decisions = episodes = n_tests = tested_steps = 0
     while steps + tested_steps < budget.steps and decisions < budget.decisions and episodes < budget.episodes:
         if rule.is_full():

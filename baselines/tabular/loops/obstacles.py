@@ -12,13 +12,13 @@ from stable_baselines3.common.callbacks import (
 from stable_baselines3.common.vec_env import DummyVecEnv, VecEnv
 
 from baselines.agent_base.callbacks import StepsCheckpoint, StepsProgressBar, callbacks_in
-from baselines.tabular.loops.compiled_actions import compiled_actions
 from baselines.tabular.loops.monitor import is_plain_monitor
 from baselines.tabular.row_index import has_whole_contexts
 from compose_envs.envs import TabularEnv
 from compose_envs.envs.tabulated import TabulatedEnv
 from compose_envs.mdp.unwrap import wrappers_of
 from compose_envs.wrappers import RecordRegret
+from compose_envs.wrappers.compiled_actions import compiled_actions
 from compose_envs.wrappers.extended_actions import ExtendedActions, find_extended
 
 _KNOWN_CALLBACKS = (CallbackList, CheckpointCallback, EvalCallback, StepsCheckpoint, StepsProgressBar)
