@@ -5,7 +5,14 @@ import pickle
 from pathlib import Path
 
 from stable_baselines3.common.base_class import BaseAlgorithm
-from stable_baselines3.common.callbacks import BaseCallback, CallbackList, ProgressBarCallback
+from stable_baselines3.common.callbacks import (
+    BaseCallback,
+    CallbackList,
+    CheckpointCallback,
+    ConvertCallback,
+    EvalCallback,
+    ProgressBarCallback,
+)
 
 from compose_envs import _interrupts
 from compose_envs._files import replacing, write
@@ -49,6 +56,18 @@ class StepsCheckpoint(BaseCallback):
             save_whole(self.model, self.folder / f"model_{self.model.num_timesteps}_steps.zip")
             self._plan_next()
         return True
+
+
+_KNOWN_CALLBACKS = (CallbackList, CheckpointCallback, EvalCallback, StepsCheckpoint, StepsProgressBar)
+
+
+def unknown_callback(callback: BaseCallback) -> str | None:
+    """Return why a loop has to stop for the callbacks after each decision, if it has to."""
+    for found in callbacks_in(callback):
+        is_empty = type(found) is ConvertCallback and found.callback is None
+        if not is_empty and type(found) not in _KNOWN_CALLBACKS:
+            return f"the callback {type(found).__name__} must see every step"
+    return None
 
 
 @_interrupts.postponed()  # torch turns Ctrl-C within a save into a RuntimeError

@@ -8,7 +8,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 from stable_baselines3.common.vec_env import VecEnv
 
+from compose_envs.mdp.table import freeze
 from compose_envs.wrappers.extended_actions import check_rewards
+
+_REMEMBERED = 10_000  # masks
 
 
 def primitive_rewards(info: dict[str, Any], reward: float) -> list[float]:
@@ -44,8 +47,18 @@ class MaskReader:
         self.env = env
         self.n_actions = int(env.action_space.n)  # type: ignore[attr-defined]
         self._has_method = env.has_attr("action_masks")
+        self._joined: dict[tuple, np.ndarray] = {}
 
-    def join(self, *masks: ArrayLike | None) -> np.ndarray:
+    def join(self, first: ArrayLike | None, second: ArrayLike | None = None) -> np.ndarray:
+        """Return a read-only mask."""
+        key = first is None or np.asarray(first).tobytes(), second is None or np.asarray(second).tobytes()
+        if key not in self._joined:
+            if len(self._joined) >= _REMEMBERED:
+                self._joined.clear()
+            self._joined[key] = freeze(self._checked(first, second))
+        return self._joined[key]
+
+    def _checked(self, *masks: ArrayLike | None) -> np.ndarray:
         joined = np.ones(self.n_actions, bool)
         for mask in masks:
             # A mask that forbids nothing may come from below a wrapper that changed the action space.

@@ -1,6 +1,8 @@
 """From observations to rows of a table."""
 
+import functools
 import math
+from collections.abc import Callable, Hashable
 from typing import Any
 
 import numpy as np
@@ -39,6 +41,24 @@ def _is_board(space: spaces.Box) -> bool:
     return len(space.shape) <= 2 and (space.high.astype(float) - space.low < _MOST_VALUES).all().item()
 
 
+def _key_function(space: spaces.Space) -> Callable[[Any], Hashable]:
+    """Return a quick function of one observation, whose results are equal just where the observations are."""
+    if isinstance(space, spaces.Discrete):
+        return int
+    if not isinstance(space, spaces.Dict | spaces.Tuple):
+        return functools.partial(_bytes_of, space.dtype)
+    parts = space.items() if isinstance(space, spaces.Dict) else enumerate(space)
+    return functools.partial(_keys_of_parts, [(key, _key_function(part)) for key, part in parts])
+
+
+def _bytes_of(dtype: np.dtype | None, observation: object) -> bytes:
+    return np.asarray(observation, dtype).tobytes()
+
+
+def _keys_of_parts(functions: list[tuple[Any, Callable]], observation: Any) -> tuple:
+    return tuple([key_of(observation[key]) for key, key_of in functions])
+
+
 def has_whole_contexts(env: TabularEnv) -> bool:
     """Say whether an env's states run through contexts one after another, each with a row for each of its states.
 
@@ -74,6 +94,7 @@ class RowIndex:
         self.block = math.prod(self.size[self.in_block].tolist())
         self.contexts: dict[bytes, int] = {b"": 0} if self.in_block.all() else {}
         self.is_discrete = isinstance(space, spaces.Discrete)
+        self.key_of = _key_function(space)
         self._state_rows: tuple[Any, Any] = None, None  # what the last answer of `rows_of_states` was for, and was
 
     @property

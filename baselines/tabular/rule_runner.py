@@ -1,6 +1,7 @@
 """Running an agent's rule as its arrays and hyperparameters are now, compiled or as plain Python."""
 
 import contextlib
+import functools
 import operator
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
@@ -36,7 +37,8 @@ class Runner:
             for name, field in self._fields.items()
             if isinstance(field, Hyperparameter | Given) and name not in self._own_values()
         ]
-        self._inputs: list[object] = []
+        self._read_attributes = operator.attrgetter("debug", *self._watched)
+        self._inputs: tuple[object, ...] = ()
         self._packed: Packed | None = None
         self.refresh()
 
@@ -65,9 +67,8 @@ class Runner:
             field: Any = self._fields["learning_rate"]
             self.set_number("learning_rate", field.checked("learning_rate", agent.current_learning_rate))
 
-    def _current_inputs(self) -> list[object]:
-        attributes = [getattr(self._agent, name) for name in self._watched]
-        return [self._agent.debug, self.tables.episode_memory, *self.tables.arrays.values(), *attributes]
+    def _current_inputs(self) -> tuple[object, ...]:
+        return (*self._read_attributes(self._agent), self.tables.episode_memory, *self.tables.arrays.values())
 
     def prepare_to_learn(self) -> None:
         """Take up what has changed in the agent, and see that the rule has room for one more step."""
@@ -105,12 +106,19 @@ class Runner:
             return function(self.rule, *map(_as_numpy, arguments))
         return call_compiled(function, (self.packed,), *arguments)
 
+    def bound(self, function: Callable, *examples: object) -> Callable:
+        """Return a quicker `call` of one function, for arguments of just these types, until `rule` is replaced."""
+        if self.is_plain_python:
+            return functools.partial(self.call, function)
+        return functools.partial(_entry(function, (self.packed,), examples), self.packed)
+
     def call_any(self, function: Callable, *arguments: object) -> Any:
         """Return `function(rule, *arguments)`, compiled as the rule's own methods are."""
         if self.is_plain_python:
             return function(self.rule, *arguments)
         arguments = self.packed, *arguments
-        return _explaining(compiling.entry(function, self.mode, arguments), arguments)
+        with EXPLAINING:
+            return compiling.entry(function, self.mode, arguments)(*arguments)
 
     @contextlib.contextmanager
     def training_set_aside(self) -> Iterator[None]:
@@ -175,7 +183,7 @@ class Runner:
 
     def __getstate__(self) -> dict[str, Any]:
         """A copy builds its own rule, on its own arrays."""
-        return vars(self) | {"_inputs": [], "_packed": None}
+        return vars(self) | {"_inputs": (), "_packed": None}
 
 
 def _as_numpy(value: object) -> object:
@@ -183,18 +191,29 @@ def _as_numpy(value: object) -> object:
     return np.asarray(value)[()] if isinstance(value, int) else value
 
 
-def _explaining(function: Callable, arguments: tuple[object, ...]) -> Any:
-    try:
-        return function(*arguments)
-    except IndexError as error:
-        if str(error) != _OUT_OF_BOUNDS:
-            raise
-        raise IndexError("An index in the rule is out of bounds. Pass debug=True to the agent to see where.") from None
+class _Explaining:
+    """Within this, an index that is out of bounds in compiled code gets a message that says what to do."""
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: object, traceback: object) -> None:
+        if kind is IndexError and str(error) == _OUT_OF_BOUNDS:
+            message = "An index in the rule is out of bounds. Pass debug=True to the agent to see where."
+            raise IndexError(message) from None
+
+
+EXPLAINING = _Explaining()
+
+
+def _entry(function: Callable, parts: tuple[Packed, ...], others: tuple[object, ...]) -> Callable:
+    key = function, *[part.type.name for part in parts]
+    if key not in _entries:
+        _entries[key] = compiling.entry(function, "lean", (*parts, *others))
+    return _entries[key]
 
 
 def call_compiled(function: Callable, parts: tuple[Packed, ...], *others: object) -> Any:
     """Return `function(*parts, *others)`, for a function of ours whose other arguments never change their types."""
-    key = function, *[part.type.name for part in parts]
-    if key not in _entries:
-        _entries[key] = compiling.entry(function, "lean", (*parts, *others))
-    return _explaining(_entries[key], (*parts, *others))
+    with EXPLAINING:
+        return _entry(function, parts, others)(*parts, *others)

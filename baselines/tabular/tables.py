@@ -110,7 +110,8 @@ class Tables:
     def note_mask(self, row: int, mask: np.ndarray) -> None:
         self.arrays["allowed"][row] = mask
         width = self.arrays["mask_width"]
-        width[0] = max(width[0], len(mask) - mask[::-1].argmax())
+        if width.item() < len(mask):
+            width[0] = max(width.item(), len(mask) - mask.tobytes()[::-1].index(1))
 
     def refuse_nan(self) -> None:
         """A file that holds NaN would not load."""

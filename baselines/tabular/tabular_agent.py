@@ -16,6 +16,7 @@ from stable_baselines3.common.type_aliases import GymEnv, MaybeCallback, Schedul
 from stable_baselines3.common.vec_env import VecEnv
 
 from baselines.agent_base.agent import Agent, gym_envs
+from baselines.agent_base.callbacks import unknown_callback
 from baselines.agent_base.constructor import constructor_defaults
 from baselines.agent_base.masks_and_rewards import MaskReader, checked_mask
 from baselines.agent_base.model_files import File
@@ -27,7 +28,7 @@ from baselines.rule_language.rule import Rule
 from baselines.tabular import rule_arguments as declared
 from baselines.tabular.loops.compiled_loop import CompiledLoop, Pace
 from baselines.tabular.loops.monitor import CompactMonitor
-from baselines.tabular.loops.obstacles import Loop, obstacle, unknown_callback
+from baselines.tabular.loops.obstacles import Loop, obstacle
 from baselines.tabular.loops.session import NEVER, Episodes, Session, new_records
 from baselines.tabular.loops.stepped_loop import SteppedLoop, shows_inner_steps
 from baselines.tabular.policy import TablePolicy
@@ -362,6 +363,10 @@ class TabularAgent(Agent):
     def current_learning_rate(self) -> float:
         rate = self.learning_rate
         return rate(self._current_progress_remaining) if callable(rate) else rate
+
+    @property
+    def episodes_trained(self) -> int:
+        return self._episode_num
 
     def count_steps(self, steps: int) -> None:
         self.num_timesteps += steps

@@ -7,11 +7,11 @@ from typing import Any
 
 import gymnasium as gym
 import numpy as np
-from stable_baselines3.common.callbacks import BaseCallback, CheckpointCallback, EvalCallback
+from stable_baselines3.common.callbacks import BaseCallback
 
-from baselines.agent_base.callbacks import StepsCheckpoint, callbacks_in
 from baselines.rule_compiler.packing import Packed
 from baselines.tabular.loops import kernel
+from baselines.tabular.loops.chunks import Budget, Callbacks
 from baselines.tabular.loops.compiled_masks import FourMoves, Masks, WrapperMasks, inner_masks
 from baselines.tabular.loops.session import NEVER, SUCCEEDED, Learner, Session, new_records
 from baselines.tabular.loops.wrapper_sync import catch_up, is_in_step
@@ -38,15 +38,6 @@ class Pace:
         if change < 1 or steps_allowed == self.steps:
             change = min(max(change, 1 / self._LARGEST_CHANGE), self._LARGEST_CHANGE)
             self.steps = min(math.ceil(self.steps * change), self._MOST_STEPS)
-
-
-def _decisions_until_due(callback: BaseCallback) -> int:
-    period = 0
-    if isinstance(callback, EvalCallback):
-        period = callback.eval_freq
-    elif isinstance(callback, CheckpointCallback):
-        period = callback.save_freq
-    return int(period - callback.n_calls % period) if period > 0 else NEVER
 
 
 class CompiledLoop:
@@ -123,25 +114,17 @@ class CompiledLoop:
 
     def train(self, session: Session, callback: BaseCallback) -> None:
         agent = self.agent
-        callbacks = callbacks_in(callback)
+        callbacks = Callbacks(callback)
         while session.goes_on(agent.num_timesteps):
-            checkpoints = [found.due for found in callbacks if type(found) is StepsCheckpoint]
-            next_stop = min([session.last_step, *checkpoints])
-            budget = kernel.Budget(
-                steps=min(next_stop - agent.num_timesteps, self.pace.steps),
-                decisions=min(map(_decisions_until_due, callbacks)),
-                episodes=min(session.n_episodes - session.episodes_done, _EPISODES_IN_A_CHUNK),
-            )
+            budget = callbacks.budget(session, agent.num_timesteps, self.pace.steps, _EPISODES_IN_A_CHUNK)
             started = time.perf_counter()
             steps, decisions = self._run_chunk(session, budget)
             self.pace.adapt(budget.steps, time.perf_counter() - started)
             agent.count_steps(steps)
-            for found in callbacks:
-                found.n_calls += decisions - 1  # `on_step` adds the last
-            if not callback.on_step():
+            if not callbacks.call(decisions):
                 return
 
-    def _run_chunk(self, session: Session, budget: kernel.Budget) -> tuple[int, int]:
+    def _run_chunk(self, session: Session, budget: Budget) -> tuple[int, int]:
         """Return the steps and the decisions that it took."""
         agent, inner = self.agent, self.inner
         self.runner.prepare_to_learn()

@@ -9,6 +9,7 @@ from baselines.rule_language.choosing import NONE
 from baselines.rule_language.fields import Given
 from baselines.rule_language.part import Part
 from baselines.rule_language.rule import Rule
+from baselines.tabular.loops.chunks import Budget
 from baselines.tabular.loops.compiled_masks import InnerMasks, Masks
 from baselines.tabular.loops.session import DECISIONS, RETURN, START, STEPS, SUCCEEDED
 from compose_envs.mdp.sampling import draw_start
@@ -76,14 +77,6 @@ class World(Part):
         self.step_actions[step] = primitive
         self.step_rewards[step] = np.float32(reward)  # as DummyVecEnv rounds it
         self.step_rows[step + 1] = self.row_of(state)
-
-
-class Budget(NamedTuple):
-    """A chunk of training stops when any of these is spent."""
-
-    steps: int
-    decisions: int
-    episodes: int
 
 
 class Tests(NamedTuple):

@@ -2,16 +2,8 @@
 
 import gymnasium as gym
 from gymnasium.wrappers import OrderEnforcing, PassiveEnvChecker, TimeLimit
-from stable_baselines3.common.callbacks import (
-    BaseCallback,
-    CallbackList,
-    CheckpointCallback,
-    ConvertCallback,
-    EvalCallback,
-)
 from stable_baselines3.common.vec_env import DummyVecEnv, VecEnv
 
-from baselines.agent_base.callbacks import StepsCheckpoint, StepsProgressBar, callbacks_in
 from baselines.tabular.loops.monitor import is_plain_monitor
 from baselines.tabular.row_index import has_whole_contexts
 from compose_envs.envs import TabularEnv
@@ -21,7 +13,6 @@ from compose_envs.wrappers import RecordRegret
 from compose_envs.wrappers.compiled_actions import compiled_actions
 from compose_envs.wrappers.extended_actions import ExtendedActions, find_extended
 
-_KNOWN_CALLBACKS = (CallbackList, CheckpointCallback, EvalCallback, StepsCheckpoint, StepsProgressBar)
 _STEPPING_METHODS = ("step", "reset", "action_masks", "mask_info", "observation_of", "observations_of", "_look_up")
 _STEPPING_ATTRIBUTES = ("mdp", "state", "np_random")  # which a subclass could turn into properties
 
@@ -37,14 +28,6 @@ class Loop(str):
 
     def __repr__(self) -> str:
         return f"{self} ({self.reason})"
-
-
-def unknown_callback(callback: BaseCallback) -> str | None:
-    for found in callbacks_in(callback):
-        is_empty = type(found) is ConvertCallback and found.callback is None
-        if not is_empty and type(found) not in _KNOWN_CALLBACKS:
-            return f"the callback {type(found).__name__} must see every step"
-    return None
 
 
 def _is_unknown_wrapper(wrapper: gym.Wrapper) -> bool:

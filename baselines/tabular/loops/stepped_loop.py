@@ -1,24 +1,32 @@
 """The stepped loop: a rule around `env.step`, on any env."""
 
 import copy
+from collections.abc import Hashable
 from typing import Any
 
 import gymnasium as gym
 import numpy as np
 from gymnasium.wrappers import TimeLimit
 from stable_baselines3.common.callbacks import BaseCallback
-from stable_baselines3.common.vec_env import VecEnv
+from stable_baselines3.common.vec_env import DummyVecEnv, VecEnv
 
 from baselines.agent_base.agent import gym_envs
 from baselines.agent_base.masks_and_rewards import MaskReader, primitive_rewards
 from baselines.rule_language import calls
+from baselines.tabular.loops.chunks import Budget, Callbacks
 from baselines.tabular.loops.monitor import is_plain_monitor
+from baselines.tabular.loops.one_env import InsideVecEnv, ThroughVecEnv
 from baselines.tabular.loops.session import Learner, Session, add_decision, new_records
+from baselines.tabular.rule_runner import EXPLAINING
 from compose_envs import _checks
 from compose_envs.mdp.unwrap import wrappers_of
 from compose_envs.wrappers import RecordRegret
+from compose_envs.wrappers.actor import mask_method
 from compose_envs.wrappers.extended_actions import find_extended, first_action, succeeded
 from compose_envs.wrappers.video import wrap_primitive_steps
+
+_STEPS_IN_A_CHUNK = 1000
+Trace = tuple[np.ndarray, np.ndarray, np.ndarray]  # the rows, actions and rewards of an `Experience`
 
 
 def shows_inner_steps(vec_env: VecEnv, env: gym.Env, n_primitives: int) -> bool:
@@ -34,97 +42,172 @@ def shows_inner_steps(vec_env: VecEnv, env: gym.Env, n_primitives: int) -> bool:
 
 
 class SteppedLoop:
+    """It takes up changes to the agent's settings after each episode, and after each call of the callbacks."""
+
     def __init__(self, agent: Learner, env: VecEnv) -> None:
         self.agent = agent
-        self.env = env
+        self.vec_env = env
+        self.env = InsideVecEnv(env) if type(env) is DummyVecEnv else ThroughVecEnv(env)
         self.runner = agent.runner
         self.masks = MaskReader(env)
         self.first_action = first_action(env.action_space)
+        allows_all = agent.n_primitives == self.masks.n_actions and self.runner.tables.arrays["allowed"].all()
+        self._has_masks = self.env.has_mask_method or not allows_all
+
+        self._key_of = self.runner.tables.row_index.key_of
+        self._rows: dict[Hashable, int] = {}
+        self._one_step: Trace = np.zeros(2, np.int64), np.zeros(1, np.int64), np.zeros(1)
+        # Views are quicker to write to. The last rounds a reward as DummyVecEnv does.
+        self._views: list[Any] = [array.data for array in (*self._one_step, np.zeros(1, np.float32))]
+        self._rule: Any = None
+
+    def _refresh(self) -> None:
+        """See that the rule has room for a step, and that `_act` and `_learn` are those of the rule as it is now."""
+        self.runner.prepare_to_learn()
+        if self._rule is not self.runner.rule:
+            self._rule = self.runner.rule
+            self._act = self.runner.bound(calls.act, 0)
+            self._learn = self.runner.bound(calls.learn, 0, 0, 0, False, False, False, 1, *self._one_step)
+
+    def _row_of(self, observation: object) -> int:
+        key = self._key_of(observation)
+        row = self._rows.get(key)
+        if row is None:
+            row = self._rows[key] = self.agent.row_of(observation)
+            self._refresh()  # the tables may have grown
+        return row
 
     def train(self, session: Session, callback: BaseCallback) -> None:
         agent = self.agent
-        observation, row = None, 0
+        callbacks = Callbacks(callback)
+        batch, row = None, 0
         while session.goes_on(agent.num_timesteps):
             if agent.last_observation is None:  # a callback may have set new parameters, or started a new task
                 agent.restart_episode()
-            if agent.last_observation is not observation:
+            if agent.last_observation is not batch:
+                self._rows.clear()
                 row = agent.row_of(agent.last_observation)
-            self.runner.prepare_to_learn()
-            action = int(self.runner.call(calls.act, row))
-            actions = np.array([self.first_action + action])
-            new_obs, rewards, dones, infos = self.env.step(actions)
-            observation = agent.last_observation = new_obs
-            row, duration = self._learn(row, action, new_obs, float(rewards[0]), bool(dones[0]), infos[0])
-            agent.count_steps(duration)
-            if dones[0]:
-                row = self._end_episode(session, infos[0])
-            callback.update_locals(locals())  # under the names that SB3's callbacks expect
-            if not callback.on_step():
+            budget = callbacks.budget(
+                session, agent.num_timesteps, _STEPS_IN_A_CHUNK, self._episodes_until_due(session)
+            )
+            records: list[tuple] = []
+            try:
+                with EXPLAINING:
+                    row, decisions, names = self._play(row, budget, records)
+                batch = agent.last_observation = names["new_obs"]
+            finally:
+                if records:
+                    agent.count_episodes(np.array(records, float), session)
+            if records and session.episodes_done % session.test_every == 0:
+                session.test_records.append(self.test(1, session.test_limit))
+            callback.update_locals(names)
+            if not callbacks.call(decisions):
                 return
 
-    def _learn(self, row: int, action: int, new_obs: object, reward: float, done: bool, info: dict) -> tuple[int, int]:
-        """Return the next row and the duration."""
-        agent = self.agent
-        rewards = primitive_rewards(info, reward)
-        duration = len(rewards)
-        final_observation = info["terminal_observation"] if done else new_obs
-        truncated = done and bool(info.get("TimeLimit.truncated", False))
-        terminated = done and not truncated
-        success = succeeded(agent.is_success, final_observation, rewards[-1], terminated, info)
+    def _episodes_until_due(self, session: Session) -> int:
+        """Return the episodes until the next test, or the next line of the log."""
+        until_test = session.test_every - session.episodes_done % session.test_every
+        if not session.log_interval:
+            return until_test
+        return min(until_test, session.log_interval - self.agent.episodes_trained % session.log_interval)
 
-        rows, actions = [row], [action]
-        if duration > 1 or action >= agent.n_primitives:
-            rows, actions = self._inner_steps(row, duration, info)
-        next_row = agent.row_of(final_observation)
-        if not terminated:
-            mask = self.masks.final(info) if done else self.masks.current([info], [done])[0]
-            self.runner.tables.note_mask(next_row, mask)
+    def _play(self, row: int, budget: Budget, records: list[tuple]) -> tuple[int, int, dict[str, Any]]:
+        """Play a chunk, and add its episodes to `records`. Return the row, the decisions, and SB3's locals."""
+        agent, env, first = self.agent, self.env, self.first_action
+        n_primitives, last_step = agent.n_primitives, agent.num_timesteps + budget.steps
+        rows, actions, rewards, as_float32 = self._views
+        _, total, steps, decisions, _ = agent.episode_record.tolist()
+        has_schedule = callable(agent.learning_rate)
+        self._refresh()
+        for n_played in range(1, budget.decisions + 1):  # noqa: B007
+            action = self._act(row)
+            observation, given_reward, terminated, truncated, info = env.step(first + action)
+            terminated = bool(terminated)
+            truncated = not terminated and bool(truncated)
+            as_float32[0] = float(given_reward)
+            reward = as_float32[0]
+            paid = primitive_rewards(info, reward)
+            duration = len(paid)
+            success = terminated and succeeded(agent.is_success, observation, paid[-1], terminated, info)
 
-        rounded_rewards = np.array(rewards, np.float32).astype(np.float64)  # as DummyVecEnv rounds a single one
-        trace = np.array([*rows, next_row], np.int64), np.array(actions, np.int64), rounded_rewards
-        self.runner.refresh()
-        self.runner.call(calls.learn, row, action, next_row, terminated, truncated, success, duration, *trace)
-        add_decision(agent.episode_record, rounded_rewards.sum(), duration, success)
-        return next_row, duration
+            if duration == 1 and action < n_primitives:
+                trace = self._one_step
+                next_row = self._row_of(observation)
+                rows[0], rows[1], actions[0], rewards[0] = row, next_row, action, reward
+            else:
+                trace = self._inner_steps(row, paid, info, observation)
+                next_row, reward = trace[0].item(-1), float(trace[2].sum())
+            if not terminated and (self._has_masks or "action_mask" in info):
+                self.runner.tables.note_mask(next_row, self._mask(info))
+            self._learn(row, action, next_row, terminated, truncated, success, duration, *trace)
+            agent.num_timesteps += duration
+            total += reward
+            steps += duration
+            decisions += 1
 
-    def _inner_steps(self, row: int, duration: int, info: dict[str, Any]) -> tuple[list[int], list[int]]:
-        """Return the rows and actions inside an extended action. A learner that ignores them gets placeholders."""
-        agent = self.agent
+            row, latest = next_row, observation
+            if terminated or truncated:
+                records.append((0, total, steps, decisions, success))
+                total = steps = decisions = 0
+                row, latest = self._next_episode(info)
+                if len(records) == budget.episodes:
+                    break
+            if has_schedule or self._rule.is_full():
+                agent.count_steps(0)  # which moves the schedule on
+                self._refresh()
+            if agent.num_timesteps >= last_step:
+                break
+        agent.episode_record = np.array([0, total, steps, decisions, 0], float)
+        agent.count_steps(0)
+        step = first + action, observation, given_reward, terminated, truncated, info
+        return row, n_played, env.as_sb3_locals(latest, *step)
+
+    def _mask(self, info: dict[str, Any]) -> np.ndarray:
+        self._has_masks = True
+        return self.masks.join(info.get("action_mask"), self.env.own_mask())
+
+    def _inner_steps(self, row: int, paid: list[float], info: dict[str, Any], observation: object) -> Trace:
+        """Return the steps inside an extended action. A learner that ignores them gets placeholders."""
+        agent, duration = self.agent, len(paid)
         if duration > 1 and agent.needs_one_step_actions:
             raise ValueError(f"{type(agent).__name__} needs actions of one step.")
-        if not agent.sees_inner_steps:
-            if agent.needs_inner_steps:
+        if agent.sees_inner_steps:
+            actions = [
+                _checks.index("A primitive action", action, agent.n_primitives, self.first_action)
+                for action in info["actions"]
+            ]
+            if not len(actions) == len(info["observations"]) == duration:
                 raise ValueError(
-                    "This learner uses the steps inside an action, so it needs one of our action wrappers with no "
-                    "wrapper outside it that changes observations."
+                    'info["actions"] and info["observations"] must have one entry for each primitive step.'
                 )
-            return [row] * duration, [0] * duration
-        actions = [
-            _checks.index("A primitive action", action, agent.n_primitives, self.first_action)
-            for action in info["actions"]
-        ]
-        if not len(actions) == len(info["observations"]) == duration:
-            raise ValueError('info["actions"] and info["observations"] must have one entry for each primitive step.')
-        return [row, *map(agent.row_of, info["observations"][:-1])], actions
+            rows = [row, *map(self._row_of, info["observations"][:-1])]
+        elif agent.needs_inner_steps:
+            raise ValueError(
+                "This learner uses the steps inside an action, so it needs one of our action wrappers with no "
+                "wrapper outside it that changes observations."
+            )
+        else:
+            rows, actions = [row] * duration, [0] * duration
+        rows.append(self._row_of(observation))
+        return np.array(rows, np.int64), np.array(actions, np.int64), np.array(paid, np.float32).astype(np.float64)
 
-    def _end_episode(self, session: Session, info: dict[str, Any]) -> int:
-        """Return the first row of the next."""
+    def _next_episode(self, last_info: dict[str, Any]) -> tuple[int, object]:
+        """Return its first row and observation."""
         agent = self.agent
-        finished, agent.episode_record = agent.episode_record, new_records(1)[0]
-        if info.get("episode") is not None:
-            agent.ep_info_buffer.append(info["episode"])
-        if info.get("is_success") is not None:
-            agent.ep_success_buffer.append(info["is_success"])
-        agent.count_episodes(finished[None], session)
-        row = agent.row_of(agent.last_observation)
-        self.runner.tables.note_mask(row, agent.updated_mask(row, self.masks.current()[0]))
-        if session.episodes_done % session.test_every == 0:
-            session.test_records.append(self.test(1, session.test_limit))
-        return row
+        if last_info.get("episode") is not None:
+            agent.ep_info_buffer.append(last_info["episode"])
+        if last_info.get("is_success") is not None:
+            agent.ep_success_buffer.append(last_info["is_success"])
+        observation, info = self.env.reset()
+        self._refresh()
+        row = self._row_of(observation)
+        if self._has_masks or "action_mask" in info:
+            self.runner.tables.note_mask(row, agent.updated_mask(row, self._mask(info).copy()))
+        return row, observation
 
     def _copy_env(self, limit: int) -> gym.Env:
         """Tests leave the training env, its generator and its records alone."""
-        env = gym_envs(self.env, "A greedy test")[0]
+        env = gym_envs(self.vec_env, "A greedy test")[0]
         memo: dict[int, Any] = {}
         for wrapper in reversed(list(wrappers_of(env))):
             if is_plain_monitor(wrapper) or type(wrapper) is RecordRegret:
@@ -143,11 +226,11 @@ class SteppedLoop:
     def _test_episode(self, env: gym.Env, record: np.ndarray) -> None:
         agent = self.agent
         observation, info = env.reset()
+        own_mask = mask_method(env)
         done = False
         while not done:
             row = agent.row_of(observation)
-            own_mask = env.get_wrapper_attr("action_masks")() if env.has_wrapper_attr("action_masks") else None
-            self.runner.tables.note_mask(row, self.masks.join(info.get("action_mask"), own_mask))
+            self.runner.tables.note_mask(row, self.masks.join(info.get("action_mask"), own_mask and own_mask()))
             self.runner.refresh()
             action = self.first_action + self.runner.call(calls.greedy, row)
             observation, reward, terminated, truncated, info = env.step(action)
