@@ -106,7 +106,7 @@ TRAIN = "train --env Compose/GridSlip-v0 --steps 1e12 --algo"
 TUNE = "tune --algo q-learning --env Compose/GridSlip-v0 --steps 1e7 --trials 1000 --jobs"
 CASES = {
     "solve, 1000×1000 with slip 0.15": solving(0.15, 1000),
-    "solve, 700×700 with slip 0.7": solving(0.7),
+    "solve, 700×700 with slip 0.75": solving(0.75),
     "solve, 700×700 with a horizon": solving(0.15, options=", horizon=1000"),
     "learn, QLearning": learning("QLearning", "maze:301x301"),
     "learn, PrioritizedSweeping": learning("PrioritizedSweeping", "maze:301x301"),

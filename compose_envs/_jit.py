@@ -22,7 +22,7 @@ from compose_envs._compile_cache import F, compile_with_cache
 LEAN = {"_nrt": False, "error_model": "numpy"}
 # numba's cache misses a change in another file than the function's own. Compiled code may use names from these alone.
 SHARED_FILES = (
-    *("_jit.py", "mdp/sampling.py", "mdp/table.py", "vector/batch.py"),
+    *("_jit.py", "mdp/sampling.py", "mdp/table.py", "solver/backups.py", "vector/batch.py"),
     *(
         "wrappers/compiled_actions.py",
         "wrappers/extended_actions.py",

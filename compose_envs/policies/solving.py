@@ -11,6 +11,7 @@ from compose_envs.mdp.unwrap import wrappers_of
 from compose_envs.options import smdp
 from compose_envs.options.task_free import as_env
 from compose_envs.solver import optimal_values
+from compose_envs.solver.induction import values_within
 from compose_envs.solver.optimal_values import Solution
 from compose_envs.wrappers import MacroActions, OptionActions
 from compose_envs.wrappers.extended_actions import ExtendedActions
@@ -66,7 +67,7 @@ def _macro_values(table: TabularMDP, macros: MacroSet, v: np.ndarray, gamma: flo
     """Return the value of each macro slot, as [state, slot]. Without a horizon, `v` follows the macro."""
     columns = np.full((table.n_states, len(macros.lengths) - macros.n_primitives), -np.inf)
     for slot, macro in enumerate(macros.unrolled(0)):
-        values = v if horizon is None else optimal_values.values_within(table, max(horizon - len(macro), 0), gamma)
+        values = v if horizon is None else values_within(table, max(horizon - len(macro), 0), gamma)
         for action in reversed(macro[:horizon]):
             values = optimal_values.action_values(table, values, gamma)[:, action].copy()
         columns[:, slot] = values

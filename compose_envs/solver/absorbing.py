@@ -4,15 +4,18 @@ The system is x = sides + moves x. Its matrix, I - moves, cannot hold a chance o
 chance of ending is given apart, and a state's chance of staying put is whatever that and its other moves leave.
 """
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 from scipy.sparse import linalg
 
+from compose_envs.solver import krylov
 from compose_envs.solver.long_calls import in_a_process_that_ctrl_c_ends
 
 _DENSE_COLUMN = 1_000  # entries
+_FEW_COLUMNS = 20  # iterations solve them one by one
 _FEW_MOVES = 1e5  # rounding errors grow with the expected number of moves, and up to here they play no part
 _MOST_MOVES_TO_REFINE = 1e12
 _REFINEMENTS = 3  # each gains four digits or more
@@ -51,7 +54,11 @@ def totals(chain: Chain, sides: np.ndarray, most_steps: float = MOST_STEPS) -> n
     moves = _without_diagonal(chain.moves)
     chain = Chain(moves, chain.ending)
     columns = sides.reshape(len(sides), -1)
-    solution = in_a_process_that_ctrl_c_ends(lambda: _by_factors(chain, columns), moves.nnz)
+    solution = None
+    if columns.shape[1] <= _FEW_COLUMNS and krylov.is_wide(moves):
+        solution = _by(krylov.Iterations, chain, columns)
+    if solution is None:
+        solution = in_a_process_that_ctrl_c_ends(lambda: _by(factorize, chain, columns), moves.nnz)
     if solution is None:
         with_steps = np.column_stack([columns, np.ones(len(sides))])
         both = _by_elimination(Chain(moves, chain.ending + _LEAST_ENDING), with_steps)
@@ -94,21 +101,21 @@ def _leaving(chain: Chain) -> np.ndarray:
     return chain.ending + chain.moves @ np.ones(len(chain.ending))
 
 
-def _by_factors(chain: Chain, sides: np.ndarray) -> np.ndarray | None:
-    """Solve by LU factors, which is quick. Return None if the chain makes too many moves for their rounding errors."""
+def _by(solver_of: Callable, chain: Chain, sides: np.ndarray) -> np.ndarray | None:
+    """Solve by LU factors or by iterations. Return None if the chain makes too many moves for their rounding errors."""
     leaving = _leaving(chain)
     try:
-        factors = factorize(sparse.diags(leaving, format="csr") - chain.moves)
-    except RuntimeError:  # rounding has made it singular
+        solver = solver_of(sparse.diags(leaving, format="csr") - chain.moves)
+        n_moves = solver.solve(leaving)
+        if not (n_moves.min() > 0 and n_moves.max() < _MOST_MOVES_TO_REFINE):
+            return None
+        solution = solver.solve(sides)
+        if n_moves.max() > _FEW_MOVES:
+            for column, side in zip(solution.T, sides.T, strict=True):
+                for _ in range(_REFINEMENTS):
+                    column += solver.solve(_residual(chain, column, side))
+    except RuntimeError:  # rounding has made it singular, or iterations make no progress
         return None
-    n_moves = factors.solve(leaving)
-    if not (n_moves.min() > 0 and n_moves.max() < _MOST_MOVES_TO_REFINE):
-        return None
-    solution = factors.solve(sides)
-    if n_moves.max() > _FEW_MOVES:
-        for column, side in zip(solution.T, sides.T, strict=True):
-            for _ in range(_REFINEMENTS):
-                column += factors.solve(_residual(chain, column, side))
     return solution
 
 

@@ -5,7 +5,7 @@ import heapq
 import numpy as np
 
 from compose_envs._jit import inline, jit, jit_allocating
-from compose_envs.mdp.table import CONTINUES, ROUNDING, Outcomes
+from compose_envs.mdp.table import CONTINUES, ROUNDING, Outcomes, TabularMDP, freeze
 
 REST = -1  # in a policy: stay for ever among states that pay nothing
 DOOMED = -2  # in a policy: no choice is sure to end the episode, or to come to rest
@@ -14,8 +14,8 @@ DOOMED = -2  # in a policy: no choice is sure to end the episode, or to come to 
 @inline
 def backup(table: Outcomes, row: int, v: np.ndarray, gamma: float) -> float:
     total = 0.0
-    for entry in range(table.indptr[row], table.indptr[row + 1]):
-        future = gamma * v[table.next_state[entry]] if table.ending[entry] == CONTINUES else 0.0
+    for entry in range(np.uintp(table.indptr[np.uintp(row)]), np.uintp(table.indptr[np.uintp(row + 1)])):
+        future = gamma * v[np.uintp(table.next_state[entry])] if table.ending[entry] == CONTINUES else 0.0
         total += table.probability[entry] * (table.reward[entry] + future)
     return total
 
@@ -28,7 +28,7 @@ def fill_q(table: Outcomes, v: np.ndarray, gamma: float, q: np.ndarray) -> None:
 
 
 @inline
-def _beats(table: Outcomes, row: int, value: float, other: float) -> bool:
+def beats(table: Outcomes, row: int, value: float, other: float) -> bool:
     """Tell whether a row's `value` is above `other` by more than rounding. Its reward counts, as the two may cancel."""
     return value > other + ROUNDING * (abs(value) + abs(table.reward[table.indptr[row]]))
 
@@ -41,39 +41,29 @@ def mark_best(table: Outcomes, q: np.ndarray, is_best: np.ndarray) -> None:
         for action in range(table.n_actions):
             top = action if q[state, action] > q[state, top] else top
         for action in range(table.n_actions):
-            is_best[state, action] = not _beats(table, state * table.n_actions + top, q[state, top], q[state, action])
+            is_best[state, action] = not beats(table, state * table.n_actions + top, q[state, top], q[state, action])
 
 
-@jit
-def induct(table: Outcomes, v: np.ndarray, spare: np.ndarray, gamma: float, policy: np.ndarray) -> int:
-    """Do a step of backward induction for each row of `policy`. Return the steps that it took for `v` to settle."""
-    for step in range(len(policy)):
-        settled = True
-        for state in range(len(v)):
-            best = chosen = -np.inf
-            for action in range(table.n_actions):
-                row = state * table.n_actions + action
-                value = backup(table, row, v, gamma)
-                if value > best:
-                    best = value
-                    if _beats(table, row, value, chosen):
-                        chosen, policy[step, state] = value, action
-            settled &= abs(best - v[state]) <= 1e-15 * abs(best)
-            spare[state] = best
-        for state in range(len(v)):
-            v[state] = spare[state]
-        if settled:
-            return step + 1
-    return len(policy) + 1
+def rows_in_order(mdp: TabularMDP, order: np.ndarray) -> Outcomes:
+    """Return the rows of the states in `order`, so that a sweep reads its memory from one end to the other."""
+    rows = (order[:, None] * mdp.n_actions + np.arange(mdp.n_actions)).ravel()
+    sizes = mdp.indptr[rows + 1] - mdp.indptr[rows]
+    indptr = np.append(0, sizes.cumsum())
+    entries = np.repeat(mdp.indptr[rows] - indptr[:-1], sizes) + np.arange(indptr[-1])
+    columns = mdp.probability, mdp.next_state, mdp.reward, mdp.ending
+    return Outcomes(mdp.n_actions, freeze(indptr), *(freeze(column[entries]) for column in columns))
 
 
 @jit
 def improve(table: Outcomes, order: np.ndarray, v: np.ndarray, gamma: float, policy: np.ndarray) -> bool:
-    """Make one Gauss-Seidel sweep. Only a strict gain changes an action, so ties keep leading to termination."""
+    """Make one Gauss-Seidel sweep over `rows_in_order`, and say whether an action has changed.
+
+    Only a strict gain changes one, so ties keep leading to termination.
+    """
     changed = False
-    for state in order:
+    for place, state in enumerate(order):
         for action in range(table.n_actions):
-            value = backup(table, state * table.n_actions + action, v, gamma)
+            value = backup(table, place * table.n_actions + action, v, gamma)
             if value > v[state] + 1e-11 * abs(v[state]) + 1e-13:
                 changed |= policy[state] != action
                 v[state], policy[state] = value, action

@@ -1,7 +1,7 @@
 """Exact optimal values and policies."""
 
 import dataclasses
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 import gymnasium as gym
 import numpy as np
@@ -12,6 +12,7 @@ from compose_envs.solver import backups, endless_episodes, long_horizons, sweeps
 from compose_envs.solver.absorbing import TooLongError
 from compose_envs.solver.backups import DOOMED, REST
 from compose_envs.solver.evaluation import can_reach, markov_chain, policy_values
+from compose_envs.solver.induction import values_within
 from compose_envs.solver.long_calls import interruptibly
 
 MAX_TIMED_POLICY = 500_000_000
@@ -38,13 +39,9 @@ def solve(env_or_mdp: gym.Env | TabularMDP, gamma: float = 1.0, horizon: int | N
     else:
         horizon = _checks.count("horizon", horizon)
         policy = empty_timed_policy(horizon, mdp.n_states, mdp.n_actions)
-        v = np.zeros(mdp.n_states)
-        late = list(_induction(mdp, v, gamma, horizon - 1))
-        q = action_values(mdp, v, gamma)
+        q = action_values(mdp, values_within(mdp, horizon - 1, gamma, policy[1:]), gamma)
         v = q.max(axis=1)
-        policy[:] = best_actions(mdp, q).argmax(axis=1)
-        if late:
-            policy[::-1][: sum(map(len, late))] = np.concatenate(late)
+        policy[0] = best_actions(mdp, q).argmax(axis=1)
     return checked_solution(mdp, q, v, policy)
 
 
@@ -116,17 +113,6 @@ def action_values(mdp: TabularMDP, v: np.ndarray, gamma: float) -> np.ndarray:
     return q
 
 
-def _induction(mdp: TabularMDP, v: np.ndarray, gamma: float, steps: int) -> Iterator[np.ndarray]:
-    """Advance `v` by `steps`, or until it settles, and yield the policies, last time step first."""
-    spare, chunk = np.empty_like(v), min(max(20_000_000 // len(mdp.reward), 1), 256)  # short enough for Ctrl-C
-    for done in range(0, steps, chunk):
-        policy = np.zeros((min(chunk, steps - done), mdp.n_states), np.int32)
-        used = backups.induct(mdp.outcomes, v, spare, gamma, policy)
-        yield policy[:used].astype(np.min_scalar_type(-mdp.n_actions))
-        if used <= len(policy):
-            return
-
-
 def values_under_limit(mdp: TabularMDP, horizon: int | None) -> np.ndarray:
     """Return the best undiscounted return from each state, which regret is measured against."""
     if horizon is None:
@@ -139,14 +125,6 @@ def values_under_limit(mdp: TabularMDP, horizon: int | None) -> np.ndarray:
         elif mdp.n_states >= _MANY_STATES and horizon > _SWEEPS:
             unlimited = _values_out_of_the_limits_reach(mdp, horizon, least_cost)
     return values_within(mdp, horizon) if unlimited is None else unlimited
-
-
-def values_within(mdp: TabularMDP, steps: int, gamma: float = 1.0) -> np.ndarray:
-    """Return the optimal values with so many steps left, by backward induction."""
-    v = np.zeros(mdp.n_states)
-    for _ in _induction(mdp, v, gamma, steps):
-        pass
-    return v
 
 
 def _shortest_path_values(mdp: TabularMDP, horizon: int, least_cost: float) -> np.ndarray | None:
@@ -186,6 +164,7 @@ def _shortest_paths(
 def _iterate(mdp: TabularMDP, gamma: float, policy: np.ndarray, order: np.ndarray, can_rest: np.ndarray) -> np.ndarray:
     """Run policy iteration in place. Return the values, which are not finite once it has found a loop that pays."""
     seen = set()
+    table = backups.rows_in_order(mdp, order)
     while True:
         v = policy_values(mdp, policy, gamma, most_steps=np.inf)  # a poor first policy may almost never end
         if not np.isfinite(v).all():  # a strict gain can only close a loop that pays
@@ -196,10 +175,10 @@ def _iterate(mdp: TabularMDP, gamma: float, policy: np.ndarray, order: np.ndarra
         seen.add(key)
         rests = can_rest & (v < -1e-12)
         policy[rests], better = REST, np.where(rests, 0.0, v)
-        if not (backups.improve(mdp.outcomes, order, better, gamma, policy) or rests.any()):
+        if not (backups.improve(table, order, better, gamma, policy) or rests.any()):
             return v
         for _ in range(_SWEEPS):
-            if not backups.improve(mdp.outcomes, order, better, gamma, policy):
+            if not backups.improve(table, order, better, gamma, policy):
                 break
 
 

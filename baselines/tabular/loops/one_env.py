@@ -1,6 +1,6 @@
 """A `VecEnv` of one env, stepped as a Gymnasium env is."""
 
-from typing import Any
+from typing import Any, SupportsFloat
 
 import numpy as np
 from gymnasium import spaces
@@ -47,7 +47,7 @@ class InsideVecEnv:
         latest: object,
         action: int,
         observation: object,
-        reward: float,
+        reward: SupportsFloat,
         terminated: bool,
         is_cut: bool,
         info: Info,
