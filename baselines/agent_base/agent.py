@@ -2,7 +2,7 @@
 
 import functools
 import weakref
-from typing import Any, TypeVar
+from typing import Any, TypeVar, overload
 
 import gymnasium as gym
 from stable_baselines3.common.callbacks import BaseCallback, EvalCallback
@@ -12,6 +12,7 @@ from stable_baselines3.common.vec_env import DummyVecEnv, VecEnv, VecTransposeIm
 
 from baselines.agent_base.callbacks import StepsProgressBar, callbacks_in
 from baselines.agent_base.stored_agent import StoredAgent
+from baselines.agent_base.vec_stacks import envs_under, with_wrapper
 from compose_envs._registration import checked_id
 from compose_envs.mdp.unwrap import wrappers_of
 
@@ -26,7 +27,7 @@ def make_env(env: E | str) -> E | gym.Env:
 
 def gym_envs(env: GymEnv | None, who: str) -> list[gym.Env]:
     """Return the Gymnasium envs in an env or a plain `DummyVecEnv`."""
-    if type(env) is VecTransposeImage:
+    if isinstance(env, VecTransposeImage):
         env = env.venv
     if isinstance(env, gym.Env):
         return [env]
@@ -100,33 +101,45 @@ class Agent(StoredAgent):
         """Return the env with the agent's own wrapper. An agent that overrides this also sets `wraps_env`."""
         return env
 
-    def wrap_env(self, env: gym.Env | str) -> gym.Env:
-        """Return an env for evaluation, which shares the agent's macros or landmarks and follows its `new_task`."""
-        env = make_env(env)
-        if any(wrapper in self._own_envs for wrapper in wrappers_of(env)):
-            return env
+    @overload
+    def wrap_env(self, env: gym.Env | str) -> gym.Env: ...
+    @overload
+    def wrap_env(self, env: VecEnv) -> VecEnv: ...
+    def wrap_env(self, env: GymEnv | str) -> GymEnv:
+        """Return an env for evaluation, which shares the agent's macros or landmarks and follows its `new_task`.
+
+        It also takes a `VecEnv`, and then returns one.
+        """
+        made = make_env(env)
+        if isinstance(made, VecEnv):
+            return self._wrap_vec_env(made)
+        if self._is_own(made):
+            return made
         if self._task_options:
-            env.reset(options=self._task_options)
-        env = self.add_wrapper(env)
-        self._own_envs.add(env)
-        return env
+            made.reset(options=self._task_options)
+        made = self.add_wrapper(made)
+        self._own_envs.add(made)
+        return made
+
+    def _is_own(self, env: gym.Env) -> bool:
+        return any(wrapper in self._own_envs for wrapper in wrappers_of(env))
+
+    def _wrap_vec_env(self, env: VecEnv) -> VecEnv:
+        if not self.wraps_env or all(map(self._is_own, envs_under(env))):
+            return env
+        own = with_wrapper(env, self.wrap_env)
+        _move_pending(env, own)
+        return own
 
     def _own(self, env: GymEnv | str | None) -> Any:
         """Return the env that SB3 gets."""
         env = make_env(env)
         if env is None or not self.wraps_env:
             return env
-        given = gym_envs(env, type(self).__name__)
-        wrapped = [self.wrap_env(one) for one in given]
+        own = self.wrap_env(env)
         if env is not vars(self).get("env"):
-            self._users_env = None
-        if wrapped == given:
-            return env
-        if not isinstance(env, VecEnv):
-            return wrapped[0]
-        own = DummyVecEnv([lambda one=one: one for one in wrapped])  # type: ignore[misc]
-        self._users_env = env.unwrapped
-        _move_pending(env, own)
+            is_replaced = isinstance(env, VecEnv) and own.unwrapped is not env.unwrapped
+            self._users_env = env.unwrapped if isinstance(env, VecEnv) and is_replaced else None
         return own
 
     def set_env(self, env: GymEnv | str, force_reset: bool = True) -> None:

@@ -4,8 +4,9 @@ import gymnasium as gym
 import numpy as np
 from stable_baselines3.common.type_aliases import GymEnv
 
-from baselines.agent_base.agent import Agent, gym_envs, make_env
+from baselines.agent_base.agent import Agent, make_env
 from baselines.agent_base.stored_agent import Structure
+from baselines.agent_base.vec_stacks import envs_under
 from compose_envs import _checks
 from compose_envs.wrappers import MacroActions
 from compose_envs.wrappers.extended_actions import count_actions, find_extended, first_action
@@ -25,7 +26,7 @@ class MacroOwner(Agent):
         capacity = _checks.count("capacity", capacity, 0)
         max_length = _checks.count("max_length", max_length, 2)
         if (env := make_env(env)) is not None:
-            self.macro_set = empty_macros(count_actions(gym_envs(env, type(self).__name__)[0]), capacity, max_length)
+            self.macro_set = empty_macros(count_actions(envs_under(env)[0]), capacity, max_length)
         return env
 
     def add_wrapper(self, env: gym.Env) -> gym.Env:

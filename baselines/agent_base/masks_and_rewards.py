@@ -1,14 +1,17 @@
 """Reading masks and primitive rewards from a `VecEnv`."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from stable_baselines3.common.vec_env import VecEnv
+from stable_baselines3.common.vec_env import DummyVecEnv, VecEnv, VecEnvWrapper
 
+from baselines.agent_base.vec_stacks import envs_under, layers_of
+from baselines.table_vec_env import TableVecEnv
 from compose_envs.mdp.table import freeze
+from compose_envs.wrappers.actor import mask_method
 from compose_envs.wrappers.extended_actions import check_rewards
 
 _REMEMBERED = 10_000  # masks
@@ -40,13 +43,23 @@ def checked_mask(mask: ArrayLike, n_actions: int) -> np.ndarray:
     return mask
 
 
+def _may_forbid(env: VecEnv) -> bool:
+    """Say whether the envs have a method `action_masks`, other than that of one of ours that has no masks."""
+    base = env.unwrapped
+    is_visible = all(type(layer).env_method is VecEnvWrapper.env_method for layer in layers_of(env))
+    if is_visible and type(base) in (DummyVecEnv, TableVecEnv):
+        return any(map(mask_method, envs_under(base)))
+    return env.has_attr("action_masks")
+
+
 class MaskReader:
     """It joins `info["action_mask"]` with `action_masks()`, since a wrapper may have restricted only one of them."""
 
     def __init__(self, env: VecEnv) -> None:
         self.env = env
         self.n_actions = int(env.action_space.n)  # type: ignore[attr-defined]
-        self._has_method = env.has_attr("action_masks")
+        self._has_method = _may_forbid(env)
+        self.allowing_all = freeze(np.ones((env.num_envs, self.n_actions), bool))
         self._joined: dict[tuple, np.ndarray] = {}
 
     def join(self, first: ArrayLike | None, second: ArrayLike | None = None) -> np.ndarray:
@@ -66,12 +79,25 @@ class MaskReader:
                 joined = checked_mask(joined & checked_mask(mask, self.n_actions), self.n_actions)
         return joined
 
-    def current(self, infos: Sequence[dict[str, Any]] = (), dones: Iterable[bool] = ()) -> np.ndarray:
+    def current(self, infos: Sequence[dict[str, Any]] = (), dones: ArrayLike = ()) -> np.ndarray:
         """Return the masks for each env's next action, after a step or, without arguments, after a reset."""
         resets = self.env.unwrapped.reset_infos
-        latest = [resets[k] if done else infos[k] for k, done in enumerate(dones)] or resets
-        methods = self.env.env_method("action_masks") if self._has_method else [None] * len(latest)
-        return np.array([self.join(info.get("action_mask"), m) for info, m in zip(latest, methods, strict=True)])
+        in_infos = [info.get("action_mask") for info in infos or resets]
+        for ended in np.flatnonzero(dones).tolist():
+            in_infos[ended] = resets[ended].get("action_mask")
+        own = self.env.env_method("action_masks") if self._has_method else [None] * len(in_infos)
+        first, second = self._stacked(in_infos), self._stacked(own)
+        if first is not None and second is not None and (joined := first & second).any(axis=1).all():
+            return joined
+        return np.array(list(map(self.join, in_infos, own)))  # which says what is wrong, if anything is
+
+    def _stacked(self, masks: list[Any]) -> np.ndarray | None:
+        """Return the masks as one array, if every env or none has given one of the right size."""
+        kinds = set(map(type, masks))
+        if kinds == {type(None)}:
+            return self.allowing_all
+        is_regular = kinds == {np.ndarray} and set(map(len, masks)) == {self.n_actions}
+        return np.concatenate(masks).astype(bool).reshape(len(masks), self.n_actions) if is_regular else None
 
     def final(self, info: dict[str, Any]) -> np.ndarray:
         """Return the mask of a terminal observation, which only `info` still has. Only a truncation needs it."""

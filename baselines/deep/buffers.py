@@ -1,6 +1,7 @@
 """Replay buffers for actions of different lengths."""
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,11 +13,29 @@ Slots = tuple[np.ndarray, np.ndarray]  # positions and envs
 Observations = np.ndarray | dict[str, np.ndarray]
 
 
+def each(batch: Any, change: Callable[[Any], Any]) -> Any:
+    """Change a batch of observations or, if they are dicts, each of its parts."""
+    return {key: change(part) for key, part in batch.items()} if isinstance(batch, dict) else change(batch)
+
+
+class Transitions(NamedTuple):
+    """Any number of them, with an entry or a row for each."""
+
+    observations: Observations
+    next_observations: Observations
+    actions: np.ndarray
+    rewards: np.ndarray
+    dones: np.ndarray
+    timeouts: np.ndarray
+    discounts: ArrayLike
+    next_masks: ArrayLike
+
+
 class SMDPBuffer(ReplayBuffer):
     """Also keeps each transition's discount, the next action mask and, once computed, the target network's value."""
 
-    gamma = 1.0  # the agent's, for the transitions that are added without `annotate`
-    _is_annotated = False
+    gamma = 1.0  # the agent's, for the transitions that come through `add`
+    _in_next_row = 0  # the transitions at `pos`, which are too few to fill it
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -24,19 +43,39 @@ class SMDPBuffer(ReplayBuffer):
         self.next_masks = np.ones((*self.rewards.shape, self.action_space.n), np.bool_)  # type: ignore[attr-defined]
         self.next_values = np.full_like(self.rewards, np.nan)
 
-    def annotate(self, discounts: ArrayLike, next_masks: ArrayLike) -> None:
-        """Complete the transitions that the next `add` brings."""
-        self.discounts[self.pos] = discounts
-        self.next_masks[self.pos] = next_masks
-        self.next_values[self.pos] = np.nan
-        self._is_annotated = True
-
     def add(self, *args: Any, **kwargs: Any) -> None:
-        """A transition that comes alone, such as a demonstration, is one step after which every action is allowed."""
-        if not self._is_annotated:
-            self.annotate(self.gamma, True)
+        """A transition that comes so, such as a demonstration, is one step after which every action is allowed."""
+        self._annotate(self.pos, self.gamma, True)
         super().add(*args, **kwargs)
-        self._is_annotated = False
+        self._in_next_row = 0
+
+    def _annotate(self, slots: Slots | int, discounts: ArrayLike, next_masks: ArrayLike) -> None:
+        self.discounts[slots] = discounts
+        self.next_masks[slots] = next_masks
+        self.next_values[slots] = np.nan
+
+    def extend_by(self, new: Transitions) -> None:
+        """Fill the rows one after another, whichever envs the transitions come from."""
+        size = len(new.actions)
+        slots: Any = self.pos
+        if self._in_next_row or size != self.n_envs:
+            rows, envs = np.divmod(self._in_next_row + np.arange(size), self.n_envs)
+            slots = (self.pos + rows) % self.buffer_size, envs
+        _write(self.observations, slots, new.observations)
+        _write(self.next_observations, slots, new.next_observations)
+        self.actions[slots] = new.actions[:, None]
+        self.rewards[slots] = new.rewards
+        self.dones[slots] = new.dones
+        if self.handle_timeout_termination:
+            self.timeouts[slots] = new.timeouts
+        self._annotate(slots, new.discounts, new.next_masks)
+        n_rows, self._in_next_row = divmod(self._in_next_row + size, self.n_envs)
+        self.full = self.full or self.pos + n_rows >= self.buffer_size
+        self.pos = (self.pos + n_rows) % self.buffer_size
+
+    def reset(self) -> None:
+        super().reset()
+        self._in_next_row = 0
 
     def forget_values(self) -> None:
         self.next_values[: self.size()] = np.nan
@@ -51,11 +90,20 @@ class SMDPBuffer(ReplayBuffer):
     def normalized_rewards(self, slots: Slots, env: VecNormalize | None) -> np.ndarray:
         return self._normalize_reward(self.rewards[slots], env)
 
+    def batch(self, observations: Any, slots: Slots, env: VecNormalize | None) -> Observations:
+        """Return some of `observations` or `next_observations`."""
+        return self._normalize_obs(each(observations, lambda part: part[slots]), env)
+
     def tensors(self, observations: Observations, slots: Slots, env: VecNormalize | None) -> PyTorchObs:
-        if isinstance(observations, dict):
-            batch: Any = self._normalize_obs({key: part[slots] for key, part in observations.items()}, env)
-            return {key: self.to_torch(part, copy=False) for key, part in batch.items()}
-        return self.to_torch(self._normalize_obs(observations[slots], env), copy=False)  # type: ignore[arg-type]
+        return each(self.batch(observations, slots, env), lambda part: self.to_torch(part, copy=False))
+
+
+def _write(stored: Any, slots: Slots | int, batch: Any) -> None:
+    if isinstance(stored, dict):
+        for key, part in stored.items():
+            _write(part, slots, batch[key])
+    else:
+        stored[slots] = batch.reshape(len(batch), *stored.shape[2:])
 
 
 class DictSMDPBuffer(SMDPBuffer, DictReplayBuffer):

@@ -1,6 +1,6 @@
 """Convolutional features, and supervised fitting for Phase I."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import torch
@@ -41,6 +41,13 @@ class FrameCNN(BaseFeaturesExtractor):
         return self.layers(frames if self.background is None else (frames - self.background) * 10)
 
 
+def has_modes(network: nn.Module) -> bool:
+    """Say whether a network may act otherwise in training. Switching modes takes as long as a small one's answer."""
+    plain = nn.Sequential, nn.ModuleDict, nn.Flatten, nn.Linear, nn.Conv2d, nn.LayerNorm, nn.ReLU, nn.Tanh, nn.Identity
+    kinds = {type(module) for module in network.modules()} - {*plain}
+    return any(kind.__module__.partition(".")[0] not in ("stable_baselines3", "baselines") for kind in kinds)
+
+
 def has_fused_adam(device: torch.device) -> bool:
     """Say whether every torch that we support has that kernel for this device. Apple's mps is one that may lack it."""
     return device.type in ("cpu", "cuda")
@@ -52,11 +59,15 @@ def keep_own_kernel(optimizer: torch.optim.Optimizer, stored: OptimizerStateDict
     return stored | {"param_groups": [group | own for group in stored["param_groups"]]}
 
 
-def fit(network: nn.Module, inputs: torch.Tensor, q: np.ndarray, epochs: int, batch_size: int, rate: float) -> float:
+def fit(
+    network: nn.Module, draw: Callable[[], torch.Tensor], q: np.ndarray, epochs: int, batch_size: int, rate: float
+) -> float:
     """Regress the network's first outputs on `q`, with Adam and the L1 loss (A.2.3). Return the final mean error.
 
-    It learns standardised values, whose scale then moves into the last layer: raw step counts take many times longer.
+    `draw` gives the inputs for an epoch. It learns standardised values, whose scale then moves into the last layer:
+    raw step counts take many times longer.
     """
+    inputs = draw()
     targets = torch.tensor(q, dtype=torch.float32, device=inputs.device)
     mean, spread = targets.mean(), targets.std().clamp(min=1e-3)
     optimizer = torch.optim.Adam(network.parameters(), rate, fused=has_fused_adam(inputs.device))
@@ -68,6 +79,7 @@ def fit(network: nn.Module, inputs: torch.Tensor, q: np.ndarray, epochs: int, ba
             loss.backward()
             optimizer.step()
         schedule.step()
+        inputs = draw()
     last = [module for module in network.modules() if isinstance(module, nn.Linear)][-1]
     with torch.no_grad():
         last.weight.mul_(spread)

@@ -1,10 +1,10 @@
 """DQN for a semi-Markov decision process (Bradtke and Duff 1995; Sutton, Precup and Singh 1999)."""
 
 import contextlib
-import hashlib
 import io
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import torch
@@ -15,38 +15,22 @@ from stable_baselines3.common.buffers import ReplayBuffer
 from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.type_aliases import GymEnv, PyTorchObs, RolloutReturn, TrainFreq, TrainFrequencyUnit
 from stable_baselines3.common.utils import polyak_update
-from stable_baselines3.common.vec_env import VecEnv
+from stable_baselines3.common.vec_env import VecEnv, VecNormalize
 from stable_baselines3.dqn.policies import DQNPolicy
 
 from baselines.agent_base.agent import Agent
-from baselines.agent_base.masks_and_rewards import MaskReader, checked_mask, primitive_rewards
-from baselines.agent_base.model_files import written_whole
+from baselines.agent_base.masks_and_rewards import MaskReader, checked_mask
+from baselines.agent_base.model_files import File, written_whole
 from baselines.agent_base.stored_agent import Structure
-from baselines.deep.buffers import DictSMDPBuffer, Observations, Slots, SMDPBuffer
-from baselines.deep.networks import has_fused_adam, keep_own_kernel
+from baselines.deep.buffers import DictSMDPBuffer, Observations, Slots, SMDPBuffer, Transitions, each
+from baselines.deep.decisions import Decisions, decide
+from baselines.deep.networks import has_fused_adam, has_modes, keep_own_kernel
+from baselines.deep.quick_mlp import QuickMLP, is_stock_mlp
+from baselines.deep.seen_masks import MOST_MASKS, RecentMasks, keys_of
 from compose_envs import _checks
-
-REMEMBERED_MASKS = 50_000
 
 Policy = str | type[DQNPolicy]
 Env = GymEnv | str | None
-
-
-class VecStep(NamedTuple):
-    """One decision in each env, and what the `VecEnv` gave for them."""
-
-    actions: np.ndarray
-    observations: Any
-    rewards: np.ndarray
-    dones: np.ndarray
-    infos: list[dict[str, Any]]
-
-
-def _observation_keys(batch: PyTorchObs) -> list[str]:
-    """Keys are text, because SB3 writes a dictionary's keys into JSON when it saves."""
-    parts = [batch[key] for key in sorted(batch)] if isinstance(batch, dict) else [batch]
-    flat = torch.cat([part.reshape(len(part), -1).float() for part in parts], 1).cpu().numpy()
-    return [hashlib.blake2b(row.tobytes(), digest_size=12).hexdigest() for row in flat]
 
 
 class SMDPDQN(Agent, DQN):
@@ -54,14 +38,15 @@ class SMDPDQN(Agent, DQN):
 
     :param discount: "duration" discounts by γ^duration. "decision" makes any action cost one γ and its last reward.
     :param exploration_steps: the steps over which ε falls, in place of `exploration_fraction` of the first `learn`.
-    :param fast: use fused Adam on a CPU or CUDA, and keep the target network's values between its syncs. It changes
-        only rounding.
+    :param fast: use fused Adam, keep the target network's values between its syncs, and run a stock MLP on a CPU
+        without autograd. It changes only rounding.
     :param bf16: run updates in bfloat16, which pays only on hardware that has it.
     """
 
     replay_buffer: SMDPBuffer
     action_space: spaces.Discrete
     _optional_structure = ("mask_keys", "masks", "ever_allowed")
+    _quick: QuickMLP | None = None  # it stands in for `q_net` in training
 
     def __init__(
         self,
@@ -101,7 +86,7 @@ class SMDPDQN(Agent, DQN):
         self._schedule_length: int | None = None
         self._seen_masks: dict[str, np.ndarray] = {}
         self._ever_allowed: Any = None
-        self._masks: np.ndarray | None = None
+        self._masks: Any = None
         if _init_setup_model:
             self._setup_model()
             self._refuse_idle_arguments(self._defaults())
@@ -130,6 +115,8 @@ class SMDPDQN(Agent, DQN):
         super()._setup_model()
         self.policy_kwargs = given
         self.replay_buffer.gamma = self.gamma
+        self._recent_masks = RecentMasks()
+        self._has_modes = True
         self.policy.optimizer.register_load_state_dict_pre_hook(keep_own_kernel)
 
     def _setup_learn(
@@ -144,11 +131,19 @@ class SMDPDQN(Agent, DQN):
             self._schedule_length = total
             self._since_training = 0
         self.replay_buffer.forget_values()
+        self._look_at_networks()
         return total, callback
+
+    def _look_at_networks(self) -> None:
+        """A user may have changed them since the last `learn`."""
+        self._has_modes = has_modes(self.q_net)
+        self._quick = None
+        if self.fast and not self.bf16 and is_stock_mlp(self.q_net) and is_stock_mlp(self.q_net_target):
+            self._quick, self._quick_target = QuickMLP(self.q_net), QuickMLP(self.q_net_target)
 
     def get_structure(self) -> Structure:
         structure = super().get_structure()
-        if self._seen_masks:
+        if self._masks_by_key():
             structure["mask_keys"] = np.array([list(bytes.fromhex(key)) for key in self._seen_masks], np.uint8)
             structure["masks"] = np.array(list(self._seen_masks.values()))
             structure["ever_allowed"] = self._ever_allowed
@@ -159,9 +154,18 @@ class SMDPDQN(Agent, DQN):
         keys = [key.tobytes().hex() for key in structure.get("mask_keys", ())]
         self._seen_masks = dict(zip(keys, structure.get("masks", ()), strict=True))
         self._ever_allowed = structure["ever_allowed"] if keys else None
+        self._recent_masks = RecentMasks()
 
     def _on_new_parameters(self, new_structure: bool) -> None:
         self.replay_buffer.forget_values()
+
+    def _excluded_save_params(self) -> list[str]:
+        return [*super()._excluded_save_params(), "_recent_masks", "_has_modes", "_quick", "_quick_target"]
+
+    def save(self, path: File, exclude: Iterable[str] | None = None, include: Iterable[str] | None = None) -> None:
+        """Write the model as a zip file, which `load` opens. If that fails, an old file of that name stays whole."""
+        self._masks_by_key()
+        super().save(path, exclude, include)
 
     def save_replay_buffer(self, path: str | Path | io.BufferedIOBase) -> None:
         with written_whole(path, ".pkl") as file:
@@ -202,7 +206,7 @@ class SMDPDQN(Agent, DQN):
     ) -> RolloutReturn:
         """Do as SB3 does, but count primitive steps. A long action can earn several rounds of training."""
         assert isinstance(replay_buffer, SMDPBuffer)
-        self.policy.set_training_mode(False)
+        self._set_training_mode(False)
         before = self.num_timesteps
         episodes = 0
         period = train_freq.frequency * env.num_envs
@@ -210,18 +214,20 @@ class SMDPDQN(Agent, DQN):
         callback.on_rollout_start()
         while self._since_training < period if by_steps else episodes < train_freq.frequency:
             actions, _ = self._sample_action(learning_starts)
-            new_obs, rewards, dones, infos = env.step(actions)
-            self._last_steps = sum(info.get("duration", 1) for info in infos)
+            step = decide(env, actions, self._reader, self._vec_normalize_env)
+            _, new_obs, rewards, dones, infos = step[:5]  # for callbacks, as `ends_rollout` is
+            self._last_steps = int(step.durations.sum())
             self.num_timesteps += self._last_steps
             self._since_training += self._last_steps
-            ends_rollout = by_steps and self._since_training >= period  # for callbacks
+            ends_rollout = by_steps and self._since_training >= period
             callback.update_locals(locals())
             goes_on = callback.on_step()
-            self._update_info_buffer(infos, dones)
-            self._store(replay_buffer, VecStep(actions, new_obs, rewards, dones, infos))
+            if ended := [infos[env] for env in dones.nonzero()[0].tolist()]:
+                self._update_info_buffer(ended, np.ones(len(ended), bool))
+            self._store(replay_buffer, step)
             self._update_current_progress_remaining(self.num_timesteps, self._total_timesteps)
             self._on_step()
-            for _ in range(dones.sum()):
+            for _ in ended:
                 episodes += 1
                 self._episode_num += 1
                 if log_interval is not None and self._episode_num % log_interval == 0:
@@ -234,28 +240,37 @@ class SMDPDQN(Agent, DQN):
         return RolloutReturn(self.num_timesteps - before, episodes, True)
 
     def _sample_action(self, learning_starts: int, action_noise: object = None, n_envs: int = 1) -> Any:
-        masks: Any = self._masks
+        masks = self._masks
         self._remember(masks)
         if self.num_timesteps < learning_starts:
             actions = self._random_actions(masks)
-        elif masks.sum() == len(masks):  # no choice, so no need to ask the network
+        elif np.count_nonzero(masks) == len(masks):  # no choice, so no need to ask the network
             actions = masks.argmax(axis=1)
         else:
-            actions, _ = self.predict(self._last_obs, action_masks=masks)
+            actions = self._choose(self._last_obs, masks, False, self._quick)
         return actions, actions
 
-    def _store(self, buffer: SMDPBuffer, step: VecStep) -> None:
-        actions, new_obs, reward, dones, infos = step
-        steps = [primitive_rewards(info, float(r)) for info, r in zip(infos, reward, strict=True)]
-        if self.discount == "decision":
-            steps = [rewards[-1:] for rewards in steps]
-        returns = np.array([sum(r * self.gamma**k for k, r in enumerate(rewards)) for rewards in steps], np.float32)
-        self._masks = self._reader.current(infos, dones)
-        next_masks = [self._reader.final(infos[k]) if dones[k] else mask for k, mask in enumerate(self._masks)]
-        buffer.annotate([self.gamma ** len(rewards) for rewards in steps], np.array(next_masks))
-        if (normalizer := self._vec_normalize_env) is not None and not normalizer.norm_reward:
-            normalizer.old_reward = returns  # what SB3 stores under VecNormalize
-        self._store_transition(buffer, actions, new_obs, returns, dones, infos)
+    @property
+    def _observation_normalizer(self) -> VecNormalize | None:
+        """Return the one that is applied as transitions are replayed. Under a `VecFrameStack` it cannot be."""
+        normalizer = self._vec_normalize_env
+        is_last = normalizer and self.env and normalizer.observation_space is self.env.observation_space
+        return normalizer if normalizer and is_last and normalizer.norm_obs else None
+
+    @property
+    def _last_stored_obs(self) -> Any:
+        return self._last_original_obs if self._observation_normalizer else self._last_obs
+
+    def _store(self, buffer: SMDPBuffer, step: Decisions) -> None:
+        normalizer = self._observation_normalizer
+        latest = normalizer.get_original_obs() if normalizer else step.observations
+        after = step.with_final_observations(latest, normalizer)
+        rewards, discounts = step.discounted(self.gamma, by_decision=self.discount == "decision")
+        ends = step.dones, step.truncated
+        buffer.extend_by(
+            Transitions(self._last_stored_obs, after, step.actions, rewards, *ends, discounts, step.final_masks)
+        )
+        self._last_obs, self._last_original_obs, self._masks = step.observations, latest, step.next_masks
 
     def _on_step(self) -> None:
         self._n_calls += 1
@@ -276,59 +291,101 @@ class SMDPDQN(Agent, DQN):
         return stored
 
     def _next_values(self, slots: Slots) -> np.ndarray:
-        buffer, normalizer = self.replay_buffer, self._vec_normalize_env
-        stale = np.isnan(buffer.next_values[slots]) | (not self.fast or normalizer is not None)
+        buffer, normalizer = self.replay_buffer, self._observation_normalizer
+        values = buffer.next_values[slots]
+        stale = np.isnan(values) | (not self.fast or normalizer is not None)
         if stale.any():
             some = slots[0][stale], slots[1][stale]
-            with torch.no_grad():
-                q = self.q_net_target(buffer.tensors(buffer.next_observations, some, normalizer)).float().cpu().numpy()
-            buffer.next_values[some] = np.where(self._target_masks(buffer.next_masks[some]), q, -np.inf).max(axis=1)
-        return buffer.next_values[slots]
+            if self._quick:
+                q = self._quick_target.values(buffer.batch(buffer.next_observations, some, normalizer))
+            else:
+                with torch.no_grad():
+                    q = (
+                        self.q_net_target(buffer.tensors(buffer.next_observations, some, normalizer))
+                        .float()
+                        .cpu()
+                        .numpy()
+                    )
+            allowed = np.where(self._target_masks(buffer.next_masks[some]), q, -np.inf)
+            values[stale] = buffer.next_values[some] = allowed.T.copy().max(axis=0)  # quicker than along short rows
+        return values
+
+    def _targets(self, slots: Slots) -> np.ndarray:
+        buffer = self.replay_buffer
+        future = (1 - buffer.terminated(slots)) * buffer.discounts[slots] * self._next_values(slots)
+        return buffer.normalized_rewards(slots, self._vec_normalize_env) + future
 
     def _precision(self) -> contextlib.AbstractContextManager:
         """On some devices, torch refuses even an autocast that is turned off."""
         return torch.autocast(self.device.type, torch.bfloat16) if self.bf16 else contextlib.nullcontext()
 
     def _loss(self, slots: Slots) -> torch.Tensor:
-        buffer, normalizer = self.replay_buffer, self._vec_normalize_env
-        goes_on = 1 - buffer.terminated(slots)
+        buffer = self.replay_buffer
         with self._precision():
-            future = goes_on * buffer.discounts[slots] * self._next_values(slots)
-            q = self.q_net(buffer.tensors(buffer.observations, slots, normalizer)).float()
-        targets = buffer.to_torch(buffer.normalized_rewards(slots, normalizer) + future)
+            targets = buffer.to_torch(self._targets(slots))
+            q = self.q_net(buffer.tensors(buffer.observations, slots, self._observation_normalizer)).float()
         taken = q.gather(1, buffer.to_torch(buffer.actions[slots]).long())
         return torch.nn.functional.smooth_l1_loss(taken, targets[:, None])
 
+    def _gradients(self, slots: Slots) -> float:
+        """Give each parameter its clipped gradient, and return the loss."""
+        loss = self._loss(slots)
+        self.policy.optimizer.zero_grad()
+        loss.backward()
+        torch.nn.utils.clip_grad_norm_(self.q_net.parameters(), self.max_grad_norm)
+        return loss.item()
+
+    def _quick_gradients(self, slots: Slots, network: QuickMLP) -> float:
+        """Do the same without autograd. The slope of the Huber loss is the error, clipped to 1."""
+        buffer = self.replay_buffer
+        q = network.values(buffer.batch(buffer.observations, slots, self._observation_normalizer))
+        taken = np.arange(0, q.size, q.shape[1]) + buffer.actions[slots].ravel()
+        errors = q.take(taken) - self._targets(slots)
+        slopes = np.minimum(np.maximum(errors, -1), 1)
+        of_values = np.zeros(q.shape, np.float32)
+        of_values.put(taken, slopes / len(q))
+        network.backward(of_values, self.max_grad_norm)
+        return float(slopes @ (errors - slopes / 2)) / len(q)
+
     def train(self, gradient_steps: int, batch_size: int = 100) -> None:
-        self.policy.set_training_mode(True)
+        self._set_training_mode(True)
         self._update_learning_rate(self.policy.optimizer)
         losses = []
         for _ in range(gradient_steps * self._rounds):
-            loss = self._loss(self.replay_buffer.draw(batch_size))
-            losses.append(loss.item())
-            self.policy.optimizer.zero_grad()
-            loss.backward()
-            torch.nn.utils.clip_grad_norm_(self.q_net.parameters(), self.max_grad_norm)
+            slots = self.replay_buffer.draw(batch_size)
+            losses.append(self._quick_gradients(slots, self._quick) if self._quick else self._gradients(slots))
             self.policy.optimizer.step()
         self._n_updates += len(losses)
         self._rounds = 1
         self.logger.record("train/n_updates", self._n_updates, exclude="tensorboard")
-        self.logger.record("train/loss", np.mean(losses))
+        self.logger.record("train/loss", sum(losses) / max(len(losses), 1))
 
     def _random_actions(self, masks: np.ndarray) -> np.ndarray:
-        return np.array([self.action_space.sample(None if mask.all() else mask.astype(np.int8)) for mask in masks])
+        """Without masks, these are the draws of one `action_space.sample()` after another."""
+        rng = self.action_space.np_random
+        if masks.all():
+            return rng.integers(self.action_space.n, size=len(masks))
+        return (masks.cumsum(axis=1) > rng.integers(masks.sum(axis=1))[:, None]).argmax(axis=1)
 
     def _remember(self, masks: np.ndarray) -> None:
-        """Keep masks for `predict`, since SB3's `evaluate_policy` passes none."""
-        self._ever_allowed = masks.any(axis=0) | (False if self._ever_allowed is None else self._ever_allowed)
-        if (self._seen_masks or not masks.all()) and len(self._seen_masks) < REMEMBERED_MASKS:
-            batch, _ = self.policy.obs_to_tensor(self._last_obs)  # type: ignore[arg-type]
-            self._seen_masks.update(zip(_observation_keys(batch), masks, strict=True))
+        """Keep masks for `predict`, from the first that forbids something."""
+        has_masks = self._seen_masks or self._recent_masks or not masks.all()
+        if has_masks or self._ever_allowed is None:
+            self._ever_allowed = masks.any(axis=0) | (False if self._ever_allowed is None else self._ever_allowed)
+        if has_masks and len(self._seen_masks) < MOST_MASKS:
+            self._recent_masks.note(self._last_stored_obs, masks)
+            if self._recent_masks.is_full and not self._observation_normalizer:
+                self._masks_by_key()
 
-    def _known_masks(self, batch: PyTorchObs, size: int) -> np.ndarray:
+    def _masks_by_key(self) -> dict[str, np.ndarray]:
+        self._recent_masks.file_in(self._seen_masks, self._observation_normalizer)
+        return self._seen_masks
+
+    def _known_masks(self, batch: Observations, size: int) -> np.ndarray:
         usual = np.ones(self.action_space.n, np.bool_) if self._ever_allowed is None else self._ever_allowed
-        keys = _observation_keys(batch) if self._seen_masks else [""] * size
-        return np.array([self._seen_masks.get(key, usual) for key in keys])
+        if not (seen := self._masks_by_key()):
+            return usual[None].repeat(size, axis=0)
+        return np.array([seen.get(key, usual) for key in keys_of(batch)])
 
     def predict(
         self,
@@ -339,20 +396,35 @@ class SMDPDQN(Agent, DQN):
         action_masks: ArrayLike | None = None,
     ) -> tuple[np.ndarray, tuple | None]:
         """Without `action_masks`, it uses the mask seen in training with this observation, or all ever allowed."""
-        batch, vectorized = self.policy.obs_to_tensor(observation)
-        size = len(next(iter(batch.values())) if isinstance(batch, dict) else batch)
-        masks = self._known_masks(batch, size) if action_masks is None else action_masks
-        n_actions = int(self.action_space.n)
-        masks = np.broadcast_to(checked_mask(masks, n_actions), (size, n_actions))
-        if not deterministic and np.random.rand() < self.exploration_rate:
-            actions = self._random_actions(masks)
+        tensors, vectorized = self.policy.obs_to_tensor(observation)
+        batch = each(tensors, lambda part: part.cpu().numpy())
+        size, n_actions = (
+            len(next(iter(batch.values())) if isinstance(batch, dict) else batch),
+            int(self.action_space.n),
+        )
+        if action_masks is None:
+            masks = self._known_masks(batch, size)
         else:
-            if self.policy.training:
-                self.policy.set_training_mode(False)
-            with torch.no_grad():
-                values = self._action_values(batch, deterministic).cpu().numpy()
-            actions = np.where(masks, values, -np.inf).argmax(axis=1)
+            masks = np.broadcast_to(checked_mask(action_masks, n_actions), (size, n_actions))
+        actions = self._choose(tensors, masks, deterministic, None)
         return (actions if vectorized else actions.squeeze(0)), state
+
+    def _choose(self, batch: Any, masks: np.ndarray, deterministic: bool, quick: QuickMLP | None) -> np.ndarray:
+        """As in SB3, one coin decides whether all the envs explore."""
+        if not deterministic and np.random.rand() < self.exploration_rate:
+            return self._random_actions(masks)
+        if quick:
+            values = quick.values(batch)
+        else:
+            self._set_training_mode(False)
+            with torch.no_grad():
+                tensors = each(batch, lambda part: torch.as_tensor(part, device=self.device))
+                values = self._action_values(tensors, deterministic).cpu().numpy()
+        return np.where(masks, values, -np.inf).argmax(axis=1)
+
+    def _set_training_mode(self, is_training: bool) -> None:
+        if self.policy.training != is_training and (self._has_modes or not is_training):
+            self.policy.set_training_mode(is_training)
 
     def _action_values(self, batch: PyTorchObs, deterministic: bool) -> torch.Tensor:
         return self.q_net(batch)

@@ -188,6 +188,11 @@ class TabularAgent(Agent):
         """Return the training env with its wrappers, from inside SB3's `DummyVecEnv`."""
         return gym_envs(self.env, type(self).__name__)[0]
 
+    def _wrap_vec_env(self, env: VecEnv) -> VecEnv:
+        if self.wraps_env:
+            gym_envs(env, type(self).__name__)  # which refuses one that would hide the steps inside an action
+        return super()._wrap_vec_env(env)
+
     def table_env(self) -> TabularEnv | None:
         """Return the `TabularEnv` under the wrappers, if there is one and the agent sees its own observations."""
         inner = self._local_envs[0].unwrapped if self.steps_in_process else None

@@ -86,8 +86,10 @@ class Factored:
         )
 
     def many(self, states: int | np.ndarray) -> np.ndarray:
+        if not self.contexts.size:
+            return self.cells.take(states, axis=0)
         context, cell = divmod(states, len(self.cells))
-        return np.concatenate([self.cells[cell], self.contexts[context]], axis=-1)
+        return np.concatenate([self.cells.take(cell, axis=0), self.contexts.take(context, axis=0)], axis=-1)
 
     one = many
 

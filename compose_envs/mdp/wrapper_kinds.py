@@ -19,7 +19,7 @@ _TRANSPARENT = {
     "rl_zoo3": ("PatchedTimeLimit",),
 }
 _FUNCTIONS_OF_THE_OBSERVATION = {
-    "baselines": ("_WithGoal",),
+    "baselines": ("WithGoal",),
     "minigrid": ("ImgObsWrapper", "OneHotPartialObsWrapper", "FlatObsWrapper", "DictObservationSpaceWrapper"),
 }
 _SHOW_MORE_THAN_THE_OBSERVATION = {

@@ -54,6 +54,7 @@ class SharedEnv:
         return self.inner.mdp if self._takes_options else TabularMDP.from_env(self.env)
 
     def _new_observer(self) -> Observer | None:
+        self._inner_observer = getattr(self.inner, "state_observer", None)  # a goal that moves replaces it
         if self._shows_own:
             return self.inner.state_observer
         observe, views = observer_of(self.env), Views(self.env.observation_space)
@@ -70,10 +71,9 @@ class SharedEnv:
 
     def apply_options(self, options: Mapping[str, object]) -> None:
         if self._takes_options:
-            before = self.inner.state_observer
             self.inner.apply_options(options)
             self.mdp = self._table()
-            if self.inner.state_observer is not before:
+            if self.inner.state_observer is not self._inner_observer:
                 self._observer = self._new_observer()
             self.state_masks = self._state_masks()
         elif options:

@@ -116,7 +116,7 @@ class CompositionalDQN(SMDPDQN):
         return self.q_net(batch, samples_module=not deterministic)
 
     def _transitions(self, slots: Slots) -> Transitions:
-        buffer, normalizer, split = self.replay_buffer, self._vec_normalize_env, self.q_net.split
+        buffer, normalizer, split = self.replay_buffer, self._observation_normalizer, self.q_net.split
         before = buffer.tensors(buffer.observations, slots, normalizer)
         after = buffer.tensors(buffer.next_observations, slots, normalizer)
         context, next_context = split.context(before), split.context(after)
@@ -128,7 +128,7 @@ class CompositionalDQN(SMDPDQN):
             next_context=next_context,
             next_masks=buffer.to_torch(buffer.next_masks[slots]),
             actions=buffer.to_torch(buffer.actions[slots]).long(),
-            rewards=buffer.to_torch(buffer.normalized_rewards(slots, normalizer))[:, None],
+            rewards=buffer.to_torch(buffer.normalized_rewards(slots, self._vec_normalize_env))[:, None],
             discounts=buffer.to_torch(buffer.discounts[slots])[:, None] * ~ended,
             ended=ended,
             exits=ended | (context != next_context).any(dim=1, keepdim=True),

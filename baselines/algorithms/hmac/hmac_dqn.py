@@ -4,13 +4,13 @@ from typing import Any
 
 import gymnasium as gym
 import numpy as np
-from stable_baselines3.common.type_aliases import PyTorchObs
 
 from baselines.agent_base.macro_owner import MacroOwner
 from baselines.agent_base.stored_agent import Structure
 from baselines.algorithms.hmac.parts.chaining import NONE, chain
-from baselines.deep.buffers import SMDPBuffer
-from baselines.deep.smdp_dqn import SMDPDQN, Env, Policy, VecStep
+from baselines.deep.buffers import Observations, SMDPBuffer
+from baselines.deep.decisions import Decisions
+from baselines.deep.smdp_dqn import SMDPDQN, Env, Policy
 from compose_envs import _checks
 from compose_envs.wrappers.extended_actions import SuccessTest, succeeded
 
@@ -82,16 +82,16 @@ class HMACDQN(MacroOwner, SMDPDQN):
     def _sample_action(self, learning_starts: int, action_noise: object = None, n_envs: int = 1) -> Any:
         actions, _ = super()._sample_action(learning_starts, action_noise, n_envs)
         if self._greedy.any():
-            greedy, _ = self.predict(self._last_obs, deterministic=True, action_masks=self._masks)
+            greedy = self._choose(self._last_obs, self._masks, True, self._quick)
             actions = np.where(self._greedy, greedy, actions)
         return actions, actions
 
-    def _store(self, buffer: SMDPBuffer, step: VecStep) -> None:
+    def _store(self, buffer: SMDPBuffer, step: Decisions) -> None:
         super()._store(buffer, step)
-        for count, env in enumerate(np.flatnonzero(step.dones), self._episode_num + 1):
+        for count, env in enumerate(np.flatnonzero(step.dones).tolist(), self._episode_num + 1):
             info = step.infos[env]
             if self._greedy[env]:
-                terminated = not info["TimeLimit.truncated"]
+                terminated = not step.truncated[env]
                 self._chain(self._previous[env], step.actions[env], info["terminal_observation"], terminated, info)
             self._greedy[env] = self.greedy_every is not None and count % self.greedy_every == 0
         self._previous = np.where(step.dones, NONE, step.actions)
@@ -104,5 +104,5 @@ class HMACDQN(MacroOwner, SMDPDQN):
     def _remember(self, masks: np.ndarray) -> None:
         super()._remember(masks | (np.arange(masks.shape[1]) >= self.macro_set.n_primitives))
 
-    def _known_masks(self, batch: PyTorchObs, size: int) -> np.ndarray:
+    def _known_masks(self, batch: Observations, size: int) -> np.ndarray:
         return super()._known_masks(batch, size) & (self.macro_set.lengths > 0)

@@ -1,21 +1,26 @@
 """LOVR2 over DQN (Denis 2019, Chapter 3)."""
 
 import weakref
+from typing import Any
 
 import gymnasium as gym
 import numpy as np
 import torch
-from stable_baselines3.common.preprocessing import maybe_transpose
-from stable_baselines3.common.type_aliases import PyTorchObs
+from gymnasium import spaces
+from stable_baselines3.common.preprocessing import is_image_space, is_image_space_channels_first, maybe_transpose
+from stable_baselines3.common.vec_env import VecEnv, VecTransposeImage
 
 from baselines.agent_base.stored_agent import Structure
 from baselines.algorithms.lovr.parts.landmark_agent import landmark_structure, landmarks_from
 from baselines.algorithms.lovr.parts.pretrained_dqn import Pretrained
-from baselines.deep.buffers import SMDPBuffer
-from baselines.deep.smdp_dqn import VecStep
+from baselines.deep.as_seen import as_seen, can_be_told, shows_frames_as_they_are
+from baselines.deep.buffers import SMDPBuffer, Transitions
+from baselines.deep.decisions import Decisions
+from baselines.deep.networks import fit
+from baselines.deep.smdp_dqn import Env, Policy
 from compose_envs.envs.grid import GridEnv
 from compose_envs.wrappers import Reflection
-from compose_envs.wrappers.reflection import reflection_mask
+from compose_envs.wrappers.reflection import goal_observation, reflection_mask
 
 
 class LOVRDQN(Pretrained):
@@ -27,12 +32,25 @@ class LOVRDQN(Pretrained):
     """
 
     eta = 0.0
+    frame_space: spaces.Space | None = None  # what the landmark networks see, if the policy sees something else
     _fitted = "landmark_nets"
     _landmark: int | None = None
 
+    def __init__(self, policy: Policy, env: Env, *args: object, **kwargs: Any) -> None:
+        if isinstance(env, VecEnv) and not shows_frames_as_they_are(env):
+            space: Any = env.unwrapped.observation_space
+            is_transposed = is_image_space(space) and not is_image_space_channels_first(space)
+            self.frame_space = VecTransposeImage.transpose_space(space) if is_transposed else space
+        super().__init__(policy, env, *args, **kwargs)
+
     def _setup_model(self) -> None:
         super()._setup_model()
-        self.landmark_nets = torch.nn.ModuleList(self.policy.make_q_net() for _ in self.landmarks.states)
+        self._frame_policy: Any = self.policy
+        if self.frame_space is not None:
+            arguments = self.policy_kwargs | {"normalize_images": True}
+            policy = self.policy_class(self.frame_space, self.action_space, self.lr_schedule, **arguments)
+            self._frame_policy = policy.to(self.device)
+        self.landmark_nets = torch.nn.ModuleList(self._frame_policy.make_q_net() for _ in self.landmarks.states)
         self._landmark_memo: dict[bytes, np.ndarray] = {}
 
     def add_wrapper(self, env: gym.Env) -> gym.Env:
@@ -50,12 +68,18 @@ class LOVRDQN(Pretrained):
             env.eta = self.eta
         return float(np.mean(errors))
 
+    def _fit(self, network: torch.nn.Module, observations: np.ndarray, q: np.ndarray) -> float:
+        known = np.isfinite(q).all(axis=1)
+        inputs = self._frame_policy.obs_to_tensor(observations[known])[0]
+        return fit(network, lambda: inputs, q[known], *self._fitting)
+
     def landmark_q(self, observation: np.ndarray | int) -> np.ndarray:
         """Return the landmark networks' Q-values for one observation, as (landmarks, primitive actions)."""
-        observation = maybe_transpose(np.asarray(observation, self.observation_space.dtype), self.observation_space)
+        space = self._frame_policy.observation_space
+        observation = maybe_transpose(np.asarray(observation, space.dtype), space)
         if (key := observation.tobytes()) not in self._landmark_memo:  # the networks are frozen, and the grid finite
             with torch.no_grad():
-                batch = self.policy.obs_to_tensor(observation)[0]
+                batch = self._frame_policy.obs_to_tensor(observation)[0]
                 self._landmark_memo[key] = torch.cat([net(batch)[:, :-1] for net in self.landmark_nets]).cpu().numpy()
         return self._landmark_memo[key]
 
@@ -72,25 +96,25 @@ class LOVRDQN(Pretrained):
         super()._on_new_parameters(new_structure)
         self._landmark_memo.clear()
         for reflection in self.wrapped_envs:
-            grid = reflection.unwrapped
             reflection.eta = self.eta
-            reflection.set_goal(grid.observation_at(grid.goal))
+            reflection.set_goal(goal_observation(reflection.env))
         if self._last_obs is not None and self.env is not None:
             self.restart_episode()
 
     def _on_reset(self) -> None:
         super()._on_reset()
-        self._landmark = self.env.get_attr("landmark")[0]  # type: ignore[union-attr]
+        self._landmark = self._require_env().get_attr("landmark", 0)[0]
 
     def _remember(self, masks: np.ndarray) -> None:
         """Masks follow from the landmark networks."""
 
-    def _known_masks(self, batch: PyTorchObs, size: int) -> np.ndarray:
-        if self.env is not None and (landmark := self.env.get_attr("landmark")[0]) is not None:
+    def _known_masks(self, batch: Any, size: int) -> np.ndarray:
+        """Where they are not known, a primitive will do: outside the ball, the wrapper reflects in its place."""
+        if self.env is not None and (landmark := self.env.get_attr("landmark", 0)[0]) is not None:
             self._landmark = landmark
-        if self._landmark is None:
+        if self._landmark is None or self.frame_space is not None:
             return np.tile(self._primitives, (size, 1))
-        values = (self.landmark_q(one).max(axis=1).astype(float) for one in torch.as_tensor(batch).cpu().numpy())
+        values = (self.landmark_q(one).max(axis=1).astype(float) for one in batch)
         n_primitives = self.landmarks.q.shape[2]
         return np.array([reflection_mask(one, self._landmark, "lovr2", self.eta, n_primitives) for one in values])
 
@@ -98,18 +122,31 @@ class LOVRDQN(Pretrained):
     def _primitives(self) -> np.ndarray:
         return np.arange(self.action_space.n) < self.landmarks.q.shape[2]
 
-    def _store(self, buffer: SMDPBuffer, step: VecStep) -> None:
+    def _store(self, buffer: SMDPBuffer, step: Decisions) -> None:
         """As in A.2.1, the primitive steps of a reflection are learnt from too."""
-        (info,) = step.infos
-        if not self._primitives[step.actions[0]]:
-            before = self._last_obs
-            for k, observation in enumerate(info["observations"]):
-                after = maybe_transpose(np.asarray(observation), self.observation_space)[None]
-                done = step.dones & (k == info["duration"] - 1)
-                buffer.annotate(self.gamma, self._primitives)
-                buffer.add(before, after, np.array([info["actions"][k]]), [info["rewards"][k]], done, step.infos)
-                before = after
+        reflecting = np.flatnonzero(step.actions == self.landmarks.q.shape[2])
+        if len(reflecting) and can_be_told(self._require_env()):
+            buffer.extend_by(self._inner_steps(step, reflecting))
         super()._store(buffer, step)
 
+    def _inner_steps(self, step: Decisions, envs: np.ndarray) -> Transitions:
+        infos = [step.infos[env] for env in envs.tolist()]
+        frames, actions, rewards = (
+            np.array([entry for info in infos for entry in info[key]]) for key in ("observations", "actions", "rewards")
+        )
+        durations = step.durations[envs]
+        firsts = durations.cumsum() - durations
+
+        def history(ago: int) -> np.ndarray:
+            return frames[np.maximum(np.arange(len(frames)) - ago, firsts.repeat(durations))]
+
+        after = as_seen(self._require_env(), history, unless=self._observation_normalizer)
+        before = np.roll(after, 1, axis=0)
+        before[firsts] = self._last_stored_obs[envs]
+        dones = np.zeros(len(frames), bool)
+        dones[firsts + durations - 1] = step.dones[envs]
+        timeouts = dones & step.truncated[envs].repeat(durations)
+        return Transitions(before, after, actions, rewards, dones, timeouts, self.gamma, self._primitives)
+
     def _excluded_save_params(self) -> list[str]:
-        return [*super()._excluded_save_params(), "_landmark_memo"]
+        return [*super()._excluded_save_params(), "_landmark_memo", "_frame_policy"]

@@ -1,40 +1,34 @@
 """A universal value function approximator (Schaul et al. 2015), as the transfer baseline of Denis (2019)."""
 
+import functools
+import weakref
+from collections.abc import Callable
 from typing import Any
 
 import gymnasium as gym
 import numpy as np
-from gymnasium import spaces
-from numpy.typing import ArrayLike
+from stable_baselines3.common.running_mean_std import RunningMeanStd
+from stable_baselines3.common.vec_env import DummyVecEnv, VecEnv, VecFrameStack, VecNormalize
 
+from baselines.agent_base.vec_stacks import envs_under, layers_of
 from baselines.algorithms.lovr.parts.pretrained_dqn import Pretrained
+from baselines.algorithms.lovr.parts.with_goal import VecWithGoal, WithGoal, paired
+from baselines.deep.as_seen import as_seen
+from baselines.deep.networks import fit
 from baselines.deep.smdp_dqn import Env, Policy
 from compose_envs import _checks
 from compose_envs.envs.grid import GridEnv
 from compose_envs.solver.hitting import toward
 from compose_envs.solver.optimal_values import solve
 
-
-def _pair(observation: ArrayLike, goal: ArrayLike) -> np.ndarray:
-    return np.concatenate([np.atleast_1d(observation), np.atleast_1d(goal)], axis=-1)
+_BLANK_FRAMES = 0.25  # of a stack's earlier ones in Phase I. They are blank when an episode starts
 
 
-class _WithGoal(gym.ObservationWrapper, gym.utils.RecordConstructorArgs):
-    """Appends what the agent would observe at the goal: as more channels of an image, or more entries."""
-
-    def __init__(self, env: gym.Env) -> None:
-        gym.utils.RecordConstructorArgs.__init__(self)
-        gym.ObservationWrapper.__init__(self, env)
-        space: Any = env.observation_space
-        if isinstance(space, spaces.Box):
-            self.observation_space = spaces.Box(0, 255, (*space.shape[:2], 2 * space.shape[2]), np.uint8)
-        else:
-            sizes = space.n if isinstance(space, spaces.Discrete) else space.nvec
-            self.observation_space = spaces.MultiDiscrete(_pair(sizes, sizes))
-
-    def observation(self, observation: ArrayLike) -> np.ndarray:
-        grid: Any = self.unwrapped
-        return _pair(observation, grid.observation_at(grid.goal))
+def _start_statistics(normalizer: VecNormalize, observations: np.ndarray) -> None:
+    """Show a new normalizer every cell, since Phase I would be lost on statistics that are yet to be gathered."""
+    statistics = getattr(normalizer, "obs_rms", None)
+    if normalizer.training and isinstance(statistics, RunningMeanStd) and statistics.count < 1:
+        statistics.update(as_seen(normalizer.venv, lambda _: observations))
 
 
 class UVFA(Pretrained):
@@ -60,16 +54,63 @@ class UVFA(Pretrained):
 
     def add_wrapper(self, env: gym.Env) -> gym.Env:
         self.landmarks.check_fits(env)
-        return _WithGoal(env)
+        return WithGoal(env)
+
+    def _wrap_vec_env(self, env: VecEnv) -> VecEnv:
+        """The goal is added outside any wrappers, since they have been made for the observation alone."""
+        if any(isinstance(layer, VecWithGoal) for layer in layers_of(env)):
+            return env
+        if type(env) is DummyVecEnv or all(map(self._is_own, envs_under(env))):
+            return super()._wrap_vec_env(env)
+        self.landmarks.check_fits(envs_under(env)[0])
+        self._vec_envs.add(own := VecWithGoal(env))
+        if self._task_options:
+            own.set_options(self._task_options)
+        return own
+
+    @functools.cached_property
+    def _vec_envs(self) -> weakref.WeakSet[VecWithGoal]:
+        return weakref.WeakSet()
+
+    def new_task(self, **options: object) -> None:
+        """Start an episode with these reset options (`goal`, `start`), which hold from now on."""
+        super().new_task(**options)
+        for other in set(self._vec_envs) - set(layers_of(self.env)):
+            other.set_options(self._task_options)
+
+    def _excluded_save_params(self) -> list[str]:
+        return [*super()._excluded_save_params(), "_vec_envs"]
 
     def _phase_one(self, grid: GridEnv, observations: np.ndarray) -> float:
         """The targets are discounted like Phase II's, unlike the landmarks' own step counts."""
         goals, world = self.landmarks.states, grid.goal_free_mdp
-        pairs = np.array([_pair(observation, observations[goal]) for goal in goals for observation in observations])
         q = np.concatenate([solve(toward(world, goal, world.n_states), self.gamma).q for goal in goals])
-        error = self._fit(self.phase_one_net, pairs, q)
+        known = np.isfinite(q).all(axis=1)
+        frames = np.concatenate([observations] * len(goals))[known]
+        goal_frames = observations[goals].repeat(len(observations), axis=0)[known]
+        if (normalizer := self.get_vec_normalize_env()) is not None:
+            _start_statistics(normalizer, observations)
+        error = fit(self.phase_one_net, self._inputs(frames, goal_frames), q[known], *self._fitting)
         self._restart(self.phase_one_net.state_dict())
         return error
+
+    def _inputs(self, frames: np.ndarray, goals: np.ndarray) -> Callable[[], Any]:
+        """A stack's earlier frames are drawn anew for each epoch, so that the network learns to pass them over."""
+        layers = list(layers_of(self.env))
+        with_goal = next((layer for layer in layers if isinstance(layer, VecWithGoal)), None)
+
+        def history(ago: int) -> np.ndarray:
+            if not ago:
+                return frames
+            earlier = frames[np.random.randint(len(frames), size=len(frames))]
+            earlier[np.random.rand(len(frames)) < _BLANK_FRAMES] = 0
+            return earlier
+
+        def draw() -> Any:
+            pairs = with_goal.paired(as_seen(with_goal.venv, history), goals) if with_goal else paired(frames, goals)
+            return self.policy.obs_to_tensor(pairs)[0]
+
+        return draw if any(isinstance(layer, VecFrameStack) for layer in layers) else functools.cache(draw)
 
     def _on_new_task(self, new_goal: bool) -> None:
         self._on_reset()

@@ -5,14 +5,14 @@ from typing import Any
 
 import gymnasium as gym
 import numpy as np
-import torch
 
-from baselines.agent_base.agent import gym_envs, make_env
+from baselines.agent_base.agent import make_env
+from baselines.agent_base.vec_stacks import envs_under
 from baselines.algorithms.lovr.parts.landmark_agent import Places, Selection
-from baselines.deep.networks import fit
 from baselines.deep.smdp_dqn import SMDPDQN, Env, Policy
 from compose_envs import Landmarks, _checks
 from compose_envs.envs.grid import GridEnv
+from compose_envs.mdp.unwrap import observer_of
 from compose_envs.wrappers.reflection import ready_landmarks
 
 
@@ -25,6 +25,12 @@ def _learnt_landmarks(env: gym.Env, places: Selection, steps: int, seed: int | N
     if n_missed := (~was_reached).sum():
         warnings.warn(f"Phase I never reached {n_missed} of the landmarks. They are left out.", stacklevel=3)
     return Landmarks(landmarks.states[was_reached], landmarks.q[was_reached], landmarks.steps, landmarks.fingerprint)
+
+
+def _observations_of(env: gym.Env, grid: GridEnv) -> np.ndarray:
+    """Return what the env shows on each cell, through its wrappers."""
+    observe = grid.observation_of if env.observation_space == grid.observation_space else observer_of(env)
+    return np.array([observe(state) for state in range(len(grid.layout.cells))])
 
 
 class Pretrained(SMDPDQN):
@@ -56,11 +62,11 @@ class Pretrained(SMDPDQN):
             _checks.number("phase_one_learning_rate", phase_one_learning_rate, 0),
         )
         if (env := make_env(env)) is not None:
-            first, *others = gym_envs(env, type(self).__name__)
+            first = envs_under(env)[0]
             grid = first.unwrapped
-            if others or not isinstance(grid, GridEnv) or grid.obs_type == "goal":
+            if not isinstance(grid, GridEnv) or grid.obs_type == "goal":
                 raise ValueError(
-                    f"{type(self).__name__} needs one plain Compose grid, with index, factored or pixel observations."
+                    f"{type(self).__name__} needs a plain Compose grid, with index, factored or pixel observations."
                 )
             places = ready_landmarks(first) if landmarks is None else landmarks
             if isinstance(places, Landmarks):
@@ -74,23 +80,14 @@ class Pretrained(SMDPDQN):
         super().__init__(policy, env, *args, **kwargs)
         if env is not None:
             assert isinstance(grid, GridEnv)
-            self.phase_one_error = self._phase_one(grid, np.array([grid.observation_at(c) for c in grid.layout.cells]))
+            self.phase_one_error = self._phase_one(grid, _observations_of(first, grid))
 
     @property
     def phase_one_steps(self) -> int:
         return self.landmarks.steps
 
-    def _check_n_envs(self, n_envs: int) -> None:
-        if n_envs > 1:
-            raise ValueError(f"{type(self).__name__} needs one plain Compose grid, not {n_envs}.")
-
     def _phase_one(self, grid: GridEnv, observations: np.ndarray) -> float:
         raise NotImplementedError
-
-    def _fit(self, network: torch.nn.Module, observations: np.ndarray, q: np.ndarray) -> float:
-        known = np.isfinite(q).all(axis=1)
-        inputs: Any = self.policy.obs_to_tensor(observations[known])[0]
-        return fit(network, inputs, q[known], *self._fitting)
 
     def _get_torch_save_params(self) -> tuple[list[str], list[str]]:
         state_dicts, variables = super()._get_torch_save_params()

@@ -1,0 +1,105 @@
+"""SB3's stock multilayer perceptron on a CPU, without torch's modules and autograd.
+
+For a small network, those take three times as long as the arithmetic. The weights are the network's own.
+"""
+
+from typing import Any
+
+import numpy as np
+import torch
+from gymnasium import spaces
+from stable_baselines3.common.preprocessing import is_image_space
+from stable_baselines3.common.torch_layers import CombinedExtractor, FlattenExtractor
+from stable_baselines3.dqn.policies import QNetwork
+from torch import nn
+
+from baselines.deep.buffers import Observations
+
+_KNOWN = QNetwork, FlattenExtractor, CombinedExtractor, nn.ModuleDict, nn.Flatten, nn.Sequential, nn.Linear
+_ACTIVATIONS = nn.ReLU, nn.Tanh
+
+
+def is_stock_mlp(network: nn.Module) -> bool:
+    """Say whether a network is one whose every detail `QuickMLP` knows."""
+    for module in network.modules():
+        has_hooks = any(
+            hooks for name, hooks in vars(module).items() if name.endswith("ward_hooks") or "pre_hooks" in name
+        )
+        if type(module) not in (*_KNOWN, *_ACTIVATIONS) or has_hooks or "forward" in vars(module):
+            return False
+    layers: Any = network.q_net
+    linears = [layer for layer in layers[::2] if type(layer) is nn.Linear]
+    alternates = 2 * len(linears) == len(layers) + 1 and all(type(layer) in _ACTIVATIONS for layer in layers[1::2])
+    parameters = list(network.parameters())
+    are_plain = all(one.requires_grad and one.is_cpu and one.dtype == torch.float32 for one in parameters)
+    return alternates and are_plain and len(parameters) == 2 * len(linears)
+
+
+class _Inputs:
+    """It turns a batch into what SB3's `preprocess_obs` and flattening make of it."""
+
+    def __init__(self, space: Any, normalizes_images: bool) -> None:
+        self._parts = {}
+        self._sizes = None
+        if isinstance(space, spaces.Dict):
+            self._parts = {key: _Inputs(part, normalizes_images) for key, part in space.items()}
+        elif isinstance(space, spaces.Discrete | spaces.MultiDiscrete):
+            self._sizes = np.ravel(space.n if isinstance(space, spaces.Discrete) else space.nvec).astype(np.uint64)
+            self._firsts = (self._sizes.cumsum() - self._sizes).astype(np.int64)
+            self._width = int(self._sizes.sum())
+        self._is_image = normalizes_images and is_image_space(space)
+
+    def __call__(self, batch: Any) -> np.ndarray:
+        if self._parts:
+            return np.concatenate([part(batch[key]) for key, part in self._parts.items()], axis=1)
+        batch = batch.reshape(len(batch), -1)
+        if self._sizes is None:
+            return batch / np.float32(255) if self._is_image else np.array(batch, np.float32)
+        batch = batch.astype(np.int64, copy=False)
+        if (batch.view(np.uint64) >= self._sizes).any():
+            raise ValueError("The env has given an observation that is not in its observation space.")
+        one_hot = np.zeros((len(batch), self._width), np.float32)
+        one_hot.put(batch + self._firsts + np.arange(0, one_hot.size, self._width)[:, None], 1)
+        return one_hot
+
+
+class QuickMLP:
+    def __init__(self, network: QNetwork) -> None:
+        self._inputs = _Inputs(network.observation_space, network.normalize_images)
+        self._parameters = list(network.parameters())
+        self._weights = [weight.detach() for weight in self._parameters[::2]]
+        self._transposed = [weight.t() for weight in self._weights]
+        self._biases = [bias.detach() for bias in self._parameters[1::2]]
+        self._are_relu = [type(layer) is nn.ReLU for layer in list(network.q_net)[1::2]]
+        self._all_gradients = torch.empty(sum(one.numel() for one in self._parameters))
+        pieces = self._all_gradients.split([one.numel() for one in self._parameters])
+        self._gradients = [piece.view_as(one) for piece, one in zip(pieces, self._parameters, strict=True)]
+        self._layer_inputs: list[torch.Tensor] = []
+
+    def values(self, batch: Observations) -> np.ndarray:
+        """Return the Q-values, and keep what `backward` needs."""
+        signal = torch.from_numpy(np.ascontiguousarray(self._inputs(batch)))
+        self._layer_inputs = []
+        for layer, (bias, weight) in enumerate(zip(self._biases, self._transposed, strict=True)):
+            self._layer_inputs.append(signal)
+            signal = torch.addmm(bias, signal, weight)
+            if layer < len(self._are_relu):
+                signal = signal.relu_() if self._are_relu[layer] else signal.tanh_()
+        return signal.numpy()
+
+    def backward(self, of_values: np.ndarray, max_norm: float) -> None:
+        """Given a loss's gradient by the latest values, give each parameter its own, clipped to a norm in all."""
+        gradient = torch.from_numpy(of_values)
+        for layer in reversed(range(len(self._weights))):
+            inputs = self._layer_inputs[layer]
+            torch.mm(gradient.t(), inputs, out=self._gradients[2 * layer])
+            torch.sum(gradient, dim=0, out=self._gradients[2 * layer + 1])
+            if layer:
+                slopes = inputs.sign_() if self._are_relu[layer - 1] else inputs.square_().neg_().add_(1)
+                gradient = torch.mm(gradient, self._weights[layer]).mul_(slopes)
+        norm = torch.linalg.vector_norm(self._all_gradients).item() + 1e-6  # as in `clip_grad_norm_`
+        if norm > max_norm:
+            self._all_gradients.mul_(max_norm / norm)
+        for parameter, own in zip(self._parameters, self._gradients, strict=True):
+            if parameter.grad is not own:
+                parameter.grad = own
