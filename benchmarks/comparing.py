@@ -7,6 +7,8 @@ import time
 import gymnasium as gym
 import numpy as np
 
+from compose_envs import TabularMDP
+
 
 def stepping(env, steps=20_000, warm_up=0):
     env = gym.make(env) if isinstance(env, str) else env
@@ -23,6 +25,28 @@ def stepping(env, steps=20_000, warm_up=0):
     for _ in range(warm_up // steps):
         work()
     return work
+
+
+def stepping_all(envs, n_actions, steps):
+    """Do the same for a vector env, Gymnasium's or SB3's."""
+    envs.reset()
+    batches = np.random.default_rng(0).integers(n_actions, size=(steps, envs.num_envs))
+
+    def work():
+        for actions in batches:
+            envs.step(actions)
+        return batches.size
+
+    return work
+
+
+def random_table(n_states, n_actions=4, n_outcomes=5):
+    """Each action leads to a few states from anywhere, and pays between 0 and 1."""
+    rng, n_rows = np.random.default_rng(0), n_states * n_actions
+    probability = rng.dirichlet(np.ones(n_outcomes), n_rows).ravel()
+    next_state, reward = rng.integers(n_states, size=len(probability)), rng.random(n_rows).repeat(n_outcomes)
+    outcomes = probability, next_state, reward, np.zeros(len(reward), int)
+    return TabularMDP(n_actions, np.arange(n_rows + 1) * n_outcomes, *outcomes, np.full(n_states, 1 / n_states))
 
 
 def rate(work):
