@@ -107,9 +107,16 @@ class GridEnv(LayoutEnv):
         start = self._start_distribution(goals, starts)
         if np.array_equal(goals, self.goal_states):
             return self.mdp._replace(start=start)
+        self._moved_goals = np.concatenate([self.goal_states, goals])
         self.goal_states = goals
         self.state_observer = self._observer()
         return self._with_goals(self.goal_free_mdp, goals)._replace(start=start)
+
+    def _forget_rows(self) -> None:
+        """A goal changes only its own rows and its neighbours', and some programs move it in every episode."""
+        changed = {*self._moved_goals.tolist(), *self.layout.neighbours[self._moved_goals].ravel().tolist()}
+        for state in changed:
+            self._rows.pop(state, None)
 
     def _observer(self) -> observations.Observer | None:
         match self.obs_type:

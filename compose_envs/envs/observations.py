@@ -91,7 +91,8 @@ class Factored:
         context, cell = divmod(states, len(self.cells))
         return np.concatenate([self.cells.take(cell, axis=0), self.contexts.take(context, axis=0)], axis=-1)
 
-    one = many
+    def one(self, state: int) -> np.ndarray:
+        return self.many(state) if self.contexts.size else self.cells[state].copy()
 
 
 class CellGoal:
@@ -109,7 +110,9 @@ class CellGoal:
             "desired_goal": self.cells.take(np.full_like(states, self.goal), axis=0),
         }
 
-    one = many
+    def one(self, state: int) -> dict[str, np.ndarray]:
+        cell = self.cells[state]
+        return {"observation": cell.copy(), "achieved_goal": cell.copy(), "desired_goal": self.cells[self.goal].copy()}
 
 
 class StageGoal:

@@ -1,5 +1,6 @@
 """The env that steps through a table. Every finite env here is one."""
 
+import operator
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -106,6 +107,10 @@ class TabularEnv(gym.Env):
         size = self.usual_mdp.n_states
         return self.usual_mdp._replace(start=uniform(size, _checks.index("start", picks["start"], size)))
 
+    def _forget_rows(self) -> None:
+        """This is called when `_table_for` has changed some outcomes."""
+        self._rows = {}
+
     def apply_options(self, options: Mapping[str, object]) -> None:
         """Take up the options of a reset, without starting an episode."""
         for name in options:
@@ -113,7 +118,9 @@ class TabularEnv(gym.Env):
         given = {name: value for name, value in options.items() if name != "keep"}
         lasting = {name: value for name, value in given.items() if options.get("keep") or name in self._always_kept}
         picks = {name: value for name, value in (self._kept | given).items() if value is not None}
-        self.mdp, self._rows = self._table_for(picks), {}
+        before, self.mdp = self.mdp, self._table_for(picks)
+        if any(map(operator.is_not, before.outcomes[1:], self.mdp.outcomes[1:])):
+            self._forget_rows()
         self._kept = {name: value for name, value in (self._kept | lasting).items() if value is not None}
         self.has_passing_options = len(lasting) < len(given) and bool(picks or self._kept)
 

@@ -3,7 +3,7 @@
 import dataclasses
 import functools
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -17,6 +17,8 @@ WALL, FLOOR, HAZARD, AGENT = (58, 64, 78), (244, 242, 236), (205, 60, 50), (30, 
 GOAL, WAITING, DONE, LANDMARK, TRAIL = (50, 170, 90), (235, 205, 130), (185, 185, 185), (150, 70, 190), (130, 175, 245)
 AVOIDED = (235, 130, 120)
 _CAPTION_HEIGHT = 44
+_SMALLEST_AGENT = 5  # pixels across
+_PIXEL = np.dtype("V3")
 
 Goals = Mapping[str, tuple[np.ndarray, tuple]]  # the states and the colour of each label
 
@@ -51,13 +53,60 @@ def font(size: int) -> Any:
     return ImageFont.load_default(size)
 
 
+class _Scene(NamedTuple):
+    """All of a frame but the agent. It seldom changes from one frame to the next."""
+
+    layout: Layout
+    goals: tuple[tuple[str, tuple[int, ...], tuple], ...]  # the label, the states and the colour of each
+    landmarks: tuple[int, ...]
+    chosen_landmark: int | None
+    trail: tuple[int, ...]
+    caption: str
+    action: str
+
+
+def _scale_of(layout: Layout) -> int:
+    return min(max(480 // max(layout.shape), 1), 40)
+
+
 def draw_frame(layout: Layout, agent: int, goals: Goals, caption: str, overlay: Overlay) -> np.ndarray:
+    labelled = [
+        (label, tuple(states.tolist()), colour) for label, (states, colour) in {**goals, **overlay.goals}.items()
+    ]
+    marks = tuple(overlay.landmarks), overlay.chosen_landmark, (*overlay.trail, agent) if overlay.trail else ()
+    frame = _drawn(_Scene(layout, tuple(labelled), *marks, overlay.task or caption, overlay.action)).copy()
+    scale = _scale_of(layout)
+    pixels, offsets = _agent(scale)
+    row, column = layout.cells[agent].tolist()
+    rows, columns = offsets[0] + row * scale, offsets[1] + column * scale
+    if scale < _SMALLEST_AGENT:  # it is then larger than its cell
+        is_inside = (rows >= 0) & (columns >= 0) & (columns < frame.shape[1])
+        rows, columns, pixels = rows[is_inside], columns[is_inside], pixels[is_inside]
+    frame.reshape(-1).view(_PIXEL).put(rows * frame.shape[1] + columns, pixels)
+    return frame
+
+
+@functools.cache
+def _agent(scale: int) -> tuple[np.ndarray, np.ndarray]:
+    """Return the pixels of its disc, and their rows and columns from the corner of its cell."""
     from PIL import Image, ImageDraw
 
-    goals, scale = {**goals, **overlay.goals}, min(max(480 // max(layout.shape), 1), 40)
+    image = Image.new("RGBA", (scale + 2 * _SMALLEST_AGENT,) * 2)
+    middle, radius = _SMALLEST_AGENT + scale / 2, max(0.3 * scale, 2)
+    ImageDraw.Draw(image).ellipse((middle - radius,) * 2 + (middle + radius,) * 2, AGENT, "white")
+    disc = np.array(image)
+    is_drawn = disc[..., 3] > 0
+    return disc[is_drawn][:, :3].copy().view(_PIXEL).ravel(), np.array(is_drawn.nonzero()) - _SMALLEST_AGENT
+
+
+@functools.lru_cache(maxsize=4)
+def _drawn(scene: _Scene) -> np.ndarray:
+    from PIL import Image, ImageDraw
+
+    layout, scale = scene.layout, _scale_of(scene.layout)
     colours = cell_colours(layout)
-    for states, colour in goals.values():
-        colours[tuple(layout.cells[states].T)] = colour
+    for _, states, colour in scene.goals:
+        colours[tuple(layout.cells[list(states)].T)] = colour
     grid = enlarge(colours, scale)
     if scale >= 8:
         grid[::scale], grid[:, ::scale] = grid[::scale] * 0.93, grid[:, ::scale] * 0.93
@@ -75,23 +124,21 @@ def draw_frame(layout: Layout, agent: int, goals: Goals, caption: str, overlay: 
         draw.line(
             [*(top_left[::-1] * scale).tolist(), *(bottom_right[::-1] * scale).tolist()], WALL, max(scale // 8, 1)
         )
-    for state in overlay.landmarks:
-        fill = LANDMARK if state == overlay.chosen_landmark else None
+    for state in scene.landmarks:
+        fill = LANDMARK if state == scene.chosen_landmark else None
         draw.regular_polygon((centre(state), max(0.42 * scale, 2)), 4, 45, fill, LANDMARK)
-    for label, (states, _) in goals.items():
+    for label, states, _ in scene.goals:
         for state in states if scale >= 12 else ():
             draw.text(centre(state), label[:2], "black", font(int(0.55 * scale)), anchor="mm")
-    if overlay.trail:
-        draw.line([centre(state) for state in [*overlay.trail, agent]], TRAIL, max(scale // 5, 1), "curve")
-    (x, y), radius = centre(agent), max(0.3 * scale, 2)
-    draw.ellipse((x - radius, y - radius, x + radius, y + radius), AGENT, "white")
-    _write_caption(draw, height, caption, overlay)
+    if scene.trail:
+        draw.line(list(map(centre, scene.trail)), TRAIL, max(scale // 5, 1), "curve")
+    _write_caption(draw, height, scene.caption, scene.action)
     return np.array(image)
 
 
-def _write_caption(draw: "Pen", top: int, caption: str, overlay: Overlay) -> None:
-    draw.text((6, top + 4), overlay.task or caption, "black", font(14))
-    draw.text((6, top + 23), overlay.action, AGENT, font(14))
+def _write_caption(draw: "Pen", top: int, caption: str, action: str) -> None:
+    draw.text((6, top + 4), caption, "black", font(14))
+    draw.text((6, top + 23), action, AGENT, font(14))
 
 
 def draw_towers(towers: list[list[int]], caption: str, overlay: Overlay) -> np.ndarray:
@@ -110,7 +157,7 @@ def draw_towers(towers: list[list[int]], caption: str, overlay: Overlay) -> np.n
         for level, size in enumerate(tower):
             radius, bottom = 10 + 62 * size / n_disks, ground - level * thickness
             draw.rounded_rectangle((middle - radius, bottom - thickness, middle + radius, bottom), 8, AGENT, FLOOR)
-    _write_caption(draw, ground + 6, caption, overlay)
+    _write_caption(draw, ground + 6, overlay.task or caption, overlay.action)
     return np.array(image)
 
 

@@ -43,7 +43,7 @@ class Layout:
     @cached_property
     def cells(self) -> np.ndarray:
         """The (row, column) of each state."""
-        return freeze(np.argwhere(self.symbols != "#"))
+        return freeze(np.ascontiguousarray(np.argwhere(self.symbols != "#")))  # or `take` would copy them all
 
     @cached_property
     def _states(self) -> np.ndarray:

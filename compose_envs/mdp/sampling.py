@@ -1,9 +1,44 @@
 """Compiled draws from a table. They turn a uniform number into the same outcome as `TabularEnv` does."""
 
-import numpy as np
+import ctypes
+from typing import Any, NamedTuple
 
-from compose_envs._jit import inline, jit
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic
+
+from compose_envs._jit import inline, jit, with_methods
 from compose_envs.mdp.table import CONTINUES, Outcomes, Starts
+
+
+@intrinsic
+def _next_double(_: object, function: types.Type, state: types.Type) -> tuple:
+    def call(context: object, builder: ir.IRBuilder, signature: object, addresses: list[ir.Value]) -> ir.Value:
+        pointer = ir.IntType(8).as_pointer()
+        callee = builder.inttoptr(addresses[0], ir.FunctionType(ir.DoubleType(), [pointer]).as_pointer())
+        return builder.call(callee, [builder.inttoptr(addresses[1], pointer)])
+
+    return types.float64(function, state), call
+
+
+@with_methods
+class Draws(NamedTuple):
+    """A generator's `random`, through its C interface, for brief calls of compiled code. The caller keeps it alive.
+
+    To pass the generator itself takes 35 microseconds, with the care that Ctrl-C then needs.
+    """
+
+    function: int
+    state: int
+
+    @classmethod
+    def of(cls, rng: np.random.Generator) -> "Draws":
+        interface: Any = rng.bit_generator.ctypes
+        return cls(ctypes.c_void_p.from_buffer(interface.next_double).value or 0, interface.state_address)
+
+    def random(self) -> float:
+        return _next_double(self.function, self.state)  # type: ignore[call-arg, arg-type, return-value]
 
 
 @inline

@@ -54,18 +54,23 @@ def _one_after_the_other(first: Callable, second: Callable) -> Callable[[int], A
     return lambda state: second(first(state), state)
 
 
-def state_of(env: gym.Env) -> int:
-    """Return the current state, as `TabularMDP.from_env(env)` numbers it."""
-    inner: Any = env.unwrapped
-    state = int(inner.state if hasattr(inner, "mdp") else inner.s)
-    for wrapper in known_wrappers(env):
-        if hasattr(wrapper, "outer_state"):
+class StateReader:
+    """Call it for an env's current state, as `TabularMDP.from_env(env)` numbers it."""
+
+    def __init__(self, env: gym.Env) -> None:
+        self._inner: Any = env.unwrapped
+        self._name = "state" if hasattr(self._inner, "mdp") else "s"
+        self._with_stages = [wrapper for wrapper in known_wrappers(env) if hasattr(wrapper, "outer_state")]
+
+    def __call__(self) -> int:
+        state = int(getattr(self._inner, self._name))
+        for wrapper in self._with_stages:
             state = wrapper.outer_state(state)
-    return state
+        return state
 
 
 def put_in_state(env: gym.Env, state: int) -> None:
-    """Do the reverse of `state_of`."""
+    """Do the reverse of what a `StateReader` does."""
     for wrapper in wrappers_of(env):
         if hasattr(wrapper, "take_state"):
             state = wrapper.take_state(state)

@@ -13,6 +13,7 @@ from compose_envs.envs import TabularEnv
 from compose_envs.mdp.table import CONTINUES, FAILURE, TabularMDP, as_table
 from compose_envs.mdp.unwrap import inner_mask_of, observer_of
 from compose_envs.policies.asking import Respondent
+from compose_envs.policies.state_chain import chain_over_states
 from compose_envs.wrappers.actor import Model
 from compose_envs.wrappers.extended_actions import only_extended
 
@@ -40,7 +41,8 @@ class _Explorer:
         if self._extended:
             self._observe_inside = observer_of(self._extended)
         self._n_actions = int(env.action_space.n)  # type: ignore[attr-defined]
-        self._model = Respondent(model, deterministic, self._observe(int(self.table.starts.states[0])))
+        self.model = Respondent(model, deterministic, self._observe(int(self.table.starts.states[0])))
+        self.sees_only_states = not (self._extended or self.model.has_memory)
         self._memories: dict[bytes, Any] = {b"": None}
         self.situations: list[Situation] = []
         self._numbers: dict[Situation, int] = {}
@@ -116,7 +118,7 @@ class _Explorer:
     def outcomes_of(self, situations: list[Situation]) -> Iterator[list[Outcome]]:
         """Yield a row for each. The model is asked about all of them at once."""
         asking = [now for now in situations if now.action is None]
-        decisions = self._model.decide(
+        decisions = self.model.decide(
             [self._observe(now.state) for now in asking],
             [self._mask(now.state) for now in asking],
             [self._memories[now.memory] for now in asking],
@@ -134,6 +136,8 @@ class _Explorer:
 def chain_of(env: gym.Env, model: Model, deterministic: bool, horizon: int | None) -> TabularMDP:
     """Return a table with one action, over the situations that the model can come to within the horizon."""
     explorer, rows = _Explorer(env, model, deterministic), list[list[Outcome]]()
+    if explorer.sees_only_states:
+        return chain_over_states(env, explorer.table, explorer.model, horizon)
     starts = explorer.table.starts.states
     for state in starts.tolist():
         explorer.number(Situation(state))

@@ -34,6 +34,8 @@ class OptimalPolicy:
         self, observation: Any, state: object = None, episode_start: object = None, deterministic: bool = True
     ) -> tuple[np.ndarray, None]:
         """Act on one observation or a batch."""
+        if type(observation) is int:
+            return np.array(self(observation)), None
         space = self.observation_space
         part, part_space = observation, space
         while isinstance(part_space, gym.spaces.Dict | gym.spaces.Tuple):

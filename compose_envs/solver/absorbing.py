@@ -9,12 +9,14 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
+from scipy.linalg import lapack
 from scipy.sparse import linalg
 
 from compose_envs.solver import krylov
 from compose_envs.solver.long_calls import in_a_process_that_ctrl_c_ends
 
 _DENSE_COLUMN = 1_000  # entries
+_SMALL = 160  # states, up to which it takes longer to make sparse matrices than to solve a dense one
 _FEW_COLUMNS = 20  # iterations solve them one by one
 _FEW_MOVES = 1e5  # rounding errors grow with the expected number of moves, and up to here they play no part
 _MOST_MOVES_TO_REFINE = 1e12
@@ -51,9 +53,11 @@ def totals(chain: Chain, sides: np.ndarray, most_steps: float = MOST_STEPS) -> n
 
     :param most_steps: a chain that lasts longer on average is refused. With inf, it is cut short at about 10²⁵⁰.
     """
+    columns = sides.reshape(len(sides), -1)
+    if 0 < len(sides) <= _SMALL and (dense := _by_dense_factors(chain, columns)) is not None:
+        return dense.reshape(sides.shape)
     moves = _without_diagonal(chain.moves)
     chain = Chain(moves, chain.ending)
-    columns = sides.reshape(len(sides), -1)
     solution = None
     if columns.shape[1] <= _FEW_COLUMNS and krylov.is_wide(moves):
         solution = _by(krylov.Iterations, chain, columns)
@@ -99,6 +103,18 @@ def _without_diagonal(moves: sparse.spmatrix) -> sparse.csr_matrix:
 def _leaving(chain: Chain) -> np.ndarray:
     """Return the chance of not staying put, in a chain without a diagonal."""
     return chain.ending + chain.moves @ np.ones(len(chain.ending))
+
+
+def _by_dense_factors(chain: Chain, sides: np.ndarray) -> np.ndarray | None:
+    """Return None if the chain makes many moves. The transpose is factorized, since its pivots are on the diagonal."""
+    system = -chain.moves.toarray()
+    np.fill_diagonal(system, 0)
+    leaving = chain.ending - system.sum(axis=1)
+    np.fill_diagonal(system, leaving)
+    factors, pivots, is_singular = lapack.dgetrf(system.T, overwrite_a=True)
+    both, _ = lapack.dgetrs(factors, pivots, np.column_stack([leaving, sides]), trans=1)
+    n_moves = both[:, 0]
+    return both[:, 1:] if not is_singular and n_moves.min() > 0 and n_moves.max() < _FEW_MOVES else None
 
 
 def _by(solver_of: Callable, chain: Chain, sides: np.ndarray) -> np.ndarray | None:

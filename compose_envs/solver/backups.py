@@ -44,12 +44,18 @@ def mark_best(table: Outcomes, q: np.ndarray, is_best: np.ndarray) -> None:
             is_best[state, action] = not beats(table, state * table.n_actions + top, q[state, top], q[state, action])
 
 
+def entries_of(mdp: TabularMDP, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return the pointers of a table of just these rows, and where its outcomes are in this one."""
+    sizes = mdp.indptr[rows + 1] - mdp.indptr[rows]
+    indptr = np.zeros(len(rows) + 1, np.int64)
+    sizes.cumsum(out=indptr[1:])
+    return indptr, (mdp.indptr[rows] - indptr[:-1]).repeat(sizes) + np.arange(indptr[-1])
+
+
 def rows_in_order(mdp: TabularMDP, order: np.ndarray) -> Outcomes:
     """Return the rows of the states in `order`, so that a sweep reads its memory from one end to the other."""
     rows = (order[:, None] * mdp.n_actions + np.arange(mdp.n_actions)).ravel()
-    sizes = mdp.indptr[rows + 1] - mdp.indptr[rows]
-    indptr = np.append(0, sizes.cumsum())
-    entries = np.repeat(mdp.indptr[rows] - indptr[:-1], sizes) + np.arange(indptr[-1])
+    indptr, entries = entries_of(mdp, rows)
     columns = mdp.probability, mdp.next_state, mdp.reward, mdp.ending
     return Outcomes(mdp.n_actions, freeze(indptr), *(freeze(column[entries]) for column in columns))
 

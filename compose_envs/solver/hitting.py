@@ -4,12 +4,15 @@ from collections.abc import Iterable
 
 import gymnasium as gym
 import numpy as np
+from scipy import sparse
+from scipy.sparse import csgraph
 
 from compose_envs import _checks
 from compose_envs.mdp.table import CONTINUES, FAILURE, SUCCESS, TabularMDP, mask_of, world_of
 from compose_envs.solver.optimal_values import optimal_values
 
 MAX_PAIRWISE_STATES = 5_000
+_GOALS_AT_ONCE = 200
 
 StateOrCell = int | tuple[int, int]
 
@@ -42,8 +45,29 @@ def toward(world: TabularMDP, goal: int, failure_cost: float | None = None) -> T
     return table.ending_at(mask_of(table.n_states, goal), SUCCESS)
 
 
-def _times(world: TabularMDP, goal: int) -> np.ndarray:
-    return np.abs(optimal_values(toward(world, goal))[: world.n_states])
+def _times(world: TabularMDP, goals: np.ndarray) -> np.ndarray:
+    """Return them as [goal, state]."""
+    if world.deterministic:
+        some = np.array_split(goals, -(-len(goals) // _GOALS_AT_ONCE))
+        return np.concatenate([_distances(world, part) for part in some])
+    return np.abs([optimal_values(toward(world, goal))[: world.n_states] for goal in goals.tolist()])
+
+
+def _distances(world: TabularMDP, goals: np.ndarray) -> np.ndarray:
+    """Search backwards from an added node for each goal, since a move that ends the episode can only be the last."""
+    size = world.n_states
+    added = np.full(size, -1)
+    added[goals] = size + np.arange(len(goals))
+    goes_on, arrives = world.ending == CONTINUES, added[world.next_state] >= 0
+    sources = world.sources
+    edges = (
+        np.append(world.next_state[goes_on], added[world.next_state[arrives]]),
+        np.append(sources[goes_on], sources[arrives]),
+    )
+    graph = sparse.csr_matrix((np.ones(len(edges[0])), edges), (size + len(goals),) * 2)
+    distances = csgraph.dijkstra(graph, indices=added[goals], unweighted=True)[:, :size]
+    distances[np.arange(len(goals)), goals] = 0
+    return distances
 
 
 def hitting_times(env_or_mdp: gym.Env | TabularMDP, goal: StateOrCell) -> np.ndarray:
@@ -52,14 +76,14 @@ def hitting_times(env_or_mdp: gym.Env | TabularMDP, goal: StateOrCell) -> np.nda
     It is inf where no policy is sure to arrive.
     """
     world = world_of(env_or_mdp)
-    return _times(world, state_at(env_or_mdp, goal, world.n_states))
+    return _times(world, np.array([state_at(env_or_mdp, goal, world.n_states)]))[0]
 
 
 def _pairwise(env_or_mdp: gym.Env | TabularMDP) -> np.ndarray:
     world = world_of(env_or_mdp)
     _checks.within_limit("states for all-pairs hitting times", world.n_states, MAX_PAIRWISE_STATES)
     states = np.flatnonzero(~world.terminal)
-    return np.array([_times(world, goal)[states] for goal in states.tolist()])
+    return _times(world, states).take(states, axis=1)
 
 
 def diameter(env_or_mdp: gym.Env | TabularMDP) -> float:

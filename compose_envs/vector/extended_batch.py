@@ -6,9 +6,8 @@ from typing import Any, NamedTuple
 import gymnasium as gym
 import numpy as np
 
-from compose_envs import _interrupts
 from compose_envs._jit import inline, jit, with_methods
-from compose_envs.mdp.sampling import draw_start
+from compose_envs.mdp.sampling import Draws, draw_start
 from compose_envs.mdp.table import CONTINUES, SUCCESS, Outcomes, Starts
 from compose_envs.mdp.unwrap import observer_of
 from compose_envs.mdp.wrapper_kinds import NoTableError
@@ -59,9 +58,9 @@ def _allowed_action(actions: Extended, action: int, state: int, allowed: np.ndar
 
 @jit
 def _run_actions(
-    world: tuple, actions: Extended, chosen: np.ndarray, out: tuple, trace: Trace, first_env: int, rng: Generator
+    world: tuple, actions: Extended, chosen: np.ndarray, out: tuple, trace: Trace, first_env: int, rng: Any
 ) -> int:
-    """Step the envs from `first_env` on, while the trace has room. Return the first env that is left."""
+    """Step the envs from `first_env` on, while the trace has room, with `Draws`. Return the first env that is left."""
     table, starts = Outcomes(*world[0]), Starts(*world[1])
     is_deterministic, limit, longest, episodes, allowed = world[2:]
     now, ages = episodes[0], episodes[1]
@@ -149,10 +148,10 @@ class ExtendedBatch(Batch):
         ages = self._episodes[1].copy()
         self.trace = trace = Trace.with_room(self.size, self._room)
         env = 0
-        with _interrupts.postponed():
-            while (env := _run_actions(self._world, self._actions(), actions, out[:], trace, env, rng)) < self.size:
-                self._room *= 2
-                self.trace = trace = trace.enlarged(self._room)
+        draws = Draws.of(rng)
+        while (env := _run_actions(self._world, self._actions(), actions, out[:], trace, env, draws)) < self.size:
+            self._room *= 2
+            self.trace = trace = trace.enlarged(self._room)
         if self._timed_success_reward:
             last_steps = trace.bounds[1:][out.success] - 1
             paid = self._timed_success_reward((ages + trace.durations)[out.success])

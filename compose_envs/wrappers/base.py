@@ -33,6 +33,8 @@ def copy_of(observation: Any) -> Any:
 
 def hashable(observation: object) -> Any:
     """Return an observation in a form that a set can hold."""
+    if type(observation) is int:
+        return observation
     if isinstance(observation, Mapping):
         return tuple((key, hashable(observation[key])) for key in sorted(observation))
     if isinstance(observation, np.ndarray | np.generic):
@@ -42,12 +44,17 @@ def hashable(observation: object) -> Any:
 
 def observation_key(space: gym.Space, observation: Any) -> bytes:
     """Return a digest, since there may be an image for each state."""
+    if type(observation) is int and type(space) is gym.spaces.Discrete:
+        return observation.to_bytes(8, "little", signed=True)
     if isinstance(space, gym.spaces.Dict):
         raw = b"".join(observation_key(part, observation[key]) for key, part in space.items())
     elif isinstance(space, gym.spaces.Tuple):
         raw = b"".join(observation_key(part, observation[position]) for position, part in enumerate(space))
     else:
-        raw = np.asarray(observation, space.dtype).reshape(space.shape or ()).tobytes()
+        array = np.asarray(observation, space.dtype).reshape(space.shape or ())
+        if type(space) is gym.spaces.Discrete:
+            return observation_key(space, array.item())
+        raw = array.tobytes()
     return hashlib.blake2b(raw, digest_size=16).digest()
 
 

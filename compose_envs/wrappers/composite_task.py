@@ -1,7 +1,7 @@
 import contextlib
 import functools
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import gymnasium as gym
 import numpy as np
@@ -14,7 +14,7 @@ from compose_envs.grid import drawing
 from compose_envs.mdp.table import CONTINUES, TabularMDP
 from compose_envs.mdp.unwrap import has_own_numbers, longest_episode, observer_of
 from compose_envs.mdp.wrapper_kinds import NoTableError
-from compose_envs.tasks.automaton import STEPS_WITHOUT_LIMIT
+from compose_envs.tasks.automaton import STEPS_WITHOUT_LIMIT, Step
 from compose_envs.tasks.machine import RewardMachine
 from compose_envs.tasks.product import Stages
 from compose_envs.tasks.task_set import Tasks, TaskSet
@@ -24,6 +24,17 @@ from compose_envs.wrappers.extended_actions import find_extended
 from compose_envs.wrappers.goal_tests import Goal
 
 _STEP_REWARD, _SUCCESS_REWARD = -0.05, 1.0
+_MOST_KNOWN_STAGES = 100_000
+
+
+class _Stage(NamedTuple):
+    """What a step needs to know of a task at some progress."""
+
+    told: dict[str, Any]  # the observation's entries about it
+    watched: tuple[str, ...]
+    is_done: bool
+    has_failed: bool
+    steps: dict[tuple[str, ...], Step]  # by the watched goals that hold, as far as those have come up
 
 
 class CompositeTask(Wrapper):
@@ -85,6 +96,7 @@ class CompositeTask(Wrapper):
         self._is_dict = isinstance(env.observation_space, spaces.Dict)
         self.observation_space = self._augmented_space(env.observation_space)
         self.context = 0, 0
+        self._known_stages: dict[tuple[int, int], _Stage] = {}
         self._kept_weights: np.ndarray | None = None
         if self.task_set.may_be_ambiguous:
             with contextlib.suppress(NoTableError):
@@ -139,11 +151,24 @@ class CompositeTask(Wrapper):
     def _product(self, world: TabularMDP, failure_reward: float) -> TabularMDP:
         return self.stages.product(world, self.step_reward, self.success_reward, failure_reward, self.keep_reward)
 
-    def _augment(self, observation: Any, task: int, progress: int) -> dict[str, Any]:
-        inner = observation if self._is_dict else {"observation": observation}
-        if self.obs_type == "awaited":
-            return {**inner, **self.task_set.describe(task, progress)}
-        return {**inner, "progress": self.task_set.bits(progress), "task": task}
+    def _stage(self, context: tuple[int, int]) -> _Stage:
+        if context not in self._known_stages:
+            if len(self._known_stages) >= _MOST_KNOWN_STAGES:
+                self._known_stages.clear()
+            number, progress = context
+            told: dict[str, Any] = {"progress": self.task_set.bits(progress), "task": number}
+            if self.obs_type == "awaited":
+                told = self.task_set.describe(number, progress)
+            task = self.task_set[number]
+            watched = tuple(task.watched(progress))
+            self._known_stages[context] = _Stage(told, watched, task.done(progress), task.failed(progress), {})
+        return self._known_stages[context]
+
+    def _augment(self, observation: Any, stage: _Stage) -> dict[str, Any]:
+        augmented = {**observation} if self._is_dict else {"observation": observation}
+        for key, part in stage.told.items():
+            augmented[key] = part if key == "task" else part.copy()
+        return augmented
 
     def _draw_task(self, weights: np.ndarray | None) -> int:
         weights = self.task_set.weights if weights is None else weights
@@ -163,25 +188,26 @@ class CompositeTask(Wrapper):
         observation, info = self.env.reset(seed=seed, options=options)
         self.context = self._draw_task(weights), 0
         self._show()
-        return self._augment(observation, *self.context), info
+        return self._augment(observation, self._stage(self.context)), info
 
     def step(self, action: object) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         observation, inner_reward, ended, truncated, info = self.env.step(plain_action(action, self.action_space))
-        number, progress = self.context
-        task = self.task_set[number]
-        visited = {name for name in task.watched(progress) if self._goals[name](observation, info, self.env)}
-        step = task.step(progress, visited)
-        self.context = number, step.progress
-        success = task.done(step.progress)
-        is_over = success or task.failed(step.progress)
+        (number, progress), stage = self.context, self._stage(self.context)
+        visited = tuple([name for name in stage.watched if self._goals[name](observation, info, self.env)])
+        if (step := stage.steps.get(visited)) is None:
+            step = stage.steps[visited] = self.task_set[number].step(progress, set(visited))
+        if step.progress != progress:
+            self.context = number, step.progress
+            stage = self._stage(self.context)
+        is_over = stage.is_done or stage.has_failed
         reward = step.reward(self.step_reward, self.success_reward, self.failure_reward if step.fails else 0.0)
         if ended and not is_over:
             reward += self.failure_reward
         if self.keep_reward:
             reward += float(inner_reward)
         self._show()
-        info = {**info, "is_success": success}
-        return self._augment(observation, *self.context), reward, bool(is_over or ended), truncated, info
+        info = {**info, "is_success": stage.is_done}
+        return self._augment(observation, stage), reward, bool(is_over or ended), truncated, info
 
     def _show(self) -> None:
         if self.render_mode and (overlay := getattr(self.unwrapped, "_overlay", None)):
@@ -244,6 +270,6 @@ class CompositeTask(Wrapper):
 
         def observe(state: int) -> dict[str, Any]:
             context, inner = divmod(state, self.stages.n_world_states)
-            return self._augment(observe_inner(inner), *self.stages.contexts[context])
+            return self._augment(observe_inner(inner), self._stage(self.stages.contexts[context]))
 
         return observe

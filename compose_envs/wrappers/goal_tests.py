@@ -33,6 +33,8 @@ class Goal:
             self._read_members(given, space)
 
     def __call__(self, observation: object, info: dict[str, object], env: gym.Env) -> bool:
+        if not self.extras:
+            return bool(self._test(observation))
         return bool(self._test(observation, **{name: info if name == "info" else env for name in self.extras}))
 
     def _extras_of(self, test: Callable) -> list[str]:

@@ -4,7 +4,7 @@ import gymnasium as gym
 import numpy as np
 
 from compose_envs.mdp.table import as_table
-from compose_envs.mdp.unwrap import state_of, time_limit_of
+from compose_envs.mdp.unwrap import StateReader, time_limit_of
 from compose_envs.wrappers.actor import plain_action
 from compose_envs.wrappers.base import Wrapper
 from compose_envs.wrappers.extended_actions import refuse_limit_on_decisions
@@ -27,6 +27,7 @@ class RecordRegret(Wrapper):
         self._start, self._return, self._length = 0, 0.0, 0
         self._solved: object = ()
         self.optimal_values()
+        self._state = StateReader(env)
 
     def optimal_values(self) -> np.ndarray:
         """Solve again whenever the goal has moved. Tables that differ only in their start share their rewards."""
@@ -43,7 +44,7 @@ class RecordRegret(Wrapper):
 
     def optimal_return(self) -> float:
         """Return the best expected return of an episode that starts in the current state."""
-        return float(self.optimal_values()[state_of(self.env)])
+        return float(self.optimal_values()[self._state()])
 
     def regret_so_far(self) -> float:
         """Return the regret of the episode that is going on, were the rest played optimally. Without one, it is 0."""
@@ -51,12 +52,12 @@ class RecordRegret(Wrapper):
             return 0.0
         limit = time_limit_of(self.env)
         steps_left = None if limit is None else limit - self._length
-        rest = self._values_within(steps_left)[state_of(self.env)]
+        rest = self._values_within(steps_left)[self._state()]
         return float(self.optimal_values()[self._start] - self._return - rest)
 
     def reset(self, *, seed: int | None = None, options: dict[str, object] | None = None) -> tuple[Any, dict[str, Any]]:
         observation, info = self.env.reset(seed=seed, options=options)
-        self._start, self._return, self._length = state_of(self.env), 0.0, 0
+        self._start, self._return, self._length = self._state(), 0.0, 0
         return observation, info
 
     def step(self, action: object) -> tuple[Any, Any, bool, bool, dict[str, Any]]:

@@ -5,7 +5,7 @@ import numpy as np
 
 from compose_envs import _checks
 from compose_envs.mdp.table import CONTINUES, TabularMDP
-from compose_envs.mdp.unwrap import state_of
+from compose_envs.mdp.unwrap import StateReader
 from compose_envs.wrappers.base import Wrapper
 from compose_envs.wrappers.extended_actions import find_extended
 
@@ -33,15 +33,16 @@ class RewardShaping(Wrapper):
         stages = env.get_wrapper_attr("stages")
         self._potentials = np.repeat(stages.potentials(stages.rewards(*task_rewards(env))), stages.n_world_states)
         self._potential = 0.0
+        self._state = StateReader(env)
 
     def reset(self, *, seed: int | None = None, options: dict[str, object] | None = None) -> tuple[Any, dict[str, Any]]:
         observation, info = self.env.reset(seed=seed, options=options)
-        self._potential = self._potentials[state_of(self.env)]
+        self._potential = self._potentials[self._state()]
         return observation, info
 
     def step(self, action: object) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         observation, reward, terminated, truncated, info = self.env.step(action)
-        before, self._potential = self._potential, 0.0 if terminated else self._potentials[state_of(self.env)]
+        before, self._potential = self._potential, 0.0 if terminated else self._potentials[self._state()]
         shaped = float(reward) + float(self.gamma * self._potential - before)
         return observation, shaped, terminated, truncated, {**info, "task_reward": reward}
 
