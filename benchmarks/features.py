@@ -1,6 +1,6 @@
 """Each public feature against the plain code that a user would write, on a small and on a large input.
 
-Arguments pick features by a part of their name. A feature takes the size, 0 or 1, and returns our call and the plain one.
+Arguments pick features by a part of their name. A feature takes the size, 0 or 1, and returns the two calls.
 """
 
 import functools
@@ -128,7 +128,7 @@ def _(size):
 def _(size):
     ours = grid(size, render_mode="rgb_array")
     ours.reset()
-    theirs = plain.Grid(walls(size), scale=ours.render().shape[1] // walls(size).shape[1])
+    theirs = plain.Grid(walls(size), scale=round(ours.render().shape[1] / layout(size).shape[1]))
     theirs.reset()
     return ours.render, theirs.render
 
@@ -215,9 +215,9 @@ def _(native, loop, has_macros, size):
 
 @feature("make_vec: make and reset, macros")
 def _(size):
-    n, small = (4, 2000)[size], walls(0)
-    makers = [lambda: plain.macros(TimeLimit(plain.Grid(small), 1000), WORDS)] * n
-    return lambda: gym.make_vec("Compose/GridMacro-v0", n).reset(), lambda: gym.vector.SyncVectorEnv(makers).reset()
+    n, small, name = (4, 2000)[size], walls(0), f"PlainMacros{size}-v0"
+    gym.register(name, lambda: plain.macros(TimeLimit(plain.Grid(small), 1000), WORDS), disable_env_checker=True)
+    return lambda: gym.make_vec("Compose/GridMacro-v0", n).reset(), lambda: gym.make_vec(name, n).reset()
 
 
 # Exact answers
@@ -315,7 +315,7 @@ def _(size):
 def _(size):
     env = gym.make("Compose/Grid-v0", layout=("rooms:13x13:5", "rooms:31x31:5")[size])
     graph = networkx.from_scipy_sparse_array(plain.graph(env.unwrapped.goal_free_mdp))
-    return lambda: options.betweenness_options(env, 4), lambda: networkx.betweenness_centrality(graph)
+    return lambda: options.betweenness_options(env, 1), lambda: networkx.betweenness_centrality(graph)
 
 
 @feature("sample_transitions")
@@ -356,7 +356,7 @@ def trained(size):
 @feature("QLearning: predict in a loop on FrozenLake")
 def _(size):
     model, q, env = trained(size), trained(size).q_table, lake(size)
-    choices = lambda seen: int(model.predict(seen, deterministic=True)[0]), lambda seen: int(q[seen].argmax())  # noqa: E731
+    choices = lambda seen: int(model.predict(seen, deterministic=True)[0]), lambda seen: int(q[seen].argmax())
     return [functools.partial(plain.play, env, choose, 1000) for choose in choices]
 
 

@@ -93,13 +93,11 @@ class RowIndex:
         )
         self.block = math.prod(self.size[self.in_block].tolist())
         self.contexts: dict[bytes, int] = {b"": 0} if self.in_block.all() else {}
+        self.has_contexts = not self.in_block.all()
+        self._first = self.low.item(0)
         self.is_discrete = isinstance(space, spaces.Discrete)
         self.key_of = _key_function(space)
         self._state_rows: tuple[Any, Any] = None, None  # what the last answer of `rows_of_states` was for, and was
-
-    @property
-    def has_contexts(self) -> bool:
-        return not self.in_block.all()
 
     def flatten(self, observation: Any) -> tuple[np.ndarray, bool]:
         """Return a row of integers for each observation, and whether they came as a batch."""
@@ -118,6 +116,8 @@ class RowIndex:
 
     def rows(self, flat: np.ndarray, add: bool = False) -> np.ndarray:
         """The row is NONE in a context that has not been seen, unless it is added."""
+        if not self.has_contexts:
+            return np.ravel_multi_index(tuple(flat.T), self.size)
         keys = [one.tobytes() for one in flat[:, ~self.in_block]]
         known = self.contexts
         contexts = np.array([known.setdefault(key, len(known)) if add else known.get(key, NONE) for key in keys])
@@ -127,6 +127,16 @@ class RowIndex:
     def rows_of(self, observation: object, add: bool = False) -> np.ndarray:
         """Return the rows of one observation or a batch."""
         return self.rows(self.flatten(observation)[0], add)
+
+    def look_up(self, observation: object) -> tuple[np.ndarray, bool]:
+        """Return what `rows_of` does, and whether the observations came as a batch."""
+        if self.is_discrete and (array := np.asarray(observation)).ndim <= 1 and array.dtype.kind == "i":
+            rows = array.ravel().astype(np.int64, copy=False)
+            rows = rows - self._first if self._first else rows
+            if 0 <= rows.item() < self.block if len(rows) == 1 else (rows.view(np.uint64) < self.block).all():
+                return rows, array.ndim == 1
+        flat, is_batch = self.flatten(observation)
+        return self.rows(flat), is_batch
 
     def rows_of_states(self, env: TabularEnv) -> np.ndarray:
         """Return the row of each state of an env with this index's observations, or NONE."""

@@ -152,19 +152,33 @@ class Runner:
         self, choose: Callable, rows: list[int], masks: Iterable[np.ndarray], state: State, is_start: object
     ) -> tuple[np.ndarray, State]:
         """Return the action that `choose` takes at each row under its mask, and the next state."""
-        blank = self.tables.blank_episode_memory
-        memories = np.broadcast_to(blank, (len(rows), len(blank)))
-        if self.has_memory:
-            starts_anew = np.asarray(is_start, bool).reshape(-1, 1)
-            memories = memories.copy() if state is None else np.where(starts_anew, memories, state[0])
+        self.refresh()
+        blank, memory = self.tables.blank_episode_memory, self.tables.episode_memory
+        memories = blank[None].repeat(len(rows), axis=0) if self.has_memory else [blank] * len(rows)
+        if self.has_memory and state is not None:
+            memories = np.where(np.asarray(is_start, bool).reshape(-1, 1), memories, state[0])
         actions = np.empty(len(rows), np.int64)
-        with self.testing():
+        in_training = memory.copy()
+        self.rule.random.switch_stream()
+        try:
             for k, (row, mask) in enumerate(zip(rows, masks, strict=True)):
-                self.tables.episode_memory[:] = memories[k]
+                memory[:] = memories[k]
                 actions[k] = mask.argmax() if row == NONE else self._under_mask(choose, row, mask)
                 if self.has_memory:
-                    memories[k] = self.tables.episode_memory
-        return actions, (memories,) if self.has_memory else state
+                    memories[k] = memory
+        finally:
+            self.rule.random.switch_stream()
+            memory[:] = in_training
+        return actions, (np.asarray(memories),) if self.has_memory else state
+
+    def memoryless_actions(self, rows: np.ndarray) -> np.ndarray:
+        """Return the greedy actions of a rule whose `greedy` changes nothing, under the masks that it last saw."""
+        self.refresh()
+        if len(rows) == 1:
+            return np.array([0 if (row := rows.item()) == NONE else self.call(calls.greedy, row)])
+        actions = np.empty(len(rows), np.int64)
+        self.call(calls.greedy_actions, np.array(rows, np.int64), actions, False)
+        return actions
 
     def _under_mask(self, choose: Callable, row: int, mask: np.ndarray) -> int:
         arrays = self.tables.arrays

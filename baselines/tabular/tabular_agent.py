@@ -416,15 +416,20 @@ class TabularAgent(Agent):
 
         If the rule's `greedy` has a memory, that is returned as the state. Pass it back, as for a recurrent policy.
         """
-        flat, is_batch = self.row_index.flatten(observation)
-        rows = self.row_index.rows(flat).tolist()
-        masks: Iterable[np.ndarray] = map(self._last_mask, rows)
-        if action_masks is not None:
-            masks = np.broadcast_to(checked_mask(action_masks, self.n_actions), (len(rows), self.n_actions))
-        choose = calls.greedy if deterministic or self.plans_in_act else calls.act
-        actions, state = self.runner.predict(choose, rows, masks, state, episode_start)
-        actions += first_action(self.action_space)
-        return (actions if is_batch else actions.squeeze(0)), state
+        rows, is_batch = self.row_index.look_up(observation)
+        is_greedy = deterministic or self.plans_in_act
+        has_own_masks = action_masks is not None or type(self).updated_mask is not TabularAgent.updated_mask
+        if is_greedy and not (has_own_masks or self.runner.has_memory):
+            actions = self.runner.memoryless_actions(rows)
+        else:
+            masks: Iterable[np.ndarray] = map(self._last_mask, rows.tolist())
+            if action_masks is not None:
+                masks = np.broadcast_to(checked_mask(action_masks, self.n_actions), (len(rows), self.n_actions))
+            choose = calls.greedy if is_greedy else calls.act
+            actions, state = self.runner.predict(choose, rows.tolist(), masks, state, episode_start)
+        if first := first_action(self.action_space):
+            actions += first
+        return (actions if is_batch else actions.reshape(())), state
 
     def _last_mask(self, row: int) -> np.ndarray:
         if row == NONE:
@@ -437,10 +442,10 @@ class TabularAgent(Agent):
 
     def q_values(self, observation: object) -> np.ndarray:
         """Return every action's value, for one observation or a batch. It is NaN in a context that is unseen."""
-        flat, is_batch = self.row_index.flatten(observation)
+        rows, is_batch = self.row_index.look_up(observation)
         rule = self.current_rule()
         unseen = np.full(self.n_actions, np.nan)
-        values = np.array([unseen if row == NONE else rule.action_values(row) for row in self.row_index.rows(flat)])
+        values = np.array([unseen if row == NONE else rule.action_values(row) for row in rows])
         return values if is_batch else values[0]
 
     @property

@@ -49,7 +49,7 @@ def _pairs(items: list[str] | None, from_flags: dict[str, object] | None = None)
 def list_all() -> None:
     """List the envs, algorithms, experiments and suites."""
     titled = {
-        kind: {name: yaml_files.read(path)["title"] for name, path in yaml_files.shipped(kind).items()}
+        kind: {name: yaml_files.title_of(path) for name, path in yaml_files.shipped(kind).items()}
         for kind in ("experiments", "suites")
     }
     envs = {name: "" for name in gym.registry if name.startswith("Compose/")}

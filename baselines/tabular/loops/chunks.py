@@ -24,16 +24,14 @@ def _period_of(callback: BaseCallback) -> int:
 
 
 class Callbacks:
-    """They are called once for each chunk. One that we do not know makes each decision a chunk."""
+    """They are called once for each chunk. One that we do not know needs the budget `each_decision`."""
 
     def __init__(self, callback: BaseCallback) -> None:
         self._callback = callback
         self._all = callbacks_in(callback)
-        self._each_decision = Budget(1, 1, 1) if unknown_callback(callback) else None
+        self.each_decision = Budget(1, 1, 1) if unknown_callback(callback) else None
 
     def budget(self, session: Session, step: int, most_steps: int, most_episodes: int) -> Budget:
-        if self._each_decision:
-            return self._each_decision
         checkpoints = [found.due for found in self._all if type(found) is StepsCheckpoint]
         periods = [(period, found.n_calls) for found in self._all if (period := _period_of(found)) > 0]
         return Budget(
@@ -44,6 +42,6 @@ class Callbacks:
 
     def call(self, decisions: int) -> bool:
         """Return whether training goes on."""
-        for found in self._all:
+        for found in self._all if decisions != 1 else ():
             found.n_calls += decisions - 1  # `on_step` adds the last
         return self._callback.on_step()

@@ -17,13 +17,6 @@ def new_records(n_episodes: int) -> np.ndarray:
     return np.zeros((n_episodes, 5))
 
 
-def add_decision(record: np.ndarray, reward: float, duration: int, success: bool) -> None:
-    record[RETURN] += reward
-    record[STEPS] += duration
-    record[DECISIONS] += 1
-    record[SUCCEEDED] = success
-
-
 class Episodes(NamedTuple):
     """One entry for each episode. `steps` are primitive. `tests` has the greedy tests, in the same form."""
 

@@ -1,7 +1,7 @@
 """The stepped loop: a rule around `env.step`, on any env."""
 
 import copy
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from typing import Any
 
 import gymnasium as gym
@@ -16,7 +16,7 @@ from baselines.rule_language import calls
 from baselines.tabular.loops.chunks import Budget, Callbacks
 from baselines.tabular.loops.monitor import is_plain_monitor
 from baselines.tabular.loops.one_env import InsideVecEnv, ThroughVecEnv
-from baselines.tabular.loops.session import Learner, Session, add_decision, new_records
+from baselines.tabular.loops.session import Learner, Session, new_records
 from baselines.tabular.rule_runner import EXPLAINING
 from compose_envs import _checks
 from compose_envs.mdp.unwrap import wrappers_of
@@ -69,12 +69,12 @@ class SteppedLoop:
             self._act = self.runner.bound(calls.act, 0)
             self._learn = self.runner.bound(calls.learn, 0, 0, 0, False, False, False, 1, *self._one_step)
 
-    def _row_of(self, observation: object) -> int:
+    def _row_of(self, observation: object, refresh: Callable[[], None] | None = None) -> int:
         key = self._key_of(observation)
         row = self._rows.get(key)
         if row is None:
             row = self._rows[key] = self.agent.row_of(observation)
-            self._refresh()  # the tables may have grown
+            (refresh or self._refresh)()  # the tables may have grown
         return row
 
     def train(self, session: Session, callback: BaseCallback) -> None:
@@ -87,7 +87,7 @@ class SteppedLoop:
             if agent.last_observation is not batch:
                 self._rows.clear()
                 row = agent.row_of(agent.last_observation)
-            budget = callbacks.budget(
+            budget = callbacks.each_decision or callbacks.budget(
                 session, agent.num_timesteps, _STEPS_IN_A_CHUNK, self._episodes_until_due(session)
             )
             records: list[tuple] = []
@@ -208,7 +208,8 @@ class SteppedLoop:
     def _copy_env(self, limit: int) -> gym.Env:
         """Tests leave the training env, its generator and its records alone."""
         env = gym_envs(self.vec_env, "A greedy test")[0]
-        memo: dict[int, Any] = {}
+        model = vars(env.unwrapped).get("P")  # toy-text's table takes far longer to copy than an episode to play
+        memo: dict[int, Any] = {id(model): model} if type(env.unwrapped).__module__.startswith("gymnasium.") else {}
         for wrapper in reversed(list(wrappers_of(env))):
             if is_plain_monitor(wrapper) or type(wrapper) is RecordRegret:
                 memo[id(wrapper)] = copy.deepcopy(wrapper.env, memo)
@@ -218,25 +219,30 @@ class SteppedLoop:
 
     def test(self, n_episodes: int, limit: int) -> np.ndarray:
         records = new_records(n_episodes)
-        for record in records:
-            with self._copy_env(limit) as env, self.runner.testing():
-                self._test_episode(env, record)
+        with self._copy_env(limit) as env, EXPLAINING:
+            for episode in range(n_episodes):
+                with self.runner.testing():
+                    records[episode] = self._test_episode(env)
         return records
 
-    def _test_episode(self, env: gym.Env, record: np.ndarray) -> None:
+    def _test_episode(self, env: gym.Env) -> tuple:
+        """Return its record."""
         agent = self.agent
         observation, info = env.reset()
-        own_mask = mask_method(env)
-        done = False
-        while not done:
-            row = agent.row_of(observation)
-            self.runner.tables.note_mask(row, self.masks.join(info.get("action_mask"), own_mask and own_mask()))
-            self.runner.refresh()
-            action = self.first_action + self.runner.call(calls.greedy, row)
-            observation, reward, terminated, truncated, info = env.step(action)
+        own_mask = mask_method(env) if self._has_masks else None
+        total, steps, decisions = 0.0, 0, 0
+        rule = greedy = None
+        while True:
+            row = self._row_of(observation, self.runner.refresh)
+            if self._has_masks or "action_mask" in info:
+                self.runner.tables.note_mask(row, self.masks.join(info.get("action_mask"), own_mask and own_mask()))
+            if greedy is None or rule is not self.runner.rule:
+                rule, greedy = self.runner.rule, self.runner.bound(calls.greedy, 0)
+            observation, reward, terminated, truncated, info = env.step(self.first_action + greedy(row))
             rewards = primitive_rewards(info, float(reward))
-            success = succeeded(agent.is_success, observation, rewards[-1], terminated, info)
-            add_decision(record, sum(rewards), len(rewards), success)
-            done = terminated or truncated
+            total, steps, decisions = total + sum(rewards), steps + len(rewards), decisions + 1
             for seen in info["observations"] if agent.sees_inner_steps else [observation]:
-                agent.row_of(seen)  # contexts are numbered as the compiled loop meets them
+                self._row_of(seen, self.runner.refresh)  # contexts are numbered as the compiled loop meets them
+            if terminated or truncated:
+                success = succeeded(agent.is_success, observation, rewards[-1], terminated, info)
+                return 0, total, steps, decisions, success

@@ -1,5 +1,6 @@
 """YAML as people write it: `1e-5` is a number, `1e6` a count, and a key is always text."""
 
+import itertools
 import re
 from importlib import resources
 from pathlib import Path
@@ -88,6 +89,13 @@ def read(path: Path) -> dict[str, Any]:
     if not isinstance(data, dict):
         raise ValueError(f"{path} must hold a mapping of keys to values.")
     return data
+
+
+def title_of(shipped_file: Path) -> str:
+    """Read no further than the title, which comes first."""
+    events = yaml.parse(shipped_file.read_text(encoding="utf-8"), _Loader)
+    scalars = (event.value for event in events if isinstance(event, yaml.ScalarEvent))
+    return next(value for key, value in itertools.pairwise(scalars) if key == "title")
 
 
 def dump(data: object, compact: bool = False) -> bytes:
