@@ -40,6 +40,7 @@ test-oldest: .venv-oldest/installed
 # EnvPool takes nearly 1 GB, so only the benchmarks install it.
 bench: .venv/installed
 	$(BIN)/python benchmarks/speed.py
+	$(BIN)/python benchmarks/features.py
 	$(BIN)/uv pip install -q --python $(BIN)/python envpool
 	$(BIN)/python benchmarks/tabulating.py
 	$(BIN)/python benchmarks/scale.py

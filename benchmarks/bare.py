@@ -1,17 +1,7 @@
-"""The peers that have no library: Q-learning as a plain NumPy loop and as a bare numba loop, and value iteration."""
+"""The peers in bare numba: Q-learning and value iteration, for one grid and nothing else."""
 
 import numba
 import numpy as np
-
-
-def numpy_loop(env, steps):
-    rng, q = np.random.default_rng(0), np.zeros((env.observation_space.n, env.action_space.n))
-    state, _ = env.reset(seed=0)
-    for _ in range(steps):
-        action = int(rng.integers(q.shape[1])) if rng.random() < 0.1 else int(q[state].argmax())
-        after, reward, terminated, truncated, _ = env.step(action)
-        q[state, action] += 0.1 * (reward + (0 if terminated else 0.99 * q[after].max()) - q[state, action])
-        state = env.reset()[0] if terminated or truncated else after
 
 
 @numba.njit

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import gymnasium as gym
 import numpy as np
+from comparing import random_table
 
 from compose_envs import Landmarks, options, solve
 from compose_envs.wrappers import MacroActions, OptionActions
@@ -29,8 +30,13 @@ def grid(layout, slip):
     step_and_solve("Grid-v0", layout=layout, slip=slip)
 
 
-def open_grid(side):
-    grid(["S" + "." * (side - 1), *["." * side] * (side - 2), "." * (side - 1) + "G"], 0.15)
+def open_grid(side, slip=0.15):
+    grid(["S" + "." * (side - 1), *["." * side] * (side - 2), "." * (side - 1) + "G"], slip)
+
+
+def under_a_limit(side):
+    """From most cells, the goal is out of reach."""
+    solve(gym.make("Compose/Grid-v0", layout=f"maze:{side}x{side}", slip=0.15), horizon=150)
 
 
 def tasks(count):
@@ -89,6 +95,10 @@ CASES = {
     "maze, side": (lambda side: grid(f"maze:{side}x{side}", 0), (15, 47, 150, 1000)),
     "slippery maze, side": (lambda side: grid(f"maze:{side}x{side}", 0.15), (15, 47, 150, 1000)),
     "slippery open grid, side": (open_grid, (15, 47, 150, 475, 1000)),
+    "open grid with slip 0.6, side": (lambda side: open_grid(side, 0.6), (47, 150, 475, 1000)),
+    "open grid with slip 0.75, side": (lambda side: open_grid(side, 0.75), (47, 150, 475)),
+    "slippery maze under a time limit, side": (under_a_limit, (150, 475, 1500)),
+    "random table, states": (lambda size: solve(random_table(size), 0.99), (600, 6000, 60_000, 600_000)),
     "Gait-v0, side": (
         lambda side: step_and_solve("Gait-v0", layout=f"maze:{side}x{side}", slip=0.1),
         (11, 35, 111, 351),
@@ -141,6 +151,8 @@ def measure(name, size):
 def main():
     for side in (5, 50):  # loads the compiled solver, which has another way for large tables
         open_grid(side)
+        under_a_limit(side)
+        solve(random_table(50 * side), 0.99)
     print("| Case | Size | CPU seconds | Peak MB | Time over the first size's |\n|---|---|---|---|---|")
     for name, (_, sizes) in CASES.items():
         first = None

@@ -10,9 +10,11 @@ from pathlib import Path
 import bare
 import gymnasium as gym
 import numpy as np
+import plain
 import torch
-from comparing import compare, stepping
+from comparing import compare, random_table, stepping, stepping_all
 from stable_baselines3 import DQN
+from stable_baselines3.common.env_util import make_vec_env
 
 import baselines
 from compose_envs import solve
@@ -21,17 +23,57 @@ from compose_envs.wrappers import RecordRegret
 torch.set_num_threads(1)
 
 
-def vector(env_id, mode=None):
-    envs = gym.make_vec(env_id, 1024, mode)
-    envs.reset(seed=0)
-    batches = [envs.action_space.sample() for _ in range(500)]
+def vector(env_id, steps=500):
+    envs = gym.make_vec(env_id, 1024)
+    return stepping_all(envs, envs.single_action_space.n, steps)
 
-    def work():
-        for actions in batches:
-            envs.step(actions)
-        return 1024 * len(batches)
 
-    return work
+def against_the_lake(name):
+    return stepping(f"Compose/{name}"), stepping(LAKE)
+
+
+def against_cart_pole(name, for_sb3=False):
+    envs = baselines.TableVecEnv(f"Compose/{name}", 1024)
+    ours = stepping_all(envs, envs.action_space.n, 50) if for_sb3 else vector(f"Compose/{name}")
+    return ours, vector("CartPole-v1")
+
+
+def reflecting():
+    """The goal is known, so that reflect is allowed from the first step on."""
+    envs = gym.make_vec("Compose/GoalGridReflect-v0", 1024)
+    work = stepping_all(envs, envs.single_action_space.n, 500)
+    envs.call("set_goal", 192)
+    return work, vector("CartPole-v1")
+
+
+def taking_pictures():
+    env = gym.make("Compose/PixelRooms-v0").unwrapped
+    pictures = env.observations_of(np.arange(env.mdp.n_states))
+    batches = np.random.default_rng(0).integers(len(pictures), size=(20, 1024))
+    return lambda: sum(len(pictures.take(states, axis=0)) for states in batches)
+
+
+def on_their_env(env_id, steps=20_000):
+    model, env = baselines.QLearning("TablePolicy", gym.make(env_id), seed=0), gym.make(env_id)
+    return learning(model, steps), lambda: (plain.q_learning(env, steps), steps)[-1]
+
+
+def on_a_random_table():
+    mdp = random_table(6000)
+    np.testing.assert_allclose(solve(mdp, 0.99).v, plain.value_iteration(mdp, 0.99), atol=1e-5)
+    return once(solve, mdp, 0.99), once(plain.value_iteration, mdp, 0.99)
+
+
+def wide_dqns(make_envs, steps=64 * 300):
+    """Both have finished exploring, so that each asks its network on nearly every step."""
+
+    def going_on(cls):
+        settings = {"batch_size": 256, "train_freq": 1, "learning_starts": 0, "target_update_interval": 2000}
+        model = cls("MlpPolicy", make_envs(), exploration_initial_eps=0.05, device="cpu", seed=0, **settings)
+        model.learn(2 * steps)
+        return lambda: (model.learn(steps, reset_num_timesteps=False), steps)[-1]
+
+    return going_on(baselines.SMDPDQN), going_on(DQN)
 
 
 def learning(model, steps):
@@ -57,7 +99,7 @@ def against_numba(name, agent, target):
 
 
 def plain_numpy(steps=10_000):
-    return lambda: (bare.numpy_loop(gym.make("FrozenLake8x8-v1"), steps), steps)[-1]
+    return lambda: (plain.q_learning(gym.make("FrozenLake8x8-v1"), steps), steps)[-1]
 
 
 def loops(name, env_id, **kwargs):
@@ -114,6 +156,7 @@ def two_jobs_and_one():
 
 
 LAKE = "FrozenLake8x8-v1"
+TAXI = next(name for name in gym.registry if name.startswith("Taxi"))
 FIRST_TIES = partial(baselines.QLearning, ties="first")  # as the bare loops break them
 MY_Q_LEARNING = runpy.run_path(Path(__file__).parents[1] / "examples" / "my_rule.py")["MyQLearning"]
 BENCHMARKS = {  # name: (target, rounds, ours and the peer)
@@ -126,11 +169,24 @@ BENCHMARKS = {  # name: (target, rounds, ours and the peer)
         15,
         lambda: (stepping("Compose/Craft-v0", warm_up=4_000_000), stepping("Compose/Room-v0")),
     ),
+    **{
+        f"{name} / FrozenLake8x8": (None, 15, partial(against_the_lake, name))
+        for name in ("GridMacro-v0", "FourRoomsOptions-v0", "PixelRooms-v0")
+    },
+    "vector GridMacro-v0 / CartPole": (None, 9, partial(against_cart_pole, "GridMacro-v0")),
+    "vector FourRoomsOptions-v0 / CartPole": (None, 9, partial(against_cart_pole, "FourRoomsOptions-v0")),
+    "vector GoalGridReflect-v0 / CartPole": (None, 9, reflecting),
+    "vector GridMacro-v0, as a TableVecEnv / CartPole": (None, 9, partial(against_cart_pole, "GridMacro-v0", True)),
+    "vector PixelRooms-v0 / np.take": (None, 9, lambda: (vector("Compose/PixelRooms-v0", 20), taking_pictures())),
     "vector GridSlip-v0 / CartPole": (8, 15, lambda: (vector("Compose/GridSlip-v0"), vector("CartPole-v1"))),
     "QLearning / NumPy loop": (200, 9, lambda: (from_scratch(FIRST_TIES, "Compose/GridSlip-v0"), plain_numpy())),
     **against_numba("QLearning", FIRST_TIES, 0.85),
     **against_numba("MyQLearning", MY_Q_LEARNING, 0.85),
     **against_numba("QLearning with random ties", baselines.QLearning, None),
+    **{
+        f"QLearning, stepped / a user's loop, {env_id}": (None, 9, partial(on_their_env, env_id))
+        for env_id in (LAKE, "CliffWalking-v1", TAXI, "Blackjack-v1")
+    },
     "CQLearning compiled / stepped": (50, 3, lambda: loops("CQLearning", "Compose/Room-v0")),
     "HMAC compiled / stepped": (50, 3, lambda: loops("HMAC", "Compose/Grid-v0", q_init=(-20, -19))),
     "LOVR compiled / stepped": (50, 3, lambda: loops("LOVR", "Compose/GoalGrid-v0")),
@@ -138,9 +194,20 @@ BENCHMARKS = {  # name: (target, rounds, ours and the peer)
     "HRM compiled / stepped": (50, 3, lambda: loops("HRM", "Compose/Office-v0")),
     "ShapedQLearning compiled / stepped": (50, 3, lambda: loops("ShapedQLearning", "Compose/Office-v0")),
     "solve / numba sweeps, open 1000×1000 with slip": (1 / 4, 3, solvers),
+    "solve / SciPy's value iteration, a random table": (None, 5, on_a_random_table),
     "RecordRegret / solve, 301×301 maze": (1 / 3, 9, partial(regret_and_solve, 0.0)),
     "RecordRegret / solve, 301×301 maze with slip": (1 / 3, 9, partial(regret_and_solve, 0.15)),
     "import compose_envs / gymnasium": (1 / 1.5, 9, lambda: (importing("compose_envs"), importing("gymnasium"))),
+    "SMDPDQN / DQN, 64 envs in a TableVecEnv": (
+        None,
+        9,
+        partial(wide_dqns, partial(baselines.TableVecEnv, "Compose/FourRooms-v0", 64, obs_type="factored")),
+    ),
+    "SMDPDQN / DQN, 64 envs in a DummyVecEnv": (
+        None,
+        9,
+        partial(wide_dqns, partial(make_vec_env, "Compose/FourRooms-v0", 64, env_kwargs={"obs_type": "factored"})),
+    ),
     "SMDPDQN / DQN, Doom": (1.5, 3, lambda: (doom(baselines.SMDPDQN), doom(DQN))),
     "SMDPDQN with bf16 / DQN, Doom": (1.5, 3, lambda: (doom(baselines.SMDPDQN, bf16=True), doom(DQN))),
     "reproduce, two jobs / one": (1.8, 0, two_jobs_and_one),

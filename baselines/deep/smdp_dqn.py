@@ -2,7 +2,6 @@
 
 import contextlib
 import io
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -15,25 +14,23 @@ from stable_baselines3.common.buffers import ReplayBuffer
 from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.type_aliases import GymEnv, PyTorchObs, RolloutReturn, TrainFreq, TrainFrequencyUnit
 from stable_baselines3.common.utils import polyak_update
-from stable_baselines3.common.vec_env import VecEnv, VecNormalize
+from stable_baselines3.common.vec_env import VecEnv
 from stable_baselines3.dqn.policies import DQNPolicy
 
-from baselines.agent_base.agent import Agent
 from baselines.agent_base.masks_and_rewards import MaskReader, checked_mask
-from baselines.agent_base.model_files import File, written_whole
-from baselines.agent_base.stored_agent import Structure
+from baselines.agent_base.model_files import written_whole
 from baselines.deep.buffers import DictSMDPBuffer, Observations, Slots, SMDPBuffer, Transitions, each
 from baselines.deep.decisions import Decisions, decide
 from baselines.deep.networks import has_fused_adam, has_modes, keep_own_kernel
 from baselines.deep.quick_mlp import QuickMLP, is_stock_mlp
-from baselines.deep.seen_masks import MOST_MASKS, RecentMasks, keys_of
+from baselines.deep.seen_masks import MaskRememberer
 from compose_envs import _checks
 
 Policy = str | type[DQNPolicy]
 Env = GymEnv | str | None
 
 
-class SMDPDQN(Agent, DQN):
+class SMDPDQN(MaskRememberer, DQN):
     """SB3's DQN for actions of different lengths, with masks. It takes DQN's arguments, counted in primitive steps.
 
     :param discount: "duration" discounts by γ^duration. "decision" makes any action cost one γ and its last reward.
@@ -45,7 +42,6 @@ class SMDPDQN(Agent, DQN):
 
     replay_buffer: SMDPBuffer
     action_space: spaces.Discrete
-    _optional_structure = ("mask_keys", "masks", "ever_allowed")
     _quick: QuickMLP | None = None  # it stands in for `q_net` in training
 
     def __init__(
@@ -84,9 +80,9 @@ class SMDPDQN(Agent, DQN):
         self._since_sync = self._since_training = self._last_steps = 0
         self._rounds = 1
         self._schedule_length: int | None = None
-        self._seen_masks: dict[str, np.ndarray] = {}
-        self._ever_allowed: Any = None
         self._masks: Any = None
+        self._seen_masks = {}
+        self._ever_allowed = None
         if _init_setup_model:
             self._setup_model()
             self._refuse_idle_arguments(self._defaults())
@@ -115,7 +111,6 @@ class SMDPDQN(Agent, DQN):
         super()._setup_model()
         self.policy_kwargs = given
         self.replay_buffer.gamma = self.gamma
-        self._recent_masks = RecentMasks()
         self._has_modes = True
         self.policy.optimizer.register_load_state_dict_pre_hook(keep_own_kernel)
 
@@ -141,31 +136,11 @@ class SMDPDQN(Agent, DQN):
         if self.fast and not self.bf16 and is_stock_mlp(self.q_net) and is_stock_mlp(self.q_net_target):
             self._quick, self._quick_target = QuickMLP(self.q_net), QuickMLP(self.q_net_target)
 
-    def get_structure(self) -> Structure:
-        structure = super().get_structure()
-        if self._masks_by_key():
-            structure["mask_keys"] = np.array([list(bytes.fromhex(key)) for key in self._seen_masks], np.uint8)
-            structure["masks"] = np.array(list(self._seen_masks.values()))
-            structure["ever_allowed"] = self._ever_allowed
-        return structure
-
-    def set_structure(self, structure: Structure) -> None:
-        super().set_structure(structure)
-        keys = [key.tobytes().hex() for key in structure.get("mask_keys", ())]
-        self._seen_masks = dict(zip(keys, structure.get("masks", ()), strict=True))
-        self._ever_allowed = structure["ever_allowed"] if keys else None
-        self._recent_masks = RecentMasks()
-
     def _on_new_parameters(self, new_structure: bool) -> None:
         self.replay_buffer.forget_values()
 
     def _excluded_save_params(self) -> list[str]:
-        return [*super()._excluded_save_params(), "_recent_masks", "_has_modes", "_quick", "_quick_target"]
-
-    def save(self, path: File, exclude: Iterable[str] | None = None, include: Iterable[str] | None = None) -> None:
-        """Write the model as a zip file, which `load` opens. If that fails, an old file of that name stays whole."""
-        self._masks_by_key()
-        super().save(path, exclude, include)
+        return [*super()._excluded_save_params(), "_has_modes", "_quick", "_quick_target"]
 
     def save_replay_buffer(self, path: str | Path | io.BufferedIOBase) -> None:
         with written_whole(path, ".pkl") as file:
@@ -249,17 +224,6 @@ class SMDPDQN(Agent, DQN):
         else:
             actions = self._choose(self._last_obs, masks, False, self._quick)
         return actions, actions
-
-    @property
-    def _observation_normalizer(self) -> VecNormalize | None:
-        """Return the one that is applied as transitions are replayed. Under a `VecFrameStack` it cannot be."""
-        normalizer = self._vec_normalize_env
-        is_last = normalizer and self.env and normalizer.observation_space is self.env.observation_space
-        return normalizer if normalizer and is_last and normalizer.norm_obs else None
-
-    @property
-    def _last_stored_obs(self) -> Any:
-        return self._last_original_obs if self._observation_normalizer else self._last_obs
 
     def _store(self, buffer: SMDPBuffer, step: Decisions) -> None:
         normalizer = self._observation_normalizer
@@ -366,26 +330,6 @@ class SMDPDQN(Agent, DQN):
         if masks.all():
             return rng.integers(self.action_space.n, size=len(masks))
         return (masks.cumsum(axis=1) > rng.integers(masks.sum(axis=1))[:, None]).argmax(axis=1)
-
-    def _remember(self, masks: np.ndarray) -> None:
-        """Keep masks for `predict`, from the first that forbids something."""
-        has_masks = self._seen_masks or self._recent_masks or not masks.all()
-        if has_masks or self._ever_allowed is None:
-            self._ever_allowed = masks.any(axis=0) | (False if self._ever_allowed is None else self._ever_allowed)
-        if has_masks and len(self._seen_masks) < MOST_MASKS:
-            self._recent_masks.note(self._last_stored_obs, masks)
-            if self._recent_masks.is_full and not self._observation_normalizer:
-                self._masks_by_key()
-
-    def _masks_by_key(self) -> dict[str, np.ndarray]:
-        self._recent_masks.file_in(self._seen_masks, self._observation_normalizer)
-        return self._seen_masks
-
-    def _known_masks(self, batch: Observations, size: int) -> np.ndarray:
-        usual = np.ones(self.action_space.n, np.bool_) if self._ever_allowed is None else self._ever_allowed
-        if not (seen := self._masks_by_key()):
-            return usual[None].repeat(size, axis=0)
-        return np.array([seen.get(key, usual) for key in keys_of(batch)])
 
     def predict(
         self,

@@ -87,3 +87,23 @@ def test_bad_actions_are_refused(action):
 def test_bad_arguments_are_named(kwargs, message):
     with pytest.raises(ValueError, match=message):
         gym.make("Compose/Grid-v0", **kwargs)
+
+
+def test_an_env_whose_goal_has_moved_steps_as_a_new_one_does():
+    rng, moved = np.random.default_rng(0), gym.make("Compose/Grid-v0", layout=["S...", ".#..", "...G"], slip=0.3)
+    for seed, goal in enumerate([(0, 2), (2, 0), None, (0, 1), (0, 2), None]):
+        new = gym.make("Compose/Grid-v0", layout=["S...", ".#..", "...G"], slip=0.3, goal=goal)
+        moved.reset(seed=seed, options=goal and {"goal": goal}), new.reset(seed=seed)
+        for action in rng.integers(4, size=200).tolist():
+            step = moved.step(action)
+            assert step == new.step(action)
+            if step[2]:
+                moved.reset(options=goal and {"goal": goal}), new.reset()
+
+
+def test_a_frame_is_the_callers_own():
+    env = gym.make("Compose/Grid-v0", render_mode="rgb_array")
+    env.reset()
+    frame = env.render()
+    expected, frame[:] = frame.copy(), 0
+    np.testing.assert_array_equal(env.render(), expected)

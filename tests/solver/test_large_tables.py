@@ -9,8 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import sparse
 
-from compose_envs import TabularMDP, evaluate, solve
+from compose_envs import TabularMDP, evaluate, hitting_times, solve
 from compose_envs.solver import absorbing, induction, optimal_values, sweeps
+from compose_envs.solver.hitting import toward
 from compose_envs.wrappers import RecordRegret
 
 
@@ -146,3 +147,11 @@ def test_the_band_gives_what_plain_induction_does_on_random_tables(seed, n_outco
 )
 def test_the_band_gives_what_plain_induction_does_on_maps(make, horizon):
     assert_is_plain_induction(TabularMDP.from_env(make()), horizon, 1.0)
+
+
+@given(st.integers(0, 10**6))
+def test_a_search_finds_the_hitting_times_that_the_solver_does(seed):
+    mdp = tangled_table(8, 1, 0.2, {-1: 1}, seed)
+    for goal in range(8):
+        expected = -optimal_values.optimal_values(toward(mdp, goal))[:8]
+        np.testing.assert_allclose(hitting_times(mdp, goal), expected)

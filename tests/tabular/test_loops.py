@@ -218,3 +218,32 @@ def test_save_load_and_go_on(case, tmp_path):
     assert (loaded.gamma, getattr(loaded, "macros", 0)) == (model.gamma, getattr(model, "macros", 0))
     assert loaded.learn(200, reset_num_timesteps=False).num_timesteps >= 600
     assert loaded.loop == "compiled"
+
+
+@pytest.mark.parametrize("env_id", ["Blackjack-v1", next(name for name in gym.registry if name.startswith("Taxi"))])
+def test_an_env_stepped_directly_teaches_what_it_does_through_a_vec_env(env_id):
+    class Watching(BaseCallback):
+        def _on_step(self):
+            names = self.locals
+            seen.append([names[name] for name in ("actions", "new_obs", "rewards", "dones")])
+            seen[-1] += [names["infos"][0].get(key) for key in ("terminal_observation", "TimeLimit.truncated")]
+            return True
+
+    results = []
+    for wrap, callback in ((VecMonitor, Watching()), (None, Watching()), (None, None)):
+        seen, env = [], DummyVecEnv([lambda: gym.make(env_id, max_episode_steps=9)])
+        model = b.QLearning("TablePolicy", wrap(env) if wrap else env, seed=0).learn(300, callback)
+        results.append((model.q_table, model.policy.arrays["allowed"], model._episode_num, seen))
+    np.testing.assert_equal(results[1], results[0])
+    np.testing.assert_equal(results[2][:3], results[0][:3])
+
+
+def test_a_batch_is_predicted_under_the_masks_that_training_saw():
+    model = b.QLearning("TablePolicy", gym.make("Compose/Hanoi-v0", n_disks=3), seed=0).learn(3000)
+    masks, states = model.policy.arrays["allowed"], np.arange(27)
+    expected = np.where(masks, model.q_table, -np.inf).argmax(axis=1).tolist()
+    assert model.predict(states, deterministic=True)[0].tolist() == expected
+    assert [model.predict(state, deterministic=True)[0] for state in range(27)] == expected
+    for bad in (27, -1, np.array([3, 27])):
+        with pytest.raises(ValueError, match="not in the agent's observation space"):
+            model.predict(bad, deterministic=True)

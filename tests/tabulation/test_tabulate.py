@@ -204,8 +204,8 @@ def test_vector_envs_step_and_truncate_as_single_ones_do(puzzle):
     sb3 = TableVecEnv(env, 2)
     sb3.reset()
     assert [sb3.step(np.zeros(2, int))[2].all() for _ in range(60)] == [False] * 59 + [True]
-    with pytest.raises(ValueError, match="without an action wrapper"):
-        TableVectorEnv(gym.wrappers.FlattenObservation(env), 2)
+    with pytest.raises(ValueError, match="TransformReward may change"):
+        TableVectorEnv(gym.wrappers.TransformReward(env, abs), 2)
 
 
 @pytest.mark.parametrize(("env_id", "kwargs"), [("FrozenLake-v1", {"is_slippery": False}), ("CliffWalking-v1", {})])

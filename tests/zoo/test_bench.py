@@ -142,3 +142,8 @@ def test_shipped_suites_are_valid(name):
     experiment = experiments.load(name, "suites")
     preflight.check(experiment, runs_of(experiment))
     assert "random" in experiment.arms
+
+
+def test_the_list_has_the_title_of_every_shipped_file():
+    for path in [*yaml_files.shipped("suites").values(), *yaml_files.shipped("experiments").values()]:
+        assert yaml_files.title_of(path) == yaml_files.read(path)["title"]
