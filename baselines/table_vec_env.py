@@ -95,9 +95,9 @@ class TableVecEnv(VecEnv):
         return self.shared_env.has_wrapper_attr(attr_name)
 
     def set_attr(self, attr_name: str, value: object, indices: VecEnvIndices = None) -> None:
-        if attr_name == "state" or len(set(self._get_indices(indices))) < self.num_envs:
+        if len(set(self._get_indices(indices))) < self.num_envs:
             raise ValueError(f"{_SHARED} {attr_name} cannot be set for each. Use SB3's make_vec_env.")
-        self.shared_env.set_wrapper_attr(attr_name, value)
+        self._batch.set_attr(attr_name, value)
 
     def env_method(self, method_name: str, *args: object, indices: VecEnvIndices = None, **kwargs: object) -> list[Any]:
         return self._batch.call(method_name, list(self._get_indices(indices)), *args, **kwargs)

@@ -66,6 +66,7 @@ class Agent(StoredAgent):
     """Among an agent's base classes, this goes before SB3's algorithm."""
 
     wraps_env = False
+    wraps_outside = False  # whether its wrapper goes outside those of a `VecEnv`, and not beneath them
     _users_env: VecEnv | None = None  # the user's VecEnv, where the agent steps its envs through another
     _task_options: Options = {}
     _last_obs: Any

@@ -15,7 +15,7 @@ _TRANSPARENT = {
         *("RecordVideo", "RenderCollection", "HumanRendering"),
     ),
     "stable_baselines3": ("Monitor",),
-    "baselines": ("CompactMonitor",),
+    "baselines": ("CompactMonitor", "_Camera"),
     "rl_zoo3": ("PatchedTimeLimit",),
 }
 _FUNCTIONS_OF_THE_OBSERVATION = {

@@ -33,7 +33,9 @@ class Respondent:
     def __init__(self, model: Model, deterministic: bool, example: object) -> None:
         self.model, self.deterministic = model, deterministic
         self._takes_masks = "action_masks" in inspect.signature(model.predict).parameters
-        self._normalizer = model.get_vec_normalize_env() if hasattr(model, "get_vec_normalize_env") else None
+        self._normalizer: Any = model.get_vec_normalize_env() if hasattr(model, "get_vec_normalize_env") else None
+        if hasattr(model, "normalize_obs"):  # it adds something to what the statistics are of
+            self._normalizer = model
         self.has_memory = (
             model.predict(self._arguments(self.batch_of([example]), None)[0], deterministic=True)[1] is not None
         )

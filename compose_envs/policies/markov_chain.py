@@ -39,6 +39,7 @@ class _Explorer:
         self._inner: Any = env.unwrapped
         self._extended: Any = only_extended(env)
         if self._extended:
+            self._extended.notice_reset({})  # LOVR2 reads its goal then
             self._observe_inside = observer_of(self._extended)
         self._n_actions = int(env.action_space.n)  # type: ignore[attr-defined]
         self.model = Respondent(model, deterministic, self._observe(int(self.table.starts.states[0])))

@@ -58,6 +58,8 @@ def _chain_and_horizon(
         raise ValueError(f"A model needs SB3's method predict, which this {type(model).__name__} does not have.")
     if not isinstance(env, gym.Env):
         raise ValueError(f"A model acts on observations, so this needs a Gymnasium env, not {type(env).__name__}.")
+    if hasattr(getattr(model, "env", None), "stacked_obs"):
+        raise ValueError("This model sees a stack of frames, which no one state stands for. Sample episodes instead.")
     if getattr(model, "wraps_env", False):  # it acts only through its own wrapper
         env = model.wrap_env(env)
     if horizon is None:

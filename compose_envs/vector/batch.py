@@ -193,6 +193,11 @@ class Batch:
     def get_attr(self, name: str, envs: Iterable[int]) -> list[Any]:
         return [env.get_wrapper_attr(name) for env in self.each(envs)]
 
+    def set_attr(self, name: str, value: object) -> None:
+        if name == "state":
+            raise ValueError("These envs share one table, so state cannot be set for each.")
+        self.shared.env.set_wrapper_attr(name, value)
+
     def call(self, name: str, envs: Sequence[int], /, *args: object, **kwargs: object) -> list[Any]:
         """Return what a method gives in each of `envs`. They share their macros, so a macro is added once."""
         if name in ("reset", "step") or (name == "add_macro" and len(set(envs)) < self.size):

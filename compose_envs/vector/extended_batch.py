@@ -123,10 +123,18 @@ class ExtendedBatch(Batch):
             raise NoTableError("Reflection's is_success is Python code.")
         if isinstance(self._wrapper, Reflection):
             self._wrapper.chosen = self._wrapper.chosen[:1].repeat(self.size)
-        self._options = _tabulated_options(self._wrapper, shared) if isinstance(self._wrapper, OptionActions) else None
+        self._options: Options | None = None
+        self._tabulated_for: np.ndarray | None = None
+        self._tabulate_options()
         self._guides: tuple[np.ndarray, ...] = ()
         self._longest = min(self._limit, longest_under(None if self._limit == ENDED else self._limit))
         self._room = 8 * self.size + self._longest
+
+    def _tabulate_options(self) -> None:
+        """Do so again when the goal has moved. Tables that differ only in their start share their rewards."""
+        if isinstance(self._wrapper, OptionActions) and self._tabulated_for is not self.shared.mdp.reward:
+            self._options = _tabulated_options(self._wrapper, self.shared)
+            self._tabulated_for = self.shared.mdp.reward
 
     def _actions(self) -> Extended:
         """Return them as they are now, since macros may have been added."""
@@ -136,6 +144,7 @@ class ExtendedBatch(Batch):
 
     def pick(self, options: dict[str, object] | None) -> None:
         self.shared.apply_options(options or {})
+        self._tabulate_options()
         mdp, room_for_a_mask = self.shared.mdp, np.empty(self.n_actions, bool)
         if isinstance(self._wrapper, Reflection):
             self._guides = self._wrapper.guides(mdp.n_states, observer_of(self._wrapper.env))
@@ -158,6 +167,12 @@ class ExtendedBatch(Batch):
             out.rewards[out.success] += paid - trace.rewards[last_steps]
             trace.rewards[last_steps] = paid
         return True
+
+    def set_attr(self, name: str, value: object) -> None:
+        """It may be one that the actions depend on."""
+        super().set_attr(name, value)
+        self._tabulated_for = None
+        self._tabulate_options()
 
     def masks(self) -> np.ndarray:
         if not self._world:

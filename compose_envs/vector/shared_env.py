@@ -54,7 +54,7 @@ class SharedEnv:
         return self.inner.mdp if self._takes_options else TabularMDP.from_env(self.env)
 
     def _new_observer(self) -> Observer | None:
-        self._inner_observer = getattr(self.inner, "state_observer", None)  # a goal that moves replaces it
+        self._observed_for = self.mdp.reward  # a goal that moves replaces it
         if self._shows_own:
             return self.inner.state_observer
         observe, views = observer_of(self.env), Views(self.env.observation_space)
@@ -73,7 +73,7 @@ class SharedEnv:
         if self._takes_options:
             self.inner.apply_options(options)
             self.mdp = self._table()
-            if self.inner.state_observer is not self._inner_observer:
+            if self._shows_own or self.mdp.reward is not self._observed_for:
                 self._observer = self._new_observer()
             self.state_masks = self._state_masks()
         elif options:

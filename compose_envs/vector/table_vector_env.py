@@ -8,6 +8,7 @@ import gymnasium as gym
 import numpy as np
 from gymnasium.envs.registration import load_env_creator
 from gymnasium.error import ResetNeeded
+from gymnasium.utils.env_checker import data_equivalence
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike
@@ -121,6 +122,14 @@ class TableVectorEnv(VectorEnv):
     def get_attr(self, name: str) -> tuple[Any, ...]:
         """Do as `call` does, without arguments."""
         return self.call(name)
+
+    def set_attr(self, name: str, values: object) -> None:
+        """Set an attribute of the one env behind the copies. A list or a tuple must have the same value for each."""
+        if isinstance(values, list | tuple):
+            if len(values) != self.num_envs or not all(data_equivalence(one, values[0]) for one in values):
+                raise ValueError(f"These {self.num_envs} envs share one table, so they need the same {name}.")
+            values = values[0]
+        self._batch.set_attr(name, values)
 
     def render(self) -> Any:
         return tuple(self._batch.render()) if self.render_mode else None

@@ -1,6 +1,6 @@
 import dataclasses
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 import gymnasium as gym
@@ -264,11 +264,21 @@ def reflection_mask(values: np.ndarray, landmark: int, variant: str, eta: float,
     return allowed
 
 
-def goal_observation(env: gym.Env) -> Any:
-    """Return what an agent would see at a grid's goal, through the env's wrappers."""
+def grid_observations(env: gym.Env, states: Iterable[int]) -> list[Any]:
+    """Return what an agent would see in some states of a grid, through the env's wrappers."""
     grid: Any = env.unwrapped
-    is_as_shown = env.observation_space == grid.observation_space
-    return (grid.observation_of if is_as_shown else observer_of(env))(int(grid.goal_states[0]))
+    try:
+        return list(map(observer_of(env), states))
+    except NoTableError:
+        if env.observation_space != grid.observation_space:
+            raise
+        return list(map(grid.observation_of, states))
+
+
+def goal_observation(env: gym.Env) -> Any:
+    """Do the same for the grid's goal."""
+    grid: Any = env.unwrapped
+    return grid_observations(env, [int(grid.goal_states[0])])[0]
 
 
 def ready_landmarks(env: gym.Env) -> Any:

@@ -245,3 +245,25 @@ def test_a_subclass_with_masks_of_its_own_is_asked_each_time():
 
     env = OnlyAtTheStart(grid(), [[RIGHT, RIGHT]])
     assert [env.reset()[1]["action_mask"][4], env.step(4)[4]["action_mask"][4]] == [1, 0]
+
+
+def test_options_follow_a_goal_that_moves():
+    def toward_the_goal(seen):
+        return RIGHT if seen["desired_goal"][1] > seen["observation"][1] else LEFT
+
+    told = OptionActions(grid(layout=["..S..G"], obs_type="goal"), [(None, toward_the_goal, 0)])
+    rooms = gym.make("Compose/FourRoomsOptions-v0", slip=0)
+    for single, options, action in ((told, {"goal": (0, 0)}, 4), (rooms, {"goal": (2, 2), "start": (7, 9)}, 11)):
+        envs = TableVectorEnv(single, 1)
+        envs.reset(), envs.reset(options=options), single.reset(options=options)
+        expected = single.step(action)[4]["actions"]
+        assert envs.step([action])[4]["actions"].tolist() == [expected]
+        assert len(expected) > 1
+
+
+def test_an_attribute_is_set_for_all_copies_or_none():
+    envs = TableVectorEnv(OptionActions(grid(), [(None, UP, 1)]), 2)
+    envs.set_attr("primitives", [False, False])
+    assert envs.reset()[1]["action_mask"].tolist() == [[0, 0, 0, 0, 1]] * 2
+    with pytest.raises(ValueError, match="the same primitives"):
+        envs.set_attr("primitives", [False, True])

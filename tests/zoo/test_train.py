@@ -218,3 +218,15 @@ def test_a_recurrent_policy_keeps_its_state_through_an_episode(monkeypatch):
     monkeypatch.setattr(model.policy, "predict", spy)
     playing.play(model, env), playing.play(model, env)
     assert calls == [(True, True), (False, False), (False, False)] * 2
+
+
+@pytest.mark.parametrize("algo", ["uvfa", "lovr-dqn"])
+def test_an_agent_with_its_own_wrapper_is_enjoyed_under_a_stack_and_a_normalizer(command, algo):
+    pixels = (
+        "--env-arg obs_type=pixels --env-arg cell_pixels=3 -p policy=MlpPolicy -p landmarks=2 -p phase_one_epochs=1"
+    )
+    stack = "-p n_envs=2 -p frame_stack=2 -p normalize=true -p buffer_size=99"
+    assert command(f"train --algo {algo} {GRID} --steps 20 {pixels} {stack}") == 0
+    (run,) = Path("runs", algo).iterdir()
+    assert command(f"enjoy {run} --episodes 1") == 0
+    assert (run / "enjoy.gif").exists()

@@ -12,7 +12,7 @@ from stable_baselines3.common.vec_env import DummyVecEnv, VecEnv, VecFrameStack,
 
 from baselines.agent_base.vec_stacks import envs_under, layers_of
 from baselines.algorithms.lovr.parts.pretrained_dqn import Pretrained
-from baselines.algorithms.lovr.parts.with_goal import VecWithGoal, WithGoal, paired
+from baselines.algorithms.lovr.parts.with_goal import VecWithGoal, WithGoal, blank_before_the_start, paired
 from baselines.deep.as_seen import as_seen
 from baselines.deep.networks import fit
 from baselines.deep.smdp_dqn import Env, Policy
@@ -21,7 +21,7 @@ from compose_envs.envs.grid import GridEnv
 from compose_envs.solver.hitting import toward
 from compose_envs.solver.optimal_values import solve
 
-_BLANK_FRAMES = 0.25  # of a stack's earlier ones in Phase I. They are blank when an episode starts
+_YOUNG_EPISODES = 0.2  # the share of Phase I's stacks that are the first of an episode, with blank frames
 
 
 def _start_statistics(normalizer: VecNormalize, observations: np.ndarray) -> None:
@@ -40,6 +40,7 @@ class UVFA(Pretrained):
         weights.
     """
 
+    wraps_outside = True
     _fitted = "phase_one_net"
 
     def __init__(self, policy: Policy, env: Env, *args: object, carry: bool = True, **kwargs: Any) -> None:
@@ -62,11 +63,19 @@ class UVFA(Pretrained):
             return env
         if type(env) is DummyVecEnv or all(map(self._is_own, envs_under(env))):
             return super()._wrap_vec_env(env)
+        self._refuse_hidden_wrappers(env)
         self.landmarks.check_fits(envs_under(env)[0])
         self._vec_envs.add(own := VecWithGoal(env))
         if self._task_options:
             own.set_options(self._task_options)
         return own
+
+    def normalize_obs(self, batch: np.ndarray) -> np.ndarray:
+        """Normalize observations from `wrap_env` as the `VecNormalize` of the training does, if there is one."""
+        normalizer: Any = self.get_vec_normalize_env()
+        if normalizer is None or not normalizer.norm_obs:
+            return batch
+        return paired(*map(normalizer.normalize_obs, np.split(batch, 2, axis=-1)))
 
     @functools.cached_property
     def _vec_envs(self) -> weakref.WeakSet[VecWithGoal]:
@@ -98,17 +107,18 @@ class UVFA(Pretrained):
         """A stack's earlier frames are drawn anew for each epoch, so that the network learns to pass them over."""
         layers = list(layers_of(self.env))
         with_goal = next((layer for layer in layers if isinstance(layer, VecWithGoal)), None)
-
-        def history(ago: int) -> np.ndarray:
-            if not ago:
-                return frames
-            earlier = frames[np.random.randint(len(frames), size=len(frames))]
-            earlier[np.random.rand(len(frames)) < _BLANK_FRAMES] = 0
-            return earlier
+        if with_goal is None:
+            inputs = self.policy.obs_to_tensor(paired(frames, goals))[0]
+            return lambda: inputs
 
         def draw() -> Any:
-            pairs = with_goal.paired(as_seen(with_goal.venv, history), goals) if with_goal else paired(frames, goals)
-            return self.policy.obs_to_tensor(pairs)[0]
+            ages = np.random.geometric(_YOUNG_EPISODES, len(frames)) - 1
+
+            def history(ago: int) -> np.ndarray:
+                earlier = frames[np.random.randint(len(frames), size=len(frames))] if ago else frames
+                return blank_before_the_start(earlier, ages, ago)
+
+            return self.policy.obs_to_tensor(with_goal.paired(as_seen(with_goal.venv, history), goals, ages))[0]
 
         return draw if any(isinstance(layer, VecFrameStack) for layer in layers) else functools.cache(draw)
 

@@ -45,11 +45,11 @@ def enjoy(path: Path, episodes: int, seed: int, video: Path | None) -> tuple[lis
         drawing = {"render_mode": "rgb_array"} if films else {}
         frames = []
         with make_env(trained.run.env, trained.seed, **drawing) as plain:
-            env = playing.env_for(model, setup.wrapped(plain))
+            env = setup.for_model(model, plain)
             if films:
                 env, camera = wrap_primitive_steps(env, lambda inner: _Camera(inner, reset_clean=False))
                 frames = camera.frame_list
-            env = setup.as_trained(env, trained.restore_normalizer)
+            env = setup.as_trained(model, env, trained.restore_normalizer)
             env.reset(seed=seed)
             frames.clear()
             returns = [playing.play(model, env, _MOST_DECISIONS)[0] for _ in range(episodes)]

@@ -5,6 +5,8 @@ from typing import Any
 
 import gymnasium as gym
 import numpy as np
+from stable_baselines3.common.type_aliases import GymEnv
+from stable_baselines3.common.vec_env import SubprocVecEnv, VecEnv
 
 from baselines.agent_base.agent import make_env
 from baselines.agent_base.vec_stacks import envs_under
@@ -12,8 +14,7 @@ from baselines.algorithms.lovr.parts.landmark_agent import Places, Selection
 from baselines.deep.smdp_dqn import SMDPDQN, Env, Policy
 from compose_envs import Landmarks, _checks
 from compose_envs.envs.grid import GridEnv
-from compose_envs.mdp.unwrap import observer_of
-from compose_envs.wrappers.reflection import ready_landmarks
+from compose_envs.wrappers.reflection import grid_observations, ready_landmarks
 
 
 def _learnt_landmarks(env: gym.Env, places: Selection, steps: int, seed: int | None) -> Landmarks:
@@ -25,12 +26,6 @@ def _learnt_landmarks(env: gym.Env, places: Selection, steps: int, seed: int | N
     if n_missed := (~was_reached).sum():
         warnings.warn(f"Phase I never reached {n_missed} of the landmarks. They are left out.", stacklevel=3)
     return Landmarks(landmarks.states[was_reached], landmarks.q[was_reached], landmarks.steps, landmarks.fingerprint)
-
-
-def _observations_of(env: gym.Env, grid: GridEnv) -> np.ndarray:
-    """Return what the env shows on each cell, through its wrappers."""
-    observe = grid.observation_of if env.observation_space == grid.observation_space else observer_of(env)
-    return np.array([observe(state) for state in range(len(grid.layout.cells))])
 
 
 class Pretrained(SMDPDQN):
@@ -62,6 +57,7 @@ class Pretrained(SMDPDQN):
             _checks.number("phase_one_learning_rate", phase_one_learning_rate, 0),
         )
         if (env := make_env(env)) is not None:
+            self._refuse_hidden_wrappers(env)
             first = envs_under(env)[0]
             grid = first.unwrapped
             if not isinstance(grid, GridEnv) or grid.obs_type == "goal":
@@ -80,7 +76,20 @@ class Pretrained(SMDPDQN):
         super().__init__(policy, env, *args, **kwargs)
         if env is not None:
             assert isinstance(grid, GridEnv)
-            self.phase_one_error = self._phase_one(grid, _observations_of(first, grid))
+            observations = np.array(grid_observations(first, range(len(grid.layout.cells))))
+            self.phase_one_error = self._phase_one(grid, observations)
+
+    def _refuse_hidden_wrappers(self, env: GymEnv) -> None:
+        """The agent has to know what is seen on each cell, which it cannot ask of a wrapper in another process."""
+        base = env.unwrapped
+        if isinstance(base, SubprocVecEnv) and any(base.env_is_wrapped(gym.ObservationWrapper)):
+            raise ValueError(
+                f"{type(self).__name__} cannot see an observation wrapper in a SubprocVecEnv. Use a DummyVecEnv."
+            )
+
+    def _wrap_vec_env(self, env: VecEnv) -> VecEnv:
+        self._refuse_hidden_wrappers(env)
+        return super()._wrap_vec_env(env)
 
     @property
     def phase_one_steps(self) -> int:

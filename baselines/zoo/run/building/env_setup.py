@@ -11,6 +11,7 @@ from stable_baselines3.common.monitor import Monitor
 from stable_baselines3.common.vec_env import DummyVecEnv, VecEnv, VecEnvWrapper, VecFrameStack, VecNormalize
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvObs
 
+from baselines.agent_base.agent import Agent
 from baselines.zoo.config import python_text, rl_zoo
 from baselines.zoo.config.schema import Run
 from baselines.zoo.run.building.envs import make_env
@@ -85,7 +86,14 @@ class EnvSetup:
             with contextlib.closing(vec_env):
                 yield vec_env
 
-    def as_trained(self, env: gym.Env, statistics: VecNormalize | Restore | None) -> gym.Env:
+    def for_model(self, model: object, env: gym.Env) -> gym.Env:
+        """Return `env` with RL Zoo's wrappers, and with the model's own unless `as_trained` will add that."""
+        env = self.wrapped(env)
+        if not isinstance(model, Agent) or (model.wraps_outside and self._vec_wrappers):
+            return env
+        return model.wrap_env(env)
+
+    def as_trained(self, model: object, env: gym.Env, statistics: VecNormalize | Restore | None) -> gym.Env:
         """Return `env`, observed through the vector wrappers of the training, with their statistics frozen."""
         if not self._vec_wrappers:
             return env
@@ -97,7 +105,7 @@ class EnvSetup:
                 if isinstance(statistics, VecNormalize) and layer.norm_obs:
                     layer.obs_rms = statistics.obs_rms
             layer = layer.venv
-        return _OneOf(vec_env, env)
+        return _OneOf(model.wrap_env(vec_env) if isinstance(model, Agent) and model.wraps_outside else vec_env, env)
 
 
 class _OneOf(gym.Wrapper):
@@ -111,7 +119,8 @@ class _OneOf(gym.Wrapper):
     def reset(self, *, seed: int | None = None, options: dict[str, object] | None = None) -> tuple[object, dict]:
         if seed is not None:
             self._vec_env.seed(seed)
-        self._vec_env.set_options(options)
+        if options:
+            self._vec_env.set_options(options)
         return _first(self._vec_env.reset()), self._vec_env.unwrapped.reset_infos[0]
 
     def step(self, action: object) -> tuple[object, float, bool, bool, dict]:

@@ -56,8 +56,8 @@ def with_regret(env: gym.Env, under_wrappers: bool = False) -> gym.Env:
 
 def _test(model: BaseAlgorithm, setup: EnvSetup, settings: Settings, seed: int) -> list[float]:
     with make_env(setup.run.env, seed) as plain:
-        env = playing.env_for(model, setup.wrapped(plain))
-        env = setup.as_trained(env, model.get_vec_normalize_env())
+        env = setup.for_model(model, plain)
+        env = setup.as_trained(model, env, model.get_vec_normalize_env())
         env.reset(seed=seed + 2**30)
         return [playing.play(model, env, settings.test_limit)[0] for _ in range(settings.tests)]
 
