@@ -22,7 +22,7 @@ from baselines.agent_base.model_files import written_whole
 from baselines.deep.buffers import DictSMDPBuffer, Observations, Slots, SMDPBuffer, Transitions, each
 from baselines.deep.decisions import Decisions, decide
 from baselines.deep.networks import has_fused_adam, has_modes, keep_own_kernel
-from baselines.deep.quick_mlp import QuickMLP, is_stock_mlp
+from baselines.deep.quick_mlp import QuickMLP, is_stock_mlp, step_quickly
 from baselines.deep.seen_masks import MaskRememberer
 from compose_envs import _checks
 
@@ -317,8 +317,12 @@ class SMDPDQN(MaskRememberer, DQN):
         losses = []
         for _ in range(gradient_steps * self._rounds):
             slots = self.replay_buffer.draw(batch_size)
-            losses.append(self._quick_gradients(slots, self._quick) if self._quick else self._gradients(slots))
-            self.policy.optimizer.step()
+            if self._quick:
+                losses.append(self._quick_gradients(slots, self._quick))
+                step_quickly(self.policy.optimizer)
+            else:
+                losses.append(self._gradients(slots))
+                self.policy.optimizer.step()
         self._n_updates += len(losses)
         self._rounds = 1
         self.logger.record("train/n_updates", self._n_updates, exclude="tensorboard")

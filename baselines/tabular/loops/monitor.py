@@ -22,8 +22,9 @@ class _History:
     def __get__(self, monitor: "CompactMonitor | None", owner: type | None = None) -> Any:
         if monitor is None:
             return self
-        monitor.list_waiting_episodes()
-        return vars(monitor)[self.name]
+        if monitor.waiting:
+            monitor.list_waiting_episodes()
+        return monitor.__dict__[self.name]
 
     def __set__(self, monitor: "CompactMonitor", episodes: list[float]) -> None:
         monitor.list_waiting_episodes()
@@ -41,15 +42,15 @@ class CompactMonitor(Monitor):
     episode_times: Any = _History()
 
     def __init__(self, env: gym.Env) -> None:
-        self._waiting: list[tuple[np.ndarray, np.ndarray, float]] = []
+        self.waiting: list[tuple[np.ndarray, np.ndarray, float]] = []
         super().__init__(env)
 
     def add_later(self, returns: np.ndarray, lengths: np.ndarray, time: float) -> None:
         with np.errstate(over="ignore"):
-            self._waiting.append((_narrowed(returns, np.float32), _narrowed(lengths, np.uint16), time))
+            self.waiting.append((_narrowed(returns, np.float32), _narrowed(lengths, np.uint16), time))
 
     def list_waiting_episodes(self) -> None:
-        waiting, self._waiting = self._waiting, []
+        waiting, self.waiting = self.waiting, []
         for episodes in waiting:
             add_episodes(self, *episodes)
 

@@ -26,6 +26,7 @@ from compose_envs.wrappers.extended_actions import find_extended, first_action, 
 from compose_envs.wrappers.video import wrap_primitive_steps
 
 _STEPS_IN_A_CHUNK = 1000
+_NO_MASK = np.zeros(0, bool)
 Trace = tuple[np.ndarray, np.ndarray, np.ndarray]  # the rows, actions and rewards of an `Experience`
 
 
@@ -138,7 +139,7 @@ class SteppedLoop:
                 trace = self._inner_steps(row, paid, info, observation)
                 next_row, reward = trace[0].item(-1), float(trace[2].sum())
             if not terminated and (self._has_masks or "action_mask" in info):
-                self.runner.tables.note_mask(next_row, self._mask(info))
+                self._note_mask(next_row, info)
             self._learn(row, action, next_row, terminated, truncated, success, duration, *trace)
             agent.num_timesteps += duration
             total += reward
@@ -161,6 +162,13 @@ class SteppedLoop:
         agent.count_steps(0)
         step = first + action, observation, given_reward, terminated, truncated, info
         return row, n_played, env.as_sb3_locals(latest, *step)
+
+    def _note_mask(self, row: int, info: dict[str, Any]) -> None:
+        """Most often, the table has that mask already."""
+        tables, given = self.runner.tables, info.get("action_mask", _NO_MASK)
+        is_the_only = type(given) is np.ndarray and not self.env.has_mask_method
+        if not (is_the_only and self._has_masks and given.tobytes() == tables.arrays["allowed"][row].tobytes()):
+            tables.note_mask(row, self._mask(info))
 
     def _mask(self, info: dict[str, Any]) -> np.ndarray:
         self._has_masks = True
