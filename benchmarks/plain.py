@@ -177,8 +177,8 @@ def play(env, choose, steps):
 def table_of(env):
     """Return toy-text's `P` with the fields that `matrices` reads."""
     rows = [row for actions in env.unwrapped.P.values() for row in actions.values()]
-    probability, next_state, reward, ending = map(np.array, zip(*(entry for row in rows for entry in row), strict=True))
-    outcomes = {"probability": probability, "next_state": next_state, "reward": reward, "ending": ending}
+    names = "probability", "next_state", "reward", "ending"
+    outcomes = {name: np.array([entry[k] for row in rows for entry in row]) for k, name in enumerate(names)}
     sizes = {"n_states": env.observation_space.n, "n_actions": env.action_space.n}
     return types.SimpleNamespace(indptr=np.cumsum([0, *map(len, rows)]), **outcomes, **sizes)
 

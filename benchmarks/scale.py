@@ -139,13 +139,19 @@ def refuse(number):
 CASES["refusal under a cap, number"] = (refuse, range(len(REFUSALS)))
 
 
+def cpu_seconds():
+    """A large factorization runs in a process of its own."""
+    children = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return time.process_time() + children.ru_utime + children.ru_stime
+
+
 def measure(name, size):
     work, sizes = CASES[name]
     if name in PLANNERS or name == "seeds":  # imports torch and loads the compiled agent
         work(sizes[0])
-    started = time.process_time()
+    started = cpu_seconds()
     work(size)
-    return time.process_time() - started, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    return cpu_seconds() - started, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
 
 
 def main():

@@ -128,7 +128,10 @@ class TabularMDP:
         if any(len(transitions[state]) != n_actions for state in range(n_states)):
             raise ValueError(f"Every state must have the same {n_actions} actions.")
         rows = [[o for o in transitions[s][a] if o[0] != 0] for s in range(n_states) for a in range(n_actions)]
-        probability, next_state, reward, ends = map(np.array, zip(*(o for row in rows for o in row), strict=True))
+        outcomes = [outcome for row in rows for outcome in row]
+        if set(map(len, outcomes)) != {4}:
+            raise ValueError("Each outcome must be (probability, next, reward, terminated).")
+        probability, next_state, reward, ends = (np.array([outcome[k] for outcome in outcomes]) for k in range(4))
         indptr = np.cumsum([0, *map(len, rows)])
         return cls._from_outcomes((indptr, probability, next_state, reward, ends.astype(bool)), n_actions, start)
 

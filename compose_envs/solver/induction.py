@@ -40,7 +40,7 @@ def _layers(mdp: TabularMDP, steps: int) -> _Layers:
         moves = csgraph.dijkstra(possible_moves(mdp).T, indices=special, unweighted=True, min_only=True)
     order = np.argsort(moves, kind="stable")
     table = rows_in_order(mdp, order)
-    places = np.argsort(order)
+    places = np.argsort(order).astype(np.int32)
     furthest = np.maximum.reduceat(places[table.next_state], table.indptr[: -1 : mdp.n_actions])
     reach = np.maximum.accumulate(np.append(0, np.maximum(furthest, np.arange(size)) + 1))
     fronts = np.bincount(moves[np.isfinite(moves)].astype(int), minlength=1).cumsum()
