@@ -32,7 +32,6 @@ SHARED_FILES = (
 )
 C = TypeVar("C", bound=type)
 _methods: dict[tuple[type, str], Callable[..., object]] = {}
-_declared: set[str] = set()
 
 
 class _CompilerListener(event.Listener):
@@ -86,9 +85,9 @@ def with_methods(cls: C) -> C:
 
 
 def _declare_method(cls: type, name: str, method: Callable[..., object]) -> None:
+    is_new = all(name != known for _, known in _methods)
     _methods[cls, name] = method
-    if name not in _declared:
-        _declared.add(name)
+    if is_new:
 
         def find(self: Any, *_: object) -> Callable[..., object] | None:
             return _methods.get((self.instance_class, name))

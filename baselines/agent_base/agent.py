@@ -139,8 +139,8 @@ class Agent(StoredAgent):
             return env
         own = self.wrap_env(env)
         if env is not vars(self).get("env"):
-            is_replaced = isinstance(env, VecEnv) and own.unwrapped is not env.unwrapped
-            self._users_env = env.unwrapped if isinstance(env, VecEnv) and is_replaced else None
+            base = env.unwrapped
+            self._users_env = base if isinstance(base, VecEnv) and base is not own.unwrapped else None
         return own
 
     def set_env(self, env: GymEnv | str, force_reset: bool = True) -> None:

@@ -20,6 +20,13 @@ def layers_of(env: object) -> Iterator[VecEnvWrapper]:
         env = env.venv
 
 
+def first_of(batch: Any) -> Any:
+    """Return the first env's observation."""
+    if isinstance(batch, dict):
+        return {key: first_of(part) for key, part in batch.items()}
+    return tuple(map(first_of, batch)) if isinstance(batch, tuple) else batch[0]
+
+
 class _Remote(gym.Env):
     """One env of a `VecEnv` that has them in other processes. Only so can it take a step that the others do not."""
 

@@ -42,6 +42,7 @@ class SMDPDQN(MaskRememberer, DQN):
 
     replay_buffer: SMDPBuffer
     action_space: spaces.Discrete
+    _has_modes = True  # until `learn` has looked at the network
     _quick: QuickMLP | None = None  # it stands in for `q_net` in training
 
     def __init__(
@@ -111,7 +112,6 @@ class SMDPDQN(MaskRememberer, DQN):
         super()._setup_model()
         self.policy_kwargs = given
         self.replay_buffer.gamma = self.gamma
-        self._has_modes = True
         self.policy.optimizer.register_load_state_dict_pre_hook(keep_own_kernel)
 
     def _setup_learn(
@@ -263,13 +263,9 @@ class SMDPDQN(MaskRememberer, DQN):
             if self._quick:
                 q = self._quick_target.values(buffer.batch(buffer.next_observations, some, normalizer))
             else:
+                tensors = buffer.tensors(buffer.next_observations, some, normalizer)
                 with torch.no_grad():
-                    q = (
-                        self.q_net_target(buffer.tensors(buffer.next_observations, some, normalizer))
-                        .float()
-                        .cpu()
-                        .numpy()
-                    )
+                    q = self.q_net_target(tensors).float().cpu().numpy()
             allowed = np.where(self._target_masks(buffer.next_masks[some]), q, -np.inf)
             values[stale] = buffer.next_values[some] = allowed.T.copy().max(axis=0)  # quicker than along short rows
         return values
@@ -346,10 +342,8 @@ class SMDPDQN(MaskRememberer, DQN):
         """Without `action_masks`, it uses the mask seen in training with this observation, or all ever allowed."""
         tensors, vectorized = self.policy.obs_to_tensor(observation)
         batch = each(tensors, lambda part: part.cpu().numpy())
-        size, n_actions = (
-            len(next(iter(batch.values())) if isinstance(batch, dict) else batch),
-            int(self.action_space.n),
-        )
+        size = len(next(iter(batch.values())) if isinstance(batch, dict) else batch)
+        n_actions = int(self.action_space.n)
         if action_masks is None:
             masks = self._known_masks(batch, size)
         else:

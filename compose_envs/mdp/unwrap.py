@@ -86,6 +86,14 @@ def inner_mask_of(inner: Any, state: Any) -> Any:
     return inner.action_mask(state % len(inner.P)).astype(bool) if is_taxi else None
 
 
+def inner_masks_of(inner: Any, states: np.ndarray) -> np.ndarray | None:
+    """Do the same for many states, as [state, action]."""
+    if hasattr(inner, "mdp"):
+        return inner_mask_of(inner, states)
+    masks = [inner_mask_of(inner, state) for state in states.tolist()]
+    return None if masks[0] is None else np.array(masks)
+
+
 def limit_set_by(wrapper: gym.Wrapper) -> int | None:
     """Gymnasium's `TimeLimit`, and the copies of it in other packages, have no public name for their limit."""
     return getattr(wrapper, "_max_episode_steps", None)

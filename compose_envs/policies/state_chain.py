@@ -6,7 +6,7 @@ import gymnasium as gym
 import numpy as np
 
 from compose_envs.mdp.table import CONTINUES, FAILURE, TabularMDP
-from compose_envs.mdp.unwrap import inner_mask_of, observer_of, wrappers_of
+from compose_envs.mdp.unwrap import inner_masks_of, observer_of, wrappers_of
 from compose_envs.mdp.wrapper_kinds import is_transparent
 from compose_envs.policies.asking import BATCH, Respondent
 from compose_envs.solver.backups import entries_of
@@ -35,18 +35,14 @@ class _Answers:
         states = states[states < len(self._is_known)]
         for first in range(0, len(states), BATCH):
             some = states[first : first + BATCH]
-            self.chances[some] = self._model.chances(self._batch(some), self._masks(some), self.chances.shape[1])
+            masks = inner_masks_of(self._inner, some)
+            self.chances[some] = self._model.chances(self._batch(some), masks, self.chances.shape[1])
         self._is_known[states] = True
 
     def _batch(self, states: np.ndarray) -> object:
         if self._shows_batches:
             return self._inner.observations_of(states)
         return self._model.batch_of(list(map(self._observe, states.tolist())))
-
-    def _masks(self, states: np.ndarray) -> np.ndarray | None:
-        if inner_mask_of(self._inner, 0) is None:
-            return None
-        return np.array([inner_mask_of(self._inner, state) for state in states.tolist()])
 
 
 def _reached(table: TabularMDP, answers: _Answers, horizon: int | None) -> tuple[np.ndarray, np.ndarray]:

@@ -3,7 +3,7 @@
 A state's value depends mostly on states nearer the end, so it settles a few dozen sweeps after the front has passed
 it. Each sweep covers only the states between the settled ones and the front, which also fit in the processor's cache.
 
-With heavy slip a value also depends on states further out, and settles slowly. Successive over-relaxation (Young 1950)
+With heavy slip a value also depends on states further out, and settles slowly. Successive over-relaxation
 makes up for that, by moving each value past its backup.
 """
 

@@ -11,6 +11,7 @@ from compose_envs import _checks
 from compose_envs._jit import inline, jit
 from compose_envs.mdp.sampling import pick_outcome, pick_start
 from compose_envs.mdp.table import CONTINUES, SUCCESS, Outcomes, Starts, TabularMDP
+from compose_envs.mdp.unwrap import time_limit_of
 from compose_envs.vector.shared_env import SharedEnv
 
 MAX_ENVS = 10_000_000
@@ -131,7 +132,7 @@ class Batch:
         self.shared, self.size = shared, _checks.count("num_envs", size, 1, MAX_ENVS)
         self.n_actions = int(shared.env.action_space.n)  # type: ignore[attr-defined]
         limit = None if limit in (None, -1) else _checks.count("max_episode_steps", limit)
-        self._limit = min(limit or ENDED, getattr(shared.inner, "own_time_limit", None) or ENDED, ENDED)
+        self._limit = min(limit or ENDED, time_limit_of(shared.inner) or ENDED, ENDED)
         self._timed_success_reward = getattr(shared.inner, "timed_success_reward", None)
         self._episodes = np.full((2, self.size), -1)  # states and ages
         self._world: tuple = ()

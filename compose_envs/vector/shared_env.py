@@ -10,7 +10,7 @@ import numpy as np
 from compose_envs.envs.observations import Observer
 from compose_envs.envs.tabular import TabularEnv
 from compose_envs.mdp.table import TabularMDP, refuse_own_step
-from compose_envs.mdp.unwrap import inner_mask_of, known_wrappers, limit_set_by, observer_of, put_in_state, wrappers_of
+from compose_envs.mdp.unwrap import inner_masks_of, known_wrappers, limit_set_by, observer_of, put_in_state, wrappers_of
 from compose_envs.mdp.wrapper_kinds import NoTableError, is_transparent, only_shows
 from compose_envs.tabulation.views import Views
 from compose_envs.wrappers import RecordRegret
@@ -62,12 +62,7 @@ class SharedEnv:
 
     def _state_masks(self) -> np.ndarray | None:
         """Return the masks of the primitives, as [state, action]."""
-        if inner_mask_of(self.inner, 0) is None:
-            return None
-        states = np.arange(self.mdp.n_states)
-        if isinstance(self.inner, TabularEnv):
-            return inner_mask_of(self.inner, states)
-        return np.array([inner_mask_of(self.inner, state) for state in states.tolist()])
+        return inner_masks_of(self.inner, np.arange(self.mdp.n_states))
 
     def apply_options(self, options: Mapping[str, object]) -> None:
         if self._takes_options:

@@ -6,6 +6,7 @@ import numpy as np
 from gymnasium import spaces
 from stable_baselines3.common.vec_env import DummyVecEnv, VecEnv
 
+from baselines.agent_base.vec_stacks import first_of
 from compose_envs.wrappers.actor import mask_method
 
 Info = dict[str, Any]
@@ -17,12 +18,6 @@ def _as_batch(space: spaces.Space, observation: Any) -> Any:
     if space.dtype is None and isinstance(space, spaces.Tuple):
         return tuple(map(_as_batch, space, observation))
     return np.array([observation], space.dtype)
-
-
-def _first_of(batch: Any) -> Any:
-    if isinstance(batch, dict):
-        return {key: _first_of(part) for key, part in batch.items()}
-    return tuple(map(_first_of, batch)) if isinstance(batch, tuple) else batch[0]
 
 
 class InsideVecEnv:
@@ -79,13 +74,13 @@ class ThroughVecEnv:
         self._locals = {"actions": actions, "new_obs": new_obs, "rewards": rewards, "dones": dones, "infos": infos}
         info, self._is_ahead = infos[0], bool(dones[0])
         if not self._is_ahead:
-            return _first_of(new_obs), rewards[0], False, False, info
+            return first_of(new_obs), rewards[0], False, False, info
         truncated = bool(info.get("TimeLimit.truncated", False))
         return info["terminal_observation"], rewards[0], not truncated, truncated, info
 
     def reset(self) -> tuple[Any, Info]:
         self._is_ahead = False
-        return _first_of(self._locals["new_obs"]), self._vec_env.unwrapped.reset_infos[0]
+        return first_of(self._locals["new_obs"]), self._vec_env.unwrapped.reset_infos[0]
 
     def own_mask(self) -> np.ndarray | None:
         return self._vec_env.env_method("action_masks")[0] if self.has_mask_method and not self._is_ahead else None

@@ -9,9 +9,9 @@ import numpy as np
 from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.monitor import Monitor
 from stable_baselines3.common.vec_env import DummyVecEnv, VecEnv, VecEnvWrapper, VecFrameStack, VecNormalize
-from stable_baselines3.common.vec_env.base_vec_env import VecEnvObs
 
 from baselines.agent_base.agent import Agent
+from baselines.agent_base.vec_stacks import first_of, layers_of
 from baselines.zoo.config import python_text, rl_zoo
 from baselines.zoo.config.schema import Run
 from baselines.zoo.run.building.envs import make_env
@@ -98,13 +98,11 @@ class EnvSetup:
         if not self._vec_wrappers:
             return env
         vec_env = self._vectorised([env], None if isinstance(statistics, VecNormalize) else statistics)
-        layer = vec_env
-        while isinstance(layer, VecEnvWrapper):
+        for layer in layers_of(vec_env):
             if isinstance(layer, VecNormalize):
                 layer.training = layer.norm_reward = False
                 if isinstance(statistics, VecNormalize) and layer.norm_obs:
                     layer.obs_rms = statistics.obs_rms
-            layer = layer.venv
         return _OneOf(model.wrap_env(vec_env) if isinstance(model, Agent) and model.wraps_outside else vec_env, env)
 
 
@@ -121,14 +119,10 @@ class _OneOf(gym.Wrapper):
             self._vec_env.seed(seed)
         if options:
             self._vec_env.set_options(options)
-        return _first(self._vec_env.reset()), self._vec_env.unwrapped.reset_infos[0]
+        return first_of(self._vec_env.reset()), self._vec_env.unwrapped.reset_infos[0]
 
     def step(self, action: object) -> tuple[object, float, bool, bool, dict]:
         observations, rewards, dones, (info,) = self._vec_env.step(np.array([action]))
         truncated = bool(info["TimeLimit.truncated"])
-        observation = info["terminal_observation"] if dones[0] else _first(observations)
+        observation = info["terminal_observation"] if dones[0] else first_of(observations)
         return observation, float(rewards[0]), bool(dones[0]) and not truncated, truncated, info
-
-
-def _first(observations: VecEnvObs) -> object:
-    return {key: part[0] for key, part in observations.items()} if isinstance(observations, dict) else observations[0]
