@@ -11,6 +11,7 @@ from baselines.table_infos import Infos
 from compose_envs import _checks
 from compose_envs._registration import checked_id
 from compose_envs.mdp.unwrap import time_limit_of, wrappers_of
+from compose_envs.vector.batch import Batch
 from compose_envs.vector.extended_batch import batch_of
 
 _SHARED = "The envs of a TableVecEnv share one table, so"
@@ -24,12 +25,12 @@ class TableVecEnv(VecEnv):
     Add `VecMonitor` for episode statistics.
     """
 
-    def __init__(self, env: str | gym.Env, n_envs: int = 1, **kwargs: Any) -> None:
+    def __init__(self, env: str | gym.Env, n_envs: int = 1, *, batch: Any = None, **kwargs: Any) -> None:
         if isinstance(env, str):
             env = gym.make(checked_id(env), **kwargs)
         elif kwargs:
             _checks.no_effect(", ".join(kwargs), "the env has been made already")
-        self._batch = batch_of(env, n_envs, time_limit_of(env))
+        self._batch: Batch = batch or batch_of(env, n_envs, time_limit_of(env))  # a suite brings its own
         self._rng = np.random.default_rng()
         super().__init__(self._batch.size, env.observation_space, env.action_space)
 

@@ -11,6 +11,7 @@ from stable_baselines3.common.vec_env import VecNormalize
 
 Slots = tuple[np.ndarray, np.ndarray]  # positions and envs
 Observations = np.ndarray | dict[str, np.ndarray]
+_GOES_ON = -1  # the steps left in an episode that has not ended
 
 
 def each(batch: Any, change: Callable[[Any], Any]) -> Any:
@@ -32,7 +33,10 @@ class Transitions(NamedTuple):
 
 
 class SMDPBuffer(ReplayBuffer):
-    """Also keeps each transition's discount, the next action mask and, once computed, the target network's value."""
+    """Also keeps each transition's discount, the next action mask and, once computed, the target network's value.
+
+    Transitions that come through `follow_with` stay in their envs' columns, so that an episode can be read onward.
+    """
 
     gamma = 1.0  # the agent's, for the transitions that come through `add`
     _in_next_row = 0  # the transitions at `pos`, which are too few to fill it
@@ -42,9 +46,21 @@ class SMDPBuffer(ReplayBuffer):
         self.discounts = np.zeros_like(self.rewards)
         self.next_masks = np.ones((*self.rewards.shape, self.action_space.n), np.bool_)  # type: ignore[attr-defined]
         self.next_values = np.full_like(self.rewards, np.nan)
+        self._start_without_episodes()
+
+    def _start_without_episodes(self) -> None:
+        self.is_greedy = np.zeros(self.rewards.shape, np.bool_)
+        self._steps_left = np.zeros(self.rewards.shape, np.int32)
+        self._ages = np.zeros(self.n_envs, int)  # of the episodes that are going on
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        if "is_greedy" not in state:  # stored by a release that kept no episodes
+            self._start_without_episodes()
 
     def add(self, *args: Any, **kwargs: Any) -> None:
         """A transition that comes so, such as a demonstration, is one step after which every action is allowed."""
+        self.end_episodes()
         self._annotate(self.pos, self.gamma, True)
         super().add(*args, **kwargs)
         self._in_next_row = 0
@@ -53,9 +69,50 @@ class SMDPBuffer(ReplayBuffer):
         self.discounts[slots] = discounts
         self.next_masks[slots] = next_masks
         self.next_values[slots] = np.nan
+        self._steps_left[slots] = 0
+
+    def follow_with(self, new: Transitions, is_greedy: ArrayLike) -> None:
+        """Add each env's next transition."""
+        if self._in_next_row:
+            self.extend_by(new)
+            return
+        row = self.pos
+        self._write(new)
+        self.is_greedy[row] = is_greedy
+        self._steps_left[row] = _GOES_ON
+        self._ages += 1
+        if new.dones.any():
+            self.end_episodes(new.dones)
+
+    def end_episodes(self, dones: np.ndarray | bool = True) -> None:
+        """Say that nothing follows these envs' latest transitions."""
+        if not self._ages.any():
+            return
+        lengths = np.minimum(self._ages, self.buffer_size) * dones
+        envs = np.arange(self.n_envs).repeat(lengths)
+        left = np.arange(len(envs)) - (lengths.cumsum() - lengths)[envs]
+        self._steps_left[(self.pos - 1 - left) % self.buffer_size, envs] = left
+        self._ages[lengths > 0] = 0
+
+    def steps_left(self, slots: Slots) -> np.ndarray:
+        """Return how many transitions of the same episode follow in the next rows."""
+        left = self._steps_left[slots]
+        return np.where(left == _GOES_ON, (self.pos - 1 - slots[0]) % self.buffer_size, left)
+
+    def onward(self, slots: Slots, n_steps: int) -> tuple[Slots, np.ndarray]:
+        """Return the slots of so many steps, as [step, sample], and whether a greedy action follows each of them."""
+        steps = np.arange(n_steps)[:, None]
+        rows, envs = (slots[0] + steps) % self.buffer_size, np.tile(slots[1], (n_steps, 1))
+        goes_on = steps < np.minimum(self.steps_left(slots), n_steps - 1)
+        goes_on[:-1] &= self.is_greedy[rows[1:], envs[1:]]
+        return (rows, envs), np.logical_and.accumulate(goes_on)
 
     def extend_by(self, new: Transitions) -> None:
         """Fill the rows one after another, whichever envs the transitions come from."""
+        self.end_episodes()
+        self._write(new)
+
+    def _write(self, new: Transitions) -> None:
         size = len(new.actions)
         slots: Any = self.pos
         if self._in_next_row or size != self.n_envs:
@@ -75,6 +132,7 @@ class SMDPBuffer(ReplayBuffer):
 
     def reset(self) -> None:
         super().reset()
+        self._ages[:] = 0
         self._in_next_row = 0
 
     def forget_values(self) -> None:

@@ -1,12 +1,14 @@
-"""Convolutional features, and supervised fitting for Phase I."""
+"""Parts of networks, and supervised fitting for Phase I."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 
 import numpy as np
 import torch
 from gymnasium import spaces
+from stable_baselines3.common.preprocessing import is_image_space
 from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
-from stable_baselines3.common.type_aliases import OptimizerStateDict
+from stable_baselines3.common.type_aliases import OptimizerStateDict, PyTorchObs
+from stable_baselines3.dqn.policies import QNetwork
 from torch import nn
 
 
@@ -39,6 +41,68 @@ class FrameCNN(BaseFeaturesExtractor):
 
     def forward(self, frames: torch.Tensor) -> torch.Tensor:
         return self.layers(frames if self.background is None else (frames - self.background) * 10)
+
+
+class NormedReLU(nn.Module):
+    """Layer normalisation (Ba et al. 2016) without weights, and then a ReLU. It serves as any policy's `activation_fn`."""
+
+    def forward(self, signal: torch.Tensor) -> torch.Tensor:
+        return nn.functional.layer_norm(signal, signal.shape[-1:]).relu()
+
+
+class CenteredInputs(BaseFeaturesExtractor):
+    """The flat observation, less the mean of the first that were stored.
+
+    Adam moves every weight about equally far. So inputs that are nearly always on, such as most of a one-hot view, would
+    together shake a unit far more than those that tell one state from another.
+    """
+
+    mean: torch.Tensor
+    has_mean: torch.Tensor
+
+    def __init__(self, observation_space: spaces.Space) -> None:
+        super().__init__(observation_space, spaces.flatdim(observation_space))
+        self._keys = list(observation_space) if isinstance(observation_space, spaces.Dict) else []
+        self.register_buffer("mean", torch.zeros(self.features_dim))
+        self.register_buffer("has_mean", torch.tensor(False))
+
+    def forward(self, batch: PyTorchObs) -> torch.Tensor:
+        parts = [batch[key] for key in self._keys] if isinstance(batch, dict) else [batch]
+        return torch.cat([part.flatten(1) for part in parts], dim=1) - self.mean
+
+
+def center_on(network: QNetwork, sample: PyTorchObs) -> None:
+    """Give the network's `CenteredInputs` the mean of these observations."""
+    extractor = network.features_extractor
+    assert isinstance(extractor, CenteredInputs)
+    extractor.mean.add_(network.extract_features(sample, extractor).mean(dim=0))
+    extractor.has_mean.fill_(True)
+
+
+def layer_arguments(
+    given: Collection[str], space: spaces.Space, layer_norm: bool, center_inputs: bool
+) -> dict[str, type[nn.Module]]:
+    """Return the `policy_kwargs` that these two stand for. `given` are the user's own."""
+    if center_inputs and any(map(is_image_space, space.values() if isinstance(space, spaces.Dict) else [space])):
+        raise ValueError("center_inputs is for flat observations, and not for images.")
+    arguments: dict[str, type[nn.Module]] = {}
+    if layer_norm:
+        arguments["activation_fn"] = NormedReLU
+    if center_inputs:
+        arguments["features_extractor_class"] = CenteredInputs
+    for name in arguments.keys() & given:
+        raise ValueError(f"layer_norm and center_inputs set the policy's {name}. Leave it out of policy_kwargs.")
+    return arguments
+
+
+def with_small_values(network: QNetwork) -> QNetwork:
+    """Shrink a new network's last layer. After a normalised layer, its random values would drown a rare reward."""
+    last = network.q_net[-1]
+    assert isinstance(last, nn.Linear)
+    with torch.no_grad():
+        last.weight.mul_(0.1)
+        last.bias.zero_()
+    return network
 
 
 def has_modes(network: nn.Module) -> bool:

@@ -14,9 +14,12 @@ from stable_baselines3.dqn.policies import QNetwork
 from torch import nn
 
 from baselines.deep.buffers import Observations
+from baselines.deep.networks import CenteredInputs, NormedReLU
 
-_KNOWN = QNetwork, FlattenExtractor, CombinedExtractor, nn.ModuleDict, nn.Flatten, nn.Sequential, nn.Linear
-_ACTIVATIONS = nn.ReLU, nn.Tanh
+_EXTRACTORS = FlattenExtractor, CombinedExtractor, CenteredInputs
+_KNOWN = QNetwork, *_EXTRACTORS, nn.ModuleDict, nn.Flatten, nn.Sequential, nn.Linear
+_ACTIVATIONS = nn.ReLU, nn.Tanh, NormedReLU
+_EPSILON = 1e-5  # of torch's layer_norm
 
 
 def is_stock_mlp(network: nn.Module) -> bool:
@@ -70,33 +73,50 @@ class QuickMLP:
         self._weights = [weight.detach() for weight in self._parameters[::2]]
         self._transposed = [weight.t() for weight in self._weights]
         self._biases = [bias.detach() for bias in self._parameters[1::2]]
-        self._are_relu = [type(layer) is nn.ReLU for layer in list(network.q_net)[1::2]]
+        self._activations = list(map(type, list(network.q_net)[1::2]))
+        self._mean = getattr(network.features_extractor, "mean", None)
         self._all_gradients = torch.empty(sum(one.numel() for one in self._parameters))
         pieces = self._all_gradients.split([one.numel() for one in self._parameters])
         self._gradients = [piece.view_as(one) for piece, one in zip(pieces, self._parameters, strict=True)]
         self._layer_inputs: list[torch.Tensor] = []
+        self._normalized: dict[int, tuple] = {}  # by layer: the signal, its shape, its mean and 1 ÷ its deviation
 
     def values(self, batch: Observations) -> np.ndarray:
         """Return the Q-values, and keep what `backward` needs."""
         signal = torch.from_numpy(np.ascontiguousarray(self._inputs(batch)))
+        if self._mean is not None:
+            signal.sub_(self._mean)
         self._layer_inputs = []
         for layer, (bias, weight) in enumerate(zip(self._biases, self._transposed, strict=True)):
             self._layer_inputs.append(signal)
             signal = torch.addmm(bias, signal, weight)
-            if layer < len(self._are_relu):
-                signal = signal.relu_() if self._are_relu[layer] else signal.tanh_()
+            if layer < len(self._activations):
+                signal = self._activated(layer, signal)
         return signal.numpy()
+
+    def _activated(self, layer: int, signal: torch.Tensor) -> torch.Tensor:
+        if self._activations[layer] is NormedReLU:
+            normalized, *statistics = torch.native_layer_norm(signal, signal.shape[1:], None, None, _EPSILON)
+            self._normalized[layer] = signal, signal.shape[1:], *statistics
+            signal = normalized
+        return signal.tanh_() if self._activations[layer] is nn.Tanh else signal.relu_()
+
+    def _before_activation(self, layer: int, gradient: torch.Tensor) -> torch.Tensor:
+        outputs = self._layer_inputs[layer + 1]
+        gradient.mul_(outputs.square_().neg_().add_(1) if self._activations[layer] is nn.Tanh else outputs.sign_())
+        if layer not in self._normalized:
+            return gradient
+        no_weights = None, None, (True, False, False)
+        return torch.ops.aten.native_layer_norm_backward.default(gradient, *self._normalized[layer], *no_weights)[0]
 
     def backward(self, of_values: np.ndarray, max_norm: float) -> None:
         """Given a loss's gradient by the latest values, give each parameter its own, clipped to a norm in all."""
         gradient = torch.from_numpy(of_values)
         for layer in reversed(range(len(self._weights))):
-            inputs = self._layer_inputs[layer]
-            torch.mm(gradient.t(), inputs, out=self._gradients[2 * layer])
+            torch.mm(gradient.t(), self._layer_inputs[layer], out=self._gradients[2 * layer])
             torch.sum(gradient, dim=0, out=self._gradients[2 * layer + 1])
             if layer:
-                slopes = inputs.sign_() if self._are_relu[layer - 1] else inputs.square_().neg_().add_(1)
-                gradient = torch.mm(gradient, self._weights[layer]).mul_(slopes)
+                gradient = self._before_activation(layer - 1, torch.mm(gradient, self._weights[layer]))
         norm = torch.linalg.vector_norm(self._all_gradients).item() + 1e-6  # as in `clip_grad_norm_`
         if norm > max_norm:
             self._all_gradients.mul_(max_norm / norm)

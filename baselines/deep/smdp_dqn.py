@@ -19,15 +19,18 @@ from stable_baselines3.dqn.policies import DQNPolicy
 
 from baselines.agent_base.masks_and_rewards import MaskReader, checked_mask
 from baselines.agent_base.model_files import written_whole
+from baselines.deep.bonuses import Bonuses, check_progress
 from baselines.deep.buffers import DictSMDPBuffer, Observations, Slots, SMDPBuffer, Transitions, each
 from baselines.deep.decisions import Decisions, decide
-from baselines.deep.networks import has_fused_adam, has_modes, keep_own_kernel
+from baselines.deep.networks import center_on, has_fused_adam, has_modes, keep_own_kernel, layer_arguments, with_small_values
 from baselines.deep.quick_mlp import QuickMLP, is_stock_mlp, step_quickly
 from baselines.deep.seen_masks import MaskRememberer
+from baselines.deep.targets import Hindsight, check_hindsight, lambda_returns
 from compose_envs import _checks
 
 Policy = str | type[DQNPolicy]
 Env = GymEnv | str | None
+_CENTERING_SAMPLE = 4096
 
 
 class SMDPDQN(MaskRememberer, DQN):
@@ -35,6 +38,12 @@ class SMDPDQN(MaskRememberer, DQN):
 
     :param discount: "duration" discounts by γ^duration. "decision" makes any action cost one γ and its last reward.
     :param exploration_steps: the steps over which ε falls, in place of `exploration_fraction` of the first `learn`.
+    :param trace_decay: the λ of the returns over `n_steps` decisions. They stop short of any exploratory action.
+    :param layer_norm: normalise each hidden layer, and start with values near 0.
+    :param center_inputs: subtract the mean of the observations before `learning_starts`, which helps on one-hot views.
+    :param novelty_bonus: the reward that it adds for an observation that is new in its episode.
+    :param progress_bonus: the same for a new stage of a task, which it reads off the keys of a composite env's `Dict`.
+    :param hindsight: the share of a batch that gets a goal from later in its episode, as in HER.
     :param fast: use fused Adam, keep the target network's values between its syncs, and run a stock MLP on a CPU
         without autograd. It changes only rounding.
     :param bf16: run updates in bfloat16, which pays only on hardware that has it.
@@ -44,6 +53,8 @@ class SMDPDQN(MaskRememberer, DQN):
     action_space: spaces.Discrete
     _has_modes = True  # until `learn` has looked at the network
     _quick: QuickMLP | None = None  # it stands in for `q_net` in training
+    _bonuses: Bonuses | None = None
+    _is_greedy: np.ndarray | bool = False  # of the latest actions
 
     def __init__(
         self,
@@ -52,6 +63,12 @@ class SMDPDQN(MaskRememberer, DQN):
         *args: Any,
         discount: str = "duration",
         exploration_steps: int | None = None,
+        trace_decay: float = 1.0,
+        layer_norm: bool = False,
+        center_inputs: bool = False,
+        novelty_bonus: float = 0.0,
+        progress_bonus: float = 0.0,
+        hindsight: float = 0.0,
         fast: bool = True,
         bf16: bool = False,
         _init_setup_model: bool = True,
@@ -61,6 +78,12 @@ class SMDPDQN(MaskRememberer, DQN):
         if exploration_steps is not None:
             exploration_steps = _checks.count("exploration_steps", exploration_steps)
         self.exploration_steps = exploration_steps
+        self.trace_decay = _checks.number("trace_decay", trace_decay, 0, 1)
+        self.layer_norm = _checks.flag("layer_norm", layer_norm)
+        self.center_inputs = _checks.flag("center_inputs", center_inputs)
+        self.novelty_bonus = _checks.number("novelty_bonus", novelty_bonus, 0)
+        self.progress_bonus = _checks.number("progress_bonus", progress_bonus, 0)
+        self.hindsight = _checks.number("hindsight", hindsight, 0, 1)
         self.fast = _checks.flag("fast", fast)
         self.bf16 = _checks.flag("bf16", bf16)
         if isinstance(policy, str):
@@ -68,15 +91,16 @@ class SMDPDQN(MaskRememberer, DQN):
         kwargs["_init_setup_model"] = False
         super().__init__(policy, self._own(env), *args, **kwargs)
         has_other_buffer = self.replay_buffer_class not in (None, SMDPBuffer, DictSMDPBuffer)
-        if has_other_buffer or self.n_steps != 1 or self.optimize_memory_usage:
+        if has_other_buffer or self.optimize_memory_usage:
             raise ValueError(
-                "This agent has its own buffer: replay_buffer_class, n_steps and optimize_memory_usage are out."
+                "This agent has its own buffer, so replay_buffer_class and optimize_memory_usage are out. For HER, "
+                "pass hindsight=0.8."
             )
         for name in ("gamma", "tau", "exploration_fraction", "exploration_initial_eps", "exploration_final_eps"):
             _checks.number(name, getattr(self, name), 0, 1)
         if not callable(self.learning_rate):
             _checks.number("learning_rate", self.learning_rate, 0)
-        for name in ("buffer_size", "batch_size", "target_update_interval"):
+        for name in ("buffer_size", "batch_size", "target_update_interval", "n_steps"):
             setattr(self, name, _checks.count(name, getattr(self, name)))
         self._since_sync = self._since_training = self._last_steps = 0
         self._rounds = 1
@@ -92,6 +116,8 @@ class SMDPDQN(MaskRememberer, DQN):
         idle = {}
         if self.exploration_steps:
             idle["exploration_fraction"] = "exploration_steps says how long ε falls"
+        if self.n_steps == 1:
+            idle["trace_decay"] = "n_steps is 1"
         if self.takes_single_steps:
             idle["discount"] = "every action of the env takes one step"
         return idle
@@ -104,13 +130,20 @@ class SMDPDQN(MaskRememberer, DQN):
                     "TransformAction or TransformObservation."
                 )
         self.replay_buffer_class = DictSMDPBuffer if isinstance(self.observation_space, spaces.Dict) else SMDPBuffer
+        if self.hindsight:
+            check_hindsight(self.observation_space, self.env)
+        if self.progress_bonus:
+            check_progress(self.observation_space)
         given = self.policy_kwargs
+        self.policy_kwargs = given | layer_arguments(given, self.observation_space, self.layer_norm, self.center_inputs)
         for_optimizer = given.get("optimizer_kwargs") or {}
         has_own_optimizer = "optimizer_class" in given or for_optimizer.get("foreach")
         if self.fast and has_fused_adam(self.device) and not has_own_optimizer:
-            self.policy_kwargs = given | {"optimizer_kwargs": {"fused": True} | for_optimizer}
+            self.policy_kwargs |= {"optimizer_kwargs": {"fused": True} | for_optimizer}
         super()._setup_model()
         self.policy_kwargs = given
+        if self.layer_norm:
+            self.q_net_target.load_state_dict(with_small_values(self.q_net).state_dict())
         self.replay_buffer.gamma = self.gamma
         self.policy.optimizer.register_load_state_dict_pre_hook(keep_own_kernel)
 
@@ -140,7 +173,7 @@ class SMDPDQN(MaskRememberer, DQN):
         self.replay_buffer.forget_values()
 
     def _excluded_save_params(self) -> list[str]:
-        return [*super()._excluded_save_params(), "_has_modes", "_quick", "_quick_target"]
+        return [*super()._excluded_save_params(), "_has_modes", "_quick", "_quick_target", "_bonuses"]
 
     def save_replay_buffer(self, path: str | Path | io.BufferedIOBase) -> None:
         with written_whole(path, ".pkl") as file:
@@ -154,14 +187,18 @@ class SMDPDQN(MaskRememberer, DQN):
             raise ValueError(f"{path} has no durations or masks. {type(self).__name__} needs a buffer that it saved.")
         self.replay_buffer.gamma = self.gamma
         self.replay_buffer.forget_values()
+        self.replay_buffer.end_episodes()
 
     def _on_reset(self) -> None:
         self._masks = MaskReader(self._require_env()).current()
+        self.replay_buffer.end_episodes()
+        self._bonuses = None
 
     def _on_new_task(self, new_goal: bool) -> None:
         self._on_reset()
         if new_goal:
-            self._restart(self.policy.make_q_net().state_dict())
+            network = self.policy.make_q_net()
+            self._restart((with_small_values(network) if self.layer_norm else network).state_dict())
 
     def _restart(self, weights: dict[str, torch.Tensor]) -> None:
         self.q_net.load_state_dict(weights)
@@ -217,12 +254,14 @@ class SMDPDQN(MaskRememberer, DQN):
     def _sample_action(self, learning_starts: int, action_noise: object = None, n_envs: int = 1) -> Any:
         masks = self._masks
         self._remember(masks)
-        if self.num_timesteps < learning_starts:
+        has_choice = np.count_nonzero(masks) > len(masks)
+        self._is_greedy = not (self.num_timesteps < learning_starts or (has_choice and self._explores()))
+        if not self._is_greedy:
             actions = self._random_actions(masks)
-        elif np.count_nonzero(masks) == len(masks):  # no choice, so no need to ask the network
-            actions = masks.argmax(axis=1)
+        elif has_choice:
+            actions = self._best_actions(self._last_obs, masks, False, self._quick)
         else:
-            actions = self._choose(self._last_obs, masks, False, self._quick)
+            actions = masks.argmax(axis=1)
         return actions, actions
 
     def _store(self, buffer: SMDPBuffer, step: Decisions) -> None:
@@ -230,10 +269,17 @@ class SMDPDQN(MaskRememberer, DQN):
         latest = normalizer.get_original_obs() if normalizer else step.observations
         after = step.with_final_observations(latest, normalizer)
         rewards, discounts = step.discounted(self.gamma, by_decision=self.discount == "decision")
+        if self.novelty_bonus or self.progress_bonus:
+            self._bonuses = self._bonuses or Bonuses(self._last_stored_obs, self.novelty_bonus, self.progress_bonus)
+            rewards = rewards + self._bonuses.earned(step, after, latest)
+        if self.hindsight and step.durations.max() > 1:
+            raise ValueError("hindsight needs actions of one step, since it cannot tell what a longer one passes.")
         ends = step.dones, step.truncated
-        buffer.extend_by(
-            Transitions(self._last_stored_obs, after, step.actions, rewards, *ends, discounts, step.final_masks)
-        )
+        new = Transitions(self._last_stored_obs, after, step.actions, rewards, *ends, discounts, step.final_masks)
+        if self.n_steps > 1 or self.hindsight:
+            buffer.follow_with(new, self._is_greedy)
+        else:
+            buffer.extend_by(new)
         self._last_obs, self._last_original_obs, self._masks = step.observations, latest, step.next_masks
 
     def _on_step(self) -> None:
@@ -254,26 +300,50 @@ class SMDPDQN(MaskRememberer, DQN):
     def _target_masks(self, stored: np.ndarray) -> np.ndarray:
         return stored
 
+    def _best_values(self, batch: Observations, masks: np.ndarray) -> np.ndarray:
+        """Return the target network's values of the best allowed actions."""
+        if self._quick:
+            q = self._quick_target.values(batch)
+        else:
+            with torch.no_grad():
+                tensors = each(batch, lambda part: self.replay_buffer.to_torch(part, copy=False))
+                q = self.q_net_target(tensors).float().cpu().numpy()
+        return np.where(self._target_masks(masks), q, -np.inf).T.copy().max(axis=0)  # quicker than along short rows
+
     def _next_values(self, slots: Slots) -> np.ndarray:
         buffer, normalizer = self.replay_buffer, self._observation_normalizer
         values = buffer.next_values[slots]
         stale = np.isnan(values) | (not self.fast or normalizer is not None)
         if stale.any():
             some = slots[0][stale], slots[1][stale]
-            if self._quick:
-                q = self._quick_target.values(buffer.batch(buffer.next_observations, some, normalizer))
-            else:
-                tensors = buffer.tensors(buffer.next_observations, some, normalizer)
-                with torch.no_grad():
-                    q = self.q_net_target(tensors).float().cpu().numpy()
-            allowed = np.where(self._target_masks(buffer.next_masks[some]), q, -np.inf)
-            values[stale] = buffer.next_values[some] = allowed.T.copy().max(axis=0)  # quicker than along short rows
+            after = buffer.batch(buffer.next_observations, some, normalizer)
+            values[stale] = buffer.next_values[some] = self._best_values(after, buffer.next_masks[some])
         return values
 
     def _targets(self, slots: Slots) -> np.ndarray:
         buffer = self.replay_buffer
-        future = (1 - buffer.terminated(slots)) * buffer.discounts[slots] * self._next_values(slots)
-        return buffer.normalized_rewards(slots, self._vec_normalize_env) + future
+        if self.n_steps == 1:
+            future = (1 - buffer.terminated(slots)) * buffer.discounts[slots] * self._next_values(slots)
+            return buffer.normalized_rewards(slots, self._vec_normalize_env) + future
+        steps, goes_on = buffer.onward(slots, self.n_steps)
+        traces = goes_on * np.float32(self.trace_decay)
+        is_needed = traces < 1
+        is_needed[1:] &= goes_on[:-1]
+        values = np.zeros_like(traces)
+        values[is_needed] = self._next_values((steps[0][is_needed], steps[1][is_needed]))
+        discounts = (1 - buffer.terminated(steps)) * buffer.discounts[steps]
+        return lambda_returns(buffer.normalized_rewards(steps, self._vec_normalize_env), discounts, values, traces)
+
+    def _examples(self, slots: Slots) -> tuple[Any, np.ndarray]:
+        """Return the observations to learn from, and the targets of the actions that were taken."""
+        buffer, normalizer = self.replay_buffer, self._observation_normalizer
+        observations: Any = buffer.batch(buffer.observations, slots, normalizer)
+        if not (count := round(self.hindsight * len(slots[0]))):
+            return observations, self._targets(slots)
+        hindsight = Hindsight(buffer, (slots[0][:count], slots[1][:count]), normalizer)
+        observations["desired_goal"][:count] = hindsight.goals
+        relabelled = hindsight.targets(self._require_env(), self._best_values, self._vec_normalize_env)
+        return observations, np.append(relabelled, self._targets((slots[0][count:], slots[1][count:])))
 
     def _precision(self) -> contextlib.AbstractContextManager:
         """On some devices, torch refuses even an autocast that is turned off."""
@@ -282,10 +352,10 @@ class SMDPDQN(MaskRememberer, DQN):
     def _loss(self, slots: Slots) -> torch.Tensor:
         buffer = self.replay_buffer
         with self._precision():
-            targets = buffer.to_torch(self._targets(slots))
-            q = self.q_net(buffer.tensors(buffer.observations, slots, self._observation_normalizer)).float()
+            observations, targets = self._examples(slots)
+            q = self.q_net(each(observations, lambda part: buffer.to_torch(part, copy=False))).float()
         taken = q.gather(1, buffer.to_torch(buffer.actions[slots]).long())
-        return torch.nn.functional.smooth_l1_loss(taken, targets[:, None])
+        return torch.nn.functional.smooth_l1_loss(taken, buffer.to_torch(targets)[:, None])
 
     def _gradients(self, slots: Slots) -> float:
         """Give each parameter its clipped gradient, and return the loss."""
@@ -298,18 +368,28 @@ class SMDPDQN(MaskRememberer, DQN):
     def _quick_gradients(self, slots: Slots, network: QuickMLP) -> float:
         """Do the same without autograd. The slope of the Huber loss is the error, clipped to 1."""
         buffer = self.replay_buffer
-        q = network.values(buffer.batch(buffer.observations, slots, self._observation_normalizer))
+        observations, targets = self._examples(slots)
+        q = network.values(observations)
         taken = np.arange(0, q.size, q.shape[1]) + buffer.actions[slots].ravel()
-        errors = q.take(taken) - self._targets(slots)
+        errors = q.take(taken) - targets
         slopes = np.minimum(np.maximum(errors, -1), 1)
         of_values = np.zeros(q.shape, np.float32)
         of_values.put(taken, slopes / len(q))
         network.backward(of_values, self.max_grad_norm)
         return float(slopes @ (errors - slopes / 2)) / len(q)
 
+    def _center_inputs(self) -> None:
+        buffer = self.replay_buffer
+        sample = buffer.tensors(buffer.observations, buffer.draw(_CENTERING_SAMPLE), self._observation_normalizer)
+        for network in self.q_net, self.q_net_target:
+            center_on(network, sample)
+        buffer.forget_values()
+
     def train(self, gradient_steps: int, batch_size: int = 100) -> None:
         self._set_training_mode(True)
         self._update_learning_rate(self.policy.optimizer)
+        if self.center_inputs and not self.q_net.features_extractor.has_mean:
+            self._center_inputs()
         losses = []
         for _ in range(gradient_steps * self._rounds):
             slots = self.replay_buffer.draw(batch_size)
@@ -348,13 +428,17 @@ class SMDPDQN(MaskRememberer, DQN):
             masks = self._known_masks(batch, size)
         else:
             masks = np.broadcast_to(checked_mask(action_masks, n_actions), (size, n_actions))
-        actions = self._choose(tensors, masks, deterministic, None)
+        if not deterministic and self._explores():
+            actions = self._random_actions(masks)
+        else:
+            actions = self._best_actions(tensors, masks, deterministic, None)
         return (actions if vectorized else actions.squeeze(0)), state
 
-    def _choose(self, batch: Any, masks: np.ndarray, deterministic: bool, quick: QuickMLP | None) -> np.ndarray:
-        """As in SB3, one coin decides whether all the envs explore."""
-        if not deterministic and np.random.rand() < self.exploration_rate:
-            return self._random_actions(masks)
+    def _explores(self) -> bool:
+        """As in SB3, one coin decides for all the envs."""
+        return np.random.rand() < self.exploration_rate
+
+    def _best_actions(self, batch: Any, masks: np.ndarray, deterministic: bool, quick: QuickMLP | None) -> np.ndarray:
         if quick:
             values = quick.values(batch)
         else:

@@ -36,6 +36,7 @@ class GridEnv(LayoutEnv):
     `start` and `goal`, for one episode or, with `"keep": True`, from now on. `None` restores the default.
     """
 
+    obs_types = ("index", "factored", "pixels", "goal")
     _options = ("start", "goal")
     _shows_goal = True
 
@@ -52,7 +53,7 @@ class GridEnv(LayoutEnv):
         hazard_reward: float | None = None,
         render_mode: str | None = None,
     ) -> None:
-        self.obs_type = _checks.choice("obs_type", obs_type, ["index", "factored", "pixels", "goal"])
+        self.obs_type = _checks.choice("obs_type", obs_type, self.obs_types)
         goal_reward = float(obs_type == "goal") if goal_reward is None else goal_reward
         self.goal_reward = _checks.number("goal_reward", goal_reward)
         self._read_map(layout, legend, slip, cell_pixels)
@@ -123,7 +124,7 @@ class GridEnv(LayoutEnv):
             case "factored":
                 return observations.Factored(self.layout)
             case "goal":
-                return observations.CellGoal(self.layout, int(self.goal_states[0]))
+                return observations.CellGoal(self.layout, self.goal_states[:1])
             case "pixels":
                 shown = [self.goal_states] if self._shows_goal else []
                 return observations.Pixels(self.layout, shown, self._cell_pixels)
@@ -137,12 +138,6 @@ class GridEnv(LayoutEnv):
     def observation_at(self, cell: Cell) -> Any:
         """Return what an agent on `cell` would observe."""
         return self.observation_of(self.index_of(cell))
-
-    def _goal_reward(self, achieved_goal: np.ndarray, desired_goal: np.ndarray, info: object) -> np.ndarray:
-        achieved = np.asarray(achieved_goal, int)
-        dead = self.layout.symbols[achieved[..., 0], achieved[..., 1]] == "!"
-        arrived = (achieved == desired_goal).all(axis=-1)
-        return -1.0 + np.where(dead, self.hazard_reward, arrived * self.goal_reward)
 
     def _draw(self) -> Any:
         caption = f"goal {self.goal}" + f"    slip {self.slip:.2g}" * (self.slip > 0)

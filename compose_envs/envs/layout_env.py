@@ -16,6 +16,8 @@ class LayoutEnv(TabularEnv):
 
     metadata = {"render_modes": ["rgb_array", "ansi"], "render_fps": 8}
     obs_type: str
+    goal_reward: float
+    hazard_reward: float
     action_names = MOVE_NAMES
 
     def index_of(self, cell: Cell) -> int:
@@ -36,7 +38,11 @@ class LayoutEnv(TabularEnv):
         return self._goal_reward
 
     def _goal_reward(self, achieved_goal: np.ndarray, desired_goal: np.ndarray, info: object) -> np.ndarray:
-        raise NotImplementedError
+        """This is for goals that are cells."""
+        achieved = np.asarray(achieved_goal, int)
+        dead = self.layout.symbols[achieved[..., 0], achieved[..., 1]] == "!"
+        arrived = (achieved == desired_goal).all(axis=-1)
+        return -1.0 + np.where(dead, self.hazard_reward, arrived * self.goal_reward)
 
     def _read_map(self, layout: Map, legend: Mapping[str, str] | None, slip: float, cell_pixels: int | None) -> None:
         self.layout = load_layout(layout, legend)

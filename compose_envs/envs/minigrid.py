@@ -39,6 +39,7 @@ class MiniGridEnv(TabulatedEnv):
     - `obs_type="image"`, the default, is Minigrid's 7×7×3 view, as its `ImgObsWrapper` gives it.
     - `"one-hot"` is that view as 980 zeros and ones, which suits an `MlpPolicy`. The original shows the same under
       `OneHotPartialObsWrapper`, `ImgObsWrapper` and Gymnasium's `FlattenObservation`.
+    - `"pixels"` is that view drawn at 56×56, as `RGBImgPartialObsWrapper` draws it. It suits a `CnnPolicy`.
     - `"index"` is the state's number, for tabular agents.
     - `"dict"` is the original's own observation, with the direction and the mission. Minigrid's observation wrappers
       take it. They can read `grid`, `agent_pos` and the like, but a step is then as slow as the original's.
@@ -89,6 +90,7 @@ class MiniGridEnv(TabulatedEnv):
     """
 
     metadata = {"render_modes": ["rgb_array", "ansi"], "render_fps": 10}
+    obs_types = ("image", "one-hot", "pixels", "index", "dict")
     actions = _OfTheOriginal()
     agent_dir = _OfTheOriginal()
     agent_pos = _OfTheOriginal()
@@ -118,7 +120,7 @@ class MiniGridEnv(TabulatedEnv):
         _checks.require("minigrid", "minigrid")
         from compose_envs.tabulation import minigrid_pool, minigrid_simulator
 
-        _checks.choice("obs_type", obs_type, ["image", "one-hot", "index", "dict"])
+        _checks.choice("obs_type", obs_type, self.obs_types)
         _checks.choice("reward", reward, ["steps", "minigrid"])
         max_steps = None if max_steps is None else _checks.count("max_steps", max_steps)
         max_states = _checks.count("max_states", max_states)

@@ -56,8 +56,7 @@ class Awaited:
 
     def __init__(self, stages: Stages) -> None:
         tasks, self.n_cells = stages.task_set, stages.n_world_states
-        described = [tasks.describe(*context) for context in stages.contexts]
-        self.awaited, self.avoided = (np.array([one[key] for one in described]) for key in ("awaited", "avoided"))
+        self.awaited, self.avoided = stages.awaited().values()
         self._contexts = list(zip(self.awaited, self.avoided, strict=True))
         _, first, look = np.unique(np.hstack([self.awaited, self.avoided]), True, True, axis=0)
         self.first_alike = first[look.ravel()]
@@ -96,23 +95,36 @@ class Factored:
 
 
 class CellGoal:
-    """HER's dict on a plain grid: goals are cells."""
+    """HER's dict on a plain grid: goals are cells. `goals` has that of each context."""
 
-    def __init__(self, layout: Layout, goal: int) -> None:
-        self.cells, self.goal = layout.cells, goal
+    def __init__(self, layout: Layout, goals: np.ndarray) -> None:
+        self.cells, self.goals = layout.cells, layout.cells[goals]
         keys = ("observation", "achieved_goal", "desired_goal")
         self.space = spaces.Dict({key: spaces.MultiDiscrete(list(layout.shape)) for key in keys})
 
     def many(self, states: int | np.ndarray) -> dict[str, np.ndarray]:
-        return {
-            "observation": self.cells.take(states, axis=0),
-            "achieved_goal": self.cells.take(states, axis=0),
-            "desired_goal": self.cells.take(np.full_like(states, self.goal), axis=0),
-        }
+        context, cell = divmod(states, len(self.cells))
+        place = self.cells.take(cell, axis=0)
+        return {"observation": place, "achieved_goal": place.copy(), "desired_goal": self.goals.take(context, axis=0)}
 
     def one(self, state: int) -> dict[str, np.ndarray]:
-        cell = self.cells[state]
-        return {"observation": cell.copy(), "achieved_goal": cell.copy(), "desired_goal": self.cells[self.goal].copy()}
+        context, cell = divmod(state, len(self.cells))
+        place = self.cells[cell]
+        return {"observation": place.copy(), "achieved_goal": place.copy(), "desired_goal": self.goals[context].copy()}
+
+
+class CellAndGoal:
+    """(row, column) of the agent, and then of its context's goal."""
+
+    def __init__(self, layout: Layout, goals: np.ndarray) -> None:
+        self.cells, self.goals = layout.cells, layout.cells[goals]
+        self.space = spaces.MultiDiscrete(2 * layout.shape)
+
+    def many(self, states: int | np.ndarray) -> np.ndarray:
+        context, cell = divmod(states, len(self.cells))
+        return np.concatenate([self.cells.take(cell, axis=0), self.goals.take(context, axis=0)], axis=-1)
+
+    one = many
 
 
 class StageGoal:
@@ -139,6 +151,11 @@ class StageGoal:
     one = many
 
 
+def least_scale(n_cells: int) -> int:
+    """Return the pixels for each of so many cells across. SB3's default CNN needs 36 each way."""
+    return -(-36 // n_cells)
+
+
 class Pixels:
     """The map with the agent on it. On a composite env, rows below spell the task's number and progress in bits."""
 
@@ -151,8 +168,7 @@ class Pixels:
             task_bits = stages.task[:, None] >> np.arange((stages.n_tasks - 1).bit_length()) & 1
             flags = np.column_stack([task_bits, stages.bits]).astype(bool)
         strip_height = -(-flags.shape[1] // width)
-        # SB3's default CNN needs 36 pixels each way.
-        scale = -(-36 // min(layout.shape)) if cell_pixels is None else _checks.count("cell_pixels", cell_pixels)
+        scale = least_scale(min(layout.shape)) if cell_pixels is None else _checks.count("cell_pixels", cell_pixels)
         shape = ((height + strip_height) * scale, width * scale, 3)
         _checks.within_limit("pixels in an observation", shape[0] * shape[1], MAX_PIXELS)
         self.space = spaces.Box(0, 255, shape, np.uint8)
@@ -181,4 +197,23 @@ class Pixels:
         images[np.arange(len(states)), self._rows[cells], :, self._columns[cells]] = self._agent
         flagged, flags = self._flags[contexts].nonzero()
         images[flagged, self._height + flags // self._width, :, flags % self._width] = 255
+        return images.reshape(len(states), *self._shape)
+
+
+class GoalPixels(Pixels):
+    """The map with the agent and its context's goal on it."""
+
+    def __init__(self, layout: Layout, goals: np.ndarray, cell_pixels: int | None) -> None:
+        super().__init__(layout, [], cell_pixels)
+        self._goals = goals
+        self._goal = np.resize(np.array(drawing.GOAL, np.uint8), self._agent.shape)
+
+    def one(self, state: int) -> np.ndarray:
+        return self.many(np.array([state]))[0]
+
+    def many(self, states: np.ndarray) -> np.ndarray:
+        contexts, cells = np.divmod(states, len(self._rows))
+        images = self._background[None].repeat(len(states), axis=0)
+        for places, colour in (self._goals[contexts], self._goal), (cells, self._agent):
+            images[np.arange(len(states)), self._rows[places], :, self._columns[places]] = colour
         return images.reshape(len(states), *self._shape)

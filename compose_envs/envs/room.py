@@ -15,7 +15,6 @@ from compose_envs.tasks.product import Stages
 from compose_envs.tasks.task_set import Tasks, TaskSet
 
 SINGH_TASKS = ("A", "B", "C", "A > C", "B > C", "A > B > C")
-OBS_TYPES = ("augmented", "awaited", "index", "factored", "pixels", "goal")
 
 
 class RoomEnv(LayoutEnv):
@@ -51,6 +50,7 @@ class RoomEnv(LayoutEnv):
 
     named_tasks: Mapping[str, str] = {}  # names that stand for task strings
     _default_rewards = (-0.05, 1.0)
+    obs_types = ("augmented", "awaited", "index", "factored", "pixels", "goal")
     _options = ("task", "start")
 
     def __init__(
@@ -68,7 +68,7 @@ class RoomEnv(LayoutEnv):
         hazard_reward: float | None = None,
         render_mode: str | None = None,
     ) -> None:
-        self.obs_type = _checks.choice("obs_type", obs_type, OBS_TYPES)
+        self.obs_type = _checks.choice("obs_type", obs_type, self.obs_types)
         self.step_reward = _checks.number("step_reward", step_reward)
         self.success_reward = _checks.number("success_reward", success_reward)
         self._read_map(layout, legend, slip, cell_pixels)

@@ -10,7 +10,7 @@ from compose_envs import _checks
 from compose_envs.grid.layout import MAX_CELLS
 from compose_envs.tasks.sampler import joined, read_operators
 
-_LABELS = "ABCDEFHIJKLMNOPQRTUVWXYZ"  # without G and S
+LABELS = "ABCDEFHIJKLMNOPQRTUVWXYZ"  # without G and S
 
 
 def _walls(height: int, width: int, seed: int) -> tuple[np.ndarray, np.random.Generator]:
@@ -76,11 +76,11 @@ def random_room(size: int, n_goals: int, seed: int) -> list[str]:
     from scipy import ndimage
 
     symbols, rng = _walls(_checks.count("size", size, 5), size, _checks.count("layout_seed", seed, 0))
-    n_goals = _checks.count("n_goals", n_goals, 1, min(len(_LABELS), symbols.size // 2))
+    n_goals = _checks.count("n_goals", n_goals, 1, min(len(LABELS), symbols.size // 2))
     while (symbols == ".").sum() < 0.7 * symbols.size:
         regions, _ = ndimage.label(rng.random(symbols.shape) > 1 / 7)
         symbols = np.where(regions == np.bincount(regions.ravel())[1:].argmax() + 1, ".", "#")
-    symbols.flat[rng.choice(np.flatnonzero(symbols == "."), n_goals, replace=False)] = list(_LABELS[:n_goals])
+    symbols.flat[rng.choice(np.flatnonzero(symbols == "."), n_goals, replace=False)] = list(LABELS[:n_goals])
     return _rows(symbols)
 
 
@@ -96,12 +96,20 @@ def scattered(size: int, counts: Mapping[str, int], seed: int) -> list[str]:
     return _rows(symbols)
 
 
+def _task_lengths(n_goals: int) -> range:
+    return range(2, min(n_goals, 4) + 1)
+
+
+def n_sequences(n_goals: int) -> int:
+    """Return how many composite tasks `random_tasks` can draw."""
+    return min(sum(math.perm(n_goals, length) for length in _task_lengths(n_goals)), 5_000)
+
+
 def random_tasks(goals: list[str], n_composite: int, seed: int, operators: str = ">") -> list[str]:
     """Return every elemental task, then differently written tasks that join two to four different goals."""
     signs = read_operators(operators)
-    lengths = range(2, min(len(goals), 4) + 1)
-    most = min(sum(math.perm(len(goals), length) for length in lengths), 5_000)
-    n_composite = _checks.count(f"With {len(goals)} goals, n_composite", n_composite, 0, most)
+    lengths = _task_lengths(len(goals))
+    n_composite = _checks.count(f"With {len(goals)} goals, n_composite", n_composite, 0, n_sequences(len(goals)))
     rng = np.random.default_rng([_checks.count("layout_seed", seed, 0), 1])
     composite: dict[str, None] = {}
     while len(composite) < n_composite:

@@ -1,5 +1,6 @@
 """The Markov chain of a model without a memory, on an env without extended actions. It is listed with arrays."""
 
+import math
 from typing import Any
 
 import gymnasium as gym
@@ -14,6 +15,12 @@ from compose_envs.solver.backups import entries_of
 _NUMBERS_AT_ONCE = 20_000  # in the observations of the states that a network is asked about in advance
 
 
+def _numbers_in(space: gym.Space) -> int:
+    if isinstance(space, gym.spaces.Dict):
+        return sum(map(_numbers_in, space.values()))
+    return math.prod(space.shape or ())
+
+
 class _Answers:
     """The chance of each action in each state, as far as the model has been asked."""
 
@@ -24,7 +31,7 @@ class _Answers:
         self.chances = np.zeros((table.n_states, table.n_actions))
         self._is_known = np.zeros(table.n_states, bool)
         # A call takes a network as long as hundreds of small observations do, so it gets those of nearby states too.
-        size = np.prod(env.observation_space.shape or (), dtype=int) if self._shows_batches else _NUMBERS_AT_ONCE
+        size = _numbers_in(env.observation_space) if self._shows_batches else _NUMBERS_AT_ONCE
         self._block = min(max(_NUMBERS_AT_ONCE // size, 1), BATCH) if model.is_sb3s else 1
 
     def find(self, states: np.ndarray) -> None:

@@ -18,6 +18,7 @@ from compose_envs import _checks
 from compose_envs.mdp.table import FAILURE, TabularMDP
 from compose_envs.tabulation import level_cache
 from compose_envs.tabulation.env_graph import side_by_side
+from compose_envs.tabulation.minigrid_pixels import Drawn
 from compose_envs.tabulation.minigrid_simulator import Level, tabulate_level
 from compose_envs.tabulation.search import Tally
 from compose_envs.tabulation.views import AnyStored, Stored, StoredNumbers, StoredObjects, StoredParts, Views
@@ -65,11 +66,13 @@ class Pool:
         views = np.concatenate(channels, axis=-1).reshape(len(images), -1)
         return Stored(gym.spaces.Box(0, 255, views.shape[1:], np.uint8), views, self.graph.view_of)
 
-    def observer(self, obs_type: str, original: gym.Env) -> AnyStored | None:
+    def observer(self, obs_type: str, original: gym.Env) -> AnyStored | Drawn | None:
         if obs_type == "index":
             return None
         if obs_type == "one-hot":
             return self._one_hot
+        if obs_type == "pixels":
+            return Drawn(self._images)
         if obs_type == "image":
             return self._images
         space: gym.spaces.Dict = original.observation_space  # type: ignore[assignment]

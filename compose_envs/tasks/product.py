@@ -46,6 +46,7 @@ class Stages:
         self.finished = np.array([tasks[task].done(progress) for task, progress in self.contexts])
         self.failed = np.array([tasks[task].failed(progress) for task, progress in self.contexts])
         self.over = self.finished | self.failed
+        self.endings = np.select([self.finished, self.failed], [SUCCESS, FAILURE], CONTINUES).astype(np.int8)
         self.task = np.array([task for task, _ in self.contexts])
         self.bits = np.array([tasks.bits(progress) for _, progress in self.contexts])
 
@@ -66,6 +67,11 @@ class Stages:
     @property
     def states_in_the_largest_task(self) -> int:
         return int(np.bincount(self.task).max()) * self.n_world_states
+
+    def awaited(self) -> dict[str, np.ndarray]:
+        """Return the goals that are `awaited` and `avoided`, as [context, goal]."""
+        described = [self.task_set.describe(*context) for context in self.contexts]
+        return {key: np.array([one[key] for one in described]) for key in ("awaited", "avoided")}
 
     def rewards(self, step: float, success: float, failure: float) -> np.ndarray:
         """Return what the tasks pay, as [context, label]."""
@@ -98,7 +104,7 @@ class Stages:
         label = self.label_of[world.next_state]
         context = self.successors.take(label, axis=1)
         reward = self.rewards(step, success, failure).take(label, axis=1)
-        ending = np.select([self.finished, self.failed], [SUCCESS, FAILURE], CONTINUES).astype(np.int8)[context]
+        ending = self.endings[context]
         world_ends_first = (ending == CONTINUES) & (world.ending != CONTINUES)
         reward[world_ends_first] += failure
         ending[world_ends_first] = FAILURE

@@ -154,7 +154,10 @@ class Batch:
 
     def restart(self, rng: np.random.Generator, envs: np.ndarray) -> None:
         states, thresholds = self.shared.mdp.starts
-        self._episodes[0, envs] = states[thresholds.searchsorted(rng.random(len(envs)), "right")]
+        self.start_in(envs, states[thresholds.searchsorted(rng.random(len(envs)), "right")])
+
+    def start_in(self, envs: np.ndarray, states: np.ndarray) -> None:
+        self._episodes[0, envs] = states
         self._episodes[1, envs] = 0
 
     def step(self, actions: ArrayLike, rng: np.random.Generator) -> Step:

@@ -16,6 +16,7 @@ from numpy.typing import ArrayLike
 from compose_envs import _checks
 from compose_envs.envs.specs import PlainSpec
 from compose_envs.mdp.unwrap import time_limit_of
+from compose_envs.vector.batch import Batch
 from compose_envs.vector.extended_batch import batch_of
 
 
@@ -35,6 +36,8 @@ class TableVectorEnv(VectorEnv):
         num_envs: int = 1,
         max_episode_steps: int | None = None,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        *,
+        batch: Any = None,
         **kwargs: Any,
     ) -> None:
         if not isinstance(autoreset_mode, AutoresetMode):
@@ -45,7 +48,7 @@ class TableVectorEnv(VectorEnv):
             _checks.no_effect(", ".join(kwargs), "the env has been made already")
         env = env if isinstance(env, gym.Env) else env(**kwargs)
         limit = time_limit_of(env) if max_episode_steps is None else max_episode_steps
-        self._batch = batch_of(env, num_envs, limit)
+        self._batch: Batch = batch or batch_of(env, num_envs, limit)  # a suite brings its own
         self.num_envs, self.render_mode = self._batch.size, env.render_mode
         self.single_observation_space, self.single_action_space = env.observation_space, env.action_space
         self.observation_space = batch_space(env.observation_space, self.num_envs)

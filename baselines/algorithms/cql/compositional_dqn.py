@@ -71,6 +71,8 @@ class CompositionalDQN(SMDPDQN):
 
     def idle_arguments(self) -> dict[str, str]:
         idle = {"sigma": 'it is the noise in competition="values"'} if self.competition == "exits" else {}
+        for name in ("n_steps", "hindsight"):
+            idle[name] = "a module learns from single steps, toward its own exit"
         return super().idle_arguments() | idle
 
     def _setup_model(self) -> None:

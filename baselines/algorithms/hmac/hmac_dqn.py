@@ -82,8 +82,9 @@ class HMACDQN(MacroOwner, SMDPDQN):
     def _sample_action(self, learning_starts: int, action_noise: object = None, n_envs: int = 1) -> Any:
         actions, _ = super()._sample_action(learning_starts, action_noise, n_envs)
         if self._greedy.any():
-            greedy = self._choose(self._last_obs, self._masks, True, self._quick)
+            greedy = self._best_actions(self._last_obs, self._masks, True, self._quick)
             actions = np.where(self._greedy, greedy, actions)
+            self._is_greedy = self._is_greedy | self._greedy
         return actions, actions
 
     def _store(self, buffer: SMDPBuffer, step: Decisions) -> None:

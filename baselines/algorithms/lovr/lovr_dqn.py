@@ -43,6 +43,9 @@ class LOVRDQN(Pretrained):
             self.frame_space = VecTransposeImage.transpose_space(space) if is_transposed else space
         super().__init__(policy, env, *args, **kwargs)
 
+    def idle_arguments(self) -> dict[str, str]:
+        return super().idle_arguments() | {"n_steps": "the steps within a reflection are stored between the decisions"}
+
     def _setup_model(self) -> None:
         super()._setup_model()
         self._frame_policy: Any = self.policy

@@ -102,7 +102,7 @@ def _idle_parameters(run: Run) -> list[str]:
             return []
         if run.protocol in SUITES:
             with problems.make_problem(run.envs[0], run.settings["obs_type"], 0) as env:
-                return list(trial_model(run, env).idle_arguments())
+                return list(trial_model(EnvSetup(run).run, env).idle_arguments())
         setup = EnvSetup(run)
         with setup.training_env(0) as env:
             return list(trial_model(setup.run, env).idle_arguments())

@@ -9,7 +9,7 @@ from pydantic import Field
 from compose_envs import _checks
 
 MAX_SEEDS = 100_000
-SUITES = ("fair-suite", "discovery")
+SUITES = ("fair-suite", "deep-suite", "discovery")
 PROTOCOLS = (
     *("train", "episodes", "generalisation", *SUITES),  # for any study
     *("composite", "mastery", "shaping", "reward-rate"),  # for composite tasks
@@ -110,6 +110,8 @@ class Arm(Model):
     require: dict[str, float] = {}  # least means of metrics, without which `tune` ranks a trial last
     note: str = ""
     is_flat_planner: bool = False  # in a suite, the best of these is the reference
+    is_flat_learner: bool = False  # the same, in a suite for networks
+    seeds: Count | None = None  # the most that it is run on, if it is slow
     source: str | None = None  # the text of the user's file that `algo` names
     folders: list[Path] = Field(default=[], exclude=True)  # where that file's imports are looked for
 

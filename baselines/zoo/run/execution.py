@@ -17,7 +17,7 @@ import gymnasium as gym
 import numpy as np
 
 from baselines.zoo.config.schema import Run
-from baselines.zoo.run import importer, inputs, protocols, provenance
+from baselines.zoo.run import importer, inputs, progress, protocols, provenance
 from baselines.zoo.run.inputs import Inputs
 from baselines.zoo.run.measuring.records import Result
 from baselines.zoo.run.processes import Answers, Calls, Pool, WorkerDied, with_one_retry
@@ -54,10 +54,10 @@ def _seeded(seed: int) -> Iterator[None]:
         yield
 
 
-def execute(run: Run, seed: int) -> Outcome:
-    """Carry out one run in this process."""
+def execute(run: Run, seed: int, job: int = 0) -> Outcome:
+    """Carry out one run in this process. Its progress is told under the number `job`."""
     run = run.model_copy(update={"params": copy.deepcopy(run.params)})  # an algorithm may change its arguments
-    with _seeded(seed):
+    with _seeded(seed), progress.watching(job):
         gym.registry.update(run.specs)
         gc.freeze()  # so that the collection below looks only at this run's objects
         started = time.process_time()
@@ -72,8 +72,8 @@ def execute(run: Run, seed: int) -> Outcome:
             gc.unfreeze()
 
 
-def _execute_with_versions(run: Run, seed: int, libraries: list[str]) -> Outcome:
-    if isinstance(outcome := execute(run, seed), str):
+def _execute_with_versions(run: Run, seed: int, job: int, libraries: list[str]) -> Outcome:
+    if isinstance(outcome := execute(run, seed, job), str):
         return outcome
     return outcome._replace(inputs=Inputs(outcome.inputs.files, inputs.versions_of(libraries)))
 
@@ -98,7 +98,10 @@ class Workers:
         """Carry out each run with its seed. Yield their positions and outcomes, as they finish."""
         runs = {id(run): run for run, _ in jobs}
         libraries = {key: provenance.libraries_of(run) for key, run in runs.items()}
-        calls = [functools.partial(_execute_with_versions, run, seed, libraries[id(run)]) for run, seed in jobs]
+        calls = [
+            functools.partial(_execute_with_versions, run, seed, job, libraries[id(run)])
+            for job, (run, seed) in enumerate(jobs)
+        ]
         stays = {key: not self._can_take(run) for key, run in runs.items()}
         sent = [number for number, (run, _) in enumerate(jobs) if not stays[id(run)]]
         for place, outcome in with_one_retry(self._call_all, [calls[number] for number in sent]):
@@ -133,10 +136,14 @@ class Workers:
         return self.pool.call_all(calls)
 
 
-def _on_worker(call: Callable[[], Outcome], package_digest: str) -> Outcome:
+def _on_worker(call: Callable[[], Outcome], package_digest: str, topic: str) -> Outcome:
+    import distributed
+
     if provenance.package_digest() != package_digest:
         return "This worker has other code of compose-envs than the machine that sent the run. Install the same."
-    return call()
+    worker = distributed.get_worker()
+    with progress.told_to(lambda news: worker.log_event(topic, list(news))):
+        return call()
 
 
 class Cluster(Workers):
@@ -147,6 +154,8 @@ class Cluster(Workers):
         self._is_this_process = False
         self._client = client
         self._at_a_time = at_a_time
+        self._topic = f"progress of {client.id}"
+        client.subscribe_topic(self._topic, lambda event: progress.tell(progress.Progress(*event[1])))
 
     def _do_without_workers(self, reason: str) -> None:
         raise ValueError(f"{reason} Pass the algorithm's name as MODULE:NAME, or restart the workers.")
@@ -165,7 +174,8 @@ class Cluster(Workers):
         finished = distributed.as_completed()
         while waiting or running:
             while waiting and len(running) < (self._at_a_time or len(calls)):
-                future = self._client.submit(_on_worker, calls[waiting[0]], provenance.package_digest(), pure=False)
+                arguments = calls[waiting[0]], provenance.package_digest(), self._topic
+                future = self._client.submit(_on_worker, *arguments, pure=False)
                 running[future] = waiting.popleft()
                 finished.add(future)
             future = next(finished)

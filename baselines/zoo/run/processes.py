@@ -23,6 +23,8 @@ from joblib.externals.loky.backend.process import LokyProcess
 from joblib.externals.loky.backend.reduction import dumps
 from joblib.externals.loky.backend.utils import kill_process_tree
 
+from baselines.zoo.run import progress
+
 T = TypeVar("T")
 _PR_SET_PDEATHSIG = 1
 _THREAD_POOLS = ("OMP", "OPENBLAS", "MKL", "BLIS", "NUMBA", "NUMEXPR")
@@ -66,7 +68,7 @@ def _end_with_parent(lifeline: Connection) -> None:
 def _serve(pipe: Connection, lifeline: Connection) -> None:
     _end_with_parent(lifeline)
     signal.signal(signal.SIGINT, lambda *_: None)  # the parent decides what Ctrl-C stops
-    with contextlib.suppress(EOFError, OSError):
+    with contextlib.suppress(EOFError, OSError), progress.told_to(lambda news: pipe.send_bytes(dumps((news, None)))):
         while message := pipe.recv_bytes():
             try:
                 answer = dumps((pickle.loads(message)(), None))
@@ -141,6 +143,9 @@ class Pool:
             while not (worker := next(filter(_Worker.has_finished, self._busy), None)):
                 wait([worker.pipe for worker in self._busy], timeout=1)
             value, error = worker.receive()
+            if isinstance(value, progress.Progress):
+                progress.tell(value)
+                continue
             if isinstance(value, WorkerDied):
                 worker.end(0)
             else:

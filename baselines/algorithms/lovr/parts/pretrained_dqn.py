@@ -73,6 +73,8 @@ class Pretrained(SMDPDQN):
                 self.landmarks = Landmarks.solve(first, places)
             else:
                 self.landmarks = _learnt_landmarks(first, places, phase_one_steps, kwargs.get("seed"))
+        if kwargs.get("center_inputs"):
+            raise ValueError("center_inputs would shift the inputs of a network that Phase I has fitted. Leave it out.")
         super().__init__(policy, env, *args, **kwargs)
         if env is not None:
             assert isinstance(grid, GridEnv)

@@ -1,7 +1,7 @@
 """What RL Zoo's YAML says about the envs around a model: how many, their wrappers, and normalisation."""
 
 import contextlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from typing import Any
 
 import gymnasium as gym
@@ -18,7 +18,8 @@ from baselines.zoo.run.building.envs import make_env
 from compose_envs import _checks
 
 MAX_ENVS = 4096
-KEYS = ("n_envs", "normalize", "env_wrapper", "vec_env_wrapper", "frame_stack", "monitor_kwargs", "callback")
+VECTOR_KEYS = ("n_envs", "normalize", "vec_env_wrapper", "frame_stack")
+KEYS = (*VECTOR_KEYS, "env_wrapper", "monitor_kwargs", "callback")
 Call = tuple[type, dict[str, Any]]
 Restore = Callable[[VecEnv], VecNormalize]  # it puts a stored normalizer around an env
 
@@ -35,12 +36,12 @@ def _calls(key: str, value: object, base: type) -> list[Call]:
 
 
 class EnvSetup:
-    """It takes the `KEYS` out of a run's parameters. Its `run` has what is left for the model."""
+    """It takes the `keys` out of a run's parameters. Its `run` has what is left for the model."""
 
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: Run, keys: Collection[str] = KEYS) -> None:
         given = run.params
-        self.run = run.model_copy(update={"params": {key: given[key] for key in given if key not in KEYS}})
-        self._n_envs = _checks.count("n_envs", given.get("n_envs", 1), 1, MAX_ENVS)
+        self.run = run.model_copy(update={"params": {key: given[key] for key in given if key not in keys}})
+        self.n_envs = _checks.count("n_envs", given.get("n_envs", 1), 1, MAX_ENVS)
         self._monitor = rl_zoo.mapping("monitor_kwargs", given.get("monitor_kwargs") or {})
         self._wrappers = _calls("env_wrapper", given.get("env_wrapper"), gym.Wrapper)
         self._callbacks = _calls("callback", given.get("callback"), BaseCallback)
@@ -62,7 +63,10 @@ class EnvSetup:
         return env
 
     def _vectorised(self, envs: list[gym.Env], restore: Restore | None) -> VecEnv:
-        vec_env: VecEnv = DummyVecEnv([lambda env=env: env for env in envs])  # type: ignore[misc]
+        return self.around(DummyVecEnv([lambda env=env: env for env in envs]), restore)  # type: ignore[misc]
+
+    def around(self, vec_env: VecEnv, restore: Restore | None = None) -> VecEnv:
+        """Return `vec_env` with the vector wrappers."""
         for wrapper, arguments in self._vec_wrappers:
             if restore and issubclass(wrapper, VecNormalize):
                 vec_env = restore(vec_env)
@@ -76,9 +80,9 @@ class EnvSetup:
     ) -> Iterator[gym.Env | VecEnv]:
         """`record` wraps each env below RL Zoo's wrappers."""
         with contextlib.ExitStack() as stack:
-            envs = [stack.enter_context(make_env(self.run.env, seed)) for _ in range(self._n_envs)]
+            envs = [stack.enter_context(make_env(self.run.env, seed)) for _ in range(self.n_envs)]
             envs = list(map(record, envs)) if record else envs
-            if self._n_envs == 1 and not (self._wrappers or self._vec_wrappers or self._monitor):
+            if self.n_envs == 1 and not (self._wrappers or self._vec_wrappers or self._monitor):
                 yield envs[0]
                 return
             vec_env = self._vectorised([self.wrapped(Monitor(env, **self._monitor)) for env in envs], restore)

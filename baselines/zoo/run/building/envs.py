@@ -63,6 +63,14 @@ def arguments_of(env_id: str) -> list[str]:
     return list(constructor_defaults(load_env_creator(gym.spec(name).entry_point)))  # type: ignore[arg-type]
 
 
+def obs_types_of(env_id: str) -> tuple[str, ...]:
+    """Return the values that one of our envs takes for `obs_type`."""
+    if "obs_type" not in arguments_of(env_id):
+        return ()
+    env_class: Any = load_env_creator(gym.spec(env_id.removeprefix("compose_envs:")).entry_point)  # type: ignore[arg-type]
+    return env_class.obs_types
+
+
 def _on_its_table(env: gym.Env) -> gym.Env:
     """Return an env with the same dynamics and time limit, on which tabular agents run compiled."""
     with env:

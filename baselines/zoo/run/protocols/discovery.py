@@ -17,14 +17,15 @@ from baselines.zoo.config.schema import Count, Name, Run
 from baselines.zoo.run.building import models
 from baselines.zoo.run.measuring.records import Metric, Result
 from baselines.zoo.run.suites import accounts, players, problems
-from baselines.zoo.run.suites.referee import BudgetSpent, Reset, SealedEnv, Step
+from baselines.zoo.run.suites.referee import BudgetSpent, Referee, Reset, Step
+from baselines.zoo.run.suites.sealed import SealedEnv
 from compose_envs.envs import TabularEnv
 from compose_envs.envs.grid import GridEnv
 from compose_envs.mdp.table import TabularMDP
 from compose_envs.mdp.walks import discrete_sizes
 from compose_envs.options import diffusion_time
 from compose_envs.options.option_tables import given_options
-from compose_envs.wrappers import Option, OptionActions
+from compose_envs.wrappers import Option, OptionActions, RecordRegret
 from compose_envs.wrappers.extended_actions import find_extended
 
 METRICS = accounts.METRICS | {
@@ -51,6 +52,8 @@ class Settings(problems.Settings):
 class Exploration:
     """What stands behind the sealed env during discovery: the world without its goal, and a count of steps."""
 
+    pays_success = False
+
     def __init__(self, world: TabularMDP, budget: int, seed: int) -> None:
         self.env = TabularEnv(world)
         self.env.np_random, _ = seeding.np_random(seed + 2**32)  # other slips than the learner's
@@ -72,6 +75,7 @@ def check(run: Run) -> None:
     settings = Settings(**run.settings)
     algorithm = models.algorithm_of(run)
     is_flat_rival = models.is_tabular(algorithm)
+    problems.check_offered(settings.obs_type, run.envs)
     for problem in settings.problems.values():
         with problems.make_problem(problem.env, settings.obs_type, 0) as env:
             if not isinstance(env.unwrapped, GridEnv):
@@ -125,7 +129,8 @@ def run(run: Run, seed: int) -> Result:
         with problems.make_problem(problem.env, settings.obs_type, seed) as env:
             options, cost = ([], 0) if is_flat_rival else _discover(run, env, problem.discovery_steps, seed)
             result.metrics[f"diffusion_time/{name}"] = min(diffusion_time(env, options), _LONGEST_DIFFUSION)
-            referee = problems.referee_of(problem, OptionActions(env, options) if options else env, seed)
+            recorded = RecordRegret(OptionActions(env, options) if options else env)
+            referee = Referee(recorded, problems.tasks_of(problem, env, seed), problem.steps, seed)
             if is_flat_rival:
                 players.play(run, referee, seed)
             else:

@@ -1,12 +1,13 @@
 """From the referee's accounts of each problem to a run's regret."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
+import gymnasium as gym
 import numpy as np
 
 from baselines.zoo.run.measuring.curves import sum_until
 from baselines.zoo.run.measuring.records import Metric, Result
-from baselines.zoo.run.suites.referee import Referee
+from baselines.zoo.run.suites.referee import Books
 
 METRICS = {
     "geometric_regret": Metric(
@@ -19,26 +20,36 @@ METRICS = {
 _CURVE_POINTS = 51
 
 
-def _regret_until(times: np.ndarray, referee: Referee, step_cost: float) -> np.ndarray:
+def _step_cost(env: gym.Env) -> float:
+    return -env.get_wrapper_attr("step_reward") if env.has_wrapper_attr("step_reward") else 1.0
+
+
+def _regret_until(times: np.ndarray, referee: Books) -> np.ndarray:
     """Every step is charged. A finished episode gets back all that it was charged, but for its regret."""
-    refunds = step_cost * np.array(referee.env.lengths) - referee.env.regrets
+    step_cost = _step_cost(referee.env)
+    refunds = step_cost * np.array(referee.lengths) - referee.regrets
     fines = sum_until(times, *np.reshape(referee.fines, (-1, 2)).T)
     return step_cost * times - sum_until(times, referee.ends, refunds) + fines
 
 
-def add_problem(result: Result, name: str, referee: Referee, counts: dict[str, int]) -> None:
+def late_regret(referee: Books) -> float:
+    """Return the regret of the last tenth of the budget."""
+    before, at_the_end = _regret_until(np.array([0.9, 1.0]) * referee.budget, referee)
+    return at_the_end - before
+
+
+def add_problem(result: Result, name: str, referee: Books, counts: Mapping[str, float]) -> None:
     """Add one problem's regret and other `counts` to the result, under its name and to the totals."""
-    env = referee.env
-    step_cost = -env.get_wrapper_attr("step_reward") if env.has_wrapper_attr("step_reward") else 1.0
     times = np.linspace(0, referee.budget, _CURVE_POINTS)
-    regret = _regret_until(times, referee, step_cost)
+    regret = _regret_until(times, referee)
     result.curves[f"regret/{name}"] = times, regret
     metrics = result.metrics
     for metric, amount in {"regret": regret[-1], **counts}.items():
         metrics[f"{metric}/{name}"] = amount
         metrics[metric] = metrics.get(metric, 0) + amount
     metrics["steps"] = metrics.get("steps", 0) + referee.used
-    metrics[f"geometric_regret/{name}"] = max(regret[-1], abs(step_cost) or 1.0)  # luck can make a regret negative
+    least = abs(_step_cost(referee.env)) or 1.0  # luck can make a regret negative
+    metrics[f"geometric_regret/{name}"] = max(regret[-1], least)
 
 
 def add_geometric_mean(result: Result, metric: str, problems: Iterable[str]) -> None:

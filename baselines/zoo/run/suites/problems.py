@@ -1,5 +1,6 @@
 """A suite's problems: each is an env, a budget of primitive steps and perhaps a row of goals."""
 
+from collections.abc import Callable
 from typing import Any
 
 import gymnasium as gym
@@ -9,9 +10,8 @@ from pydantic import Field
 from baselines.zoo.config.schema import Count, EnvConfig, Model, Name, Run
 from baselines.zoo.run.building import envs
 from baselines.zoo.run.measuring.goal_draws import draw_tasks
-from baselines.zoo.run.suites.referee import Referee
+from baselines.zoo.run.suites.referee import Books
 from compose_envs import _checks
-from compose_envs.wrappers import RecordRegret
 
 
 class Problem(Model):
@@ -34,6 +34,12 @@ class Settings(Model):
     def run_on(self, problem: str, run: Run) -> Run:
         return run.model_copy(update={"params": run.params | self.params_on.get(problem, {})})
 
+    def meter(self, problem: str, referee: Books) -> Callable[[], float]:
+        """Return a function that tells what share of all the problems' steps has been taken."""
+        steps = [one.steps for one in self.problems.values()]
+        before = sum(steps[: list(self.problems).index(problem)])
+        return lambda: (before + referee.used) / sum(steps)
+
 
 def make_problem(config: EnvConfig, obs_type: str | None, seed: int) -> gym.Env:
     """Make a problem's env. The usual "index" gives way to its own `obs_type`, and to an env that has none."""
@@ -43,6 +49,14 @@ def make_problem(config: EnvConfig, obs_type: str | None, seed: int) -> gym.Env:
     return envs.make_env(config, seed, obs_type=obs_type)
 
 
-def referee_of(problem: Problem, env: gym.Env, seed: int) -> Referee:
-    tasks: list[dict[str, Any]] = draw_tasks(env, problem.tasks, seed) if problem.tasks else [{}]
-    return Referee(RecordRegret(env), tasks, problem.steps, seed)
+def check_offered(obs_type: str | None, configs: list[EnvConfig]) -> None:
+    """Refuse an observation that not all the problems have. Where an env has no choice, "index" stands for its own."""
+    offers = [envs.obs_types_of(config.id) or ("index",) for config in configs]
+    offered = [name for name in offers[0] if all(name in others for others in offers)]
+    is_known = any(envs.arguments_of(config.id) for config in configs)  # other people's envs may take any `obs_type`
+    if is_known and obs_type not in (None, *offered):
+        raise ValueError(f"This suite does not offer the observation {obs_type!r}. It offers: {', '.join(offered)}.")
+
+
+def tasks_of(problem: Problem, env: gym.Env, seed: int) -> list[dict[str, Any]]:
+    return draw_tasks(env, problem.tasks, seed) if problem.tasks else [{}]
