@@ -12,7 +12,7 @@ _NO_SETTINGS = ("self", "policy", "env", "_init_setup_model")
 # These are saved, but the tables and wrappers have been built from them.
 _FIXED = (
     *("variant", "n_modules", "gate_sees_position", "landmarks", "n_actions", "n_primitives"),
-    *("layer_norm", "center_inputs"),
+    *("layer_norm", "center_inputs", "weight_decay"),
 )
 _PROGRESS = ("num_timesteps", "exploration_rate", "n_envs")  # no arguments, but training goes on from them
 # Scripts for SB3, such as RL Zoo's, put these in `custom_objects` whatever the algorithm.

@@ -1,6 +1,7 @@
 """Parts of networks, and supervised fitting for Phase I."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import torch
@@ -93,6 +94,18 @@ def layer_arguments(
     for name in arguments.keys() & given:
         raise ValueError(f"layer_norm and center_inputs set the policy's {name}. Leave it out of policy_kwargs.")
     return arguments
+
+
+def optimizer_arguments(given: Mapping[str, Any], weight_decay: float, may_fuse: bool) -> dict[str, object]:
+    """Return the `policy_kwargs` of the optimizer. `given` are the user's own."""
+    settings = dict(given.get("optimizer_kwargs") or {})
+    if weight_decay and ("optimizer_class" in given or "weight_decay" in settings):
+        raise ValueError("weight_decay sets the policy's optimizer. Leave it out, or leave that out of policy_kwargs.")
+    if may_fuse and not ("optimizer_class" in given or settings.get("foreach")):
+        settings = {"fused": True} | settings
+    if weight_decay:
+        return {"optimizer_class": torch.optim.AdamW, "optimizer_kwargs": settings | {"weight_decay": weight_decay}}
+    return {"optimizer_kwargs": settings} if settings else {}
 
 
 def with_small_values(network: QNetwork) -> QNetwork:

@@ -126,19 +126,20 @@ class QuickMLP:
 
 
 def step_quickly(optimizer: torch.optim.Optimizer) -> None:
-    """Call plain fused Adam's kernel directly, which takes a fifth as long as `step`. Any other optimizer steps."""
+    """Call the kernel of plain fused Adam or AdamW directly, in a fifth of the time of `step`. Any other steps."""
     group, *others = optimizer.param_groups
     states = [optimizer.state.get(parameter, {}) for parameter in group["params"]]
     is_hooked = any(map(vars(optimizer).get, ("step", "_optimizer_step_pre_hooks", "_optimizer_step_post_hooks")))
-    is_plain = (
-        type(optimizer) is torch.optim.Adam and group["fused"] and not (group["amsgrad"] or group["weight_decay"])
-    )
+    decays = type(optimizer) is torch.optim.AdamW
+    is_adam = decays or (type(optimizer) is torch.optim.Adam and not group["weight_decay"])
+    is_plain = is_adam and group["fused"] and not group["amsgrad"]
     if others or is_hooked or not (is_plain and all(states)):
         optimizer.step()
         return
     means, squares, steps = ([state[name] for state in states] for name in ("exp_avg", "exp_avg_sq", "step"))
     gradients, (beta1, beta2) = [parameter.grad for parameter in group["params"]], group["betas"]
     settings = {name: group[name] for name in ("lr", "weight_decay", "eps", "amsgrad", "maximize")}
+    kernel = torch._fused_adamw_ if decays else torch._fused_adam_
     with torch.no_grad():  # as in torch.optim.adam._fused_adam
         torch._foreach_add_(steps, 1)
-        torch._fused_adam_(group["params"], gradients, means, squares, [], steps, beta1=beta1, beta2=beta2, **settings)
+        kernel(group["params"], gradients, means, squares, [], steps, beta1=beta1, beta2=beta2, **settings)

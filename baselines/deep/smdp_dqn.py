@@ -22,7 +22,15 @@ from baselines.agent_base.model_files import written_whole
 from baselines.deep.bonuses import Bonuses, check_progress
 from baselines.deep.buffers import DictSMDPBuffer, Observations, Slots, SMDPBuffer, Transitions, each
 from baselines.deep.decisions import Decisions, decide
-from baselines.deep.networks import center_on, has_fused_adam, has_modes, keep_own_kernel, layer_arguments, with_small_values
+from baselines.deep.networks import (
+    center_on,
+    has_fused_adam,
+    has_modes,
+    keep_own_kernel,
+    layer_arguments,
+    optimizer_arguments,
+    with_small_values,
+)
 from baselines.deep.quick_mlp import QuickMLP, is_stock_mlp, step_quickly
 from baselines.deep.seen_masks import MaskRememberer
 from baselines.deep.targets import Hindsight, check_hindsight, lambda_returns
@@ -41,6 +49,7 @@ class SMDPDQN(MaskRememberer, DQN):
     :param trace_decay: the λ of the returns over `n_steps` decisions. They stop short of any exploratory action.
     :param layer_norm: normalise each hidden layer, and start with values near 0.
     :param center_inputs: subtract the mean of the observations before `learning_starts`, which helps on one-hot views.
+    :param weight_decay: that of AdamW, which then replaces Adam.
     :param novelty_bonus: the reward that it adds for an observation that is new in its episode.
     :param progress_bonus: the same for a new stage of a task, which it reads off the keys of a composite env's `Dict`.
     :param hindsight: the share of a batch that gets a goal from later in its episode, as in HER.
@@ -66,6 +75,7 @@ class SMDPDQN(MaskRememberer, DQN):
         trace_decay: float = 1.0,
         layer_norm: bool = False,
         center_inputs: bool = False,
+        weight_decay: float = 0.0,
         novelty_bonus: float = 0.0,
         progress_bonus: float = 0.0,
         hindsight: float = 0.0,
@@ -81,6 +91,7 @@ class SMDPDQN(MaskRememberer, DQN):
         self.trace_decay = _checks.number("trace_decay", trace_decay, 0, 1)
         self.layer_norm = _checks.flag("layer_norm", layer_norm)
         self.center_inputs = _checks.flag("center_inputs", center_inputs)
+        self.weight_decay = _checks.number("weight_decay", weight_decay, 0)
         self.novelty_bonus = _checks.number("novelty_bonus", novelty_bonus, 0)
         self.progress_bonus = _checks.number("progress_bonus", progress_bonus, 0)
         self.hindsight = _checks.number("hindsight", hindsight, 0, 1)
@@ -136,11 +147,10 @@ class SMDPDQN(MaskRememberer, DQN):
             check_progress(self.observation_space)
         given = self.policy_kwargs
         self.policy_kwargs = given | layer_arguments(given, self.observation_space, self.layer_norm, self.center_inputs)
-        for_optimizer = given.get("optimizer_kwargs") or {}
-        has_own_optimizer = "optimizer_class" in given or for_optimizer.get("foreach")
-        if self.fast and has_fused_adam(self.device) and not has_own_optimizer:
-            self.policy_kwargs |= {"optimizer_kwargs": {"fused": True} | for_optimizer}
+        self.policy_kwargs |= optimizer_arguments(given, self.weight_decay, self.fast and has_fused_adam(self.device))
+        n_steps, self.n_steps = self.n_steps, 1  # or SB3 warns that its own buffer will not see to them
         super()._setup_model()
+        self.n_steps = n_steps
         self.policy_kwargs = given
         if self.layer_norm:
             self.q_net_target.load_state_dict(with_small_values(self.q_net).state_dict())

@@ -75,7 +75,9 @@ class GoalMazeEnv(LayoutEnv):
         self._goals = safe if goal is None else self.layout.select("goal", goal)
         if len(self._goals) * n_cells > MAX_PRODUCT_STATES:
             most = MAX_PRODUCT_STATES // n_cells
-            raise ValueError(f"A table of {n_cells:,} cells has room for {most:,} goals. List at most that many in goal.")
+            raise ValueError(
+                f"A table of {n_cells:,} cells has room for {most:,} goals. List at most that many in goal."
+            )
         first_states = self._first_states(self._starts, self._goals)
         if levels is not None:
             numbers = [level % len(first_states) for level in seeds_of(levels, MAX_PRODUCT_STATES)]

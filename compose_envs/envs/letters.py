@@ -1,7 +1,5 @@
 from typing import Any
 
-import numpy as np
-
 from compose_envs import _checks
 from compose_envs.envs.letter_levels import LetterLevels, LetterView
 from compose_envs.envs.observations import Observer

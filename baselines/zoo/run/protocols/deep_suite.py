@@ -9,6 +9,7 @@ from typing import Any
 
 import gymnasium as gym
 import numpy as np
+import pydantic
 from pydantic import Field
 
 from baselines.zoo.config.schema import Count, EnvConfig, Model, Name, Run
@@ -16,15 +17,15 @@ from baselines.zoo.run import progress
 from baselines.zoo.run.building import models
 from baselines.zoo.run.measuring.records import Metric, Result
 from baselines.zoo.run.suites import accounts, players, problems
-from compose_envs import evaluate, success_rate
+from compose_envs import _checks, evaluate, success_rate
 
 METRICS = accounts.METRICS | {
     "late_regret": Metric("the regret of the last tenth of the steps"),
     "cpu_seconds": Metric("CPU time of learning, without that of making the levels and of testing the model"),
     "train_return": Metric("exact return of the final model's greedy policy, on the training levels", "higher"),
     "held_out_return": Metric("the same on levels that it has not played", "higher"),
-    "train_success": Metric("exact chance that the greedy policy succeeds, on the training levels", "higher", "share"),
-    "held_out_success": Metric("the same chance on levels that it has not played", "higher", "share"),
+    "train_success": Metric("share of the training levels on which that policy succeeds", "higher", "share"),
+    "held_out_success": Metric("share of the other levels on which it succeeds", "higher", "share"),
 }
 CURVES: dict[str, tuple[str, str]] = {}
 _MEANS = ("train_return", "held_out_return", "train_success", "held_out_success")  # over problems. The rest are sums
@@ -48,6 +49,13 @@ class Problem(Model):
 
 class Settings(problems.Settings):
     problems: dict[Name, Problem] = Field(min_length=1)  # type: ignore[assignment]
+    only: list[Name] = []  # the problems to play, as for tuning. By default all
+
+    @pydantic.model_validator(mode="after")
+    def _chosen_problems(self) -> "Settings":
+        if self.only:
+            self.problems = {_checks.choice("problem", name, self.problems): self.problems[name] for name in self.only}
+        return self
 
 
 def check(run: Run) -> None:

@@ -1,0 +1,105 @@
+title: Subgoals that tasks share, for networks
+summary: >-
+  Each problem has 2,000 maps with letters on them, seen from the agent. A task is a sequence of letters, and the agent
+  is told only its number and the progress. In the control problem, each task is a single letter. Each seed draws its
+  own maps and tasks. The networks are tuned on two smaller problems, each with the same budget, on another seed.
+protocol: deep-suite
+seeds: 10
+minutes_per_run: 1.2
+settings:
+  problems:
+    trial:
+      env:
+        id: Compose/Letters-v0
+        kwargs: {size: 5, n_letters: 3, n_composite: 3, task_seed: "{seed}", step_reward: -1, success_reward: 0}
+      steps: 250000
+      levels: 2000
+      held_out: 200
+    letters:
+      env:
+        id: Compose/Letters-v0
+        kwargs: {size: 7, n_letters: 4, n_composite: 16, task_seed: "{seed}", step_reward: -1, success_reward: 0}
+      steps: 400000
+      levels: 2000
+      held_out: 200
+    large:
+      env:
+        id: Compose/Letters-v0
+        kwargs: {size: 7, n_letters: 7, n_composite: 43, task_seed: "{seed}", step_reward: -1, success_reward: 0}
+      steps: 900000
+      levels: 2000
+      held_out: 200
+    control:
+      env:
+        id: Compose/Letters-v0
+        kwargs: {size: 7, n_letters: 8, n_composite: 0, step_reward: -1, success_reward: 0}
+      steps: 350000
+      levels: 2000
+      held_out: 200
+arms:
+  smdp-dqn:
+    algo: smdp-dqn
+    tuned: deep-composite-v1.smdp-dqn
+    is_flat_learner: true
+    note: with bonuses for novelty and progress
+    params:
+      <<: &replay
+        n_envs: 64
+        policy_kwargs: {net_arch: [128, 128]}
+        batch_size: 256
+        train_freq: 2
+        learning_starts: 2000
+        buffer_size: 50000
+        exploration_final_eps: 0.05
+      target_update_interval: 250
+      layer_norm: true
+      center_inputs: true
+      n_steps: 3
+      progress_bonus: 1
+    search:
+      learning_rate: &rates {choices: [lin_2e-3, lin_3e-3, lin_4e-3, lin_6e-3]}
+      gamma: &discounts {low: 0.65, high: 0.85}
+      trace_decay: {low: 0.3, high: 0.8}
+      weight_decay: {low: 0.08, high: 0.3, log: true}
+      novelty_bonus: {low: 0.03, high: 0.12, log: true}
+  dqn:
+    algo: dqn
+    tuned: deep-composite-v1.dqn
+    is_flat_learner: true
+    seeds: 5
+    params: *replay
+    search:
+      learning_rate: {choices: [lin_1e-3, lin_2e-3, lin_4e-3]}
+      gamma: *discounts
+      target_update_interval: {choices: [250, 1000, 4000]}
+      exploration_fraction: {low: 0.05, high: 0.5}
+  ppo:
+    algo: ppo
+    tuned: deep-composite-v1.ppo
+    is_flat_learner: true
+    seeds: 5
+    params: {n_envs: 64, batch_size: 256, n_epochs: 4}
+    search:
+      learning_rate: *rates
+      gamma: {low: 0.7, high: 0.95}
+      gae_lambda: {low: 0.5, high: 0.95}
+      n_steps: {choices: [8, 16, 32]}
+      ent_coef: {low: 0.001, high: 0.05, log: true}
+      normalize: {choices: [false, {norm_obs: false}]}
+  prioritized-sweeping:
+    algo: prioritized-sweeping
+    seeds: 5
+    settings: {obs_type: index}
+    note: an untuned table, for scale, which sees the state's number
+  random: {algo: random, settings: {obs_type: index}}
+metrics: [geometric_regret, regret/trial, regret/letters, regret/large, regret/control, late_regret, train_return,
+  held_out_return, train_success, held_out_success]
+claims:
+  - text: Random actions have at least twice the regret of our flat learner
+    checks: [{metric: relative_regret, arm: smdp-dqn, against: random, above: 2}]
+  - text: Our flat learner has less regret than SB3's PPO and DQN
+    checks: [{metric: relative_regret, arm: smdp-dqn, against: [ppo, dqn], above: 1}]
+figures:
+  - {kind: relative, title: Ranking}
+  - {kind: problems, title: Relative regret on each problem}
+  - {kind: learning, title: Learning curves}
