@@ -45,7 +45,7 @@ class FrameCNN(BaseFeaturesExtractor):
 
 
 class NormedReLU(nn.Module):
-    """Layer normalisation (Ba et al. 2016) without weights, and then a ReLU. It serves as any policy's `activation_fn`."""
+    """Layer normalisation (Ba et al. 2016) without weights, and then a ReLU. It is an `activation_fn` for SB3."""
 
     def forward(self, signal: torch.Tensor) -> torch.Tensor:
         return nn.functional.layer_norm(signal, signal.shape[-1:]).relu()
@@ -54,8 +54,8 @@ class NormedReLU(nn.Module):
 class CenteredInputs(BaseFeaturesExtractor):
     """The flat observation, less the mean of the first that were stored.
 
-    Adam moves every weight about equally far. So inputs that are nearly always on, such as most of a one-hot view, would
-    together shake a unit far more than those that tell one state from another.
+    Adam moves every weight about equally far. So inputs that are nearly always on, such as most of a one-hot view,
+    would together shake a unit far more than those that tell one state from another.
     """
 
     mean: torch.Tensor

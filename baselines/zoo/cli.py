@@ -7,9 +7,8 @@ from typing import Annotated, Any
 
 import gymnasium as gym
 import typer
-from rich.table import Table
 
-from baselines.catalogue import ALGORITHMS
+from baselines.zoo.commands import listing
 from baselines.zoo.commands.errors import RunsFailed
 from baselines.zoo.config import yaml_files
 from baselines.zoo.report import consoles
@@ -48,15 +47,7 @@ def _pairs(items: list[str] | None, from_flags: dict[str, object] | None = None)
 @app.command("list")
 def list_all() -> None:
     """List the envs, algorithms, experiments and suites."""
-    titled = {
-        kind: {name: yaml_files.title_of(path) for name, path in yaml_files.shipped(kind).items()}
-        for kind in ("experiments", "suites")
-    }
-    envs = {name: "" for name in gym.registry if name.startswith("Compose/")}
-    for kind, rows in {"envs": envs, "algorithms": {n: a.summary for n, a in ALGORITHMS.items()}, **titled}.items():
-        table = Table(kind.capitalize(), "", box=None, padding=(0, 2, 0, 0))
-        for row in rows.items():
-            table.add_row(*row)
+    for table in listing.tables():
         consoles.plain().print(table, "")
 
 
@@ -78,18 +69,25 @@ def reproduce(
 
 @app.command()
 def bench(
-    algorithm: Annotated[
-        str, typer.Argument(metavar="MODULE:NAME", help="A rule's agent, an SB3 class, or f(env, seed, total_steps).")
+    algorithms: Annotated[
+        list[str],
+        typer.Argument(metavar="MODULE:NAME...", help="A rule's agent, an SB3 class, or f(env, seed, total_steps)."),
     ],
-    suite: Annotated[str, typer.Option(help="composite, macro, lifelong or options; or a version, such as macro-v1.")],
+    suite: Annotated[str, typer.Option(help="A suite from `list`. Without its version, as in macro, the newest.")],
     name: Annotated[str | None, typer.Option(help="What the report calls your algorithm.")] = None,
     seeds: Seeds = None,
     jobs: Jobs = None,
     out: Annotated[Path | None, typer.Option(help="The result folder. By default a new one in results/bench.")] = None,
     scheduler: Scheduler = None,
     param: Params = None,
+    sweep: Annotated[
+        list[str] | None, typer.Option(metavar="KEY=VALUES", help="Rank each of these values, as in 'rate=[0.1, 0.5]'.")
+    ] = None,
+    join: Annotated[
+        list[Path] | None, typer.Option(metavar="DIR", help="Rank your algorithms from this result folder too.")
+    ] = None,
     obs_type: Annotated[
-        str | None, typer.Option(help="What your algorithm observes. By default index, or for a rule what ours see.")
+        str | None, typer.Option(help="What your algorithm observes, such as pixels. By default what suits it.")
     ] = None,
     rerun_references: Annotated[
         bool, typer.Option("--rerun-references", help="Run our arms too, and do not use their shipped results.")
@@ -100,11 +98,25 @@ def bench(
         typer.Option(metavar="KEY=CHOICES", help="Where --tune looks, such as 'rate=[0.1, 0.5]'."),
     ] = None,
 ) -> None:
-    """Rank your algorithm against ours."""
+    """Rank your algorithms against ours."""
     from baselines import zoo
 
-    params, space = _pairs(param), _pairs(search)
-    zoo.bench(algorithm, suite, seeds, jobs, out, scheduler, name, params, obs_type, rerun_references, tune, space)
+    zoo.bench(
+        algorithms,
+        suite,
+        seeds,
+        jobs,
+        out,
+        scheduler,
+        name,
+        params=_pairs(param),
+        obs_type=obs_type,
+        rerun_references=rerun_references,
+        tune=tune,
+        search=_pairs(search),
+        sweep=_pairs(sweep),
+        join=join or (),
+    )
 
 
 @app.command()

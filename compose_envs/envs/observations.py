@@ -118,7 +118,7 @@ class CellAndGoal:
 
     def __init__(self, layout: Layout, goals: np.ndarray) -> None:
         self.cells, self.goals = layout.cells, layout.cells[goals]
-        self.space = spaces.MultiDiscrete(2 * layout.shape)
+        self.space = spaces.MultiDiscrete(list(2 * layout.shape))
 
     def many(self, states: int | np.ndarray) -> np.ndarray:
         context, cell = divmod(states, len(self.cells))

@@ -54,11 +54,17 @@ def test_views_rewards_and_endings_are_the_originals(name):
     assert_alike(ours, gym.make(NEWEST[name]), seed=5)
 
 
+def pixels(env):
+    return wrappers.ImgObsWrapper(wrappers.RGBImgPartialObsWrapper(env))
+
+
 def one_hot(env):
     return FlattenObservation(wrappers.ImgObsWrapper(wrappers.OneHotPartialObsWrapper(env)))
 
 
-@pytest.mark.parametrize(("obs_type", "wrap"), [("image", wrappers.ImgObsWrapper), ("one-hot", one_hot)])
+@pytest.mark.parametrize(
+    ("obs_type", "wrap"), [("image", wrappers.ImgObsWrapper), ("one-hot", one_hot), ("pixels", pixels)]
+)
 def test_a_policy_trained_here_plays_the_original_unchanged(obs_type, wrap):
     ours, original = make(levels=4, obs_type=obs_type), wrap(gym.make(DOOR_KEY))
     assert (ours.observation_space, ours.action_space) == (original.observation_space, original.action_space)

@@ -146,4 +146,4 @@ def test_shipped_suites_are_valid(name):
 
 def test_the_list_has_the_title_of_every_shipped_file():
     for path in [*yaml_files.shipped("suites").values(), *yaml_files.shipped("experiments").values()]:
-        assert yaml_files.title_of(path) == yaml_files.read(path)["title"]
+        assert yaml_files.values_of(path, "title")["title"][0] == yaml_files.read(path)["title"]

@@ -7,16 +7,16 @@ from typing import NamedTuple
 
 import pandas as pd
 from rich.console import Console
-from rich.progress import MofNCompleteColumn, Progress, TimeElapsedColumn
 
-from baselines.zoo.commands import preflight
+from baselines.zoo.commands import preflight, time_left
 from baselines.zoo.commands.errors import RunsFailed
 from baselines.zoo.config import experiments
 from baselines.zoo.config.schema import MAX_SEEDS, Experiment, Run
 from baselines.zoo.report import consoles, page
 from baselines.zoo.results import folders, shipped
+from baselines.zoo.results.earlier import Earlier
 from baselines.zoo.results.folders import Results
-from baselines.zoo.run import execution
+from baselines.zoo.run import execution, progress
 from baselines.zoo.run.measuring.records import Result
 from baselines.zoo.run.runs import runs_of
 from compose_envs import _checks, _interrupts
@@ -60,9 +60,12 @@ def carry_out(
     scheduler: str | None,
     given: Mapping[str, object] | None = None,
     use_shipped: bool = False,
+    earlier: Earlier | None = None,
 ) -> pd.DataFrame:
     """Check the experiments, do the runs that `out` lacks, and write the report."""
     console = consoles.plain()
+    earlier = earlier or Earlier()
+    finished = {name: stored.identity for name, stored in earlier.joined.items()}
     if len({experiment.name for experiment in chosen}) < len(chosen):
         raise ValueError("Two of these experiments have the same name.")
     runs = [runs_of(experiment, given) for experiment in chosen]
@@ -73,13 +76,14 @@ def carry_out(
         page.check_replaceable(out)
         pending: list[_Pending] = []
         for experiment, arms, known in zip(chosen, runs, copies, strict=True):
-            results = Results.claim(out, experiment, arms, workers)
+            results = Results.claim(out, earlier.added_to(experiment), arms, workers, finished)
             if results.superseded:
                 console.print(f"{_OUTDATED} The old ones are in {results.superseded}.")
             wanted = range(seeds or experiment.seeds)
-            done = {arm: _seeds_done(results, arm, known.get(arm, [])[: len(wanted)]) for arm in arms}
+            earlier.copy_into(results, wanted, workers)
+            to_do = {arm: _seeds_to_do(results, arm, wanted, known.get(arm, [])) for arm in arms}
             pending += [
-                _Pending(results, arm, seed, arms[arm]) for seed in wanted for arm in arms if seed not in done[arm]
+                _Pending(results, arm, seed, arms[arm]) for seed in wanted for arm in arms if seed in to_do[arm]
             ]
         cores = None if scheduler else workers.pool.size
         console.print(_forecast([one.results.experiment for one in pending], cores))
@@ -88,6 +92,10 @@ def carry_out(
     if failures:
         raise RunsFailed(f"{len(failures)} of {len(pending)} runs failed. The first was {failures[0]}")
     return frame
+
+
+def _seeds_to_do(results: Results, arm: str, wanted: range, copies: list[Result]) -> set[int]:
+    return set(wanted[: results.experiment.arms[arm].seeds]) - _seeds_done(results, arm, copies[: len(wanted)])
 
 
 def _seeds_done(results: Results, arm: str, copies: list[Result]) -> set[int]:
@@ -107,9 +115,8 @@ def _forecast(pending: list[Experiment], workers: int | None) -> str:
     minutes = sum(experiment.minutes_per_run or 0 for experiment in pending) / (min(workers or 1, len(pending)) or 1)
     if minutes < 1.5:
         return text
-    length = f"{minutes:.0f} minutes" if minutes < 120 else f"{minutes / 60:,.0f} hours"
     cores = f"on {workers} cores of 2 GHz" if workers and workers > 1 else "of one core's time"
-    return f"{text} Expect about {length} {cores}. Finished runs survive an interruption."
+    return f"{text} Expect about {time_left.duration(minutes)} {cores}. Finished runs survive an interruption."
 
 
 def _stop_if_nothing_compiles(traceback: str) -> None:
@@ -121,9 +128,7 @@ def _stop_if_nothing_compiles(traceback: str) -> None:
 
 def _run(pending: list[_Pending], workers: execution.Workers, console: Console) -> list[str]:
     failures = []
-    columns = (*Progress.get_default_columns(), MofNCompleteColumn(), TimeElapsedColumn())
-    with Progress(*columns, console=console, transient=True) as progress:
-        bar = progress.add_task("Running", total=len(pending))
+    with time_left.shown(len(pending), console):
         for number, outcome in workers.execute_all([(one.run, one.seed) for one in pending]):
             results, arm, seed, _ = pending[number]
             with _interrupts.postponed():
@@ -132,5 +137,5 @@ def _run(pending: list[_Pending], workers: execution.Workers, console: Console) 
                 _stop_if_nothing_compiles(outcome)
                 failures.append(f"{results.experiment.name}, arm {arm}, seed {seed}:\n{outcome}")
                 console.print(f"Failed: {failures[-1].splitlines()[0]} {outcome.strip().splitlines()[-1]}")
-            progress.advance(bar)
+            progress.tell(progress.Progress(number, 1.0))
     return failures

@@ -86,7 +86,7 @@ def resolve(experiment: Experiment, folder: Path) -> Experiment:
             _inline_files(kwargs, folder)
     for kwargs in _problems_kwargs(experiment.settings):
         _inline_files(kwargs, folder)
-    arms = [pair for name, arm in experiment.arms.items() for pair in _swept(name, arm)]
+    arms = [pair for name, arm in experiment.arms.items() for pair in swept(name, arm)]
     if len(dict(arms)) < len(arms) or not arms:
         raise ValueError("A sweep must have values, and give every arm a name of its own.")
     experiment.arms = dict(arms)
@@ -129,13 +129,14 @@ def _inline_map(kwargs: dict[str, Any], folder: Path) -> None:
             return
 
 
-def _swept(name: str, arm: Arm) -> Iterator[tuple[str, Arm]]:
+def swept(name: str, arm: Arm) -> Iterator[tuple[str, Arm]]:
     """Yield one arm for each combination, named as in `hmac epsilon=0.1`. A key `env.NAME` sweeps an env's argument."""
     for values in itertools.product(*arm.sweep.values()):
-        point, swept = dict(zip(arm.sweep, values, strict=True)), arm.model_copy(deep=True, update={"sweep": {}})
+        point = dict(zip(arm.sweep, values, strict=True))
+        one = arm.model_copy(deep=True, update={"sweep": {}})
         for key, value in point.items():
-            (swept.env_kwargs if key.startswith("env.") else swept.params)[key.removeprefix("env.")] = value
-        yield " ".join([name, *(f"{key.removeprefix('env.')}={value}" for key, value in point.items())]), swept
+            (one.env_kwargs if key.startswith("env.") else one.params)[key.removeprefix("env.")] = value
+        yield " ".join([name, *(f"{key.removeprefix('env.')}={value}" for key, value in point.items())]), one
 
 
 def arm_with(experiment: Experiment, algo: str) -> str:

@@ -111,6 +111,7 @@ class Arm(Model):
     note: str = ""
     is_flat_planner: bool = False  # in a suite, the best of these is the reference
     is_flat_learner: bool = False  # the same, in a suite for networks
+    is_yours: bool = False  # `bench` has added it to a suite
     seeds: Count | None = None  # the most that it is run on, if it is slow
     source: str | None = None  # the text of the user's file that `algo` names
     folders: list[Path] = Field(default=[], exclude=True)  # where that file's imports are looked for
@@ -186,6 +187,11 @@ class Experiment(Model):
     @property
     def is_suite(self) -> bool:
         return self.protocol in SUITES
+
+    @property
+    def ranked_arms(self) -> list[str]:
+        """The arms that a suite's report is about: the user's, or else the first."""
+        return [name for name, arm in self.arms.items() if arm.is_yours] or [next(iter(self.arms))]
 
 
 class Run(Model):

@@ -91,11 +91,12 @@ def read(path: Path) -> dict[str, Any]:
     return data
 
 
-def title_of(shipped_file: Path) -> str:
-    """Read no further than the title, which comes first."""
-    events = yaml.parse(shipped_file.read_text(encoding="utf-8"), _Loader)
-    scalars = (event.value for event in events if isinstance(event, yaml.ScalarEvent))
-    return next(value for key, value in itertools.pairwise(scalars) if key == "title")
+def values_of(shipped_file: Path, *keys: str) -> dict[str, list[str]]:
+    """Return the plain values that these keys have at any depth, in the file's order. It is quicker than `read`."""
+    tokens = yaml.scan(shipped_file.read_text(encoding="utf-8"), _Loader)
+    scalars = (token.value for token in tokens if isinstance(token, yaml.ScalarToken))
+    pairs = list(itertools.pairwise(scalars))
+    return {key: [value for before, value in pairs if before == key] for key in keys}
 
 
 def dump(data: object, compact: bool = False) -> bytes:

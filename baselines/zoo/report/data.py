@@ -49,6 +49,10 @@ class Curve(NamedTuple):
     high: np.ndarray
 
 
+def _mean_curve(x: np.ndarray, ys: np.ndarray) -> Curve:
+    return Curve(x, ys.mean(axis=0), *statistics.interval(ys))
+
+
 def verdict_of(verdicts: list[str]) -> str:
     """A claim holds if all its checks do, and in part if some do. Otherwise one that fails decides."""
     if HOLDS in verdicts:
@@ -66,7 +70,7 @@ class Data:
         if self.reference is not None:
             relative_regret.add_relative_regret(self.runs, self.reference)
         random_arms = [name for name, runs in self.runs.items() if runs and self._is_random(name)]
-        self.random_arm = random_arms[-1] if random_arms else None  # in `bench`, the first arm is the newcomer
+        self.random_arm = random_arms[-1] if random_arms else None  # in `bench`, the first arms are the user's
         self._curves: dict[str, dict[str, Curve]] = {}
 
     def _is_random(self, name: str) -> bool:
@@ -95,8 +99,10 @@ class Data:
 
     @property
     def kind_of_reference(self) -> str:
-        is_planner = self.reference is not None and self.experiment.arms[self.reference].is_flat_planner
-        return "the best flat planner" if is_planner else "the reference"
+        arm = self.experiment.arms.get(self.reference or "")
+        if arm and (arm.is_flat_planner or arm.is_flat_learner):
+            return f"the best flat {'planner' if arm.is_flat_planner else 'learner'}"
+        return "the reference"
 
     def metric(self, name: str) -> Metric:
         return self.protocol.METRICS[name.partition("/")[0]]
@@ -127,18 +133,25 @@ class Data:
         return float(np.median(values)) if len(values) else None
 
     def seconds(self, arm: str) -> float:
-        """Return the median CPU time of a run, which leaves out the one that compiled."""
-        return float(np.median([run.seconds for run in self.runs[arm].values()]))
+        """Return the median CPU time of a run or, if it is known, of its learning. So one that compiled is left out."""
+        return float(np.median([run.metrics.get("cpu_seconds", run.seconds) for run in self.runs[arm].values()]))
 
     def curves(self, arm: str) -> dict[str, Curve]:
         if arm not in self._curves:
-            self._curves[arm] = self._average_curves(arm)
+            self._curves[arm] = {name: _mean_curve(xs[0], ys) for name, (xs, ys) in self._stacks(arm).items()}
         return self._curves[arm]
 
-    def _average_curves(self, arm: str) -> dict[str, Curve]:
+    def slopes(self, arm: str) -> dict[str, Curve]:
+        """Return how steep each curve is between its points, such as the regret of a step."""
+        return {
+            name: _mean_curve((xs[0, 1:] + xs[0, :-1]) / 2, np.diff(ys) / np.diff(xs))
+            for name, (xs, ys) in self._stacks(arm).items()
+        }
+
+    def _stacks(self, arm: str) -> dict[str, np.ndarray]:
+        """Return each curve as [x or y, seed, point]."""
         runs = list(self.runs[arm].values())
-        stacks = {name: np.array([run.curves[name] for run in runs]) for name in (runs[0].curves if runs else ())}
-        return {name: Curve(s[0, 0], s[:, 1].mean(axis=0), *statistics.interval(s[:, 1])) for name, s in stacks.items()}
+        return {name: np.stack([run.curves[name] for run in runs], axis=1) for name in (runs[0].curves if runs else ())}
 
     def extras(self, arm: str) -> dict[str, np.ndarray]:
         """Return seed 0's, so that no picture is picked for its looks."""

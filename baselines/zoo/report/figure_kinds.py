@@ -27,6 +27,7 @@ KINDS = {
     "scaling": Kind(seed_charts.scaling, ("arms", "of"), ("lifelong", "cover")),
     "relative": Kind(seed_charts.relative, (), SUITES),
     "problems": Kind(seed_charts.problems, protocols=SUITES),
+    "learning": Kind(seed_charts.learning, protocols=SUITES),
     "gate-over-training": Kind(partial(learnt_pictures.gates, composite=False), protocols=("composite",)),
     "gate-in-trial": Kind(partial(learnt_pictures.gates, composite=True), protocols=("composite",)),
     "macro-tree": Kind(learnt_pictures.macro_tree, protocols=("episodes", "doom")),

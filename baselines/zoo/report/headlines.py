@@ -61,20 +61,28 @@ def of_claims(verdicts: list[Verdict]) -> list[str]:
     return sentences
 
 
-def _of_rank(arm: str, ranks: list[Rank], data: Data) -> str:
-    place = [rank.arm for rank in ranks].index(arm)
-    sentences = [f"{arm} ranks {place + 1} of {len(ranks)}."]
-    if arm != data.reference:
+def _of_ranks(arms: list[str], ranks: list[Rank], data: Data) -> str:
+    """Say where the best of these arms ranks."""
+    place = next(place for place, rank in enumerate(ranks) if rank.arm in arms)
+    best = ranks[place].arm
+    sentences = [f"{best} ranks {place + 1} of {len(ranks)}{', the best of yours' if len(arms) > 1 else ''}."]
+    if best != data.reference:
         sentences.append(
             f"Its regret is {ranks[place].regret} times that of {data.kind_of_reference}, {data.reference}."
         )
     if place > 0:
         sentences.append(f"First is {ranks[0].arm}, at {short(ranks[0].regret.value)}.")
-    if data.random_arm not in (None, arm):  # a rank alone can hide that an arm has learnt nothing
-        gain = data.ratio(str(data.random_arm), arm, "relative_regret")
-        if gain.value < _CLEAR_GAIN or gain.low <= 1:
-            sentences.append(f"{arm} is not clearly better than random actions.")
+    if unclear := [arm for arm in arms if _is_like_random(arm, data)]:  # a rank can hide that an arm has learnt nothing
+        verb = "is" if len(unclear) == 1 else "are"
+        sentences.append(f"{', '.join(unclear)} {verb} not clearly better than random actions.")
     return " ".join(sentences)
+
+
+def _is_like_random(arm: str, data: Data) -> bool:
+    if data.random_arm is None or data.random_arm == arm:
+        return False
+    gain = data.ratio(data.random_arm, arm, "relative_regret")
+    return gain.value < _CLEAR_GAIN or gain.low <= 1
 
 
 def _of_means(data: Data, metric: str) -> str:
@@ -90,12 +98,12 @@ def _of_means(data: Data, metric: str) -> str:
 
 
 def of_arms(data: Data, ranks: list[Rank]) -> str:
-    """Say where a suite ranks its first arm, which in `bench` is the user's. Without claims, compare the arms."""
-    arm = next(iter(data.runs))
-    if any(rank.arm == arm for rank in ranks):
-        return _of_rank(arm, ranks, data)
+    """Say where a suite ranks the arms that it is about. Without claims, compare the arms."""
+    arms = data.experiment.ranked_arms
+    if finished := [rank.arm for rank in ranks if rank.arm in arms]:
+        return _of_ranks(finished, ranks, data)
     if ranks:
-        return f"{arm} has no rank, since none of its runs has finished."
+        return f"{arms[0]} has no rank, since none of its runs has finished."
     if data.experiment.claims:
         return ""
     return _of_means(data, data.metrics[0]) if data.metrics else "No run has finished."

@@ -5,6 +5,8 @@ from typing import NamedTuple
 from baselines.zoo.report.data import Data
 from baselines.zoo.report.statistics import Estimate, short
 
+_LAST_METRICS = ("diffusion_time", "backups", "late_regret")  # each protocol for suites has one
+
 
 class Rank(NamedTuple):
     arm: str
@@ -12,7 +14,7 @@ class Rank(NamedTuple):
     regret: Estimate  # relative to the reference's
     worst: str  # the problem on which that is highest, and how high
     seconds: float
-    last: float | None  # backups, or the diffusion time
+    last: float | None  # one of `_LAST_METRICS`
 
     def cells(self) -> list[str | Estimate]:
         """Return the row as text, for a table without a column of notes."""
@@ -22,7 +24,7 @@ class Rank(NamedTuple):
 
 
 def _last_metric(data: Data) -> str:
-    return "backups" if "backups" in data.protocol.METRICS else "diffusion_time"
+    return next((metric for metric in _LAST_METRICS if metric in data.protocol.METRICS), _LAST_METRICS[0])
 
 
 def ranking_header(data: Data) -> list[str]:

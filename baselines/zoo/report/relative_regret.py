@@ -10,14 +10,14 @@ _OWN = "geometric_regret"
 
 
 def reference_of(experiment: Experiment, runs: Runs) -> str | None:
-    """Return the best flat planner, or else the arm that discovers no options, or else the best of all arms.
+    """Return the best flat planner or learner, or else the arm that discovers no options, or else the best of all arms.
 
     It is one arm for the whole suite, since the luckiest arm on each seed would be better than any real one.
     """
-    planners = [name for name, arm in experiment.arms.items() if arm.is_flat_planner]
+    flat = [name for name, arm in experiment.arms.items() if arm.is_flat_planner or arm.is_flat_learner]
     without_options = [name for name, arm in experiment.arms.items() if arm.algo == "no-options"]
     mean_logarithms = {}
-    for name in planners or without_options or experiment.arms:
+    for name in flat or without_options or experiment.arms:
         if regrets := [run.metrics[_OWN] for run in runs.get(name, {}).values() if _OWN in run.metrics]:
             mean_logarithms[name] = np.log(regrets).mean()
     return min(mean_logarithms, key=mean_logarithms.__getitem__, default=None)

@@ -44,7 +44,8 @@ class Section:
 def question_of(sections: list[Section]) -> str:
     if len(sections) == 1 and sections[0].ranking:
         experiment = sections[0].experiment
-        return f"How does {next(iter(experiment.arms))} rank on {experiment.name}?"
+        first, *others = experiment.ranked_arms
+        return f"How {f'do your {len(others) + 1} arms' if others else f'does {first}'} rank on {experiment.name}?"
     claims = [claim for one in sections for claim in one.experiment.claims]
     if not claims:
         return "How do the arms compare?"

@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 from baselines.zoo.config import schema
 from baselines.zoo.report import statistics
 from baselines.zoo.report.colours import lines_of
-from baselines.zoo.report.data import Data
+from baselines.zoo.report.data import Curve, Data
 from baselines.zoo.report.ranking import ranking
 from baselines.zoo.report.statistics import Estimate
 
@@ -34,7 +34,8 @@ def panels(
 
 def wrapped_panels(count: int, **kwargs: Any) -> tuple[Figure, np.ndarray]:
     """Make panels in as many rows as it takes to keep them readable."""
-    figure, grid = panels(min(count, _MOST_ABREAST), math.ceil(count / _MOST_ABREAST), **kwargs)
+    rows = math.ceil(count / _MOST_ABREAST)
+    figure, grid = panels(math.ceil(count / rows), rows, **kwargs)
     for unused in grid.flat[count:]:
         unused.remove()
     return figure, grid.flat[:count]
@@ -64,20 +65,24 @@ def legend(figure: Figure) -> None:
     figure.legend(entries.values(), entries.keys(), loc="outside right center", frameon=False, fontsize=9)
 
 
+def _bands(axes: Axes, data: Data, by_arm: dict[str, Curve], log: bool) -> None:
+    ranked = data.experiment.ranked_arms if data.experiment.is_suite else []
+    for arm, (x, mean, low, high) in by_arm.items():
+        width, layer = (2.6, 3) if arm in ranked else (1.4, 2)
+        axes.plot(x, mean, color=data.colours[arm], label=plain(arm), linewidth=width, zorder=layer)
+        floor = np.maximum(low, mean / 3) if log else low
+        axes.fill_between(x, floor, high, color=data.colours[arm], alpha=0.13, linewidth=0)
+
+
 def curves(data: Data, spec: schema.Figure) -> Figure | None:
     """Draw means over seeds, with 95% bands."""
     found = {arm: data.curves(arm) for arm in arms_of(data, spec)}
     names = spec.of or list(dict.fromkeys(name for one in found.values() for name in one))
     if not any(name in one for one in found.values() for name in names):
         return None
-    ranked = next(iter(data.runs)) if data.experiment.is_suite else None
     figure, row = wrapped_panels(len(names), width=6.4 if len(names) == 1 else 4.4)
     for axes, name in zip(row, names, strict=True):
-        for arm, (x, mean, low, high) in ((arm, one[name]) for arm, one in found.items() if name in one):
-            emphasis = {"linewidth": 2.6, "zorder": 3} if arm == ranked else {"linewidth": 1.4}
-            axes.plot(x, mean, color=data.colours[arm], label=plain(arm), **emphasis)
-            floor = np.maximum(low, mean / 3) if spec.log else low
-            axes.fill_between(x, floor, high, color=data.colours[arm], alpha=0.13, linewidth=0)
+        _bands(axes, data, {arm: one[name] for arm, one in found.items() if name in one}, spec.log)
         runs = [run for arm in found for run in data.runs[arm].values() if name in run.curves]
         seen = np.concatenate([[], *(run.curves[name][1] for run in runs)])
         seen = seen[np.isfinite(seen)]
@@ -88,6 +93,22 @@ def curves(data: Data, spec: schema.Figure) -> Figure | None:
         labels = data.protocol.CURVES.get(name, ("steps", "cumulative regret"))
         axes.set(xlabel=labels[0], ylabel=labels[1], title=plain(name.partition("/")[2]))
         tidy(axes, spec.log)
+        axes.xaxis.set_major_formatter(_SHORT)
+    legend(figure)
+    return figure
+
+
+def learning(data: Data, spec: schema.Figure) -> Figure:
+    """Draw the regret of a step on each of a suite's problems. It falls as an arm learns."""
+    found = {arm: data.slopes(arm) for arm in arms_of(data, spec)}
+    names = list(next(iter(found.values())))
+    figure, row = wrapped_panels(len(names), width=4.4)
+    for axes, name in zip(row, names, strict=True):
+        by_arm = {arm: one[name] for arm, one in found.items() if name in one}
+        _bands(axes, data, by_arm, log=False)
+        axes.set_ylim(0, 1.05 * max(curve.mean.max() for curve in by_arm.values()) or 1)
+        axes.set(xlabel="steps", ylabel="regret of a step", title=plain(name.partition("/")[2]))
+        tidy(axes, log=False)
         axes.xaxis.set_major_formatter(_SHORT)
     legend(figure)
     return figure

@@ -1,5 +1,6 @@
 """The report in the terminal: the details of a single experiment, or a line for each of several."""
 
+import math
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -11,10 +12,17 @@ from rich.text import Text
 from baselines.zoo.report import headlines
 from baselines.zoo.report.data import FAILS, HOLDS, IN_PART, INCONCLUSIVE
 from baselines.zoo.report.section import Section, answer_of, question_of
+from baselines.zoo.report.statistics import short
 
 WIDTH = 80
 _STYLES = {HOLDS: "green", IN_PART: "yellow", FAILS: "red"}
 _SIGNS = {HOLDS: "+", IN_PART: "~", FAILS: "-", INCONCLUSIVE: "?"}
+_OF_FINAL_MODELS = {
+    "train_return": "return",
+    "held_out_return": "held out",
+    "train_success": "success",
+    "held_out_success": "held out",
+}
 
 
 def show(console: Console, sections: list[Section], page: Path) -> None:
@@ -54,12 +62,20 @@ def _overview(sections: list[Section]) -> Iterator[Table]:
         yield _table(["Experiment", headlines.PUBLISHED, headlines.OURS], rows, caption=f"A sign for each: {key}")
 
 
+def _final_models(one: Section) -> Iterator[Table]:
+    columns = {name: column for column, name in enumerate(one.meanings) if name in _OF_FINAL_MODELS}
+    means = {rank.arm: [one.means[rank.arm][column].value for column in columns.values()] for rank in one.ranking}
+    if rows := [[arm, *map(short, values)] for arm, values in means.items() if not all(map(math.isnan, values))]:
+        yield _table(["final model", *(_OF_FINAL_MODELS[name] for name in columns)], rows)
+
+
 def _details(one: Section) -> Iterator[Table]:
     seeds = max(one.seeds.values())
     title = f"{one.experiment.name}, {seeds} seed{'s' * (seeds != 1)}"
     if one.ranking:
         header = ["arm", "relative regret [95%]", "worst problem", "CPU s", one.ranking_header[-1].lower()]
         yield _table(header, [rank.cells() for rank in one.ranking], title)
+        yield from _final_models(one)
     elif not one.verdicts:
         yield _table(["arm", *list(one.meanings)[:2]], [[arm, *means[:2]] for arm, means in one.means.items()], title)
     for name, group in one.groups.items():

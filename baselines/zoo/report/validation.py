@@ -38,7 +38,7 @@ def check_effects(experiment: Experiment) -> None:
     if experiment.is_suite and experiment.env:
         raise ValueError("A suite has no `env` of its own. Each of its problems has one.")
     for name, arm in experiment.arms.items():
-        if arm.is_flat_planner and not experiment.is_suite:
+        if (arm.is_flat_planner or arm.is_flat_learner) and not experiment.is_suite:
             raise ValueError(f"The protocol {experiment.protocol} has no reference, so {name} cannot be one.")
     for figure in experiment.figures:
         figure_kinds.check(figure, experiment.protocol)

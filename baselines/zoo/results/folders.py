@@ -8,7 +8,7 @@ import itertools
 import json
 import re
 import zipfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -111,6 +111,17 @@ def config_of(run: Run) -> dict[str, Any]:
     return json.loads(json.dumps(run.model_dump()))
 
 
+class Identity(NamedTuple):
+    """Two arms with the same identity give the same numbers."""
+
+    config: dict[str, Any]
+    code: str  # a digest
+
+    @classmethod
+    def of(cls, run: Run) -> "Identity":
+        return cls(config_of(run), provenance.code_digest(run))
+
+
 class _Config(NamedTuple):
     """What an experiment's config.yaml holds."""
 
@@ -140,27 +151,33 @@ class Results:
 
     @classmethod
     def claim(
-        cls, out: Path, experiment: Experiment, runs: dict[str, Run], workers: Workers | None = None
+        cls,
+        out: Path,
+        experiment: Experiment,
+        runs: dict[str, Run],
+        workers: Workers | None = None,
+        finished: Mapping[str, Identity] | None = None,
     ) -> "Results":
-        """Make the folder, or take one up whose runs have the same config.
+        """Make the folder, or take one up whose runs have the same config. It may gain arms.
 
         An arm's runs are moved aside if its code has changed, or if `workers` lack what any of them has read.
-        By default they are this machine.
+        By default they are this machine. The `finished` arms cannot be run here, so what they have read does not count.
         """
         workers = workers or Workers(Pool(1))
         results = cls(result_folders.stored_folder(out / safe_name(experiment.name)), experiment)
         path = results.path
-        wanted = {arm: config_of(run) for arm, run in runs.items()}
-        code = {arm: provenance.code_digest(run) for arm, run in runs.items()}
+        identities = {arm: Identity.of(run) for arm, run in runs.items()} | dict(finished or {})
+        wanted = {arm: identity.config for arm, identity in identities.items()}
+        code = {arm: identity.code for arm, identity in identities.items()}
         if (path / "config.yaml").exists():
             stored = _Config.read(path)
-            changed = [arm for arm in wanted | stored.runs if wanted.get(arm) != stored.runs.get(arm)]
+            changed = [arm for arm in stored.runs if wanted.get(arm) != stored.runs[arm]]
             if changed and stored.is_of_this_package:  # an upgrade may itself change a shipped config
                 raise ValueError(
                     f"{path} was made with another config (arm {changed[0]!r} differs). Pass another --out."
                 )
             same_code = [arm for arm in code if arm not in changed and stored.code.get(arm) == code[arm]]
-            current = [arm for arm in same_code if workers.have(results._inputs_of(arm))]
+            current = [arm for arm in same_code if arm not in runs or workers.have(results._inputs_of(arm))]
             results._supersede([arm for arm in stored.runs if arm not in current])
         elif not all(inputs.is_clutter(file.name) or file.suffix == ".partial" for file in path.glob("*")):
             raise ValueError(f"{path} has no config.yaml, and holds other files. Pass another --out.")
@@ -168,6 +185,10 @@ class Results:
         digests = {"installed": provenance.package_digest(), "code": code}
         write(path / "config.yaml", stamped(workers.versions(), experiment=described, runs=wanted, **digests))
         return results
+
+    def identities(self) -> dict[str, Identity]:
+        stored = _Config.read(self.path)
+        return {arm: Identity(stored.runs[arm], stored.code.get(arm, "")) for arm in self.experiment.arms}
 
     def _inputs_of(self, arm: str) -> list[Inputs]:
         return [self.load(arm, seed).inputs for seed in self.seeds(arm)]

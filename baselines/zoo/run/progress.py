@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 _PERIOD = 1.0  # seconds
+_NEARLY = 0.999  # a share of 1 says that the run has ended
 
 
 class Progress(NamedTuple):
@@ -50,7 +51,7 @@ def watching(job: int) -> Iterator[None]:
     def watch() -> None:
         while not is_over.wait(_PERIOD):
             for meter in _meters[-1:]:
-                tell(Progress(job, min(meter(), 1.0)))
+                tell(Progress(job, min(meter(), _NEARLY)))
 
     watcher = threading.Thread(target=watch, daemon=True)
     watcher.start()

@@ -16,7 +16,7 @@ def trial_model(run: Run, env: GymEnv) -> Any:
     """Return the run's model, built with as little pre-training as can be."""
     if models.is_tabular(models.algorithm_of(run)):  # networks cannot be fitted to a walk that finds no landmark
         return models.build(run, env, 0, phase_one_steps=1000)
-    return models.build(run, env, 0, phase_one_epochs=1, buffer_size=100)
+    return models.build(run, env, 0, phase_one_epochs=1, buffer_size=100, device="cpu")
 
 
 @contextlib.contextmanager

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import Any, TypeGuard
 
 import numpy as np
+import torch
 from gymnasium import spaces
 from stable_baselines3.common.base_class import BaseAlgorithm
 from stable_baselines3.common.type_aliases import GymEnv
@@ -67,6 +68,12 @@ def arguments_of(cls: type) -> list[str]:
     """Return the arguments that a config may give. The seed is the run's."""
     hyperparameters = cls.hyperparameters() if is_tabular(cls) else {}
     return [name for name in hyperparameters | constructor_defaults(cls) if name != "seed"]
+
+
+def check_device(run: Run) -> None:
+    """SB3 would fall back on the CPU without a word, and a ranking would then name a GPU that it had not used."""
+    if str(device := run.params.get("device")).startswith("cuda") and not torch.cuda.is_available():
+        raise ValueError(f"device={device} needs a GPU, and torch finds none on this machine.")
 
 
 def build(run: Run, env: GymEnv, seed: int, **overrides: object) -> Any:

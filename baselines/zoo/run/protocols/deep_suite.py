@@ -99,9 +99,9 @@ def run(run: Run, seed: int) -> Result:
         _play(run, settings, name, seed, result)
     accounts.add_geometric_mean(result, "geometric_regret", settings.problems)
     for metric in result.metrics.keys() & _MEANS:
-        values = [result.metrics.get(f"{metric}/{name}") for name in settings.problems]
-        if None in values:  # a function has returned a model only now and then
+        keys = [f"{metric}/{name}" for name in settings.problems]
+        if set(keys) <= result.metrics.keys():
+            result.metrics[metric] /= len(keys)
+        else:  # a function has returned a model only now and then
             del result.metrics[metric]
-        else:
-            result.metrics[metric] = float(np.mean(values))
     return result

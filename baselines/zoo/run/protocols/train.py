@@ -1,17 +1,18 @@
 """Any SB3 algorithm on any env: learn for a number of steps, then test."""
 
-from typing import Any
+from typing import Any, SupportsFloat
 
 import gymnasium as gym
 import numpy as np
 from stable_baselines3.common.base_class import BaseAlgorithm
 
 from baselines.zoo.config.schema import Count, Model, Run
+from baselines.zoo.run import progress
 from baselines.zoo.run.building import dry_run, models
 from baselines.zoo.run.building.env_setup import EnvSetup
 from baselines.zoo.run.building.envs import make_env
 from baselines.zoo.run.measuring import equal_steps, playing
-from baselines.zoo.run.measuring.curves import sum_until
+from baselines.zoo.run.measuring.curves import mean_until, sum_until
 from baselines.zoo.run.measuring.records import Metric, Result
 from compose_envs.mdp.wrapper_kinds import NoTableError
 from compose_envs.wrappers import RecordRegret
@@ -21,7 +22,8 @@ METRICS = {
     "regret": Metric("summed regret of the training episodes, unfinished ones too, on an env with an exact table"),
     "steps": Metric("primitive steps of training"),
 }
-CURVES = {"regret": ("steps", "cumulative regret")}
+CURVES = {"regret": ("steps", "cumulative regret"), "return": ("steps", "return of a training episode")}
+_CURVE_POINTS = 51
 
 
 class Settings(Model):
@@ -47,11 +49,36 @@ class _RecordCutEpisodes(RecordRegret):
         return super().reset(seed=seed, options=options)
 
 
+class _RecordReturns(gym.Wrapper):
+    """It has the return of each episode, and the primitive step at which it ended. The last one may still go on."""
+
+    def __init__(self, env: gym.Env) -> None:
+        super().__init__(env)
+        self.returns: list[float] = []
+        self.ends: list[int] = []
+        self.has_ended = True
+
+    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
+        self.has_ended = True
+        return super().reset(seed=seed, options=options)
+
+    def step(self, action: object) -> tuple[Any, SupportsFloat, bool, bool, dict[str, Any]]:
+        observation, reward, terminated, truncated, info = super().step(action)
+        if self.has_ended:
+            self.returns.append(0.0)
+            self.ends.append(self.ends[-1] if self.ends else 0)
+        self.returns[-1] += float(reward)
+        self.ends[-1] += info.get("duration", 1)
+        self.has_ended = terminated or truncated
+        return observation, reward, terminated, truncated, info
+
+
 def with_regret(env: gym.Env, under_wrappers: bool = False) -> gym.Env:
+    """Return the env with a record of its regret or, if it has no table, of its returns."""
     try:
         return _RecordCutEpisodes(env) if under_wrappers else RecordRegret(env)
     except NoTableError:
-        return env
+        return _RecordReturns(env)
 
 
 def _test(model: BaseAlgorithm, setup: EnvSetup, settings: Settings, seed: int) -> list[float]:
@@ -66,6 +93,14 @@ def _regret_until(steps: np.ndarray, env: RecordRegret) -> np.ndarray:
     return sum_until(steps, np.cumsum(env.lengths), env.regrets)
 
 
+def _returns_until(steps: np.ndarray, envs: list[_RecordReturns]) -> np.ndarray:
+    """An episode that has not ended counts only if none has."""
+    episodes = [list(zip(env.ends, env.returns, strict=True)) for env in envs]
+    ended = [one for env, own in zip(envs, episodes, strict=True) for one in (own if env.has_ended else own[:-1])]
+    ends, returns = np.transpose(ended or [one for own in episodes for one in own] or [(0, np.nan)])
+    return mean_until(steps, ends * len(envs), returns)
+
+
 def run(run: Run, seed: int) -> Result:
     settings, setup, envs = Settings(**run.settings), EnvSetup(run), []
 
@@ -75,10 +110,13 @@ def run(run: Run, seed: int) -> Result:
 
     with setup.training_env(seed, record) as env:
         model = models.build(setup.run, env, seed)
-        equal_steps.learn(model, settings.steps, setup.callbacks())
+        with progress.measured_by(lambda: model.num_timesteps / settings.steps):
+            equal_steps.learn(model, settings.steps, setup.callbacks())
     metrics, curves = {"return": np.mean(_test(model, setup, settings, seed)), "steps": model.num_timesteps}, {}
+    steps = np.linspace(0, settings.steps, _CURVE_POINTS)
     if recorded := [env for env in envs if isinstance(env, RecordRegret)]:
-        steps = np.linspace(0, settings.steps, 51)
         metrics["regret"] = sum(sum(env.regrets) + env.regret_so_far() for env in recorded)
         curves["regret"] = steps, sum(_regret_until(steps / len(recorded), env) for env in recorded)
+    else:
+        curves["return"] = steps, _returns_until(steps, [env for env in envs if isinstance(env, _RecordReturns)])
     return Result(metrics, curves)

@@ -130,6 +130,7 @@ def check(run: Run, env: gym.Env) -> None:
 
 def play(run: Run, referee: Referee | VectorReferee, seed: int) -> Played:
     """Let the run's algorithm spend the referee's budget."""
+    models.check_device(run)
     algorithm, model = models.algorithm_of(run), None
     with contextlib.suppress(BudgetSpent):
         if models.is_tabular(algorithm):
