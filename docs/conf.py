@@ -33,7 +33,15 @@ html_show_copyright = False
 SUBPAGES = {  # for the sidebar. In the pages themselves, these lists would show as code in the repository
     "api": ["api/compose_envs*", "api/baselines*"],
     "gallery": ["envs/*"],
-    "results": ["results/suites", "results/cq-l", "results/hmac", "results/lovr", "results/tasks", "results/options"],
+    "results": [
+        "results/suites",
+        "results/networks",
+        "results/cq-l",
+        "results/hmac",
+        "results/lovr",
+        "results/tasks",
+        "results/options",
+    ],
 }
 
 

@@ -19,6 +19,7 @@ from baselines.zoo.results.folders import Results
 DOCS = Path(__file__).parent
 PAGES = {  # for each page, the names of its experiments
     "suites": ("composite-v*", "macro-v*", "lifelong-v*", "classic-v*", "planners-*"),
+    "networks": ("deep-*",),
     "cq-l": ("cql-*",),
     "hmac": ("hmac-*", "macros-*"),
     "lovr": ("lovr*", "landmarks-*"),

@@ -1,3 +1,4 @@
+import re
 import shutil
 from pathlib import Path
 
@@ -5,10 +6,12 @@ import gymnasium as gym
 import pytest
 
 from baselines import QLearning, zoo
+from baselines.catalogue import ALGORITHMS
 from baselines.zoo.commands import preflight
 from baselines.zoo.config import experiments, yaml_files
 from baselines.zoo.config.schema import Run
 from baselines.zoo.run import execution
+from baselines.zoo.run.importer import resolve
 from baselines.zoo.run.runs import runs_of
 
 SUITE = """
@@ -146,4 +149,15 @@ def test_shipped_suites_are_valid(name):
 
 def test_the_list_has_the_title_of_every_shipped_file():
     for path in [*yaml_files.shipped("suites").values(), *yaml_files.shipped("experiments").values()]:
-        assert yaml_files.values_of(path, "title")["title"][0] == yaml_files.read(path)["title"]
+        described = yaml_files.read(path)
+        assert yaml_files.title_of(path) == described["title"]
+        assert yaml_files.algos_of(path) == {arm["algo"] for arm in described["arms"].values()}
+
+
+def test_the_list_says_what_is_neural(command, capsys):
+    assert command("list") == 0
+    printed = capsys.readouterr().out
+    neural = {name for name in ALGORITHMS if re.search(rf"^ +{name} +neural", printed, re.MULTILINE)}
+    classes = {name: resolve(name) for name in ALGORITHMS}
+    assert neural == {name for name, cls in classes.items() if "MlpPolicy" in getattr(cls, "policy_aliases", ())}
+    assert "deep-goals-v1" in printed.partition("Suites with neural agents")[2]

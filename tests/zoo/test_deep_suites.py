@@ -15,8 +15,9 @@ from stable_baselines3 import PPO
 from stable_baselines3.common.vec_env import VecEnv
 
 from baselines import zoo
-from baselines.zoo.config import experiments, yaml_files
+from baselines.zoo.config import experiments, tuned_parameters, yaml_files
 from baselines.zoo.config.schema import Experiment
+from baselines.zoo.results import shipped
 from baselines.zoo.run import execution
 from baselines.zoo.run.protocols import deep_suite
 from baselines.zoo.run.runs import runs_of
@@ -119,6 +120,22 @@ def test_a_suite_offers_pixels_and_holds_out_other_levels(name):
     with problems.make_problem(trial.env_with(range(1)), "pixels", 0) as env:
         model = PPO("MultiInputPolicy" if "composite" in name else "CnnPolicy", env, n_steps=64)
     assert any(isinstance(layer, torch.nn.Conv2d) for layer in model.policy.modules())
+
+
+@pytest.mark.parametrize("name", DEEP)
+def test_the_shipped_results_are_near_this_codes(name):
+    """A network's run depends on how the processor rounds. If this fails, see docs/architecture.md."""
+    experiment = experiments.load(name, "suites")
+    stored = shipped.load(name, runs_of(experiment))
+    assert {arm: len(runs) for arm, runs in stored.items()} == {
+        n: arm.seeds or 10 for n, arm in experiment.arms.items()
+    }
+    assert "trial" in tuned_parameters.problems_of(experiments.find(name, "suites"))["only"]
+    experiment.settings["only"] = ["trial"]
+    regrets = [result.metrics["regret/trial"] for result in stored["smdp-dqn"]]
+    again = execution.execute(runs_of(experiment)["smdp-dqn"], 0).metrics
+    assert min(regrets) / 1.2 < again["regret"] < 1.2 * max(regrets)
+    assert again["train_success"] > 0.9
 
 
 @pytest.mark.parametrize(

@@ -154,7 +154,7 @@ def test_bench_runs_only_the_newcomer_unless_it_is_told_to(tmp_path, monkeypatch
     assert runs_done(out="changed")[0] == 2 + 2
 
 
-@pytest.mark.parametrize("name", yaml_files.shipped("suites"))
+@pytest.mark.parametrize("name", [name for name in yaml_files.shipped("suites") if not name.startswith("deep-")])
 def test_the_shipped_results_are_this_codes(name):
     """Every arm runs one problem again, each on another seed. If this fails, see docs/architecture.md."""
     runs = runs_of(experiments.load(name, "suites"))

@@ -13,8 +13,8 @@ settings:
       levels: 20
       held_out: 10
     key-corridor:
-      env: {id: Compose/MiniGrid-v0, kwargs: {env_id: MiniGrid-KeyCorridorS3R2-v0, obs_type: one-hot}}
-      steps: 550000
+      env: {id: Compose/MiniGrid-v0, kwargs: {env_id: MiniGrid-KeyCorridorS3R1-v0, obs_type: one-hot}}
+      steps: 300000
       levels: 20
       held_out: 10
     multi-room:

@@ -174,7 +174,8 @@ def _tune(
     """Tune a newcomer as the suite's own arms were."""
     arm = experiment.arms[name]
     trials, seeds = tuned_parameters.budget_of(path)
-    alone = experiment.model_copy(update={"arms": {name: arm}, "figures": []})
+    settings = experiment.settings | tuned_parameters.problems_of(path)
+    alone = experiment.model_copy(update={"arms": {name: arm}, "figures": [], "settings": settings})
     best = tuning.tune(alone, trials, seeds, jobs, folder / "tuning", given, scheduler)
     arm.params = tuned_parameters.parameters(str(best), Path())
     arm.note += f", tuned in {trials} trials of {seeds} seeds"

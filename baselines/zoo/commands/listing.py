@@ -42,9 +42,8 @@ def _shipped(folder: str) -> list[tuple[str, Row]]:
     with_tables: list[tuple[str, Row]] = []
     with_networks: list[tuple[str, Row]] = []
     for name, path in yaml_files.shipped(folder).items():
-        values = yaml_files.values_of(path, "title", "algo")
-        row = [name, values["title"][0]]
-        if any(ALGORITHMS[algo].is_neural for algo in values["algo"] if algo in ALGORITHMS):
+        row = [name, yaml_files.title_of(path)]
+        if any(ALGORITHMS[algo].is_neural for algo in yaml_files.algos_of(path)):
             with_networks.append(("with neural agents", row))
         else:
             with_tables.append(("with tabular agents", row))

@@ -52,13 +52,22 @@ def parameters(name: str, folder: Path) -> dict[str, Any]:
     return _find(name, folder)[0]
 
 
+def _tunings_of(path: Path) -> list[dict[str, Any]]:
+    """Return how each tuned arm of an experiment's file was tuned."""
+    names = [arm["tuned"] for arm in yaml_files.read(path)["arms"].values() if arm.get("tuned")]
+    return [record for name in names if (record := _find(name, path.parent)[1])]
+
+
 def budget_of(path: Path) -> tuple[int, int]:
     """Return the most trials, and seeds for each, that any tuned arm of an experiment's file has had."""
-    records = [
-        _find(arm["tuned"], path.parent)[1] for arm in yaml_files.read(path)["arms"].values() if arm.get("tuned")
-    ]
-    budgets = [(record["trials"], record["seeds"]) for record in records if record]
+    budgets = [(record["trials"], record["seeds"]) for record in _tunings_of(path)]
     return max(budgets, key=math.prod, default=_USUAL_BUDGET)
+
+
+def problems_of(path: Path) -> dict[str, list[str]]:
+    """Return the setting `only` with which a suite's arms were tuned, if they did not play all of its problems."""
+    found = [record.get("settings", {}).get("only") for record in _tunings_of(path)]
+    return {"only": found[0]} if found and found[0] else {}
 
 
 def add_to_shipped(paths: list[Path], folder: Path) -> None:

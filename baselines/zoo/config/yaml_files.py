@@ -91,12 +91,16 @@ def read(path: Path) -> dict[str, Any]:
     return data
 
 
-def values_of(shipped_file: Path, *keys: str) -> dict[str, list[str]]:
-    """Return the plain values that these keys have at any depth, in the file's order. It is quicker than `read`."""
-    tokens = yaml.scan(shipped_file.read_text(encoding="utf-8"), _Loader)
-    scalars = (token.value for token in tokens if isinstance(token, yaml.ScalarToken))
-    pairs = list(itertools.pairwise(scalars))
-    return {key: [value for before, value in pairs if before == key] for key in keys}
+def title_of(shipped_file: Path) -> str:
+    """Read no further than the title, which comes first."""
+    events = yaml.parse(shipped_file.read_text(encoding="utf-8"), _Loader)
+    scalars = (event.value for event in events if isinstance(event, yaml.ScalarEvent))
+    return next(value for key, value in itertools.pairwise(scalars) if key == "title")
+
+
+def algos_of(shipped_file: Path) -> set[str]:
+    """Return the arms' algorithms. Parsing all the files would double the time that `list` takes."""
+    return set(re.findall(r"\balgo: ([\w-]+)", shipped_file.read_text(encoding="utf-8")))
 
 
 def dump(data: object, compact: bool = False) -> bytes:

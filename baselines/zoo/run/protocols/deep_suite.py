@@ -8,7 +8,6 @@ import time
 from typing import Any
 
 import gymnasium as gym
-import numpy as np
 import pydantic
 from pydantic import Field
 
