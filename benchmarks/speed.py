@@ -17,6 +17,8 @@ from stable_baselines3 import DQN
 from stable_baselines3.common.env_util import make_vec_env
 
 import baselines
+from baselines.zoo.run.suites.sealed import SealedVecEnv, SealedVectorEnv
+from baselines.zoo.run.suites.vector_referee import VectorReferee
 from compose_envs import solve
 from compose_envs.wrappers import RecordRegret
 
@@ -74,6 +76,16 @@ def wide_dqns(make_envs, steps=64 * 300):
         return lambda: (model.learn(steps, reset_num_timesteps=False), steps)[-1]
 
     return going_on(baselines.SMDPDQN), going_on(DQN)
+
+
+def same_step_envs(env_id, n_envs):
+    return gym.make_vec(env_id, n_envs, autoreset_mode="SameStep")
+
+
+def in_a_suite(sealed, unsealed):
+    """Both step 64 copies of Letters-v0. The suite's also keeps the accounts of regret."""
+    referee = VectorReferee(gym.make("Compose/Letters-v0"), 64, [{}], steps=2**60, seed=0, pays_success=True)
+    return [stepping_all(envs, 4, 500) for envs in (sealed(referee), unsealed("Compose/Letters-v0", 64))]
 
 
 def learning(model, steps):
@@ -177,6 +189,8 @@ BENCHMARKS = {  # name: (target, rounds, ours and the peer)
     "vector FourRoomsOptions-v0 / CartPole": (None, 9, partial(against_cart_pole, "FourRoomsOptions-v0")),
     "vector GoalGridReflect-v0 / CartPole": (None, 9, reflecting),
     "vector GridMacro-v0, as a TableVecEnv / CartPole": (None, 9, partial(against_cart_pole, "GridMacro-v0", True)),
+    "vector env of a suite / gym.make_vec": (None, 15, partial(in_a_suite, SealedVectorEnv, same_step_envs)),
+    "vector env of a suite / TableVecEnv": (None, 15, partial(in_a_suite, SealedVecEnv, baselines.TableVecEnv)),
     "vector PixelRooms-v0 / np.take": (None, 9, lambda: (vector("Compose/PixelRooms-v0", 20), taking_pictures())),
     "vector GridSlip-v0 / CartPole": (8, 15, lambda: (vector("Compose/GridSlip-v0"), vector("CartPole-v1"))),
     "QLearning / NumPy loop": (200, 9, lambda: (from_scratch(FIRST_TIES, "Compose/GridSlip-v0"), plain_numpy())),
