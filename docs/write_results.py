@@ -69,7 +69,10 @@ def arms_table(data):
 
 
 def section(data):
-    experiment, seeds, verdicts = data.experiment, min(map(len, data.runs.values())), data.verdicts()
+    experiment = data.experiment
+    verdicts = data.verdicts()
+    counts = [len(runs) for runs in data.runs.values()]
+    seeds = max(counts) if ranking(data) else min(counts)  # a ranking marks the arms that have fewer
     parts = [f"## {experiment.name}", f"**{experiment.title}**, {seeds} seeds. {experiment.summary}"]
     for label, is_ours in (("Published claims", False), ("Our own tests", True)):
         if chosen := [(claim, *rest) for claim, *rest in verdicts if claim.is_ours == is_ours]:

@@ -79,14 +79,19 @@ class GoalMazeEnv(LayoutEnv):
                 f"A table of {n_cells:,} cells has room for {most:,} goals. List at most that many in goal."
             )
         first_states = self._first_states(self._starts, self._goals)
+        self._n_pairs = len(first_states)
         if levels is not None:
-            numbers = [level % len(first_states) for level in seeds_of(levels, MAX_PRODUCT_STATES)]
+            numbers = list(map(self.level_key, seeds_of(levels, MAX_PRODUCT_STATES)))
             first_states = np.random.default_rng(0).permutation(first_states)[numbers]
         begin = uniform(len(self._goals) * n_cells, first_states)
         self.hazard_reward = self._checked_hazard_reward(
             hazard_reward, lambda penalty: self._table(penalty, begin), n_cells + max(-self.goal_reward, 0)
         )
         super().__init__(self._table(self.hazard_reward, begin), render_mode)
+
+    def level_key(self, level: int) -> int:
+        """Return a key that two levels share if they have the same start and goal."""
+        return level % self._n_pairs
 
     def _first_states(self, starts: np.ndarray, goals: np.ndarray) -> np.ndarray:
         """Return the states of all pairs of different cells that have a path between them."""

@@ -1,5 +1,5 @@
 import functools
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from typing import TYPE_CHECKING, Any
 
 import gymnasium as gym
@@ -126,6 +126,7 @@ class MiniGridEnv(TabulatedEnv):
         max_states = _checks.count("max_states", max_states)
         seeds = seeds_of(levels, max_states)
         spec = minigrid_pool.spec_of(env_id, env_kwargs or {})
+        self._original_spec = spec
         self._pool = pool = minigrid_pool.pool_of(spec, seeds, max_states)
         time_limit = max_steps or _own_time_limit(pool, env_id)
         original = gym.make(spec, render_mode="rgb_array").unwrapped
@@ -144,6 +145,12 @@ class MiniGridEnv(TabulatedEnv):
     def original_at(self, state: int) -> gym.Env:
         """Return Minigrid's own env, played to a state. The next call moves the same env."""
         return self._mirror.at(_checks.index("state", state, self.mdp.n_states))
+
+    def level_key(self, level: int) -> Hashable:
+        """Return a key that two levels share if they begin alike, as many do in a small env."""
+        original: Any = gym.make(self._original_spec).unwrapped
+        original.reset(seed=level)
+        return original.hash(), original.mission
 
     def _draw(self) -> Any:
         original: Any = self.original_at(self.state)

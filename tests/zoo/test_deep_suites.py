@@ -92,17 +92,56 @@ def test_no_attribute_of_a_vector_env_leads_to_the_model():
     assert result_of(Peeking, params={"n_envs": 3, "n_steps": 8, "batch_size": 24}).metrics["steps"] == 120
 
 
-def test_a_returned_model_is_tested_on_its_own_levels_and_on_others():
-    class GoesRight:
-        def predict(self, observation, deterministic):
-            return np.full(len(observation["desired_goal"]), RIGHT), None
+class GoesRight:
+    def predict(self, observation, deterministic):
+        return np.full(len(observation["desired_goal"]), RIGHT), None
 
+
+def test_a_returned_model_is_tested_on_its_own_levels_and_on_others():
     # The two levels begin in the middle, and have their goals at the two ends.
     kwargs = {"layout": ["....."], "start": [0, 2], "goal": [[0, 0], [0, 4]]}
     metrics = result_of(lambda env, seed, total_steps: GoesRight(), **kwargs).metrics
     tests = {(metrics[f"{pool}_return"], metrics[f"{pool}_success"]) for pool in ("train", "held_out")}
     assert tests == {(-2, 1), (-5, 0)}
     assert "train_return" not in result_of(lambda env, seed, total_steps: None).metrics
+
+
+def test_a_level_that_was_played_is_not_held_out():
+    assert "held_out_return" not in result_of(lambda env, seed, total_steps: GoesRight()).metrics
+
+    def first_picture(level):
+        return gym.make("Compose/MiniGrid-v0", levels=[level]).unwrapped.original_at(0).pprint_grid()
+
+    problem = deep_suite.Problem(env={"id": "Compose/MiniGrid-v0"}, steps=1, levels=12, held_out=8)
+    played = set(map(first_picture, range(12)))
+    expected = [level for level in range(12, 20) if first_picture(level) not in played]
+    assert 0 < len(expected) < 8
+    assert problem.held_out_levels(0, gym.make("Compose/MiniGrid-v0")) == expected
+
+
+def test_a_model_that_cannot_be_tested_keeps_its_regret():
+    class OfAnotherKind:
+        def predict(self):
+            pass
+
+    with pytest.warns(UserWarning, match="could not be tested.*TypeError"):
+        assert result_of(lambda env, seed, total_steps: OfAnotherKind()).metrics["regret"] == 120
+    wrapper = {"stable_baselines3.common.vec_env.VecExtractDictObs": {"key": "observation"}}
+    metrics = result_of(PPO, params={"n_steps": 8, "batch_size": 8, "vec_env_wrapper": wrapper}, steps=16).metrics
+    assert metrics["steps"] == 16
+    assert "train_return" not in metrics
+
+
+def test_optimal_play_has_no_late_regret_below_zero():
+    assert result_of(repeating([RIGHT]), 120, {"n_envs": 10}).metrics["late_regret"] == 0
+
+
+def test_a_vector_script_on_one_env_is_told_of_n_envs():
+    def algorithm(env, seed, total_steps):
+        with pytest.raises(AttributeError, match="pass -p n_envs"):
+            _ = env.num_envs
+
+    assert result_of(algorithm).metrics["steps"] == 0
 
 
 def test_the_cleanrl_example_learns():
@@ -113,10 +152,8 @@ def test_the_cleanrl_example_learns():
 
 
 @pytest.mark.parametrize("name", DEEP)
-def test_a_suite_offers_pixels_and_holds_out_other_levels(name):
+def test_a_suite_offers_pixels(name):
     trial = deep_suite.Settings(**experiments.load(name, "suites").settings).problems["trial"]
-    pools = [set(pool.kwargs["levels"]) for seed in (0, 1) for pool in trial.pools_of(seed).values()]
-    assert sum(map(len, pools)) == len(set.union(*pools))
     with problems.make_problem(trial.env_with(range(1)), "pixels", 0) as env:
         model = PPO("MultiInputPolicy" if "composite" in name else "CnnPolicy", env, n_steps=64)
     assert any(isinstance(layer, torch.nn.Conv2d) for layer in model.policy.modules())

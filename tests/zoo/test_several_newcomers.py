@@ -2,6 +2,7 @@
 
 import io
 import re
+import runpy
 import time
 from pathlib import Path
 
@@ -58,6 +59,7 @@ def test_each_setting_is_an_arm_and_a_slow_arm_has_fewer_seeds(bench):
     assert (n_runs, regrets) == (2 * 3 + 1, {"walk wasted=2": 24, "walk wasted=1": 15, "flat": 30, "slow": 60})
     assert "How do your 2 arms rank on suite? walk wasted=1 ranks 1 of 4, the best of yours." in printed
     assert "times that of the best flat learner, flat." in printed
+    assert "slow (1 seed)" in printed
 
 
 @pytest.mark.parametrize(("flags", "n_runs"), [("", 2 + 3), ("--out same", 2)])
@@ -73,6 +75,16 @@ def test_an_earlier_version_joins_though_its_code_is_gone(bench):
     expected = {"walk": 0, "walk (earlier 1)": 15, "walk wasted=2": 24, "flat": 30, "slow": 60}
     assert bench(flags)[:2] == (2 + 3, expected)
     assert bench(flags)[:2] == (0, expected)
+
+
+def test_a_folder_can_join_the_report_that_takes_it_over(bench):
+    def going(wasted):
+        return lambda env, seed, total_steps: runpy.run_path("mine.py")["walk"](env, seed, total_steps, wasted)
+
+    zoo.bench(going(1), "suite.yaml", jobs=1, out="same", name="a")
+    frame = zoo.bench(going(2), "suite.yaml", jobs=1, out="same", name="a", join="same")
+    regrets = frame.query("metric == 'regret'").groupby("arm")["value"].mean()
+    assert (regrets["a"], regrets["a (earlier 1)"]) == (24, 15)
 
 
 def test_runs_on_other_problems_do_not_join(bench, command, capsys):

@@ -37,12 +37,19 @@ def ranking(data: Data) -> list[Rank]:
     return sorted((_rank(data, arm) for arm in arms), key=lambda rank: rank.regret.value)
 
 
+def _note(data: Data, arm: str) -> str:
+    seeds = len(data.runs[arm])
+    fewer = f"{seeds} seed{'s' * (seeds != 1)}" if seeds < max(map(len, data.runs.values())) else ""
+    parts = [data.experiment.arms[arm].note, fewer, "the reference" if arm == data.reference else ""]
+    return ", ".join(filter(None, parts))
+
+
 def _rank(data: Data, arm: str) -> Rank:
-    note = data.experiment.arms[arm].note
+    note = _note(data, arm)
     seconds = data.seconds(arm)
     last = data.mean(arm, _last_metric(data)).value if len(data.values(arm, _last_metric(data))) else None
     if arm == data.reference:
-        return Rank(arm, f"{note}, the reference" if note else "the reference", Estimate(1.0), "", seconds, last)
+        return Rank(arm, note, Estimate(1.0), "", seconds, last)
     problems = {name: data.mean(arm, f"relative_regret/{name}").value for name in data.experiment.settings["problems"]}
     worst = max(problems, key=problems.__getitem__)
     return Rank(arm, note, data.mean(arm, "relative_regret"), f"{short(problems[worst])} on {worst}", seconds, last)

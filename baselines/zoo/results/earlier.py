@@ -9,6 +9,7 @@ from typing import NamedTuple
 from baselines.zoo.config.schema import Arm, Experiment
 from baselines.zoo.results.folders import Identity, Results
 from baselines.zoo.run.execution import Workers
+from baselines.zoo.run.measuring.records import Result
 
 _LONGEST_NAME = 60  # that a figure shows
 
@@ -23,8 +24,21 @@ class StoredArm(NamedTuple):
         return self.results.experiment.arms[self.name]
 
 
+class JoinedArm(NamedTuple):
+    """Its runs are read at once, since their folder may be the one that the new report takes over."""
+
+    arm: Arm
+    identity: Identity
+    runs: dict[int, Result]  # by seed
+
+    @classmethod
+    def of(cls, stored: StoredArm) -> "JoinedArm":
+        runs = {seed: stored.results.load(stored.name, seed) for seed in stored.results.seeds(stored.name)}
+        return cls(stored.arm, stored.identity, runs)
+
+
 class Earlier(NamedTuple):
-    joined: Mapping[str, StoredArm] = {}  # by their new names. They are ranked as they are, and never run
+    joined: Mapping[str, JoinedArm] = {}  # by their new names. They are ranked as they are, and never run
     reusable: Collection[StoredArm] = ()  # their runs stand in for those of any arm with the same identity
 
     def added_to(self, experiment: Experiment) -> Experiment:
@@ -33,9 +47,9 @@ class Earlier(NamedTuple):
         return experiment.model_copy(update={"arms": yours | joined | experiment.arms})
 
     def copy_into(self, results: Results, seeds: range, workers: Workers) -> None:
-        for name, stored in self.joined.items():
-            for seed in _lacking(results, name, stored, seeds):
-                results.save(name, seed, stored.results.load(stored.name, seed))
+        for name, joined in self.joined.items():
+            for seed in (joined.runs.keys() & seeds) - set(results.seeds(name)):
+                results.save(name, seed, joined.runs[seed])
         identities = results.identities() if self.reusable else {}
         for (name, identity), stored in itertools.product(identities.items(), self.reusable):
             for seed in _lacking(results, name, stored, seeds) if stored.identity == identity else ():
@@ -86,7 +100,7 @@ def _free_name(stored: StoredArm, taken: Mapping[str, Arm]) -> str:
 
 def joining(folders: Iterable[Path], suite: Experiment, present: Iterable[Identity]) -> Earlier:
     """Return what these folders add to a ranking. An arm that it has already is only a source of runs."""
-    joined: dict[str, StoredArm] = {}
+    joined: dict[str, JoinedArm] = {}
     reusable: list[StoredArm] = []
     taken, known = dict(suite.arms), list(present)
     for folder in folders:
@@ -97,6 +111,7 @@ def joining(folders: Iterable[Path], suite: Experiment, present: Iterable[Identi
                 reusable.append(stored)
                 continue
             name = _free_name(stored, taken)
-            joined[name], taken[name] = stored, stored.arm
+            joined[name] = JoinedArm.of(stored)
+            taken[name] = stored.arm
             known.append(stored.identity)
     return Earlier(joined, reusable)

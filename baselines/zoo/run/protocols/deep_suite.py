@@ -5,12 +5,16 @@ rewards learn little from it, and one that takes a time limit for an ending woul
 """
 
 import time
+import warnings
+from collections.abc import Iterable
 from typing import Any
 
 import gymnasium as gym
 import pydantic
 from pydantic import Field
+from stable_baselines3.common.vec_env import VecCheckNan, VecMonitor, VecNormalize, VecTransposeImage
 
+from baselines.agent_base.vec_stacks import layers_of
 from baselines.zoo.config.schema import Count, EnvConfig, Model, Name, Run
 from baselines.zoo.run import progress
 from baselines.zoo.run.building import models
@@ -28,6 +32,7 @@ METRICS = accounts.METRICS | {
 }
 CURVES: dict[str, tuple[str, str]] = {}
 _MEANS = ("train_return", "held_out_return", "train_success", "held_out_success")  # over problems. The rest are sums
+_KNOWN_WRAPPERS = (VecCheckNan, VecMonitor, VecNormalize, VecTransposeImage)
 
 
 class Problem(Model):
@@ -38,12 +43,19 @@ class Problem(Model):
     levels: Count
     held_out: Count
 
-    def env_with(self, levels: range) -> EnvConfig:
+    def env_with(self, levels: Iterable[int]) -> EnvConfig:
         return self.env.model_copy(update={"kwargs": self.env.kwargs | {"levels": list(levels)}})
 
-    def pools_of(self, seed: int) -> dict[str, EnvConfig]:
-        numbers = range(seed * (self.levels + self.held_out), (seed + 1) * (self.levels + self.held_out))
-        return {"train": self.env_with(numbers[: self.levels]), "held_out": self.env_with(numbers[self.levels :])}
+    def training_levels(self, seed: int) -> range:
+        first = seed * (self.levels + self.held_out)
+        return range(first, first + self.levels)
+
+    def held_out_levels(self, seed: int, env: gym.Env) -> list[int]:
+        """Return the levels after the training ones, but for any that repeat one of those."""
+        key = getattr(env.unwrapped, "level_key", int)
+        training = self.training_levels(seed)
+        played = set(map(key, training))
+        return [level for level in range(training.stop, training.stop + self.held_out) if key(level) not in played]
 
 
 class Settings(problems.Settings):
@@ -65,30 +77,41 @@ def check(run: Run) -> None:
             players.check(settings.run_on(name, run), env)
 
 
+def _can_be_tested(model: object) -> bool:
+    """A test shows a model single states. Behind a stack of frames or a user's wrapper, it has seen something else."""
+    wrappers = layers_of(getattr(model, "env", None))
+    return hasattr(model, "predict") and all(type(wrapper) in _KNOWN_WRAPPERS for wrapper in wrappers)
+
+
 def _tests(model: Any, env: gym.Env, pool: str) -> dict[str, float]:
     return {f"{pool}_return": evaluate(env, model), f"{pool}_success": success_rate(env, model)}
 
 
-def _can_be_tested(model: object) -> bool:
-    """No one state stands for a stack of frames."""
-    return hasattr(model, "predict") and not hasattr(getattr(model, "env", None), "stacked_obs")
+def _final_tests(model: Any, env: gym.Env, problem: Problem, obs_type: str | None, seed: int) -> dict[str, float]:
+    try:
+        tests = _tests(model, env, "train")
+        if levels := problem.held_out_levels(seed, env):
+            with problems.make_problem(problem.env_with(levels), obs_type, seed) as held_out:
+                tests |= _tests(model, held_out, "held_out")
+    except Exception as error:  # a user's `predict` may raise anything, and the run's regret must not be lost to that
+        warnings.warn(f"The final model could not be tested, so it has only its regret. {error!r}", stacklevel=1)
+        return {}
+    return tests
 
 
 def _play(run: Run, settings: Settings, name: str, seed: int, result: Result) -> None:
-    problem, run = settings.problems[name], settings.run_on(name, run)
-    pools = problem.pools_of(seed)
+    problem = settings.problems[name]
+    run = settings.run_on(name, run)
     is_tabular = models.is_tabular(models.algorithm_of(run))
-    with problems.make_problem(pools["train"], settings.obs_type, seed) as env:
+    with problems.make_problem(problem.env_with(problem.training_levels(seed)), settings.obs_type, seed) as env:
         referee = players.referee_for(run, env, [{}], problem.steps, seed, pays_success=not is_tabular)
         started = time.process_time()
         with progress.measured_by(settings.meter(name, referee)):
             model = players.play(run, referee, seed).model
-        counts = {"cpu_seconds": time.process_time() - started}
+        counts = {"cpu_seconds": time.process_time() - started, "late_regret": accounts.late_regret(referee)}
         if not is_tabular and _can_be_tested(model):
-            counts |= _tests(model, env, "train")
-            with problems.make_problem(pools["held_out"], settings.obs_type, seed) as held_out:
-                counts |= _tests(model, held_out, "held_out")
-    accounts.add_problem(result, name, referee, counts | {"late_regret": accounts.late_regret(referee)})
+            counts |= _final_tests(model, env, problem, settings.obs_type, seed)
+    accounts.add_problem(result, name, referee, counts)
 
 
 def run(run: Run, seed: int) -> Result:
@@ -101,6 +124,6 @@ def run(run: Run, seed: int) -> Result:
         keys = [f"{metric}/{name}" for name in settings.problems]
         if set(keys) <= result.metrics.keys():
             result.metrics[metric] /= len(keys)
-        else:  # a function has returned a model only now and then
+        else:  # only some of the problems have been tested
             del result.metrics[metric]
     return result

@@ -33,9 +33,12 @@ def _regret_until(times: np.ndarray, referee: Books) -> np.ndarray:
 
 
 def late_regret(referee: Books) -> float:
-    """Return the regret of the last tenth of the budget."""
+    """Return the regret of the last tenth of the budget.
+
+    An episode that runs into that tenth is refunded there whole, which could take a near-optimal agent below 0.
+    """
     before, at_the_end = _regret_until(np.array([0.9, 1.0]) * referee.budget, referee)
-    return at_the_end - before
+    return max(at_the_end - before, 0.0)
 
 
 def add_problem(result: Result, name: str, referee: Books, counts: Mapping[str, float]) -> None:

@@ -2,7 +2,7 @@
 
 import copy
 from collections.abc import Callable, Iterable
-from typing import Any, Protocol, SupportsIndex, TypeVar
+from typing import Any, NoReturn, Protocol, SupportsIndex, TypeVar
 
 import gymnasium as gym
 import numpy as np
@@ -19,6 +19,7 @@ from compose_envs import TableVectorEnv, _checks
 T = TypeVar("T")
 _PASSED_ON = ("action_masks", "compute_reward", "add_macro")  # methods that tell nothing of the model
 _SHOWN = ("n_primitives",)
+_OF_VECTOR_ENVS = ("num_envs", "single_observation_space", "single_action_space")
 
 
 class Gatekeeper(Protocol):
@@ -64,6 +65,10 @@ class SealedEnv(_Uncopyable, gym.Env):
         self.action_space = copy.deepcopy(env.action_space)
         self._reset, self._step = _hidden(referee.reset), _hidden(referee.step)
         vars(self).update(_public_members(env, referee.pays_success))
+
+    def __getattr__(self, name: str) -> NoReturn:
+        advice = " For a vector env, pass -p n_envs=64." if name in _OF_VECTOR_ENVS else ""
+        raise AttributeError(f"A suite's env has no attribute {name!r}.{advice}")
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> Reset:
         """`seed` is for this object's own `np_random`. The suite picks the starts and the goals."""

@@ -51,7 +51,9 @@ class VectorReferee(Books):
             self._batch.start_in(abandoned, self._starts[abandoned])
         self._batch.restart(self._rng, envs[self._ended[envs]])
         self._starts[envs] = self._batch.states[envs]
-        self._ended[envs] = self._returns[envs] = self._ages[envs] = 0
+        self._ended[envs] = False
+        self._returns[envs] = 0.0
+        self._ages[envs] = 0
 
     def step(self, actions: ArrayLike, _: np.random.Generator) -> Step:
         if self.used == self.budget:

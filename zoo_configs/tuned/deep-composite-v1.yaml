@@ -1,0 +1,28 @@
+smdp-dqn:
+  algo: smdp-dqn
+  params:
+    n_envs: 64
+    policy_kwargs:
+      net_arch: [128, 128]
+    batch_size: 256
+    train_freq: 2
+    learning_starts: 2000
+    buffer_size: 50000
+    exploration_final_eps: 0.05
+    target_update_interval: 250
+    layer_norm: true
+    center_inputs: true
+    n_steps: 3
+    progress_bonus: 1
+    learning_rate: lin_6e-3
+    gamma: 0.716
+    trace_decay: 0.711
+    weight_decay: 0.0845
+    novelty_bonus: 0.0348
+  tuning:
+    metric: geometric_regret
+    best: 63562.32754548886
+    trials: 12
+    seeds: 1
+    settings:
+      only: [trial, letters]

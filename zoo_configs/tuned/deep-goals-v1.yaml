@@ -1,0 +1,28 @@
+smdp-dqn:
+  algo: smdp-dqn
+  params:
+    n_envs: 64
+    policy_kwargs:
+      net_arch: [128, 128]
+    batch_size: 256
+    train_freq: 1
+    buffer_size: 200000
+    exploration_final_eps: 0.05
+    learning_starts: 2000
+    target_update_interval: 250
+    layer_norm: true
+    center_inputs: true
+    n_steps: 4
+    weight_decay: 0.1
+    learning_rate: lin_2e-3
+    gamma: 0.958
+    trace_decay: 0.748
+    hindsight: 0.454
+    novelty_bonus: 0.00645
+  tuning:
+    metric: geometric_regret
+    best: 68892.815300291
+    trials: 12
+    seeds: 1
+    settings:
+      only: [trial, maze]
