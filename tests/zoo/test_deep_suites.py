@@ -21,7 +21,6 @@ from baselines.zoo.results import shipped
 from baselines.zoo.run import execution
 from baselines.zoo.run.protocols import deep_suite
 from baselines.zoo.run.runs import runs_of
-from baselines.zoo.run.suites import problems
 from compose_envs import TabularMDP
 
 LEFT, RIGHT = 3, 1
@@ -152,9 +151,10 @@ def test_the_cleanrl_example_learns():
 
 
 @pytest.mark.parametrize("name", DEEP)
-def test_a_suite_offers_pixels(name):
+def test_a_suite_offers_pixels_and_the_states_numbers(name):
     trial = deep_suite.Settings(**experiments.load(name, "suites").settings).problems["trial"]
-    with problems.make_problem(trial.env_with(range(1)), "pixels", 0) as env:
+    assert isinstance(trial.make([0], "index", 0).observation_space, gym.spaces.Discrete)
+    with trial.make([0], "pixels", 0) as env:
         model = PPO("MultiInputPolicy" if "composite" in name else "CnnPolicy", env, n_steps=64)
     assert any(isinstance(layer, torch.nn.Conv2d) for layer in model.policy.modules())
 

@@ -43,8 +43,12 @@ class Problem(Model):
     levels: Count
     held_out: Count
 
-    def env_with(self, levels: Iterable[int]) -> EnvConfig:
-        return self.env.model_copy(update={"kwargs": self.env.kwargs | {"levels": list(levels)}})
+    def make(self, levels: Iterable[int], obs_type: str | None, seed: int) -> gym.Env:
+        """An arm's `obs_type` replaces the problem's own, which is meant for networks."""
+        kwargs = self.env.kwargs | {"levels": list(levels)}
+        if obs_type:
+            kwargs.pop("obs_type", None)
+        return problems.make_problem(self.env.model_copy(update={"kwargs": kwargs}), obs_type, seed)
 
     def training_levels(self, seed: int) -> range:
         first = seed * (self.levels + self.held_out)
@@ -73,7 +77,7 @@ def check(run: Run) -> None:
     settings = Settings(**run.settings)
     problems.check_offered(settings.obs_type, run.envs)
     for name, problem in settings.problems.items():
-        with problems.make_problem(problem.env_with(range(1)), settings.obs_type, 0) as env:
+        with problem.make(range(1), settings.obs_type, 0) as env:
             players.check(settings.run_on(name, run), env)
 
 
@@ -91,7 +95,7 @@ def _final_tests(model: Any, env: gym.Env, problem: Problem, obs_type: str | Non
     try:
         tests = _tests(model, env, "train")
         if levels := problem.held_out_levels(seed, env):
-            with problems.make_problem(problem.env_with(levels), obs_type, seed) as held_out:
+            with problem.make(levels, obs_type, seed) as held_out:
                 tests |= _tests(model, held_out, "held_out")
     except Exception as error:  # a user's `predict` may raise anything, and the run's regret must not be lost to that
         warnings.warn(f"The final model could not be tested, so it has only its regret. {error!r}", stacklevel=1)
@@ -103,7 +107,7 @@ def _play(run: Run, settings: Settings, name: str, seed: int, result: Result) ->
     problem = settings.problems[name]
     run = settings.run_on(name, run)
     is_tabular = models.is_tabular(models.algorithm_of(run))
-    with problems.make_problem(problem.env_with(problem.training_levels(seed)), settings.obs_type, seed) as env:
+    with problem.make(problem.training_levels(seed), settings.obs_type, seed) as env:
         referee = players.referee_for(run, env, [{}], problem.steps, seed, pays_success=not is_tabular)
         started = time.process_time()
         with progress.measured_by(settings.meter(name, referee)):
