@@ -12,7 +12,7 @@ from baselines.rule_language.choosing import NONE
 from compose_envs import _checks
 from compose_envs.envs import TabularEnv
 from compose_envs.envs.observations import BY_CONTEXT
-from compose_envs.tabulation.views import AnyStored
+from compose_envs.tabulation.views import AnyStored, Stored
 
 _MAX_FACTORED_ROWS = 1_000_000
 _MOST_VALUES = 2**31  # of one entry of a Box
@@ -70,6 +70,15 @@ def has_whole_contexts(env: TabularEnv) -> bool:
         return False
     index = RowIndex(env.observation_space)
     return not index.is_discrete and (index.block == 1 or not index.has_contexts)
+
+
+def _samples(env: TabularEnv) -> tuple[np.ndarray, np.ndarray]:
+    """Return the first state with each stored view, and each state's place among those. Many states share a view."""
+    if not isinstance(env.state_observer, Stored):
+        states = np.arange(env.mdp.n_states)
+        return states, states
+    _, firsts, views = np.unique(env.state_observer.view_of, return_index=True, return_inverse=True)
+    return np.unique(firsts[views], return_inverse=True)
 
 
 class RowIndex:
@@ -144,7 +153,8 @@ class RowIndex:
         if self.is_discrete and env.state_observer is None:
             return np.arange(n_states)
         if type(env.state_observer) not in BY_CONTEXT:
-            return self.rows_of(env.observations_of(np.arange(n_states)))
+            samples, places = _samples(env)
+            return self.rows_of(env.observations_of(samples))[places]
         known = env.state_observer, len(self.contexts)
         if self._state_rows[0] != known:
             first_rows = self.rows_of(env.observations_of(np.arange(0, n_states, self.block)))[:, None]
@@ -157,9 +167,11 @@ class RowIndex:
             return np.zeros(1, np.int64)
         if type(env.state_observer) in BY_CONTEXT:
             return env.state_observer.first_alike
-        flat, _ = self.flatten(env.observations_of(np.arange(env.mdp.n_states)))
+        samples, places = _samples(env)
+        flat, _ = self.flatten(env.observations_of(samples))
         firsts: dict[bytes, int] = {}
-        return np.array([firsts.setdefault(look.tobytes(), state) for state, look in enumerate(flat)])
+        alike = [firsts.setdefault(look.tobytes(), state) for state, look in zip(samples.tolist(), flat, strict=True)]
+        return np.array(alike)[places]
 
     def count_unseen_contexts(self, env: TabularEnv) -> int:
         """Count the contexts of an env that have no rows yet, if it `has_whole_contexts`."""
