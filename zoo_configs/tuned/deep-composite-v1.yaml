@@ -1,3 +1,36 @@
+dqn:
+  algo: dqn
+  params:
+    n_envs: 64
+    policy_kwargs:
+      net_arch: [128, 128]
+    batch_size: 256
+    train_freq: 2
+    learning_starts: 2000
+    buffer_size: 50000
+    exploration_final_eps: 0.05
+    learning_rate: lin_4e-3
+    gamma: 0.759
+    target_update_interval: 4000
+    exploration_fraction: 0.135
+  tuning:
+    metric: geometric_regret
+    best: 125107.07673029527
+    trials: 12
+    seeds: 1
+    settings:
+      only: [trial, letters]
+ppo:
+  algo: ppo
+  params: {n_envs: 64, batch_size: 256, n_epochs: 4, learning_rate: lin_6e-3, gamma: 0.865, gae_lambda: 0.892, n_steps: 32,
+    ent_coef: 0.0317, normalize: false}
+  tuning:
+    metric: geometric_regret
+    best: 113319.22061150968
+    trials: 12
+    seeds: 1
+    settings:
+      only: [trial, letters]
 smdp-dqn:
   algo: smdp-dqn
   params:

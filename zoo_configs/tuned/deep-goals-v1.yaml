@@ -1,3 +1,22 @@
+ppo:
+  algo: ppo
+  params:
+    n_envs: 64
+    batch_size: 256
+    n_epochs: 4
+    learning_rate: lin_4e-3
+    gamma: 0.964
+    gae_lambda: 0.773
+    n_steps: 16
+    ent_coef: 0.0687
+    normalize: {norm_obs: false}
+  tuning:
+    metric: geometric_regret
+    best: 107216.81306119854
+    trials: 12
+    seeds: 1
+    settings:
+      only: [trial, maze]
 smdp-dqn:
   algo: smdp-dqn
   params:

@@ -1,0 +1,37 @@
+ppo:
+  algo: ppo
+  params: {n_envs: 64, batch_size: 256, n_epochs: 4, learning_rate: lin_2e-3, gamma: 0.987, gae_lambda: 0.917, n_steps: 16,
+    ent_coef: 0.00577, normalize: false}
+  tuning:
+    metric: geometric_regret
+    best: 41754.0
+    trials: 12
+    seeds: 2
+    settings:
+      only: [trial]
+smdp-dqn:
+  algo: smdp-dqn
+  params:
+    n_envs: 64
+    policy_kwargs:
+      net_arch: [128, 128]
+    batch_size: 256
+    train_freq: 2
+    learning_starts: 2000
+    exploration_final_eps: 0.05
+    target_update_interval: 250
+    layer_norm: true
+    center_inputs: true
+    n_steps: 3
+    learning_rate: lin_1e-3
+    gamma: 0.872
+    trace_decay: 0.828
+    buffer_size: 10000
+    novelty_bonus: 0.0656
+  tuning:
+    metric: geometric_regret
+    best: 34336.5
+    trials: 12
+    seeds: 2
+    settings:
+      only: [trial]
