@@ -1,3 +1,27 @@
+dqn:
+  algo: dqn
+  params:
+    n_envs: 64
+    policy_kwargs:
+      net_arch: [128, 128]
+    batch_size: 256
+    train_freq: 1
+    buffer_size: 200000
+    exploration_final_eps: 0.05
+    replay_buffer_class: HerReplayBuffer
+    learning_starts: 10000
+    learning_rate: lin_4e-3
+    gamma: 0.893
+    target_update_interval: 4000
+    exploration_fraction: 0.372
+    replay_buffer_kwargs: {n_sampled_goal: 4}
+  tuning:
+    metric: geometric_regret
+    best: 179097.62306630414
+    trials: 12
+    seeds: 1
+    settings:
+      only: [trial, maze]
 ppo:
   algo: ppo
   params:

@@ -1,3 +1,26 @@
+dqn:
+  algo: dqn
+  params:
+    n_envs: 64
+    policy_kwargs:
+      net_arch: [128, 128]
+    batch_size: 256
+    train_freq: 2
+    learning_starts: 2000
+    exploration_final_eps: 0.05
+    learning_rate: lin_2e-3
+    gamma: 0.941
+    n_steps: 3
+    buffer_size: 100000
+    target_update_interval: 1000
+    exploration_fraction: 0.168
+  tuning:
+    metric: geometric_regret
+    best: 123921.99999999996
+    trials: 12
+    seeds: 2
+    settings:
+      only: [trial]
 ppo:
   algo: ppo
   params: {n_envs: 64, batch_size: 256, n_epochs: 4, learning_rate: lin_2e-3, gamma: 0.987, gae_lambda: 0.917, n_steps: 16,
