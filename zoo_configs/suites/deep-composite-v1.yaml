@@ -2,10 +2,10 @@ title: Subgoals that tasks share, for networks
 summary: >-
   Each problem has 2,000 maps with letters on them, seen from the agent. A task is a sequence of letters, and the agent
   is told only its number and the progress. In the control problem, each task is a single letter. Each seed draws its
-  own maps and tasks. The networks are tuned on two smaller problems, each with the same budget, on another seed.
+  own maps and tasks. The arms are tuned on two smaller problems, each with the same budget, on another seed.
 protocol: deep-suite
 seeds: 10
-minutes_per_run: 1.2
+minutes_per_run: 1
 settings:
   problems:
     trial:
@@ -88,9 +88,9 @@ arms:
       normalize: {choices: [false, {norm_obs: false}]}
   prioritized-sweeping:
     algo: prioritized-sweeping
-    seeds: 5
+    tuned: deep-composite-v1.prioritized-sweeping
     settings: {obs_type: index}
-    note: an untuned table, for scale, which sees the state's number
+    note: a table, for scale, which sees the state's number
   random: {algo: random, settings: {obs_type: index}}
 metrics: [geometric_regret, regret/trial, regret/letters, regret/large, regret/control, late_regret, train_return,
   held_out_return, train_success, held_out_success]

@@ -1,11 +1,11 @@
 title: Goals that are told, for networks
 summary: >-
   Each episode draws a start and a goal on a map, and the agent is told both as a row and a column. The control problem
-  is a map without walls. Each seed draws its own maps, and its own pairs of a start and a goal. The networks are tuned
+  is a map without walls. Each seed draws its own maps, and its own pairs of a start and a goal. The arms are tuned
   on two smaller problems, each with the same budget, on another seed.
 protocol: deep-suite
 seeds: 10
-minutes_per_run: 1.2
+minutes_per_run: 1
 settings:
   problems:
     trial:
@@ -85,9 +85,9 @@ arms:
       normalize: {choices: [false, {norm_obs: false}]}
   prioritized-sweeping:
     algo: prioritized-sweeping
-    seeds: 5
+    tuned: deep-goals-v1.prioritized-sweeping
     settings: {obs_type: index}
-    note: an untuned table, for scale, which sees the state's number
+    note: a table, for scale, which sees the state's number
   random: {algo: random, settings: {obs_type: index}}
 metrics: [geometric_regret, regret/trial, regret/maze, regret/large, regret/control, late_regret, train_return,
   held_out_return, train_success, held_out_success]

@@ -1,10 +1,10 @@
 title: Minigrid, for networks
 summary: >-
   Each problem is 20 levels of a Minigrid env, of which the agent sees the usual 7×7 view, as zeros and ones. Each seed
-  has its own levels. The networks are tuned on the smallest problem, each with the same budget, on other seeds.
+  has its own levels. The arms are tuned on the smallest problem, each with the same budget, on other seeds.
 protocol: deep-suite
 seeds: 10
-minutes_per_run: 1.8
+minutes_per_run: 1
 settings:
   problems:
     trial:
@@ -79,9 +79,9 @@ arms:
       normalize: {choices: [false, {norm_obs: false}]}
   prioritized-sweeping:
     algo: prioritized-sweeping
-    seeds: 5
+    tuned: deep-minigrid-v1.prioritized-sweeping
     settings: {obs_type: index}
-    note: an untuned table, for scale, which sees the state's number
+    note: a table, for scale, which sees the state's number
   random: {algo: random, settings: {obs_type: index}}
 metrics: [geometric_regret, regret/trial, regret/key-corridor, regret/multi-room, regret/door-key, late_regret,
   train_return, held_out_return, train_success, held_out_success]

@@ -31,6 +31,16 @@ ppo:
     seeds: 1
     settings:
       only: [trial, letters]
+prioritized-sweeping:
+  algo: prioritized-sweeping
+  params: {curiosity: 0.1, confidence: 2, optimism: null, retry_cost: 30, second_exit_cost: 10}
+  tuning:
+    metric: geometric_regret
+    best: 162874.6802176446
+    trials: 12
+    seeds: 1
+    settings:
+      only: [trial, letters]
 smdp-dqn:
   algo: smdp-dqn
   params:

@@ -41,6 +41,16 @@ ppo:
     seeds: 1
     settings:
       only: [trial, maze]
+prioritized-sweeping:
+  algo: prioritized-sweeping
+  params: {curiosity: 0.03, confidence: 2, optimism: 0, retry_cost: 300, second_exit_cost: 1000}
+  tuning:
+    metric: geometric_regret
+    best: 23604.042259748647
+    trials: 12
+    seeds: 1
+    settings:
+      only: [trial, maze]
 smdp-dqn:
   algo: smdp-dqn
   params:

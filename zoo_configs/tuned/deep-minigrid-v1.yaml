@@ -32,6 +32,16 @@ ppo:
     seeds: 2
     settings:
       only: [trial]
+prioritized-sweeping:
+  algo: prioritized-sweeping
+  params: {curiosity: 0.1, confidence: 0.3, optimism: 0, retry_cost: 100, second_exit_cost: 100}
+  tuning:
+    metric: geometric_regret
+    best: 23230.500000000022
+    trials: 12
+    seeds: 2
+    settings:
+      only: [trial]
 smdp-dqn:
   algo: smdp-dqn
   params:
