@@ -41,7 +41,7 @@ arms:
     algo: smdp-dqn
     tuned: deep-composite-v1.smdp-dqn
     is_flat_learner: true
-    note: with bonuses for novelty and progress
+    note: with two bonuses
     params:
       <<: &replay
         n_envs: 64
@@ -90,7 +90,7 @@ arms:
     algo: prioritized-sweeping
     tuned: deep-composite-v1.prioritized-sweeping
     settings: {obs_type: index}
-    note: a table, for scale, which sees the state's number
+    note: sees the state's number
   random: {algo: random, settings: {obs_type: index}}
 metrics: [geometric_regret, regret/trial, regret/letters, regret/large, regret/control, late_regret, train_return,
   held_out_return, train_success, held_out_success]

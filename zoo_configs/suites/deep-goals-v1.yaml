@@ -33,7 +33,7 @@ arms:
     algo: smdp-dqn
     tuned: deep-goals-v1.smdp-dqn
     is_flat_learner: true
-    note: with hindsight and a bonus for novelty
+    note: with hindsight and a bonus
     params:
       <<: &replay
         n_envs: 64
@@ -87,7 +87,7 @@ arms:
     algo: prioritized-sweeping
     tuned: deep-goals-v1.prioritized-sweeping
     settings: {obs_type: index}
-    note: a table, for scale, which sees the state's number
+    note: sees the state's number
   random: {algo: random, settings: {obs_type: index}}
 metrics: [geometric_regret, regret/trial, regret/maze, regret/large, regret/control, late_regret, train_return,
   held_out_return, train_success, held_out_success]

@@ -32,7 +32,7 @@ arms:
     algo: smdp-dqn
     tuned: deep-minigrid-v1.smdp-dqn
     is_flat_learner: true
-    note: with a bonus for novelty
+    note: with a bonus
     params:
       <<: &replay
         n_envs: 64
@@ -81,7 +81,7 @@ arms:
     algo: prioritized-sweeping
     tuned: deep-minigrid-v1.prioritized-sweeping
     settings: {obs_type: index}
-    note: a table, for scale, which sees the state's number
+    note: sees the state's number
   random: {algo: random, settings: {obs_type: index}}
 metrics: [geometric_regret, regret/trial, regret/key-corridor, regret/multi-room, regret/door-key, late_regret,
   train_return, held_out_return, train_success, held_out_success]
