@@ -53,6 +53,12 @@ def _mean_curve(x: np.ndarray, ys: np.ndarray) -> Curve:
     return Curve(x, ys.mean(axis=0), *statistics.interval(ys))
 
 
+def _mean_slope(x: np.ndarray, ys: np.ndarray) -> Curve:
+    """Each slope spans three intervals. Many envs reach their time limit together, so one alone would zigzag."""
+    span = min(3, len(x) - 1)
+    return _mean_curve((x[span:] + x[:-span]) / 2, (ys[:, span:] - ys[:, :-span]) / (x[span:] - x[:-span]))
+
+
 def verdict_of(verdicts: list[str]) -> str:
     """A claim holds if all its checks do, and in part if some do. Otherwise one that fails decides."""
     if HOLDS in verdicts:
@@ -142,11 +148,8 @@ class Data:
         return self._curves[arm]
 
     def slopes(self, arm: str) -> dict[str, Curve]:
-        """Return how steep each curve is between its points, such as the regret of a step."""
-        return {
-            name: _mean_curve((xs[0, 1:] + xs[0, :-1]) / 2, np.diff(ys) / np.diff(xs))
-            for name, (xs, ys) in self._stacks(arm).items()
-        }
+        """Return how steep each curve is, such as the regret of a step."""
+        return {name: _mean_slope(xs[0], ys) for name, (xs, ys) in self._stacks(arm).items()}
 
     def _stacks(self, arm: str) -> dict[str, np.ndarray]:
         """Return each curve as [x or y, seed, point]."""
