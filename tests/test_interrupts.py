@@ -257,11 +257,11 @@ def test_tune_ends_workers_that_the_signal_does_not_reach(tmp_path):
 def test_tune_loses_no_run_of_the_trial_that_was_going_on(tmp_path, monkeypatch, usual_handler):
     seeds, execute = [], execution.execute
 
-    def stop_in_the_fifth_run(run, seed):
+    def stop_in_the_fifth_run(run, seed, job):
         seeds.append(seed - tuning.FIRST_SEED)
         if len(seeds) == 5:
             signal.raise_signal(signal.SIGINT)
-        return execute(run, seed)
+        return execute(run, seed, job)
 
     def tune(folder):
         experiment = tuning.experiment_for("q-learning", "Compose/Grid-v0", None, None, {}, {})

@@ -50,7 +50,8 @@ def test_every_id_is_a_dependable_env(env_id):
         for other in (pickle.loads(pickle.dumps(env)), gym.make(EnvSpec.from_json(env.spec.to_json())), env):
             with other:
                 assert data_equivalence(rollout(other), expected, exact=True)
-        check_both(env)
+        is_goal_env = env.has_wrapper_attr("compute_reward")  # which SB3 looks for on the outermost wrapper
+        check_both(env.unwrapped if is_goal_env else env)
 
 
 def test_every_id_runs_in_a_spawned_process():

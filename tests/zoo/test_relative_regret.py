@@ -127,6 +127,14 @@ def test_the_answer_warns_of_an_arm_that_is_no_better_than_random(mine, is_warne
     assert ("mine is not clearly better than random" in answer) == is_warned
 
 
+def test_an_arm_that_is_well_ahead_of_random_on_its_two_seeds_is_told_so():
+    arms = {"mine": [60, 20], "flat": [5, 6], "random": [90, 110]}
+    data = Data(Invented(**{arm: [(regret, regret) for regret in regrets] for arm, regrets in arms.items()}))
+    answer = headlines.of_arms(data, ranking(data))
+    assert "mine beats random actions on each of the 2 seeds, by a factor of 1.5 or more." in answer
+    assert "not clearly" not in answer
+
+
 def idle(env, seed, total_steps):
     pass
 

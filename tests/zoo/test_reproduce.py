@@ -103,7 +103,7 @@ def test_more_seeds_and_a_full_disk_cost_only_the_missing_runs(tmp_path, tiny, m
             raise OSError(28, "No space left on device")
         fsync(descriptor)
 
-    monkeypatch.setattr(execution, "execute", lambda run, seed: seeds.append(seed) or execute(run, seed))
+    monkeypatch.setattr(execution, "execute", lambda run, seed, job: seeds.append(seed) or execute(run, seed, job))
     with monkeypatch.context() as patch, pytest.raises(OSError, match="No space"):
         patch.setattr(os, "fsync", fill_disk)
         zoo.reproduce(tiny, 2, 1, tmp_path / "out")

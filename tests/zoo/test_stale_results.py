@@ -49,7 +49,7 @@ def _project(command, no_figures):
 @pytest.fixture
 def executed(monkeypatch):
     algos, execute = [], execution.execute
-    monkeypatch.setattr(execution, "execute", lambda run, seed: algos.append(run.algo) or execute(run, seed))
+    monkeypatch.setattr(execution, "execute", lambda run, *rest: algos.append(run.algo) or execute(run, *rest))
     return algos
 
 

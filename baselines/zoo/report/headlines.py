@@ -3,6 +3,8 @@
 from collections import Counter
 from typing import NamedTuple
 
+import numpy as np
+
 from baselines.zoo.report.data import FAILS, HOLDS, IN_PART, INCONCLUSIVE, Data, Verdict
 from baselines.zoo.report.ranking import Rank
 from baselines.zoo.report.statistics import short
@@ -72,17 +74,31 @@ def _of_ranks(arms: list[str], ranks: list[Rank], data: Data) -> str:
         )
     if place > 0:
         sentences.append(f"First is {ranks[0].arm}, at {short(ranks[0].regret.value)}.")
-    if unclear := [arm for arm in arms if _is_like_random(arm, data)]:  # a rank can hide that an arm has learnt nothing
+    return " ".join(sentences + _against_random(arms, data))
+
+
+def _against_random(arms: list[str], data: Data) -> list[str]:
+    """A rank can hide that an arm has learnt nothing, and the wide interval of a few seeds that it has learnt much."""
+    sentences = []
+    unclear = []
+    for arm in arms:
+        if data.random_arm is None or data.random_arm == arm:
+            continue
+        gain = data.ratio(data.random_arm, arm, "relative_regret")
+        if not (gain.value < _CLEAR_GAIN or gain.low <= 1):
+            continue
+        gains = np.divide(*data.paired(data.random_arm, arm, "relative_regret"))
+        if gains.min() < _CLEAR_GAIN:
+            unclear.append(arm)
+        else:
+            sentences.append(
+                f"{arm} beats random actions on each of the {len(gains)} seeds, by a factor of {short(gains.min())} or "
+                "more. It takes more seeds to tell by how much."
+            )
+    if unclear:
         verb = "is" if len(unclear) == 1 else "are"
         sentences.append(f"{', '.join(unclear)} {verb} not clearly better than random actions.")
-    return " ".join(sentences)
-
-
-def _is_like_random(arm: str, data: Data) -> bool:
-    if data.random_arm is None or data.random_arm == arm:
-        return False
-    gain = data.ratio(data.random_arm, arm, "relative_regret")
-    return gain.value < _CLEAR_GAIN or gain.low <= 1
+    return sentences
 
 
 def _of_means(data: Data, metric: str) -> str:
