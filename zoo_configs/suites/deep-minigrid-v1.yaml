@@ -72,10 +72,10 @@ arms:
     params: {n_envs: 64, batch_size: 256, n_epochs: 4}
     search:
       learning_rate: *rates
-      gamma: {low: 0.9, high: 0.99}
-      gae_lambda: {low: 0.7, high: 0.95}
-      n_steps: {choices: [8, 16, 32]}
-      ent_coef: {low: 0.003, high: 0.05, log: true}
+      gamma: {low: 0.92, high: 0.97}
+      gae_lambda: {low: 0.85, high: 0.95}
+      n_steps: {choices: [16, 32]}
+      ent_coef: {low: 0.015, high: 0.04, log: true}  # with less, PPO often stops exploring before its first successes
       normalize: {choices: [false, {norm_obs: false}]}
   prioritized-sweeping:
     algo: prioritized-sweeping
