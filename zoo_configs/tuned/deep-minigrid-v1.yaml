@@ -23,11 +23,11 @@ dqn:
       only: [trial]
 ppo:
   algo: ppo
-  params: {n_envs: 64, batch_size: 256, n_epochs: 4, learning_rate: lin_2e-3, gamma: 0.987, gae_lambda: 0.917, n_steps: 16,
-    ent_coef: 0.00577, normalize: false}
+  params: {n_envs: 64, batch_size: 256, n_epochs: 4, learning_rate: lin_1e-3, gamma: 0.921, gae_lambda: 0.905, n_steps: 16,
+    ent_coef: 0.0227, normalize: false}
   tuning:
     metric: geometric_regret
-    best: 41754.0
+    best: 39976.00000000002
     trials: 12
     seeds: 2
     settings:
