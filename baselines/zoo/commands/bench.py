@@ -178,7 +178,7 @@ def _tune(
     alone = experiment.model_copy(update={"arms": {name: arm}, "figures": [], "settings": settings})
     best = tuning.tune(alone, trials, seeds, jobs, folder / "tuning", given, scheduler)
     arm.params = tuned_parameters.parameters(str(best), Path())
-    arm.note += f", tuned in {trials} trials of {seeds} seeds"
+    arm.note += f", tuned in {trials} trials of {seeds} seed{'s' * (seeds != 1)}"
 
 
 def _usual_folder(experiment: Experiment, identities: dict[str, Identity], is_tuned: bool) -> Path:

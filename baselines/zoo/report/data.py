@@ -56,7 +56,10 @@ def _mean_curve(x: np.ndarray, ys: np.ndarray) -> Curve:
 def _mean_slope(x: np.ndarray, ys: np.ndarray) -> Curve:
     """Each slope spans three intervals. Many envs reach their time limit together, so one alone would zigzag."""
     span = min(3, len(x) - 1)
-    return _mean_curve((x[span:] + x[:-span]) / 2, (ys[:, span:] - ys[:, :-span]) / (x[span:] - x[:-span]))
+    curve = _mean_curve((x[span:] + x[:-span]) / 2, (ys[:, span:] - ys[:, :-span]) / (x[span:] - x[:-span]))
+    if len(ys) == 2:  # a band from two seeds would cover the whole figure
+        return curve._replace(low=curve.mean, high=curve.mean)
+    return curve
 
 
 def verdict_of(verdicts: list[str]) -> str:

@@ -63,7 +63,7 @@ def _overview(sections: list[Section]) -> Iterator[Table]:
 
 
 def _final_models(one: Section) -> Iterator[Table]:
-    columns = {name: column for column, name in enumerate(one.meanings) if name in _OF_FINAL_MODELS}
+    columns = {name: list(one.meanings).index(name) for name in _OF_FINAL_MODELS if name in one.meanings}
     means = {rank.arm: [one.means[rank.arm][column].value for column in columns.values()] for rank in one.ranking}
     if rows := [[arm, *map(short, values)] for arm, values in means.items() if not all(map(math.isnan, values))]:
         yield _table(["final model", *(_OF_FINAL_MODELS[name] for name in columns)], rows)
