@@ -13,6 +13,7 @@ from baselines.zoo.commands import tune as tuning
 from baselines.zoo.commands.reproduce import carry_out, checked_seeds
 from baselines.zoo.config import algorithm_names, experiments, tuned_parameters
 from baselines.zoo.config.schema import Arm, Experiment, Run
+from baselines.zoo.report.statistics import count_of_seeds
 from baselines.zoo.results import earlier, folders
 from baselines.zoo.results.folders import Identity
 from baselines.zoo.run import importer
@@ -178,7 +179,7 @@ def _tune(
     alone = experiment.model_copy(update={"arms": {name: arm}, "figures": [], "settings": settings})
     best = tuning.tune(alone, trials, seeds, jobs, folder / "tuning", given, scheduler)
     arm.params = tuned_parameters.parameters(str(best), Path())
-    arm.note += f", tuned in {trials} trials of {seeds} seed{'s' * (seeds != 1)}"
+    arm.note += f", tuned in {trials} trials of {count_of_seeds(seeds)}"
 
 
 def _usual_folder(experiment: Experiment, identities: dict[str, Identity], is_tuned: bool) -> Path:

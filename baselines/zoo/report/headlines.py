@@ -79,13 +79,14 @@ def _of_ranks(arms: list[str], ranks: list[Rank], data: Data) -> str:
 
 def _against_random(arms: list[str], data: Data) -> list[str]:
     """A rank can hide that an arm has learnt nothing, and the wide interval of a few seeds that it has learnt much."""
+    if data.random_arm is None:
+        return []
     sentences = []
     unclear = []
     for arm in arms:
-        if data.random_arm is None or data.random_arm == arm:
-            continue
         gain = data.ratio(data.random_arm, arm, "relative_regret")
-        if not (gain.value < _CLEAR_GAIN or gain.low <= 1):
+        is_in_doubt = gain.value < _CLEAR_GAIN or gain.low <= 1
+        if arm == data.random_arm or not is_in_doubt:
             continue
         gains = np.divide(*data.paired(data.random_arm, arm, "relative_regret"))
         if gains.min() < _CLEAR_GAIN:

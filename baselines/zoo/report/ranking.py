@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from baselines.zoo.report.data import Data
-from baselines.zoo.report.statistics import Estimate, short
+from baselines.zoo.report.statistics import Estimate, count_of_seeds, short
 
 _LAST_METRICS = ("diffusion_time", "backups", "late_regret")  # each protocol for suites has one
 
@@ -39,7 +39,7 @@ def ranking(data: Data) -> list[Rank]:
 
 def _note(data: Data, arm: str) -> str:
     seeds = len(data.runs[arm])
-    fewer = f"{seeds} seed{'s' * (seeds != 1)}" if seeds < max(map(len, data.runs.values())) else ""
+    fewer = count_of_seeds(seeds) if seeds < max(map(len, data.runs.values())) else ""
     parts = [data.experiment.arms[arm].note, fewer, "the reference" if arm == data.reference else ""]
     return ", ".join(filter(None, parts))
 

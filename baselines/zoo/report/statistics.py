@@ -29,6 +29,10 @@ class Estimate(NamedTuple):
         return short(self.value) + interval
 
 
+def count_of_seeds(count: int) -> str:
+    return "1 seed" if count == 1 else f"{count} seeds"
+
+
 def short(value: float) -> str:
     """Write three significant digits, as in 36.4k."""
     if not math.isfinite(value):

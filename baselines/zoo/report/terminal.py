@@ -12,7 +12,7 @@ from rich.text import Text
 from baselines.zoo.report import headlines
 from baselines.zoo.report.data import FAILS, HOLDS, IN_PART, INCONCLUSIVE
 from baselines.zoo.report.section import Section, answer_of, question_of
-from baselines.zoo.report.statistics import short
+from baselines.zoo.report.statistics import count_of_seeds, short
 
 WIDTH = 80
 _STYLES = {HOLDS: "green", IN_PART: "yellow", FAILS: "red"}
@@ -70,8 +70,7 @@ def _final_models(one: Section) -> Iterator[Table]:
 
 
 def _details(one: Section) -> Iterator[Table]:
-    seeds = max(one.seeds.values())
-    title = f"{one.experiment.name}, {seeds} seed{'s' * (seeds != 1)}"
+    title = f"{one.experiment.name}, {count_of_seeds(max(one.seeds.values()))}"
     if one.ranking:
         header = ["arm", "relative regret [95%]", "worst problem", "CPU s", one.ranking_header[-1].lower()]
         yield _table(header, [rank.cells() for rank in one.ranking], title)
