@@ -19,6 +19,13 @@ def each(batch: Any, change: Callable[[Any], Any]) -> Any:
     return {key: change(part) for key, part in batch.items()} if isinstance(batch, dict) else change(batch)
 
 
+def as_bytes(batch: Observations) -> list[bytes]:
+    """Return a key for each observation of a batch."""
+    parts = [batch[key] for key in sorted(batch)] if isinstance(batch, dict) else [batch]
+    rows = np.hstack([np.ascontiguousarray(part).reshape(len(part), -1).view(np.uint8) for part in parts])
+    return rows.view(f"V{rows.shape[1]}").ravel().tolist()
+
+
 class Transitions(NamedTuple):
     """Any number of them, with an entry or a row for each."""
 
@@ -141,6 +148,10 @@ class SMDPBuffer(ReplayBuffer):
     def draw(self, batch_size: int) -> Slots:
         """Use the same random numbers as SB3's `sample`."""
         return np.random.randint(0, self.size(), batch_size), np.random.randint(0, self.n_envs, batch_size)
+
+    def latest(self) -> Slots:
+        """Return the slots of each env's last transition, provided that all have come in whole rows."""
+        return np.full(self.n_envs, (self.pos - 1) % self.buffer_size), np.arange(self.n_envs)
 
     def terminated(self, slots: Slots) -> np.ndarray:
         return self.dones[slots] * (1 - self.timeouts[slots])

@@ -80,11 +80,15 @@ def center_on(network: QNetwork, sample: PyTorchObs) -> None:
     extractor.has_mean.fill_(True)
 
 
+def has_images(space: spaces.Space) -> bool:
+    return any(map(is_image_space, space.values() if isinstance(space, spaces.Dict) else [space]))
+
+
 def layer_arguments(
     given: Collection[str], space: spaces.Space, layer_norm: bool, center_inputs: bool
 ) -> dict[str, type[nn.Module]]:
     """Return the `policy_kwargs` that these two stand for. `given` are the user's own."""
-    if center_inputs and any(map(is_image_space, space.values() if isinstance(space, spaces.Dict) else [space])):
+    if center_inputs and has_images(space):
         raise ValueError("center_inputs is for flat observations, and not for images.")
     arguments: dict[str, type[nn.Module]] = {}
     if layer_norm:

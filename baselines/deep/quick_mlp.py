@@ -17,23 +17,27 @@ from baselines.deep.buffers import Observations
 from baselines.deep.networks import CenteredInputs, NormedReLU
 
 _EXTRACTORS = FlattenExtractor, CombinedExtractor, CenteredInputs
-_KNOWN = QNetwork, *_EXTRACTORS, nn.ModuleDict, nn.Flatten, nn.Sequential, nn.Linear
+_KNOWN = *_EXTRACTORS, nn.ModuleDict, nn.Flatten, nn.Sequential, nn.Linear
 _ACTIVATIONS = nn.ReLU, nn.Tanh, NormedReLU
 _EPSILON = 1e-5  # of torch's layer_norm
 
 
-def is_stock_mlp(network: nn.Module) -> bool:
-    """Say whether a network is one whose every detail `QuickMLP` knows."""
-    for module in network.modules():
-        has_hooks = any(
-            hooks for name, hooks in vars(module).items() if name.endswith("ward_hooks") or "pre_hooks" in name
-        )
-        if type(module) not in (*_KNOWN, *_ACTIVATIONS) or has_hooks or "forward" in vars(module):
-            return False
+def _is_changed(module: nn.Module) -> bool:
+    hooks = [hooks for name, hooks in vars(module).items() if name.endswith("ward_hooks") or "pre_hooks" in name]
+    return any(hooks) or "forward" in vars(module)
+
+
+def is_stock_mlp(network: QNetwork, kind: type[QNetwork]) -> bool:
+    """Say whether a network is of just this class, and `QuickMLP` knows every detail of its extractor and its layers."""
+    parts = [*network.features_extractor.modules(), *network.q_net.modules()]
+    if type(network) is not kind or any(type(part) not in (*_KNOWN, *_ACTIVATIONS) for part in parts):
+        return False
+    if any(map(_is_changed, [network, *parts])):
+        return False
     layers: Any = network.q_net
     linears = [layer for layer in layers[::2] if type(layer) is nn.Linear]
     alternates = 2 * len(linears) == len(layers) + 1 and all(type(layer) in _ACTIVATIONS for layer in layers[1::2])
-    parameters = list(network.parameters())
+    parameters = [*network.features_extractor.parameters(), *layers.parameters()]
     are_plain = all(one.requires_grad and one.is_cpu and one.dtype == torch.float32 for one in parameters)
     return alternates and are_plain and len(parameters) == 2 * len(linears)
 
@@ -69,7 +73,7 @@ class _Inputs:
 class QuickMLP:
     def __init__(self, network: QNetwork) -> None:
         self._inputs = _Inputs(network.observation_space, network.normalize_images)
-        self._parameters = list(network.parameters())
+        self._parameters = list(network.q_net.parameters())
         self._weights = [weight.detach() for weight in self._parameters[::2]]
         self._transposed = [weight.t() for weight in self._weights]
         self._biases = [bias.detach() for bias in self._parameters[1::2]]
@@ -127,19 +131,28 @@ class QuickMLP:
 
 def step_quickly(optimizer: torch.optim.Optimizer) -> None:
     """Call the kernel of plain fused Adam or AdamW directly, in a fifth of the time of `step`. Any other steps."""
-    group, *others = optimizer.param_groups
-    states = [optimizer.state.get(parameter, {}) for parameter in group["params"]]
     is_hooked = any(map(vars(optimizer).get, ("step", "_optimizer_step_pre_hooks", "_optimizer_step_post_hooks")))
-    decays = type(optimizer) is torch.optim.AdamW
-    is_adam = decays or (type(optimizer) is torch.optim.Adam and not group["weight_decay"])
-    is_plain = is_adam and group["fused"] and not group["amsgrad"]
-    if others or is_hooked or not (is_plain and all(states)):
+    if is_hooked or not all(_is_plain_adam(optimizer, group) for group in optimizer.param_groups):
         optimizer.step()
         return
-    means, squares, steps = ([state[name] for state in states] for name in ("exp_avg", "exp_avg_sq", "step"))
-    gradients, (beta1, beta2) = [parameter.grad for parameter in group["params"]], group["betas"]
-    settings = {name: group[name] for name in ("lr", "weight_decay", "eps", "amsgrad", "maximize")}
-    kernel = torch._fused_adamw_ if decays else torch._fused_adam_
-    with torch.no_grad():  # as in torch.optim.adam._fused_adam
-        torch._foreach_add_(steps, 1)
-        kernel(group["params"], gradients, means, squares, [], steps, beta1=beta1, beta2=beta2, **settings)
+    kernel = torch._fused_adamw_ if type(optimizer) is torch.optim.AdamW else torch._fused_adam_
+    for group in optimizer.param_groups:
+        if not (parameters := _with_gradients(group)):
+            continue
+        states = [optimizer.state[parameter] for parameter in parameters]
+        means, squares, steps = ([state[name] for state in states] for name in ("exp_avg", "exp_avg_sq", "step"))
+        gradients, (beta1, beta2) = [parameter.grad for parameter in parameters], group["betas"]
+        settings = {name: group[name] for name in ("lr", "weight_decay", "eps", "amsgrad", "maximize")}
+        with torch.no_grad():  # as in torch.optim.adam._fused_adam
+            torch._foreach_add_(steps, 1)
+            kernel(parameters, gradients, means, squares, [], steps, beta1=beta1, beta2=beta2, **settings)
+
+
+def _with_gradients(group: dict[str, Any]) -> list[Any]:
+    return [parameter for parameter in group["params"] if parameter.grad is not None]
+
+
+def _is_plain_adam(optimizer: torch.optim.Optimizer, group: dict[str, Any]) -> bool:
+    """It must also have made its first step, which sets up its state."""
+    is_adam = type(optimizer) is torch.optim.AdamW or (type(optimizer) is torch.optim.Adam and not group["weight_decay"])
+    return is_adam and group["fused"] and not group["amsgrad"] and all(map(optimizer.state.get, _with_gradients(group)))

@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 import torch
 from stable_baselines3 import DQN
+from stable_baselines3.common.utils import polyak_update
+from stable_baselines3.dqn.policies import QNetwork
 
 from baselines.deep.buffers import Observations, Slots, SMDPBuffer, each
 from baselines.deep.networks import center_on, has_modes
@@ -27,18 +29,30 @@ class ReplayLearner(MaskRememberer, DQN):
     bf16: bool
     _rounds: int  # of `gradient_steps`, which the latest rollout has earned
     _has_modes = True  # until `learn` has looked at the network
+    _quick_kind: type[QNetwork] = QNetwork
     _quick: QuickMLP | None = None  # it stands in for `q_net` in training
 
     def _look_at_networks(self) -> None:
         """A user may have changed them since the last `learn`."""
         self._has_modes = has_modes(self.q_net)
         self._quick = None
-        if self.fast and not self.bf16 and is_stock_mlp(self.q_net) and is_stock_mlp(self.q_net_target):
+        networks = self.q_net, self.q_net_target
+        self._weights, self._target_weights = (list(network.parameters()) for network in networks)
+        if self.fast and not self.bf16 and all(is_stock_mlp(network, self._quick_kind) for network in networks):
             self._quick, self._quick_target = QuickMLP(self.q_net), QuickMLP(self.q_net_target)
 
     def _set_training_mode(self, is_training: bool) -> None:
         if self.policy.training != is_training and (self._has_modes or not is_training):
             self.policy.set_training_mode(is_training)
+
+    def _sync_target(self, tau: float) -> None:
+        if tau == 1:
+            with torch.no_grad():
+                torch._foreach_copy_(self._target_weights, self._weights)  # noqa: SLF001 (in a tenth of the time)
+        else:
+            polyak_update(self._weights, self._target_weights, tau)
+        polyak_update(self.batch_norm_stats, self.batch_norm_stats_target, 1.0)
+        self.replay_buffer.forget_values()
 
     def _target_masks(self, stored: np.ndarray) -> np.ndarray:
         return stored
@@ -128,6 +142,9 @@ class ReplayLearner(MaskRememberer, DQN):
             center_on(network, sample)
         buffer.forget_values()
 
+    def _before_update(self) -> None:
+        """Here an agent looks after its hierarchy."""
+
     def train(self, gradient_steps: int, batch_size: int = 100) -> None:
         self._set_training_mode(True)
         self._update_learning_rate(self.policy.optimizer)
@@ -135,14 +152,11 @@ class ReplayLearner(MaskRememberer, DQN):
             self._center_inputs()
         losses = []
         for _ in range(gradient_steps * self._rounds):
+            self._before_update()
             slots = self.replay_buffer.draw(batch_size)
-            if self._quick:
-                losses.append(self._quick_gradients(slots, self._quick))
-                step_quickly(self.policy.optimizer)
-            else:
-                losses.append(self._gradients(slots))
-                self.policy.optimizer.step()
-        self._n_updates += len(losses)
+            losses.append(self._quick_gradients(slots, self._quick) if self._quick else self._gradients(slots))
+            step_quickly(self.policy.optimizer)
+            self._n_updates += 1
         self._rounds = 1
         self.logger.record("train/n_updates", self._n_updates, exclude="tensorboard")
         self.logger.record("train/loss", sum(losses) / max(len(losses), 1))

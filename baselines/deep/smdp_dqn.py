@@ -11,13 +11,12 @@ from numpy.typing import ArrayLike
 from stable_baselines3.common.buffers import ReplayBuffer
 from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.type_aliases import GymEnv, PyTorchObs, RolloutReturn, TrainFreq, TrainFrequencyUnit
-from stable_baselines3.common.utils import polyak_update
 from stable_baselines3.common.vec_env import VecEnv
 from stable_baselines3.dqn.policies import DQNPolicy
 
 from baselines.agent_base.masks_and_rewards import MaskReader, checked_mask
 from baselines.agent_base.model_files import written_whole
-from baselines.deep.bonuses import Bonuses, check_progress
+from baselines.deep.novelty import Novelty, check_progress
 from baselines.deep.buffers import DictSMDPBuffer, Observations, SMDPBuffer, Transitions, each
 from baselines.deep.decisions import Decisions, decide
 from baselines.deep.networks import (
@@ -41,6 +40,7 @@ class SMDPDQN(ReplayLearner):
 
     :param discount: "duration" discounts by γ^duration. "decision" makes any action cost one γ and its last reward.
     :param exploration_steps: the steps over which ε falls, in place of `exploration_fraction` of the first `learn`.
+    :param revisit_eps: one more chance of a random action, at an observation that its episode has already had.
     :param trace_decay: the λ of the returns over `n_steps` decisions. They stop short of any exploratory action.
     :param layer_norm: normalise each hidden layer, and start with values near 0.
     :param center_inputs: subtract the mean of the observations before `learning_starts`, which helps on one-hot views.
@@ -53,7 +53,7 @@ class SMDPDQN(ReplayLearner):
     :param bf16: run updates in bfloat16, which pays only on hardware that has it.
     """
 
-    _bonuses: Bonuses | None = None
+    _novelty: Novelty | None = None
     _is_greedy: np.ndarray | bool = False  # of the latest actions
 
     def __init__(
@@ -63,6 +63,7 @@ class SMDPDQN(ReplayLearner):
         *args: Any,
         discount: str = "duration",
         exploration_steps: int | None = None,
+        revisit_eps: float = 0.0,
         trace_decay: float = 1.0,
         layer_norm: bool = False,
         center_inputs: bool = False,
@@ -79,6 +80,7 @@ class SMDPDQN(ReplayLearner):
         if exploration_steps is not None:
             exploration_steps = _checks.count("exploration_steps", exploration_steps)
         self.exploration_steps = exploration_steps
+        self.revisit_eps = _checks.number("revisit_eps", revisit_eps, 0, 1)
         self.trace_decay = _checks.number("trace_decay", trace_decay, 0, 1)
         self.layer_norm = _checks.flag("layer_norm", layer_norm)
         self.center_inputs = _checks.flag("center_inputs", center_inputs)
@@ -167,7 +169,8 @@ class SMDPDQN(ReplayLearner):
         self.replay_buffer.forget_values()
 
     def _excluded_save_params(self) -> list[str]:
-        return [*super()._excluded_save_params(), "_has_modes", "_quick", "_quick_target", "_bonuses"]
+        of_networks = "_has_modes", "_quick", "_quick_target", "_weights", "_target_weights"
+        return [*super()._excluded_save_params(), *of_networks, "_novelty"]
 
     def save_replay_buffer(self, path: str | Path | io.BufferedIOBase) -> None:
         with written_whole(path, ".pkl") as file:
@@ -186,7 +189,7 @@ class SMDPDQN(ReplayLearner):
     def _on_reset(self) -> None:
         self._masks = MaskReader(self._require_env()).current()
         self.replay_buffer.end_episodes()
-        self._bonuses = None
+        self._novelty = None
 
     def _on_new_task(self, new_goal: bool) -> None:
         self._on_reset()
@@ -249,23 +252,41 @@ class SMDPDQN(ReplayLearner):
         masks = self._masks
         self._remember(masks)
         has_choice = np.count_nonzero(masks) > len(masks)
-        self._is_greedy = not (self.num_timesteps < learning_starts or (has_choice and self._explores()))
-        if not self._is_greedy:
-            actions = self._random_actions(masks)
+        explores = self._exploring(self.num_timesteps < learning_starts or (has_choice and self._explores()))
+        self._is_greedy = ~explores
+        if explores.all():
+            actions = self._exploratory_actions(masks, explores)
         elif has_choice:
-            actions = self._best_actions(self._last_obs, masks, False, self._quick)
+            actions = self._greedy_actions(masks)
+            if explores.any():
+                actions[explores] = self._exploratory_actions(masks, explores)
         else:
             actions = masks.argmax(axis=1)
         return actions, actions
+
+    def _greedy_actions(self, masks: np.ndarray) -> np.ndarray:
+        return self._best_actions(self._last_obs, masks, False, self._quick)
+
+    def _exploring(self, all_explore: bool) -> np.ndarray:
+        """Return whether each env is to explore."""
+        explores = np.full(self.n_envs, all_explore)
+        if self.revisit_eps and self._novelty:
+            explores |= self._novelty.is_revisit & (np.random.rand(self.n_envs) < self.revisit_eps)
+        return explores
+
+    def _exploratory_actions(self, masks: np.ndarray, explores: np.ndarray) -> np.ndarray:
+        """Return one for each env that explores."""
+        return self._random_actions(masks[explores])
 
     def _store(self, buffer: SMDPBuffer, step: Decisions) -> None:
         normalizer = self._observation_normalizer
         latest = normalizer.get_original_obs() if normalizer else step.observations
         after = step.with_final_observations(latest, normalizer)
         rewards, discounts = step.discounted(self.gamma, by_decision=self.discount == "decision")
-        if self.novelty_bonus or self.progress_bonus:
-            self._bonuses = self._bonuses or Bonuses(self._last_stored_obs, self.novelty_bonus, self.progress_bonus)
-            rewards = rewards + self._bonuses.earned(step, after, latest)
+        follows = bool(self.novelty_bonus or self.revisit_eps), bool(self.progress_bonus)
+        if any(follows):
+            self._novelty = self._novelty or Novelty(self._last_stored_obs, *follows)
+            rewards = rewards + self._novelty.bonuses(step, after, latest, self.novelty_bonus, self.progress_bonus)
         if self.hindsight and step.durations.max() > 1:
             raise ValueError("hindsight needs actions of one step, since it cannot tell what a longer one passes.")
         ends = step.dones, step.truncated
@@ -281,10 +302,7 @@ class SMDPDQN(ReplayLearner):
         period = max(self.target_update_interval // self.n_envs, 1) * self.n_envs
         due, self._since_sync = divmod(self._since_sync + self._last_steps, period)
         if due:
-            tau = self.tau if due == 1 else 1 - (1 - self.tau) ** due
-            polyak_update(self.q_net.parameters(), self.q_net_target.parameters(), tau)
-            polyak_update(self.batch_norm_stats, self.batch_norm_stats_target, 1.0)
-            self.replay_buffer.forget_values()
+            self._sync_target(self.tau if due == 1 else 1 - (1 - self.tau) ** due)
         progress = self.num_timesteps / (self._schedule_length or 1)
         if self.exploration_steps:
             progress = self.exploration_fraction * self.num_timesteps / self.exploration_steps

@@ -8,20 +8,28 @@ from gymnasium import spaces
 from stable_baselines3.common.type_aliases import PyTorchObs
 from torch.nn import functional
 
+from baselines.agent_base.agent import make_env
 from baselines.algorithms.cql.compositional_policy import (
     CompositionalCnnPolicy,
     CompositionalMultiInputPolicy,
     CompositionalPolicy,
     CompositionalQNetwork,
 )
-from baselines.algorithms.cql.parts.competition_losses import Transitions, exit_competition, value_competition
-from baselines.deep.buffers import Observations, Slots
+from baselines.algorithms.cql.parts import competition_losses as losses
+from baselines.algorithms.cql.parts.competition_losses import Transitions
+from baselines.algorithms.cql.parts.exit_learner import ExitLearner
+from baselines.algorithms.cql.parts.stage_table import StageTable
+from baselines.deep.buffers import Observations, Slots, SMDPBuffer, each
+from baselines.deep.decisions import Decisions
+from baselines.deep.defaults import with_defaults
+from baselines.deep.quick_mlp import QuickMLP
 from baselines.deep.smdp_dqn import SMDPDQN, Env, Policy
 from compose_envs import _checks
 from compose_envs.envs.observations import TASK_KEYS
 
 MAX_MODULES = 1_000
 _USUAL_PAYOFF = 0.95  # that of Singh's room
+_DEFAULTS = {"gamma": 0.9}
 
 
 class CompositionalDQN(SMDPDQN):
@@ -44,17 +52,21 @@ class CompositionalDQN(SMDPDQN):
         "CnnPolicy": CompositionalCnnPolicy,
         "MultiInputPolicy": CompositionalMultiInputPolicy,
     }
-    fixed_settings = ("context_start", "competition")
+    fixed_settings = ("context_start", "competition", "n_pairs", "exit_sparsity")
     q_net: CompositionalQNetwork
     q_net_target: CompositionalQNetwork
+    _quick_kind = CompositionalQNetwork
+    _stages: StageTable | None = None
 
     def __init__(
         self,
         policy: Policy,
         env: Env,
         *args: object,
-        n_modules: int = 8,
+        n_modules: int = 16,
         competition: str = "exits",
+        n_pairs: int = 32,
+        exit_sparsity: float = 0.2,
         sigma: float = 0.3,
         payoff: float | None = None,
         gate_entropy: float = 1e-3,
@@ -63,14 +75,21 @@ class CompositionalDQN(SMDPDQN):
     ) -> None:
         self.n_modules = _checks.count("n_modules", n_modules, 1, MAX_MODULES)
         self.competition = _checks.choice("competition", competition, ["exits", "values"])
+        self.n_pairs = _checks.count("n_pairs", n_pairs, 0, MAX_MODULES)
+        self.exit_sparsity = _checks.number("exit_sparsity", exit_sparsity, 0, 1)
         self.sigma = _checks.number("sigma", sigma, 1e-6, 1e6)
         self.payoff = None if payoff is None else _checks.number("payoff", payoff)
         self.gate_entropy = _checks.number("gate_entropy", gate_entropy, 0)
         self.context_start = context_start
+        env = make_env(env)
+        if competition == "exits":
+            kwargs = with_defaults(_DEFAULTS, env, args, kwargs)
         super().__init__(policy, env, *args, **kwargs)
 
     def idle_arguments(self) -> dict[str, str]:
-        idle = {"sigma": 'it is the noise in competition="values"'} if self.competition == "exits" else {}
+        idle = {"sigma": 'it is the noise in competition="values"'} 
+        if self.competition == "values":
+            idle = dict.fromkeys(("n_pairs", "exit_sparsity"), 'it is for competition="exits"')
         for name in ("n_steps", "hindsight"):
             idle[name] = "a module learns from single steps, toward its own exit"
         return super().idle_arguments() | idle
@@ -81,8 +100,29 @@ class CompositionalDQN(SMDPDQN):
             self.payoff = self._last_steps_reward()
         given = self.policy_kwargs
         self.policy_kwargs = given | {"n_modules": self.n_modules, "context_start": self.context_start}
+        if self.competition == "exits":
+            self.policy_kwargs |= {"n_pairs": self.n_pairs, "has_linear_exits": self.exit_sparsity > 0}
         super()._setup_model()
         self.policy_kwargs = given
+        self._start_stages(self._stages)
+
+    def _start_stages(self, stages: StageTable | None) -> None:
+        net = self.q_net
+        self._stages = StageTable(net.n_modules, net.n_pairs, net.context_size) if stages is None else stages
+        self._exit_learner = ExitLearner(net, self.q_net_target, self._stages, self.exit_sparsity)
+
+    def _look_at_networks(self) -> None:
+        super()._look_at_networks()
+        if self.competition == "values":  # whose one loss also trains the gate and the bias
+            self._quick = None
+
+    def _on_new_parameters(self, new_structure: bool) -> None:
+        """The table's evidence was about the detectors that have been replaced."""
+        super()._on_new_parameters(new_structure)
+        self._start_stages(None)
+
+    def _excluded_save_params(self) -> list[str]:
+        return [*super()._excluded_save_params(), "_exit_learner"]
 
     def _last_steps_reward(self) -> float:
         parts = ("step_reward", "success_reward")
@@ -111,53 +151,107 @@ class CompositionalDQN(SMDPDQN):
         """Return the probability of each module, for one observation or a batch."""
         batch, is_batch = self.policy.obs_to_tensor(observation)
         with torch.no_grad():
-            shares = self.q_net.gate_net(self.q_net.split.context(batch)).softmax(dim=1).cpu().numpy()
+            shares = self.q_net.gate_logits(self.q_net.split.context(batch))[0].softmax(dim=1).cpu().numpy()
         return shares if is_batch else shares[0]
 
     def _action_values(self, batch: PyTorchObs, deterministic: bool) -> torch.Tensor:
-        return self.q_net(batch, samples_module=not deterministic)
+        return self.q_net(batch, samples_module=not deterministic and self.competition == "values")
+
+    def _tensors(self, batch: Observations) -> PyTorchObs:
+        return each(batch, lambda part: torch.as_tensor(part, device=self.device))
+
+    def _head_values(self, batch: Observations, network: CompositionalQNetwork, quick: QuickMLP | None) -> torch.Tensor:
+        if quick:
+            return torch.from_numpy(quick.values(network.split.world(batch))).unflatten(1, (-1, int(self.action_space.n)))
+        with self._precision():
+            features = network.world_features(self._tensors(batch)).float()
+        return network.module_values(features)
+
+    def _greedy_actions(self, masks: np.ndarray) -> np.ndarray:
+        """In training, weight the modules by the table, which knows of an exit before the gate's network does."""
+        if self.competition == "values":
+            return super()._greedy_actions(masks)
+        rows = self._exit_learner.rows_of(self._last_stored_obs)
+        with torch.no_grad():
+            values = self._head_values(self._last_obs, self.q_net, self._quick).cpu().numpy()
+        return np.where(masks, (self._stages.mixture(rows)[:, None] @ values)[:, 0], -np.inf).argmax(axis=1)
 
     def _transitions(self, slots: Slots) -> Transitions:
-        buffer, normalizer, split = self.replay_buffer, self._observation_normalizer, self.q_net.split
-        before = buffer.tensors(buffer.observations, slots, normalizer)
-        after = buffer.tensors(buffer.next_observations, slots, normalizer)
-        context, next_context = split.context(before), split.context(after)
+        buffer, normalizer = self.replay_buffer, self._observation_normalizer
         ended = buffer.to_torch(buffer.terminated(slots))[:, None] > 0
         return Transitions(
-            before=before,
-            after=after,
-            context=context,
-            next_context=next_context,
+            before=buffer.batch(buffer.observations, slots, normalizer),
+            after=buffer.batch(buffer.next_observations, slots, normalizer),
             next_masks=buffer.to_torch(buffer.next_masks[slots]),
             actions=buffer.to_torch(buffer.actions[slots]).long(),
             rewards=buffer.to_torch(buffer.normalized_rewards(slots, self._vec_normalize_env))[:, None],
             discounts=buffer.to_torch(buffer.discounts[slots])[:, None] * ~ended,
             ended=ended,
-            exits=ended | (context != next_context).any(dim=1, keepdim=True),
         )
 
-    def _loss(self, slots: Slots) -> torch.Tensor:
-        batch, net, target_net = self._transitions(slots), self.q_net, self.q_net_target
-        with self._precision():
-            features = net.world_features(batch.before).float()
-            with torch.no_grad():
-                next_q = target_net.module_values(target_net.world_features(batch.after)).float()
-        next_values = next_q.where(batch.next_masks[:, None], -torch.inf).amax(dim=2)
-        values = batch.taken(net.module_values(features))
-        log_prior = net.gate_net(batch.context).log_softmax(dim=1)
-        assert self.payoff is not None
-        if self.competition == "values":
-            loss = value_competition(batch, log_prior, values, next_values, self.payoff, self.sigma)
-        else:
-            loss = exit_competition(batch, log_prior, values, next_values, self.payoff, net.exit_logits(batch.after))
-        loss = loss - self.gate_entropy * log_prior.mean()
-        chosen_value = values.detach().gather(1, log_prior.argmax(dim=1, keepdim=True))
-        return loss + self._bias_loss(batch, chosen_value, next_values)
+    def _store(self, buffer: SMDPBuffer, step: Decisions) -> None:
+        if self.competition == "values" or not self._n_updates:
+            return super()._store(buffer, step)
+        is_new = ~self._stages.has_had_exit(self._exit_learner.rows_of(self._last_stored_obs))
+        super()._store(buffer, step)
+        if is_new.any():
+            rows, envs = buffer.latest()
+            self._exit_learner.watch(buffer, (rows[is_new], envs[is_new]), self._observation_normalizer)
 
-    def _bias_loss(self, batch: Transitions, chosen_value: torch.Tensor, next_values: torch.Tensor) -> torch.Tensor:
-        """K makes up the difference between the chosen module's value and the desired output D (Equation 3)."""
+    def _before_update(self) -> None:
+        if self.competition == "exits":
+            buffer, normalizer = self.replay_buffer, self._observation_normalizer
+            self._exit_learner.update(buffer, normalizer, self._n_updates, self.gate_entropy)
+
+    def _loss(self, slots: Slots) -> torch.Tensor:
+        batch = self._transitions(slots)
+        return self._loss_of(batch, self._head_values(batch.before, self.q_net, None))
+
+    def _quick_gradients(self, slots: Slots, network: QuickMLP) -> float:
+        batch = self._transitions(slots)
+        q = self._head_values(batch.before, self.q_net, network).requires_grad_()
+        loss = self._loss_of(batch, q)
+        (slopes,) = torch.autograd.grad(loss, q)
+        network.backward(slopes.flatten(1).numpy(), self.max_grad_norm)
+        return loss.item()
+
+    def _loss_of(self, batch: Transitions, q: torch.Tensor) -> torch.Tensor:
         with torch.no_grad():
-            next_module = self.q_net.gate_net(batch.next_context).argmax(dim=1, keepdim=True)
-            next_output = next_values.gather(1, next_module) + self.q_net_target.bias_net(batch.next_context)
-        desired = batch.rewards + batch.discounts * next_output
-        return functional.smooth_l1_loss(chosen_value + self.q_net.bias_net(batch.context), desired)
+            next_q = self._head_values(batch.after, self.q_net_target, self._quick and self._quick_target)
+        loss = self._exit_loss if self.competition == "exits" else self._value_competition
+        return loss(batch, batch.taken(q), next_q)
+
+    def _exit_loss(self, batch: Transitions, values: torch.Tensor, next_q: torch.Tensor) -> torch.Tensor:
+        """An episode's last reward belongs to its exit alone, so the other modules learn nothing from that step."""
+        assert self.payoff is not None
+        with torch.no_grad():
+            is_own_exit = self.q_net.exit_logits(self._tensors(batch.after)).sigmoid()
+        next_values = batch.best(next_q[:, : self.n_modules])
+        targets = losses.module_targets(batch, next_values, is_own_exit, self.payoff)
+        weights = is_own_exit.where(batch.ended, 1.0)
+        if pairs := self._stages.pairs:
+            first, second = torch.tensor(list(pairs), device=self.device).T
+            heads = self.n_modules + torch.tensor(list(pairs.values()), device=self.device)
+            next_of_pairs = batch.best(next_q.index_select(1, first) + next_q.index_select(1, heads))
+            of_pairs = losses.pair_targets(batch, next_of_pairs, next_values[:, second], is_own_exit[:, first])
+            has_won = batch.ended & (batch.rewards >= self.payoff - 1e-6)  # where a pair would have gone on
+            values = torch.cat([values[:, : self.n_modules], values.index_select(1, heads)], dim=1)
+            weights = torch.cat([weights, weights[:, first] * ~has_won], dim=1)
+            targets = torch.cat([targets, of_pairs - targets[:, first]], dim=1)
+        return losses.weighted_loss(values[:, : targets.shape[1]], targets, weights)
+
+    def _value_competition(self, batch: Transitions, values: torch.Tensor, next_q: torch.Tensor) -> torch.Tensor:
+        assert self.payoff is not None
+        context, next_context = (self.q_net.split.context(self._tensors(one)) for one in (batch.before, batch.after))
+        next_values = batch.best(next_q)
+        is_new_stage = (context != next_context).any(dim=1, keepdim=True) & ~batch.ended
+        targets = batch.going_on(next_values).where(~is_new_stage, self.payoff)
+        log_prior = self.q_net.gate_net(context).log_softmax(dim=1)
+        loss = losses.value_competition(log_prior, values, targets, self.sigma) - self.gate_entropy * log_prior.mean()
+
+        # The bias K makes up the difference between the chosen module's value and the desired output D (Equation 3).
+        chosen_value = values.detach().gather(1, log_prior.argmax(dim=1, keepdim=True))
+        with torch.no_grad():
+            next_module = self.q_net.gate_net(next_context).argmax(dim=1, keepdim=True)
+            desired = batch.going_on(next_values.gather(1, next_module) + self.q_net_target.bias_net(next_context))
+        return loss + functional.smooth_l1_loss(chosen_value + self.q_net.bias_net(context), desired)

@@ -14,6 +14,7 @@ from stable_baselines3.dqn.policies import CnnPolicy, DQNPolicy, MultiInputPolic
 from torch import nn
 
 from baselines.agent_base.model_files import written_whole
+from baselines.deep.networks import CenteredInputs
 from compose_envs.envs.observations import TASK_KEYS
 
 Batch = TypeVar("Batch", np.ndarray, torch.Tensor)
@@ -44,23 +45,46 @@ class ObservationSplit:
         """Return a view, so that it can be blanked."""
         return batch[:, :, self.start :] if self.is_image else batch[:, self.start :]
 
-    def world(self, batch: PyTorchObs) -> PyTorchObs:
-        """Return the observations with a blank context. They keep their shape, so any features extractor reads them."""
+    def world(self, batch: Any) -> Any:
+        """Return arrays or tensors with a blank context. They keep their shape, so any features extractor reads them."""
         if isinstance(batch, dict):
-            return {key: torch.zeros_like(part) if key in TASK_KEYS else part for key, part in batch.items()}
-        blanked = batch.clone()
-        self._context_of(blanked).zero_()
+            return {key: part * 0 if key in TASK_KEYS else part for key, part in batch.items()}
+        blanked = batch.copy() if isinstance(batch, np.ndarray) else batch.clone()
+        self._context_of(blanked)[...] = 0
         return blanked
+
+    def context_part(self, batch: Any) -> Any:
+        """Return the contexts as the observations have them, which may be arrays or tensors."""
+        return {key: batch[key] for key in self.context_keys} if isinstance(batch, dict) else self._context_of(batch)
 
     def context(self, batch: PyTorchObs) -> torch.Tensor:
         """Return a flat vector for each observation."""
-        if isinstance(batch, dict):
-            context: PyTorchObs = {key: batch[key] for key in self.context_keys}
-        else:
-            context = self._context_of(batch)
-        features = preprocess_obs(context, self.context_space)
-        parts = features.values() if isinstance(features, dict) else [features]
-        return torch.cat([part.flatten(1) for part in parts], dim=1)
+        return _flat(self.context_part(batch), self.context_space)
+
+
+def _flat(batch: PyTorchObs, space: spaces.Space) -> torch.Tensor:
+    features = preprocess_obs(batch, space)
+    parts = features.values() if isinstance(features, dict) else [features]
+    return torch.cat([part.flatten(1) for part in parts], dim=1)
+
+
+class _LinearExits(nn.Module):
+    """A linear function of the flat observation, less its running mean. It starts at 0."""
+
+    mean: torch.Tensor
+    n_batches: torch.Tensor
+
+    def __init__(self, n_inputs: int, n_modules: int) -> None:
+        super().__init__()
+        self.weight = nn.Parameter(torch.zeros(n_modules, n_inputs))
+        self.bias = nn.Parameter(torch.zeros(n_modules))
+        self.register_buffer("mean", torch.zeros(n_inputs))
+        self.register_buffer("n_batches", torch.zeros(()))
+
+    def forward(self, inputs: torch.Tensor, moves_mean: bool) -> torch.Tensor:
+        if moves_mean:
+            self.mean.lerp_(inputs.mean(dim=0), 1 / self.n_batches.add_(1))
+        return nn.functional.linear(inputs - self.mean, self.weight, self.bias)
 
 
 class _Stored(BaseModel):
@@ -77,50 +101,105 @@ class _Stored(BaseModel):
 
 
 class CompositionalQNetwork(_Stored, QNetwork):
-    """The modules share their hidden layers, and each has an output for every action."""
+    """The modules share their hidden layers, and each has an output for every action.
 
-    def __init__(self, *, n_modules: int, context_start: int | None, gate_arch: list[int], **kwargs: Any) -> None:
+    So has each of the `n_pairs` heads that look ahead. Such a head is added to a module, to give the value of its exit
+    followed by another module's. The gate picks a module, and one of those heads or none.
+    """
+
+    def __init__(
+        self,
+        *,
+        n_modules: int,
+        context_start: int | None,
+        gate_arch: list[int],
+        n_pairs: int = 0,
+        has_linear_exits: bool = False,
+        **kwargs: Any,
+    ) -> None:
         super().__init__(**kwargs)
-        self.n_modules = n_modules
-        self.architecture = {"n_modules": n_modules, "context_start": context_start, "gate_arch": gate_arch}
+        self.n_modules, self.n_pairs = n_modules, n_pairs
+        self.architecture = {
+            "n_modules": n_modules,
+            "context_start": context_start,
+            "gate_arch": gate_arch,
+            "n_pairs": n_pairs,
+            "has_linear_exits": has_linear_exits,
+        }
         self.split = ObservationSplit(self.observation_space, context_start)
-        n_outputs = n_modules * int(self.action_space.n)
-        context_size = spaces.flatdim(self.split.context_space)
-        self.q_net = nn.Sequential(*create_mlp(self.features_dim, n_outputs, self.net_arch, self.activation_fn))
-        self.exit_net = nn.Sequential(*create_mlp(self.features_dim, n_modules, gate_arch, self.activation_fn))
-        self.gate_net = nn.Sequential(*create_mlp(context_size, n_modules, gate_arch, self.activation_fn))
-        self.bias_net = nn.Sequential(*create_mlp(context_size, 1, gate_arch, self.activation_fn))
+        self.context_size = spaces.flatdim(self.split.context_space)
+        n_heads = n_modules + n_pairs
+        self.q_net = self._mlp(self.features_dim, n_heads * int(self.action_space.n), self.net_arch)
+        self.exit_net = self._mlp(self.features_dim, n_modules, gate_arch)
+        self.gate_net = self._mlp(self.context_size, n_heads, gate_arch)
+        self.bias_net = self._mlp(self.context_size, 1, gate_arch)
+        self.linear_exits = _LinearExits(spaces.flatdim(self.observation_space), n_modules) if has_linear_exits else None
+
+    def _mlp(self, n_inputs: int, n_outputs: int, hidden: list[int]) -> nn.Sequential:
+        return nn.Sequential(*create_mlp(n_inputs, n_outputs, hidden, self.activation_fn))
 
     def world_features(self, observations: PyTorchObs) -> torch.Tensor:
         return self.extract_features(self.split.world(observations), self.features_extractor)
 
     def module_values(self, features: torch.Tensor) -> torch.Tensor:
-        """Return them as [observation, module, action]."""
-        return self.q_net(features).unflatten(1, (self.n_modules, -1))
+        """Return them as [observation, head, action]. The modules are the first heads."""
+        return self.q_net(features).unflatten(1, (self.n_modules + self.n_pairs, -1))
 
-    def exit_logits(self, observations: PyTorchObs) -> torch.Tensor:
+    def exit_logits(self, observations: PyTorchObs, moves_mean: bool = False) -> torch.Tensor:
         """Return each module's log odds that arriving here ends its stage."""
-        return self.exit_net(self.world_features(observations)) + _RARE
+        world = self.split.world(observations)
+        with torch.no_grad():
+            features = self.extract_features(world, self.features_extractor)
+        logits = self.exit_net(features) + _RARE
+        if self.linear_exits is None:
+            return logits
+        is_flat = isinstance(self.features_extractor, CenteredInputs)
+        return logits + self.linear_exits(features if is_flat else _flat(world, self.observation_space), moves_mean)
+
+    def gate_logits(self, context: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+        """Return those of the modules, and those of no head followed by each head that looks ahead."""
+        logits = self.gate_net(context)
+        return logits[:, : self.n_modules], nn.functional.pad(logits[:, self.n_modules :], (1, 0))
 
     def forward(self, obs: PyTorchObs, samples_module: bool = False) -> torch.Tensor:
         """Apply Equation 2, for the gate's favourite module or for one that the stochastic switch draws."""
         context = self.split.context(obs)
-        logits = self.gate_net(context)
+        logits, of_heads = self.gate_logits(context)
         module = torch.multinomial(logits.softmax(dim=1), 1)[:, 0] if samples_module else logits.argmax(dim=1)
         values = self.module_values(self.world_features(obs))
-        return values[np.arange(len(module)), module] + self.bias_net(context)
+        each, head = np.arange(len(module)), of_heads.argmax(dim=1)
+        ahead = values[each, self.n_modules + head - 1] * (head > 0)[:, None]
+        return values[each, module] + ahead + self.bias_net(context)
+
+    def clear_pair(self, head: int) -> None:
+        """Make a head that looks ahead add nothing, as it passes to another pair of modules."""
+        for weights in self.q_net[-1].parameters():
+            weights.detach().unflatten(0, (self.n_modules + self.n_pairs, -1))[self.n_modules + head] = 0
 
 
 class CompositionalPolicy(_Stored, DQNPolicy):
-    """`DQNPolicy` with those networks. `gate_arch` lists the hidden layers of the gate, and of the bias."""
+    """`DQNPolicy` with those networks. `gate_arch` lists the hidden layers of the gate, the bias and the detectors."""
 
     q_net: CompositionalQNetwork
     q_net_target: CompositionalQNetwork
 
     def __init__(
-        self, *args: Any, n_modules: int, context_start: int | None, gate_arch: Sequence[int] = (64,), **kwargs: Any
+        self,
+        *args: Any,
+        n_modules: int,
+        context_start: int | None,
+        gate_arch: Sequence[int] = (64,),
+        n_pairs: int = 0,
+        has_linear_exits: bool = False,
+        **kwargs: Any,
     ) -> None:
-        self.architecture = {"n_modules": n_modules, "context_start": context_start, "gate_arch": list(gate_arch)}
+        self.architecture = {
+            "n_modules": n_modules,
+            "context_start": context_start,
+            "gate_arch": list(gate_arch),
+            "n_pairs": n_pairs,
+            "has_linear_exits": has_linear_exits,
+        }
         super().__init__(*args, **kwargs)
 
     def make_q_net(self) -> CompositionalQNetwork:

@@ -1,11 +1,11 @@
-"""Rewards that an agent pays itself for what it sees for the first time in an episode."""
+"""What an agent sees for the first time in an episode, and the rewards that it pays itself for that."""
 
 from collections.abc import Collection
 
 import numpy as np
 from gymnasium import spaces
 
-from baselines.deep.buffers import Observations, each
+from baselines.deep.buffers import Observations, as_bytes, each
 from baselines.deep.decisions import Decisions
 from compose_envs.envs.observations import TASK_KEYS
 
@@ -25,9 +25,9 @@ class _FirstVisits:
         self._seen = [{sight} for sight in self._sights(first)]
 
     def _sights(self, batch: Observations) -> list[int]:
-        parts = [batch[key] for key in sorted(self._keys or batch)] if isinstance(batch, dict) else [batch]
-        rows = np.hstack([np.ascontiguousarray(part).reshape(len(part), -1).view(np.uint8) for part in parts])
-        return list(map(hash, rows.view(f"V{rows.shape[1]}").ravel().tolist()))
+        if self._keys:
+            batch = {key: batch[key] for key in self._keys}  # type: ignore[call-overload]
+        return list(map(hash, as_bytes(batch)))
 
     def note(self, after: Observations, dones: np.ndarray, latest: Observations) -> np.ndarray:
         """Return whether each env's step has led to something new. Where it is done, `latest` begins an episode."""
@@ -43,17 +43,23 @@ class _FirstVisits:
         return np.array(is_new)
 
 
-class Bonuses:
+class Novelty:
     """It follows each env's episodes, from the observations `first` on."""
 
-    def __init__(self, first: Observations, for_novelty: float, for_progress: float) -> None:
-        self._amounts: list[tuple[float, _FirstVisits]] = []
-        if for_novelty:
-            self._amounts.append((for_novelty, _FirstVisits(first)))
-        if for_progress:
-            self._amounts.append((for_progress, _FirstVisits(first, [key for key in TASK_KEYS if key in first])))
+    def __init__(self, first: Observations, follows_observations: bool, follows_progress: bool) -> None:
+        self._observations = _FirstVisits(first) if follows_observations else None
+        self._stages = _FirstVisits(first, [key for key in TASK_KEYS if key in first]) if follows_progress else None
+        self.is_revisit: np.ndarray | bool = False  # of the observations to go on from
 
-    def earned(self, step: Decisions, after: Observations, latest: Observations) -> np.ndarray:
-        """A step that ends the task earns none, or failing would pay."""
-        goes_on = step.truncated | ~step.dones
-        return goes_on * sum(amount * visits.note(after, step.dones, latest) for amount, visits in self._amounts)
+    def bonuses(
+        self, step: Decisions, after: Observations, latest: Observations, for_novelty: float, for_progress: float
+    ) -> np.ndarray:
+        """Note a step, and return what it earns. One that ends the task earns nothing, or failing would pay."""
+        earned = np.zeros(len(step.dones))
+        if self._observations:
+            is_new = self._observations.note(after, step.dones, latest)
+            self.is_revisit = ~(is_new | step.dones)
+            earned += for_novelty * is_new
+        if self._stages:
+            earned += for_progress * self._stages.note(after, step.dones, latest)
+        return earned * (step.truncated | ~step.dones)

@@ -1,0 +1,120 @@
+"""How the modules of `CompositionalDQN` compete to predict exits, by expectation maximisation."""
+
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from stable_baselines3.common.type_aliases import PyTorchObs
+from stable_baselines3.common.vec_env import VecNormalize
+from torch.nn import functional
+
+from baselines.algorithms.cql.compositional_policy import CompositionalQNetwork
+from baselines.algorithms.cql.parts.stage_table import NONE, StageTable
+from baselines.deep.buffers import Observations, Slots, SMDPBuffer, as_bytes
+from baselines.deep.networks import has_fused_adam
+from baselines.deep.quick_mlp import step_quickly
+
+_LINEAR_RATE = 0.1
+_HIDDEN_RATE = 0.01  # for the networks with a hidden layer
+_BATCH_SIZE = 256
+_GATE_EVERY = 4  # updates of the modules
+# The modules have to wait for their detectors, which therefore get more fits at first, and while they miss exits.
+_USUAL_FITS, _FITS_IF_WRONG = 0.15, 2  # for each update
+_EARLY_FITS, _HEAD_START = 300, 15
+
+
+class _Steps(NamedTuple):
+    rows: np.ndarray  # their stages
+    exits: np.ndarray
+    after: PyTorchObs
+
+
+class ExitLearner:
+    """It trains a network's exit detectors and its gate. They are small, and learn much faster than the modules."""
+
+    def __init__(
+        self, network: CompositionalQNetwork, target: CompositionalQNetwork, stages: StageTable, sparsity: float
+    ) -> None:
+        self.stages = stages
+        self._fits_due = 0.0
+        self._missed = 1.0  # the share of recent exits that were not foreseen
+        self._network, self._target, self._sparsity = network, target, sparsity
+        is_fused = has_fused_adam(network.device)
+        groups = [{"params": list(network.exit_net.parameters()), "lr": _HIDDEN_RATE}]
+        if network.linear_exits:
+            groups.append({"params": list(network.linear_exits.parameters()), "lr": _LINEAR_RATE})
+        self._of_detectors = torch.optim.Adam(groups, fused=is_fused)
+        self._of_gate = torch.optim.Adam(network.gate_net.parameters(), _HIDDEN_RATE, fused=is_fused)
+
+    def rows_of(self, batch: Observations) -> np.ndarray:
+        """Return the stages of observations as the buffer stores them."""
+        return self.stages.rows_of(as_bytes(self._network.split.context_part(batch)))
+
+    def update(self, buffer: SMDPBuffer, normalizer: VecNormalize | None, n_updates: int, gate_entropy: float) -> None:
+        """Do what is due before the modules' next update."""
+        self._fits_due += _USUAL_FITS + _EARLY_FITS / (n_updates + _HEAD_START) + _FITS_IF_WRONG * self._missed
+        while self._fits_due >= 1:
+            self._fits_due -= 1
+            self._fit_detectors(self._read(buffer, buffer.draw(_BATCH_SIZE), normalizer))
+        if n_updates % _GATE_EVERY == 0:
+            self._assign_heads()
+            self._fit_gate(gate_entropy)
+
+    def watch(self, buffer: SMDPBuffer, slots: Slots, normalizer: VecNormalize | None) -> None:
+        """Weigh new steps at once. Replay would seldom come to those of a new task."""
+        with torch.no_grad():
+            self._weigh(self._read(buffer, slots, normalizer))
+
+    def _read(self, buffer: SMDPBuffer, slots: Slots, normalizer: VecNormalize | None) -> _Steps:
+        """Return these steps, and tell the table of the exits among them."""
+        rows = self.rows_of(buffer.batch(buffer.observations, slots, None))
+        next_rows = self.rows_of(buffer.batch(buffer.next_observations, slots, None))
+        next_rows[buffer.terminated(slots) > 0] = NONE
+        exits = rows != next_rows
+        if exits.any():
+            before = buffer.tensors(buffer.observations, (slots[0][exits], slots[1][exits]), normalizer)
+            self.stages.note_exits(rows[exits], next_rows[exits], self._network.split.context(before).cpu().numpy())
+        return _Steps(rows, exits, buffer.tensors(buffer.next_observations, slots, normalizer))
+
+    def _weigh(self, steps: _Steps) -> torch.Tensor:
+        """Tell the table how well each detector has predicted these steps. Return those log likelihoods."""
+        logits = self._network.exit_logits(steps.after, moves_mean=torch.is_grad_enabled())
+        exits = torch.as_tensor(steps.exits[:, None], device=logits.device)
+        log_likelihoods = functional.logsigmoid(logits.where(exits, -logits))
+        self.stages.weigh(steps.rows, log_likelihoods.detach().cpu().numpy())
+        return log_likelihoods
+
+    def _fit_detectors(self, steps: _Steps) -> None:
+        log_likelihoods = self._weigh(steps)
+        shares = torch.as_tensor(self.stages.posterior(steps.rows), device=log_likelihoods.device)
+        _descend(self._of_detectors, -(shares * log_likelihoods).sum() / len(shares))
+        if steps.exits.any():
+            foreseen = (shares * log_likelihoods.detach().exp()).sum(dim=1)[steps.exits].mean().item()
+            self._missed += 0.05 * (1 - foreseen - self._missed)
+        # This is the proximal step of an L1 penalty. Without it, a detector learns its first few exits by heart.
+        for group in self._of_detectors.param_groups:
+            weights = group["params"][0].detach()
+            weights.copy_(functional.softshrink(weights, self._sparsity * group["lr"]))
+
+    def _assign_heads(self) -> None:
+        for head in self.stages.assign_heads():
+            self._network.clear_pair(head)
+            self._target.clear_pair(head)
+
+    def _fit_gate(self, entropy_weight: float) -> None:
+        """Teach the gate's network what the table has found, since a policy acts by its networks alone."""
+        rows, inputs = self.stages.examples(_BATCH_SIZE)
+        if not len(rows):
+            return
+        arrays = inputs, self.stages.posterior(rows), self.stages.heads(rows) + 1
+        contexts, shares, heads = (torch.as_tensor(array, device=self._network.device) for array in arrays)
+        of_modules, of_heads = self._network.gate_logits(contexts)
+        loss = functional.cross_entropy(of_modules, shares) + functional.cross_entropy(of_heads, heads)
+        _descend(self._of_gate, loss - entropy_weight * of_modules.log_softmax(dim=1).mean())
+
+
+def _descend(optimizer: torch.optim.Optimizer, loss: torch.Tensor) -> None:
+    """It leaves no gradients, so the policy's own optimizer passes these weights over."""
+    loss.backward()
+    step_quickly(optimizer)
+    optimizer.zero_grad()
