@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import torch
 from stable_baselines3 import DQN
+from stable_baselines3.common.type_aliases import PyTorchObs
 from stable_baselines3.common.utils import polyak_update
 from stable_baselines3.dqn.policies import QNetwork
 
@@ -31,11 +32,12 @@ class ReplayLearner(MaskRememberer, DQN):
     _has_modes = True  # until `learn` has looked at the network
     _quick_kind: type[QNetwork] = QNetwork
     _quick: QuickMLP | None = None  # it stands in for `q_net` in training
+    _quick_target: QuickMLP | None = None
 
     def _look_at_networks(self) -> None:
         """A user may have changed them since the last `learn`."""
         self._has_modes = has_modes(self.q_net)
-        self._quick = None
+        self._quick = self._quick_target = None
         networks = self.q_net, self.q_net_target
         self._weights, self._target_weights = (list(network.parameters()) for network in networks)
         if self.fast and not self.bf16 and all(is_stock_mlp(network, self._quick_kind) for network in networks):
@@ -44,6 +46,9 @@ class ReplayLearner(MaskRememberer, DQN):
     def _set_training_mode(self, is_training: bool) -> None:
         if self.policy.training != is_training and (self._has_modes or not is_training):
             self.policy.set_training_mode(is_training)
+
+    def _tensors(self, batch: Any) -> PyTorchObs:
+        return each(batch, lambda part: torch.as_tensor(part, device=self.device))
 
     def _sync_target(self, tau: float) -> None:
         if tau == 1:
@@ -57,14 +62,15 @@ class ReplayLearner(MaskRememberer, DQN):
     def _target_masks(self, stored: np.ndarray) -> np.ndarray:
         return stored
 
+    def _target_values(self, batch: Observations, quick: QuickMLP | None) -> np.ndarray:
+        if quick:
+            return quick.values(batch)
+        with torch.no_grad():
+            return self.q_net_target(self._tensors(batch)).float().cpu().numpy()
+
     def _best_values(self, batch: Observations, masks: np.ndarray) -> np.ndarray:
         """Return the target network's values of the best allowed actions."""
-        if self._quick:
-            q = self._quick_target.values(batch)
-        else:
-            with torch.no_grad():
-                tensors = each(batch, lambda part: self.replay_buffer.to_torch(part, copy=False))
-                q = self.q_net_target(tensors).float().cpu().numpy()
+        q = self._target_values(batch, self._quick_target)
         return np.where(self._target_masks(masks), q, -np.inf).T.copy().max(axis=0)  # quicker than along short rows
 
     def _next_values(self, slots: Slots) -> np.ndarray:
@@ -110,7 +116,7 @@ class ReplayLearner(MaskRememberer, DQN):
         buffer = self.replay_buffer
         with self._precision():
             observations, targets = self._examples(slots)
-            q = self.q_net(each(observations, lambda part: buffer.to_torch(part, copy=False))).float()
+            q = self.q_net(self._tensors(observations)).float()
         taken = q.gather(1, buffer.to_torch(buffer.actions[slots]).long())
         return torch.nn.functional.smooth_l1_loss(taken, buffer.to_torch(targets)[:, None])
 
@@ -146,13 +152,13 @@ class ReplayLearner(MaskRememberer, DQN):
         """Here an agent looks after its hierarchy."""
 
     def train(self, gradient_steps: int, batch_size: int = 100) -> None:
-        self._set_training_mode(True)
         self._update_learning_rate(self.policy.optimizer)
         if self.center_inputs and not self.q_net.features_extractor.has_mean:
             self._center_inputs()
         losses = []
         for _ in range(gradient_steps * self._rounds):
             self._before_update()
+            self._set_training_mode(True)
             slots = self.replay_buffer.draw(batch_size)
             losses.append(self._quick_gradients(slots, self._quick) if self._quick else self._gradients(slots))
             step_quickly(self.policy.optimizer)

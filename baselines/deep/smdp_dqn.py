@@ -28,7 +28,7 @@ from baselines.deep.networks import (
 )
 from baselines.deep.quick_mlp import QuickMLP
 from baselines.deep.replay_learner import ReplayLearner
-from baselines.deep.targets import check_hindsight
+from baselines.deep.targets import check_goals
 from compose_envs import _checks
 
 Policy = str | type[DQNPolicy]
@@ -135,7 +135,7 @@ class SMDPDQN(ReplayLearner):
                 )
         self.replay_buffer_class = DictSMDPBuffer if isinstance(self.observation_space, spaces.Dict) else SMDPBuffer
         if self.hindsight:
-            check_hindsight(self.observation_space, self.env)
+            self._check_hindsight()
         if self.progress_bonus:
             check_progress(self.observation_space)
         given = self.policy_kwargs
@@ -149,6 +149,11 @@ class SMDPDQN(ReplayLearner):
             self.q_net_target.load_state_dict(with_small_values(self.q_net).state_dict())
         self.replay_buffer.gamma = self.gamma
         self.policy.optimizer.register_load_state_dict_pre_hook(keep_own_kernel)
+
+    def _check_hindsight(self) -> None:
+        check_goals("hindsight", self.observation_space)
+        if self.env is not None and not self.env.has_attr("compute_reward"):
+            raise ValueError("hindsight needs an env with the method compute_reward.")
 
     def _setup_learn(
         self, total_timesteps: int, callback: Any = None, reset_num_timesteps: bool = True, *args: Any
@@ -336,8 +341,11 @@ class SMDPDQN(ReplayLearner):
         if not deterministic and self._explores():
             actions = self._random_actions(masks)
         else:
-            actions = self._best_actions(tensors, masks, deterministic, None)
+            actions = self._predicted_actions(tensors, masks, deterministic)
         return (actions if vectorized else actions.squeeze(0)), state
+
+    def _predicted_actions(self, batch: PyTorchObs, masks: np.ndarray, deterministic: bool) -> np.ndarray:
+        return self._best_actions(batch, masks, deterministic, None)
 
     def _explores(self) -> bool:
         """As in SB3, one coin decides for all the envs."""
@@ -349,8 +357,7 @@ class SMDPDQN(ReplayLearner):
         else:
             self._set_training_mode(False)
             with torch.no_grad():
-                tensors = each(batch, lambda part: torch.as_tensor(part, device=self.device))
-                values = self._action_values(tensors, deterministic).cpu().numpy()
+                values = self._action_values(self._tensors(batch), deterministic).cpu().numpy()
         return np.where(masks, values, -np.inf).argmax(axis=1)
 
     def _action_values(self, batch: PyTorchObs, deterministic: bool) -> torch.Tensor:

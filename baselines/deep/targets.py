@@ -27,13 +27,23 @@ def lambda_returns(
     return returns
 
 
-def check_hindsight(space: spaces.Space, env: VecEnv | None) -> None:
-    if not (isinstance(space, spaces.Dict) and {"achieved_goal", "desired_goal"} <= space.keys()):
-        raise ValueError("hindsight needs a Dict observation with achieved_goal and desired_goal, as SB3's HER does.")
+def tells_goals(space: spaces.Space) -> bool:
+    return isinstance(space, spaces.Dict) and {"achieved_goal", "desired_goal"} <= space.keys()
+
+
+def check_goals(who: str, space: Any) -> None:
+    if not tells_goals(space):
+        raise ValueError(f"{who} needs a Dict observation with achieved_goal and desired_goal, as SB3's HER does.")
     if not isinstance(space["desired_goal"], _COUNTABLE):
-        raise ValueError("hindsight needs goals that can be hit exactly: Discrete, MultiDiscrete or MultiBinary.")
-    if env is not None and not env.has_attr("compute_reward"):
-        raise ValueError("hindsight needs an env with the method compute_reward.")
+        raise ValueError(f"{who} needs goals that can be hit exactly: Discrete, MultiDiscrete or MultiBinary.")
+
+
+def later_goals(buffer: SMDPBuffer, slots: Slots, within: int | None = None) -> np.ndarray:
+    """Draw a goal that each transition's episode came to: by that step, or by one of up to `within` more."""
+    rows, envs = slots
+    ahead = np.random.randint(buffer.steps_left(slots).clip(0, within) + 1)
+    after: Any = buffer.next_observations
+    return after["achieved_goal"][(rows + ahead) % buffer.buffer_size, envs]
 
 
 class Hindsight:
@@ -44,10 +54,7 @@ class Hindsight:
 
     def __init__(self, buffer: SMDPBuffer, slots: Slots, normalizer: VecNormalize | None) -> None:
         self._buffer, self._slots, self._normalizer = buffer, slots, normalizer
-        rows, envs = slots
-        ahead = np.random.randint(buffer.steps_left(slots) + 1)
-        after: Any = buffer.next_observations
-        self.goals = after["achieved_goal"][(rows + ahead) % buffer.buffer_size, envs]
+        self.goals = later_goals(buffer, slots)
 
     def targets(self, env: VecEnv, best_values: BestValues, normalizer: VecNormalize | None) -> np.ndarray:
         buffer, slots = self._buffer, self._slots

@@ -114,7 +114,7 @@ class CompositionalDQN(SMDPDQN):
     def _look_at_networks(self) -> None:
         super()._look_at_networks()
         if self.competition == "values":  # whose one loss also trains the gate and the bias
-            self._quick = None
+            self._quick = self._quick_target = None
 
     def _on_new_parameters(self, new_structure: bool) -> None:
         """The table's evidence was about the detectors that have been replaced."""
@@ -156,9 +156,6 @@ class CompositionalDQN(SMDPDQN):
 
     def _action_values(self, batch: PyTorchObs, deterministic: bool) -> torch.Tensor:
         return self.q_net(batch, samples_module=not deterministic and self.competition == "values")
-
-    def _tensors(self, batch: Observations) -> PyTorchObs:
-        return each(batch, lambda part: torch.as_tensor(part, device=self.device))
 
     def _head_values(self, batch: Observations, network: CompositionalQNetwork, quick: QuickMLP | None) -> torch.Tensor:
         if quick:
@@ -217,7 +214,7 @@ class CompositionalDQN(SMDPDQN):
 
     def _loss_of(self, batch: Transitions, q: torch.Tensor) -> torch.Tensor:
         with torch.no_grad():
-            next_q = self._head_values(batch.after, self.q_net_target, self._quick and self._quick_target)
+            next_q = self._head_values(batch.after, self.q_net_target, self._quick_target)
         loss = self._exit_loss if self.competition == "exits" else self._value_competition
         return loss(batch, batch.taken(q), next_q)
 

@@ -1,155 +1,195 @@
-"""LOVR2 over DQN (Denis 2019, Chapter 3)."""
+"""LOVR with networks (Denis 2019, Chapter 3). docs/lovr.md describes both of its forms."""
 
-import weakref
 from typing import Any
 
-import gymnasium as gym
 import numpy as np
-import torch
-from gymnasium import spaces
-from stable_baselines3.common.preprocessing import is_image_space, is_image_space_channels_first, maybe_transpose
-from stable_baselines3.common.vec_env import VecEnv, VecTransposeImage
+from stable_baselines3.common.type_aliases import PyTorchObs
 
+from baselines.agent_base.agent import make_env
 from baselines.agent_base.stored_agent import Structure
-from baselines.algorithms.lovr.parts.landmark_agent import landmark_structure, landmarks_from
-from baselines.algorithms.lovr.parts.pretrained_dqn import Pretrained
-from baselines.deep.as_seen import as_seen, can_be_told, shows_frames_as_they_are
-from baselines.deep.buffers import SMDPBuffer, Transitions
-from baselines.deep.decisions import Decisions
-from baselines.deep.networks import fit
+from baselines.algorithms.lovr.parts.landmark_agent import Places
+from baselines.algorithms.lovr.parts.reflecting_dqn import ReflectingDQN
+from baselines.algorithms.lovr.parts.routes import Batch, Routes, cover, is_at, picked
+from baselines.deep.buffers import Observations, Slots, as_bytes, each
+from baselines.deep.defaults import with_defaults
+from baselines.deep.quick_mlp import QuickMLP
 from baselines.deep.smdp_dqn import Env, Policy
-from compose_envs.envs.grid import GridEnv
-from compose_envs.wrappers import Reflection
-from compose_envs.wrappers.reflection import goal_observation, reflection_mask
+from baselines.deep.targets import check_goals, later_goals, tells_goals
+from compose_envs import _checks
+
+MAX_LANDMARKS = 2_000
+_USUAL_LANDMARKS = 256
+_DEFAULTS = {"gamma": 0.93, "hindsight": 0.3, "buffer_size": 200_000, "tau": 0.2, "target_update_interval": 64}
+_ROUTED = 0.4  # of the examples without hindsight, those that get the route's next landmark. The rest keep their goal
+_CANDIDATES = 2048  # stored observations, among which landmarks are chosen
+_SOONEST_REVIEW, _LATEST_REVIEW = 40, 500  # in updates
+_REVIEW_GROWTH = 0.1  # within those limits, the next review comes after this share of the updates so far
+_PREFIX = "landmark/"
 
 
-class LOVRDQN(Pretrained):
-    """Reflects to the ball around the goal's nearest landmark, and learns the rest with a new DQN for each goal.
+class LOVRDQN(ReflectingDQN):
+    """It reaches far goals by way of landmarks. Its form depends on the env. It takes the arguments of `SMDPDQN`.
 
-    Phase I fits one network for each landmark, shaped like the policy's. `eta` is computed from their values. It takes
-    the arguments of `SMDPDQN`, and `landmarks`, `phase_one_steps`, `phase_one_epochs`, `phase_one_batch_size` and
-    `phase_one_learning_rate`.
+    If the env tells the goal, in a `Dict` with `achieved_goal` and `desired_goal`, one network learns the way to near
+    goals. The agent picks landmarks among the places that it has been to, and follows the shortest chain of them.
+
+    On a plain grid it is the thesis's LOVR2, with a network for each landmark and a new DQN for each goal. That form
+    takes `phase_one_steps`, `phase_one_epochs`, `phase_one_batch_size` and `phase_one_learning_rate`.
+
+    :param landmarks: for told goals, the most that it may pick, by default 256. For LOVR2, cells, a count or a
+        `Landmarks`, by default the layout's ready ones.
+    :param reach: the network's distances are trusted up to so many steps.
+    :param spacing: a place becomes a landmark if it is further than this from all others. Keep it below half of `reach`.
     """
 
-    eta = 0.0
-    frame_space: spaces.Space | None = None  # what the landmark networks see, if the policy sees something else
-    _fitted = "landmark_nets"
-    _landmark: int | None = None
+    landmark_observations: Batch | None = None  # what was seen at the landmarks that it has picked
+    max_landmarks = 0
+    _next_review = _SOONEST_REVIEW
+    _training_routes: Routes | None = None  # as of the last review
+    _fresh_routes: Routes | None = None  # as of the present weights
 
-    def __init__(self, policy: Policy, env: Env, *args: object, **kwargs: Any) -> None:
-        if isinstance(env, VecEnv) and not shows_frames_as_they_are(env):
-            space: Any = env.unwrapped.observation_space
-            is_transposed = is_image_space(space) and not is_image_space_channels_first(space)
-            self.frame_space = VecTransposeImage.transpose_space(space) if is_transposed else space
-        super().__init__(policy, env, *args, **kwargs)
+    def __init__(
+        self,
+        policy: Policy,
+        env: Env,
+        *args: object,
+        landmarks: Places = None,
+        reach: int = 7,
+        spacing: int = 2,
+        **kwargs: Any,
+    ) -> None:
+        self.reach = _checks.count("reach", reach)
+        self.spacing = _checks.count("spacing", spacing, 0)
+        env = make_env(env)
+        if env is not None and tells_goals(env.observation_space):
+            check_goals("LOVRDQN", env.observation_space)
+            self.has_phase_one = self.wraps_env = False
+            most = _USUAL_LANDMARKS if landmarks is None else landmarks
+            self.max_landmarks, landmarks = _checks.count("landmarks", most, 0, MAX_LANDMARKS), None
+            kwargs = with_defaults(_DEFAULTS, env, args, kwargs)
+        super().__init__(policy, env, *args, landmarks=landmarks, **kwargs)
 
     def idle_arguments(self) -> dict[str, str]:
-        return super().idle_arguments() | {"n_steps": "the steps within a reflection are stored between the decisions"}
+        if self.has_phase_one:
+            return super().idle_arguments() | dict.fromkeys(("reach", "spacing"), "this env does not tell the goal")
+        of_rewards = "n_steps", "trace_decay", "novelty_bonus", "progress_bonus"
+        idle = dict.fromkeys(of_rewards, "the network learns distances, from single steps and without rewards")
+        return super().idle_arguments() | idle | ({} if self.max_landmarks else {"spacing": "landmarks is 0"})
 
     def _setup_model(self) -> None:
+        if not self.has_phase_one:
+            if not 0 < self.gamma < 1:
+                raise ValueError("LOVRDQN reads distances off discounted values, so gamma must be between 0 and 1.")
+            if self.spacing >= self.reach:
+                raise ValueError(f"With spacing={self.spacing}, no landmark is within reach={self.reach} of another.")
         super()._setup_model()
-        self._frame_policy: Any = self.policy
-        if self.frame_space is not None:
-            arguments = self.policy_kwargs | {"normalize_images": True}
-            policy = self.policy_class(self.frame_space, self.action_space, self.lr_schedule, **arguments)
-            self._frame_policy = policy.to(self.device)
-        self.landmark_nets = torch.nn.ModuleList(self._frame_policy.make_q_net() for _ in self.landmarks.states)
-        self._landmark_memo: dict[bytes, np.ndarray] = {}
 
-    def add_wrapper(self, env: gym.Env) -> gym.Env:
-        self.landmarks.check_fits(env)
-        model = weakref.proxy(self)  # in a function, so that copying the env's spec does not copy the model
-        return Reflection(env, lambda observation: model.landmark_q(observation), "lovr2", eta=self.eta)
+    def _check_hindsight(self) -> None:
+        if self.has_phase_one:
+            super()._check_hindsight()
 
-    def _phase_one(self, grid: GridEnv, observations: np.ndarray) -> float:
-        tables = self.landmarks.q.copy()
-        tables[np.arange(len(tables)), self.landmarks.states] = 0.0
-        errors = [self._fit(net, observations, q) for net, q in zip(self.landmark_nets, tables, strict=True)]
-        covered = np.isfinite(self.landmarks.values).any(axis=0) & ~grid.goal_free_mdp.terminal
-        self.eta = max(0.0, *(-float(self.landmark_q(observation).max()) for observation in observations[covered]))
-        for env in self.wrapped_envs:
-            env.eta = self.eta
-        return float(np.mean(errors))
+    @property
+    def landmark_goals(self) -> np.ndarray:
+        """Return the `achieved_goal` of each landmark that it has picked."""
+        self._require_told_goals()
+        shape = self.observation_space["achieved_goal"].shape  # type: ignore[index]
+        return self.landmark_observations["achieved_goal"] if self.landmark_observations else np.zeros((0, *shape), int)
 
-    def _fit(self, network: torch.nn.Module, observations: np.ndarray, q: np.ndarray) -> float:
-        known = np.isfinite(q).all(axis=1)
-        inputs = self._frame_policy.obs_to_tensor(observations[known])[0]
-        return fit(network, lambda: inputs, q[known], *self._fitting)
+    def route(self, observation: Observations) -> np.ndarray:
+        """Return the landmarks by which it plans to go to this observation's goal. A near goal needs none."""
+        self._require_told_goals()
+        tensors, is_batch = self.policy.obs_to_tensor(observation)
+        if is_batch:
+            raise ValueError("route takes one observation, and not a batch.")
+        routes = self._present_routes()
+        return routes.route(_arrays(tensors)) if routes else self.landmark_goals
 
-    def landmark_q(self, observation: np.ndarray | int) -> np.ndarray:
-        """Return the landmark networks' Q-values for one observation, as (landmarks, primitive actions)."""
-        space = self._frame_policy.observation_space
-        observation = maybe_transpose(np.asarray(observation, space.dtype), space)
-        if (key := observation.tobytes()) not in self._landmark_memo:  # the networks are frozen, and the grid finite
-            with torch.no_grad():
-                batch = self._frame_policy.obs_to_tensor(observation)[0]
-                self._landmark_memo[key] = torch.cat([net(batch)[:, :-1] for net in self.landmark_nets]).cpu().numpy()
-        return self._landmark_memo[key]
+    def _require_told_goals(self) -> None:
+        if self.has_phase_one:
+            raise ValueError("Only on an env that tells the goal does LOVRDQN pick landmarks and chain them.")
+
+    def _steps(self, batch: Batch, quick: QuickMLP | None = None) -> np.ndarray:
+        """A goal that is d steps away is worth γ^(d - 1). The target network says so, since its values are steadier."""
+        values = self._target_values(batch, quick).T.copy().max(axis=0)  # quicker than along short rows
+        steps = 1 + np.log(values.clip(1e-30, 1)) / np.log(self.gamma)
+        return np.where(steps < self.reach + 0.5, steps, np.inf)
+
+    def _quick_steps(self, batch: Batch) -> np.ndarray:
+        return self._steps(batch, self._quick_target)
+
+    def _present_routes(self) -> Routes | None:
+        if self._fresh_routes is None and self.landmark_observations:
+            self._fresh_routes = Routes(self._steps, self.landmark_observations)
+        return self._fresh_routes
+
+    def _before_update(self) -> None:
+        self._fresh_routes = None
+        is_due = self._n_updates >= self._next_review or (self.landmark_observations and not self._training_routes)
+        if self.max_landmarks and is_due:
+            self._review_landmarks()
+            wait = min(max(_REVIEW_GROWTH * self._n_updates, _SOONEST_REVIEW), _LATEST_REVIEW)
+            self._next_review = self._n_updates + int(wait)
+
+    def _review_landmarks(self) -> None:
+        """The old landmarks come first, so they stay unless the network has found a short way to another."""
+        buffer = self.replay_buffer
+        seen: Any = buffer.batch(buffer.observations, buffer.draw(_CANDIDATES), self._observation_normalizer)
+        if old := self.landmark_observations:
+            seen = {key: np.concatenate([old[key].reshape(-1, *part.shape[1:]), part]) for key, part in seen.items()}
+        keys = as_bytes(seen["achieved_goal"])
+        latest = {key: row for row, key in enumerate(keys)}  # in the order in which they first occur
+        candidates = picked(seen, list(latest.values()))
+        self.landmark_observations = cover(self._quick_steps, candidates, self.spacing + 0.5, self.max_landmarks)
+        self._training_routes = Routes(self._quick_steps, self.landmark_observations)
+
+    def _greedy_actions(self, masks: np.ndarray) -> np.ndarray:
+        batch = _rerouted(self._last_obs, self._training_routes)
+        return self._best_actions(batch, masks, False, self._quick)
+
+    def _predicted_actions(self, batch: PyTorchObs, masks: np.ndarray, deterministic: bool) -> np.ndarray:
+        routes = self._present_routes()
+        return super()._predicted_actions(_rerouted(_arrays(batch), routes) if routes else batch, masks, deterministic)
+
+    def _examples(self, slots: Slots) -> tuple[Any, np.ndarray]:
+        """Arriving is worth 1. The route's own legs are among the examples, which is how false shortcuts get closed."""
+        if self.has_phase_one:
+            return super()._examples(slots)
+        buffer, normalizer = self.replay_buffer, self._observation_normalizer
+        before: Any = buffer.batch(buffer.observations, slots, normalizer)
+        after: Any = buffer.batch(buffer.next_observations, slots, normalizer)
+        has_failed = (buffer.terminated(slots) > 0) & ~is_at(after, before["desired_goal"])
+        goals = after["desired_goal"] = before["desired_goal"]
+        near = slice(round(self.hindsight * len(goals)))
+        routed = slice(near.stop, near.stop + round(_ROUTED * (len(goals) - near.stop)))
+        goals[near] = later_goals(buffer, (slots[0][near], slots[1][near]), self.reach)
+        if self._training_routes and routed.stop > routed.start:
+            goals[routed] = self._training_routes.subgoals(picked(before, routed))
+        future = ~has_failed * buffer.discounts[slots] * self._best_values(after, buffer.next_masks[slots])
+        return before, np.where(is_at(after, goals), np.float32(1), future)
+
+    def _on_new_task(self, new_goal: bool) -> None:
+        """A network that is told the goal has nothing to forget."""
+        super()._on_new_task(new_goal and self.has_phase_one)
 
     def get_structure(self) -> Structure:
-        return super().get_structure() | landmark_structure(self.landmarks) | {"eta": np.array(self.eta)}
+        return super().get_structure() | {_PREFIX + key: part for key, part in (self.landmark_observations or {}).items()}
 
     def set_structure(self, structure: Structure) -> None:
         super().set_structure(structure)
-        self.landmarks = landmarks_from(structure, self.landmarks)
-        self.eta = float(structure["eta"])
+        given = {name.removeprefix(_PREFIX): part for name, part in structure.items() if name.startswith(_PREFIX)}
+        self.landmark_observations = given or None
 
     def _on_new_parameters(self, new_structure: bool) -> None:
-        """The landmark networks may have changed, and with them the landmark that is nearest the goal."""
         super()._on_new_parameters(new_structure)
-        self._landmark_memo.clear()
-        for reflection in self.wrapped_envs:
-            reflection.eta = self.eta
-            reflection.set_goal(goal_observation(reflection.env))
-        if self._last_obs is not None and self.env is not None:
-            self.restart_episode()
-
-    def _on_reset(self) -> None:
-        super()._on_reset()
-        self._landmark = self._require_env().get_attr("landmark", 0)[0]
-
-    def _remember(self, masks: np.ndarray) -> None:
-        """Masks follow from the landmark networks."""
-
-    def _known_masks(self, batch: Any, size: int) -> np.ndarray:
-        """Where they are not known, a primitive will do: outside the ball, the wrapper reflects in its place."""
-        if self.env is not None and (landmark := self.env.get_attr("landmark", 0)[0]) is not None:
-            self._landmark = landmark
-        if self._landmark is None or self.frame_space is not None:
-            return np.tile(self._primitives, (size, 1))
-        values = (self.landmark_q(one).max(axis=1).astype(float) for one in batch)
-        n_primitives = self.landmarks.q.shape[2]
-        return np.array([reflection_mask(one, self._landmark, "lovr2", self.eta, n_primitives) for one in values])
-
-    @property
-    def _primitives(self) -> np.ndarray:
-        return np.arange(self.action_space.n) < self.landmarks.q.shape[2]
-
-    def _store(self, buffer: SMDPBuffer, step: Decisions) -> None:
-        """As in A.2.1, the primitive steps of a reflection are learnt from too."""
-        reflecting = np.flatnonzero(step.actions == self.landmarks.q.shape[2])
-        if len(reflecting) and can_be_told(self._require_env()):
-            buffer.extend_by(self._inner_steps(step, reflecting))
-        super()._store(buffer, step)
-
-    def _inner_steps(self, step: Decisions, envs: np.ndarray) -> Transitions:
-        infos = [step.infos[env] for env in envs.tolist()]
-        frames, actions, rewards = (
-            np.array([entry for info in infos for entry in info[key]]) for key in ("observations", "actions", "rewards")
-        )
-        durations = step.durations[envs]
-        firsts = durations.cumsum() - durations
-
-        def history(ago: int) -> np.ndarray:
-            return frames[np.maximum(np.arange(len(frames)) - ago, firsts.repeat(durations))]
-
-        after = as_seen(self._require_env(), history, unless=self._observation_normalizer)
-        before = np.roll(after, 1, axis=0)
-        before[firsts] = self._last_stored_obs[envs]
-        dones = np.zeros(len(frames), bool)
-        dones[firsts + durations - 1] = step.dones[envs]
-        timeouts = dones & step.truncated[envs].repeat(durations)
-        return Transitions(before, after, actions, rewards, dones, timeouts, self.gamma, self._primitives)
+        self._training_routes = self._fresh_routes = None
 
     def _excluded_save_params(self) -> list[str]:
-        return [*super()._excluded_save_params(), "_landmark_memo", "_frame_policy"]
+        return [*super()._excluded_save_params(), "_training_routes", "_fresh_routes"]
+
+
+def _arrays(batch: PyTorchObs) -> Batch:
+    return each(batch, lambda part: part.cpu().numpy())
+
+
+def _rerouted(batch: Any, routes: Routes | None) -> Any:
+    return batch | {"desired_goal": routes.subgoals(batch)} if routes else batch

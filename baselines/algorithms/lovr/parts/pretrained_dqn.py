@@ -16,6 +16,8 @@ from compose_envs import Landmarks, _checks
 from compose_envs.envs.grid import GridEnv
 from compose_envs.wrappers.reflection import grid_observations, ready_landmarks
 
+_USUAL_FITTING = _EPOCHS, _BATCH_SIZE, _LEARNING_RATE = 300, 128, 3e-3
+
 
 def _learnt_landmarks(env: gym.Env, places: Selection, steps: int, seed: int | None) -> Landmarks:
     """Return values planned on the counts of a random walk, for those landmarks that it has come to."""
@@ -36,7 +38,7 @@ class Pretrained(SMDPDQN):
     :param phase_one_epochs: passes over all states. `phase_one_error` is the mean error that they leave.
     """
 
-    wraps_env = True
+    wraps_env = has_phase_one = True
     _fitted: str  # the attribute with Phase I's networks
 
     def __init__(
@@ -46,9 +48,9 @@ class Pretrained(SMDPDQN):
         *args: object,
         landmarks: Places = None,
         phase_one_steps: int | None = None,
-        phase_one_epochs: int = 300,
-        phase_one_batch_size: int = 128,
-        phase_one_learning_rate: float = 3e-3,
+        phase_one_epochs: int = _EPOCHS,
+        phase_one_batch_size: int = _BATCH_SIZE,
+        phase_one_learning_rate: float = _LEARNING_RATE,
         **kwargs: Any,
     ) -> None:
         self._fitting = (
@@ -56,6 +58,11 @@ class Pretrained(SMDPDQN):
             _checks.count("phase_one_batch_size", phase_one_batch_size),
             _checks.number("phase_one_learning_rate", phase_one_learning_rate, 0),
         )
+        if not self.has_phase_one:
+            if phase_one_steps is not None or self._fitting != _USUAL_FITTING:
+                _checks.no_effect("An argument of Phase I", "the agent finds its landmarks while it pursues told goals")
+            super().__init__(policy, env, *args, **kwargs)
+            return
         if (env := make_env(env)) is not None:
             self._refuse_hidden_wrappers(env)
             first = envs_under(env)[0]
@@ -90,16 +97,17 @@ class Pretrained(SMDPDQN):
             )
 
     def _wrap_vec_env(self, env: VecEnv) -> VecEnv:
-        self._refuse_hidden_wrappers(env)
+        if self.has_phase_one:
+            self._refuse_hidden_wrappers(env)
         return super()._wrap_vec_env(env)
 
     @property
     def phase_one_steps(self) -> int:
-        return self.landmarks.steps
+        return self.landmarks.steps if self.has_phase_one else 0
 
     def _phase_one(self, grid: GridEnv, observations: np.ndarray) -> float:
         raise NotImplementedError
 
     def _get_torch_save_params(self) -> tuple[list[str], list[str]]:
         state_dicts, variables = super()._get_torch_save_params()
-        return [*state_dicts, self._fitted], variables
+        return [*state_dicts, self._fitted] if self.has_phase_one else state_dicts, variables
