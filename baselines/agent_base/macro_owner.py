@@ -16,7 +16,7 @@ _ARRAYS = ("steps", "lengths", "parents", "filled")
 
 
 class MacroOwner(Agent):
-    """An agent that adds macros of its own to its env, and saves them."""
+    """An agent that adds macros of its own to its env, and saves them. A variant without `wraps_env` has none."""
 
     wraps_env = True
     macro_set: MacroSet
@@ -30,19 +30,25 @@ class MacroOwner(Agent):
         return env
 
     def add_wrapper(self, env: gym.Env) -> gym.Env:
+        if not self.wraps_env:
+            return env
         if found := find_extended(env):
             raise ValueError(f"{type(self).__name__} adds its own macros. Pass the env without {type(found).__name__}.")
         return MacroActions(env, self.macro_set)
 
     def _setup_model(self) -> None:
-        check_macros(self.macro_set)  # they may come from a damaged file
+        if self.wraps_env:
+            check_macros(self.macro_set)  # they may come from a damaged file
         super()._setup_model()  # type: ignore[safe-super]  # the agent's other base class has it
 
     def get_structure(self) -> Structure:
-        return super().get_structure() | {f"macro_{name}": getattr(self.macro_set, name) for name in _ARRAYS}
+        names = _ARRAYS if self.wraps_env else ()
+        return super().get_structure() | {f"macro_{name}": getattr(self.macro_set, name) for name in names}
 
     def set_structure(self, structure: Structure) -> None:
         """Write in place, since the agent's envs share the arrays."""
+        if not self.wraps_env:
+            return super().set_structure(structure)
         arrays: dict[str, Any] = {name: structure[f"macro_{name}"] for name in _ARRAYS}
         if arrays["steps"].shape != self.macro_set.steps.shape:
             raise RuntimeError("The set of macros does not fit this agent: capacity or max_length differs.")

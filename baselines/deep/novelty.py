@@ -1,5 +1,6 @@
 """What an agent sees for the first time in an episode, and the rewards that it pays itself for that."""
 
+import zlib
 from collections.abc import Collection
 
 import numpy as np
@@ -22,17 +23,19 @@ class _FirstVisits:
 
     def __init__(self, first: Observations, keys: Collection[str] | None = None) -> None:
         self._keys = keys
-        self._seen = [{sight} for sight in self._sights(first)]
+        self.present = self._sights(first)  # a checksum of each observation to go on from
+        self._seen = [{sight} for sight in self.present]
 
     def _sights(self, batch: Observations) -> list[int]:
         if self._keys:
             batch = {key: batch[key] for key in self._keys}  # type: ignore[call-overload]
-        return list(map(hash, as_bytes(batch)))
+        return list(map(zlib.crc32, as_bytes(batch)))
 
     def note(self, after: Observations, dones: np.ndarray, latest: Observations) -> np.ndarray:
         """Return whether each env's step has led to something new. Where it is done, `latest` begins an episode."""
         is_new = []
-        for seen, sight in zip(self._seen, self._sights(after), strict=True):
+        self.present = self._sights(after)
+        for seen, sight in zip(self._seen, self.present, strict=True):
             is_new.append(sight not in seen)
             if len(seen) >= _MOST_REMEMBERED:
                 seen.clear()
@@ -40,6 +43,7 @@ class _FirstVisits:
         if len(ended := dones.nonzero()[0]):
             for env, sight in zip(ended.tolist(), self._sights(each(latest, lambda part: part[ended])), strict=True):
                 self._seen[env] = {sight}
+                self.present[env] = sight
         return np.array(is_new)
 
 
@@ -50,6 +54,12 @@ class Novelty:
         self._observations = _FirstVisits(first) if follows_observations else None
         self._stages = _FirstVisits(first, [key for key in TASK_KEYS if key in first]) if follows_progress else None
         self.is_revisit: np.ndarray | bool = False  # of the observations to go on from
+
+    @property
+    def sights(self) -> list[int]:
+        """Return a checksum of each observation to go on from."""
+        assert self._observations
+        return self._observations.present
 
     def bonuses(
         self, step: Decisions, after: Observations, latest: Observations, for_novelty: float, for_progress: float

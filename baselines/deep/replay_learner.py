@@ -20,7 +20,7 @@ _CENTERING_SAMPLE = 4096
 
 
 class ReplayLearner(MaskRememberer, DQN):
-    """The half of `SMDPDQN` that trains its network. The other half acts, and fills the buffer."""
+    """The part of `SMDPDQN` that trains its network."""
 
     replay_buffer: SMDPBuffer
     trace_decay: float

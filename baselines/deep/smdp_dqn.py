@@ -16,7 +16,7 @@ from stable_baselines3.dqn.policies import DQNPolicy
 
 from baselines.agent_base.masks_and_rewards import MaskReader, checked_mask
 from baselines.agent_base.model_files import written_whole
-from baselines.deep.novelty import Novelty, check_progress
+from baselines.deep.novelty import check_progress
 from baselines.deep.buffers import DictSMDPBuffer, Observations, SMDPBuffer, Transitions, each
 from baselines.deep.decisions import Decisions, decide
 from baselines.deep.networks import (
@@ -27,7 +27,8 @@ from baselines.deep.networks import (
     with_small_values,
 )
 from baselines.deep.quick_mlp import QuickMLP
-from baselines.deep.replay_learner import ReplayLearner
+from baselines.deep.explorer import Explorer
+from baselines.deep.recall import Paths
 from baselines.deep.targets import check_goals
 from compose_envs import _checks
 
@@ -35,12 +36,13 @@ Policy = str | type[DQNPolicy]
 Env = GymEnv | str | None
 
 
-class SMDPDQN(ReplayLearner):
+class SMDPDQN(Explorer):
     """SB3's DQN for actions of different lengths, with masks. It takes DQN's arguments, counted in primitive steps.
 
     :param discount: "duration" discounts by γ^duration. "decision" makes any action cost one γ and its last reward.
     :param exploration_steps: the steps over which ε falls, in place of `exploration_fraction` of the first `learn`.
     :param revisit_eps: one more chance of a random action, at an observation that its episode has already had.
+    :param recall: the chance, at such an observation, of the action that has led from there to the quickest success.
     :param trace_decay: the λ of the returns over `n_steps` decisions. They stop short of any exploratory action.
     :param layer_norm: normalise each hidden layer, and start with values near 0.
     :param center_inputs: subtract the mean of the observations before `learning_starts`, which helps on one-hot views.
@@ -53,8 +55,7 @@ class SMDPDQN(ReplayLearner):
     :param bf16: run updates in bfloat16, which pays only on hardware that has it.
     """
 
-    _novelty: Novelty | None = None
-    _is_greedy: np.ndarray | bool = False  # of the latest actions
+    _most_paths = 1000
 
     def __init__(
         self,
@@ -64,6 +65,7 @@ class SMDPDQN(ReplayLearner):
         discount: str = "duration",
         exploration_steps: int | None = None,
         revisit_eps: float = 0.0,
+        recall: float = 0.0,
         trace_decay: float = 1.0,
         layer_norm: bool = False,
         center_inputs: bool = False,
@@ -81,6 +83,7 @@ class SMDPDQN(ReplayLearner):
             exploration_steps = _checks.count("exploration_steps", exploration_steps)
         self.exploration_steps = exploration_steps
         self.revisit_eps = _checks.number("revisit_eps", revisit_eps, 0, 1)
+        self.recall = _checks.number("recall", recall, 0, 1)
         self.trace_decay = _checks.number("trace_decay", trace_decay, 0, 1)
         self.layer_norm = _checks.flag("layer_norm", layer_norm)
         self.center_inputs = _checks.flag("center_inputs", center_inputs)
@@ -110,6 +113,7 @@ class SMDPDQN(ReplayLearner):
         self._rounds = 1
         self._schedule_length: int | None = None
         self._masks: Any = None
+        self._paths = Paths(self._most_paths)
         self._seen_masks = {}
         self._ever_allowed = None
         if _init_setup_model:
@@ -175,7 +179,7 @@ class SMDPDQN(ReplayLearner):
 
     def _excluded_save_params(self) -> list[str]:
         of_networks = "_has_modes", "_quick", "_quick_target", "_weights", "_target_weights"
-        return [*super()._excluded_save_params(), *of_networks, "_novelty"]
+        return [*super()._excluded_save_params(), *of_networks]
 
     def save_replay_buffer(self, path: str | Path | io.BufferedIOBase) -> None:
         with written_whole(path, ".pkl") as file:
@@ -194,11 +198,12 @@ class SMDPDQN(ReplayLearner):
     def _on_reset(self) -> None:
         self._masks = MaskReader(self._require_env()).current()
         self.replay_buffer.end_episodes()
-        self._novelty = None
+        self._forget_episodes()
 
     def _on_new_task(self, new_goal: bool) -> None:
         self._on_reset()
         if new_goal:
+            self._paths.replace_all([])
             network = self.policy.make_q_net()
             self._restart((with_small_values(network) if self.layer_norm else network).state_dict())
 
@@ -253,45 +258,15 @@ class SMDPDQN(ReplayLearner):
         self._rounds = rounds if by_steps and self.gradient_steps > 0 else 1
         return RolloutReturn(self.num_timesteps - before, episodes, True)
 
-    def _sample_action(self, learning_starts: int, action_noise: object = None, n_envs: int = 1) -> Any:
-        masks = self._masks
-        self._remember(masks)
-        has_choice = np.count_nonzero(masks) > len(masks)
-        explores = self._exploring(self.num_timesteps < learning_starts or (has_choice and self._explores()))
-        self._is_greedy = ~explores
-        if explores.all():
-            actions = self._exploratory_actions(masks, explores)
-        elif has_choice:
-            actions = self._greedy_actions(masks)
-            if explores.any():
-                actions[explores] = self._exploratory_actions(masks, explores)
-        else:
-            actions = masks.argmax(axis=1)
-        return actions, actions
-
     def _greedy_actions(self, masks: np.ndarray) -> np.ndarray:
         return self._best_actions(self._last_obs, masks, False, self._quick)
-
-    def _exploring(self, all_explore: bool) -> np.ndarray:
-        """Return whether each env is to explore."""
-        explores = np.full(self.n_envs, all_explore)
-        if self.revisit_eps and self._novelty:
-            explores |= self._novelty.is_revisit & (np.random.rand(self.n_envs) < self.revisit_eps)
-        return explores
-
-    def _exploratory_actions(self, masks: np.ndarray, explores: np.ndarray) -> np.ndarray:
-        """Return one for each env that explores."""
-        return self._random_actions(masks[explores])
 
     def _store(self, buffer: SMDPBuffer, step: Decisions) -> None:
         normalizer = self._observation_normalizer
         latest = normalizer.get_original_obs() if normalizer else step.observations
         after = step.with_final_observations(latest, normalizer)
         rewards, discounts = step.discounted(self.gamma, by_decision=self.discount == "decision")
-        follows = bool(self.novelty_bonus or self.revisit_eps), bool(self.progress_bonus)
-        if any(follows):
-            self._novelty = self._novelty or Novelty(self._last_stored_obs, *follows)
-            rewards = rewards + self._novelty.bonuses(step, after, latest, self.novelty_bonus, self.progress_bonus)
+        rewards = rewards + self._follow_episodes(step, after, latest)
         if self.hindsight and step.durations.max() > 1:
             raise ValueError("hindsight needs actions of one step, since it cannot tell what a longer one passes.")
         ends = step.dones, step.truncated
@@ -313,13 +288,6 @@ class SMDPDQN(ReplayLearner):
             progress = self.exploration_fraction * self.num_timesteps / self.exploration_steps
         self.exploration_rate = self.exploration_schedule(1.0 - progress)
         self.logger.record("rollout/exploration_rate", self.exploration_rate)
-
-    def _random_actions(self, masks: np.ndarray) -> np.ndarray:
-        """Without masks, these are the draws of one `action_space.sample()` after another."""
-        rng = self.action_space.np_random
-        if masks.all():
-            return rng.integers(self.action_space.n, size=len(masks))
-        return (masks.cumsum(axis=1) > rng.integers(masks.sum(axis=1))[:, None]).argmax(axis=1)
 
     def predict(
         self,
@@ -346,10 +314,6 @@ class SMDPDQN(ReplayLearner):
 
     def _predicted_actions(self, batch: PyTorchObs, masks: np.ndarray, deterministic: bool) -> np.ndarray:
         return self._best_actions(batch, masks, deterministic, None)
-
-    def _explores(self) -> bool:
-        """As in SB3, one coin decides for all the envs."""
-        return np.random.rand() < self.exploration_rate
 
     def _best_actions(self, batch: Any, masks: np.ndarray, deterministic: bool, quick: QuickMLP | None) -> np.ndarray:
         if quick:

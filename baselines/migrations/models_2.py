@@ -1,4 +1,4 @@
-"""Reading the models of format versions 1 and 2, whose planners, Dyna-Q and CRM have changed since."""
+"""Reading the models of format versions 1 and 2, whose planners, Dyna-Q, CRM and networks have changed since."""
 
 from collections.abc import Collection
 
@@ -20,6 +20,10 @@ def new_attributes(attributes: dict) -> Values:
     """Return what a file lacks. A planner's old defaults become today's."""
     if "task_structure" in attributes:
         return _as_machines(decoded(attributes["task_structure"]))
+    if attributes["agent_class"] == "HMACDQN":
+        return {"variant": "thesis"}
+    if attributes["agent_class"] == "CompositionalDQN" and attributes["competition"] == "exits":
+        return {"n_pairs": 0, "exit_sparsity": 0.0}
     if attributes["agent_class"] == "DynaQ":
         return _NEW_IN_BOTH | {"model": "samples", "max_backups": 1_000_000}
     if not attributes.keys() >= _RETIRED_IN_PLANNERS:
