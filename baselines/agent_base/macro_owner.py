@@ -16,7 +16,7 @@ _ARRAYS = ("steps", "lengths", "parents", "filled")
 
 
 class MacroOwner(Agent):
-    """An agent that adds macros of its own to its env, and saves them. A variant without `wraps_env` has none."""
+    """An agent that adds macros of its own to its env, and saves them. Without `wraps_env`, it plays them itself."""
 
     wraps_env = True
     macro_set: MacroSet
@@ -26,7 +26,8 @@ class MacroOwner(Agent):
         capacity = _checks.count("capacity", capacity, 0)
         max_length = _checks.count("max_length", max_length, 2)
         if (env := make_env(env)) is not None:
-            self.macro_set = empty_macros(count_actions(envs_under(env)[0]), capacity, max_length)
+            n_actions = count_actions(envs_under(env)[0] if self.wraps_env else env)
+            self.macro_set = empty_macros(n_actions, capacity, max_length)
         return env
 
     def add_wrapper(self, env: gym.Env) -> gym.Env:
@@ -37,18 +38,14 @@ class MacroOwner(Agent):
         return MacroActions(env, self.macro_set)
 
     def _setup_model(self) -> None:
-        if self.wraps_env:
-            check_macros(self.macro_set)  # they may come from a damaged file
+        check_macros(self.macro_set)  # they may come from a damaged file
         super()._setup_model()  # type: ignore[safe-super]  # the agent's other base class has it
 
     def get_structure(self) -> Structure:
-        names = _ARRAYS if self.wraps_env else ()
-        return super().get_structure() | {f"macro_{name}": getattr(self.macro_set, name) for name in names}
+        return super().get_structure() | {f"macro_{name}": getattr(self.macro_set, name) for name in _ARRAYS}
 
     def set_structure(self, structure: Structure) -> None:
         """Write in place, since the agent's envs share the arrays."""
-        if not self.wraps_env:
-            return super().set_structure(structure)
         arrays: dict[str, Any] = {name: structure[f"macro_{name}"] for name in _ARRAYS}
         if arrays["steps"].shape != self.macro_set.steps.shape:
             raise RuntimeError("The set of macros does not fit this agent: capacity or max_length differs.")

@@ -4,15 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from baselines.agent_base.stored_agent import Structure
 from baselines.deep.buffers import Observations
 from baselines.deep.decisions import Decisions
 from baselines.deep.novelty import Novelty
-from baselines.deep.recall import NONE, Path, Paths, Recaller
+from baselines.deep.recall import NONE, Recall
 from baselines.deep.replay_learner import ReplayLearner
 from compose_envs.wrappers.extended_actions import SuccessTest, succeeded
-
-_PATH_ARRAYS = "path_sights", "path_actions", "path_lengths"
 
 
 class Explorer(ReplayLearner):
@@ -23,16 +20,15 @@ class Explorer(ReplayLearner):
     novelty_bonus: float
     progress_bonus: float
     is_success: SuccessTest | None = None
-    max_length = 1  # the steps for which it follows a path that it recalls
-    _paths: Paths
     _masks: Any
-    _novelty: Novelty | None = None
-    _recaller: Recaller | None = None
+    _recall: Recall
+    _novelty: Novelty | None = None  # it starts anew with the episodes
     _is_greedy: np.ndarray | bool = False  # of the latest actions
-    _optional_structure = (*ReplayLearner._optional_structure, *_PATH_ARRAYS)  # noqa: SLF001 (of the base class)
+    _is_recalled: np.ndarray  # likewise
 
-    def _forget_episodes(self) -> None:
-        self._novelty = self._recaller = None
+    @property
+    def _records_episodes(self) -> bool:
+        return bool(self.recall)
 
     def _sample_action(self, learning_starts: int, action_noise: object = None, n_envs: int = 1) -> Any:
         masks = self._masks
@@ -46,11 +42,12 @@ class Explorer(ReplayLearner):
             actions = self._greedy_actions(masks) if has_choice else masks.argmax(axis=1)
             if explores.any():
                 actions[explores] = self._random_actions(masks[explores])
-        self._is_greedy = ~explores
-        if self._recaller and self._novelty:
-            recalled = self._recaller.actions(self._novelty.sights, masks, self._at_revisits(self.recall), self.max_length)
-            actions = np.where(recalled == NONE, actions, recalled)
-            self._is_greedy |= recalled != NONE  # so that the success is passed back along the path quickly
+        self._is_recalled = self._at_revisits(self.recall)
+        if self._novelty and self._is_recalled.any():
+            recalled = self._recall.actions(self._novelty.sights, masks, self._is_recalled)
+            self._is_recalled = recalled != NONE
+            actions = np.where(self._is_recalled, recalled, actions)
+        self._is_greedy = ~explores | self._is_recalled  # so that a success is passed back along its path quickly
         return actions, actions
 
     def _explores(self) -> bool:
@@ -75,18 +72,18 @@ class Explorer(ReplayLearner):
 
     def _follow_episodes(self, step: Decisions, after: Observations, latest: Observations) -> np.ndarray | float:
         """Note a step, and return the bonuses that it earns."""
-        follows_observations = bool(self.novelty_bonus or self.revisit_eps or self.recall)
+        follows_observations = bool(self.novelty_bonus or self.revisit_eps or self._records_episodes)
         if not (follows_observations or self.progress_bonus):
             return 0.0
         if self._novelty is None:
             self._novelty = Novelty(self._last_stored_obs, follows_observations, bool(self.progress_bonus))
-            self._recaller = Recaller(self._paths, self.n_envs) if self.recall else None
+            self._recall.start_episodes(self.n_envs)
             self._last_rewards = np.full(self.n_envs, -np.inf)
-        if self._recaller:
-            self._recaller.note(self._novelty.sights, step.actions)
+        if self._records_episodes:
+            self._recall.note(self._novelty.sights, step.actions)
             rewards = step.paid[step.durations.cumsum() - 1]
             for env in np.flatnonzero(step.dones).tolist():
-                self._recaller.end_episode(env, self._is_worth_repeating(step, env, rewards[env]))
+                self._recall.end_episode(env, self._is_worth_repeating(step, env, rewards[env]))
             self._last_rewards = np.where(step.dones, -np.inf, rewards)
         return self._novelty.bonuses(step, after, latest, self.novelty_bonus, self.progress_bonus)
 
@@ -97,19 +94,6 @@ class Explorer(ReplayLearner):
         has_won = succeeded(self.is_success, info.get("terminal_observation"), reward, not step.truncated[env], info)
         return has_won and (is_told or reward >= self._last_rewards[env])
 
-    def get_structure(self) -> Structure:
-        structure = super().get_structure()
-        if paths := self._paths.in_use():
-            sights, actions = (np.concatenate(parts) for parts in zip(*paths, strict=True))
-            lengths = np.array([len(path.actions) for path in paths])
-            structure |= dict(zip(_PATH_ARRAYS, (sights, actions, lengths), strict=True))
-        return structure
-
-    def set_structure(self, structure: Structure) -> None:
-        super().set_structure(structure)
-        sights, actions, lengths = (structure.get(name, np.zeros(0, int)) for name in _PATH_ARRAYS)
-        spans = [slice(end - length, end) for end, length in zip(lengths.cumsum(), lengths, strict=True)]
-        self._paths.replace_all(Path(sights[span].tolist(), actions[span].tolist()) for span in spans)
-
     def _excluded_save_params(self) -> list[str]:
-        return [*super()._excluded_save_params(), "_novelty", "_recaller"]
+        """What it recalls is experience, and like the replay buffer it is no part of a model's file."""
+        return [*super()._excluded_save_params(), "_novelty", "_recall", "_last_rewards"]

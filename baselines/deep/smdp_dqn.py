@@ -28,7 +28,7 @@ from baselines.deep.networks import (
 )
 from baselines.deep.quick_mlp import QuickMLP
 from baselines.deep.explorer import Explorer
-from baselines.deep.recall import Paths
+from baselines.deep.recall import Recall
 from baselines.deep.targets import check_goals
 from compose_envs import _checks
 
@@ -54,8 +54,6 @@ class SMDPDQN(Explorer):
         without autograd. It changes only rounding.
     :param bf16: run updates in bfloat16, which pays only on hardware that has it.
     """
-
-    _most_paths = 1000
 
     def __init__(
         self,
@@ -113,7 +111,7 @@ class SMDPDQN(Explorer):
         self._rounds = 1
         self._schedule_length: int | None = None
         self._masks: Any = None
-        self._paths = Paths(self._most_paths)
+        self._recall = Recall()
         self._seen_masks = {}
         self._ever_allowed = None
         if _init_setup_model:
@@ -198,12 +196,12 @@ class SMDPDQN(Explorer):
     def _on_reset(self) -> None:
         self._masks = MaskReader(self._require_env()).current()
         self.replay_buffer.end_episodes()
-        self._forget_episodes()
+        self._novelty = None
 
     def _on_new_task(self, new_goal: bool) -> None:
         self._on_reset()
         if new_goal:
-            self._paths.replace_all([])
+            self._recall = Recall()
             network = self.policy.make_q_net()
             self._restart((with_small_values(network) if self.layer_norm else network).state_dict())
 
