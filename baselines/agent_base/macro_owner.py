@@ -26,8 +26,8 @@ class MacroOwner(Agent):
         capacity = _checks.count("capacity", capacity, 0)
         max_length = _checks.count("max_length", max_length, 2)
         if (env := make_env(env)) is not None:
-            n_actions = count_actions(envs_under(env)[0] if self.wraps_env else env)
-            self.macro_set = empty_macros(n_actions, capacity, max_length)
+            one: Any = envs_under(env)[0] if self.wraps_env else env  # only its action space is read
+            self.macro_set = empty_macros(count_actions(one), capacity, max_length)
         return env
 
     def add_wrapper(self, env: gym.Env) -> gym.Env:

@@ -28,7 +28,7 @@ def _is_changed(module: nn.Module) -> bool:
 
 
 def is_stock_mlp(network: QNetwork, kind: type[QNetwork]) -> bool:
-    """Say whether a network is of just this class, and `QuickMLP` knows every detail of its extractor and its layers."""
+    """Say whether a network is of just this class, and `QuickMLP` knows every detail of its extractor and layers."""
     parts = [*network.features_extractor.modules(), *network.q_net.modules()]
     if type(network) is not kind or any(type(part) not in (*_KNOWN, *_ACTIVATIONS) for part in parts):
         return False
@@ -154,5 +154,7 @@ def _with_gradients(group: dict[str, Any]) -> list[Any]:
 
 def _is_plain_adam(optimizer: torch.optim.Optimizer, group: dict[str, Any]) -> bool:
     """It must also have made its first step, which sets up its state."""
-    is_adam = type(optimizer) is torch.optim.AdamW or (type(optimizer) is torch.optim.Adam and not group["weight_decay"])
+    is_adam = type(optimizer) is torch.optim.AdamW or (
+        type(optimizer) is torch.optim.Adam and not group["weight_decay"]
+    )
     return is_adam and group["fused"] and not group["amsgrad"] and all(map(optimizer.state.get, _with_gradients(group)))

@@ -30,6 +30,8 @@ class ReplayLearner(MaskRememberer, DQN):
     bf16: bool
     _rounds: int  # of `gradient_steps`, which the latest rollout has earned
     _has_modes = True  # until `learn` has looked at the network
+    _weights: list[torch.Tensor]
+    _target_weights: list[torch.Tensor]
     _quick_kind: type[QNetwork] = QNetwork
     _quick: QuickMLP | None = None  # it stands in for `q_net` in training
     _quick_target: QuickMLP | None = None
@@ -53,7 +55,7 @@ class ReplayLearner(MaskRememberer, DQN):
     def _sync_target(self, tau: float) -> None:
         if tau == 1:
             with torch.no_grad():
-                torch._foreach_copy_(self._target_weights, self._weights)  # noqa: SLF001 (in a tenth of the time)
+                torch._foreach_copy_(self._target_weights, self._weights)
         else:
             polyak_update(self._weights, self._target_weights, tau)
         polyak_update(self.batch_norm_stats, self.batch_norm_stats_target, 1.0)

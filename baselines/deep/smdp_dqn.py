@@ -16,9 +16,9 @@ from stable_baselines3.dqn.policies import DQNPolicy
 
 from baselines.agent_base.masks_and_rewards import MaskReader, checked_mask
 from baselines.agent_base.model_files import written_whole
-from baselines.deep.novelty import check_progress
 from baselines.deep.buffers import DictSMDPBuffer, Observations, SMDPBuffer, Transitions, each
 from baselines.deep.decisions import Decisions, decide
+from baselines.deep.explorer import Explorer
 from baselines.deep.networks import (
     has_fused_adam,
     keep_own_kernel,
@@ -26,8 +26,8 @@ from baselines.deep.networks import (
     optimizer_arguments,
     with_small_values,
 )
+from baselines.deep.novelty import check_progress
 from baselines.deep.quick_mlp import QuickMLP
-from baselines.deep.explorer import Explorer
 from baselines.deep.recall import Recall
 from baselines.deep.targets import check_goals
 from compose_envs import _checks

@@ -9,12 +9,14 @@ if TYPE_CHECKING:
     from baselines.zoo.commands.errors import RunsFailed
     from baselines.zoo.commands.reproduce import reproduce
     from baselines.zoo.report.data import load_metrics
+    from baselines.zoo.report.hierarchy_pictures import draw_learnt
 
-__all__ = ["RunsFailed", "bench", "load_metrics", "reproduce"]
+__all__ = ["RunsFailed", "bench", "draw_learnt", "load_metrics", "reproduce"]
 _MODULES = {
     "RunsFailed": "commands.errors",
     "bench": "commands.bench",
     "reproduce": "commands.reproduce",
+    "draw_learnt": "report.hierarchy_pictures",
     "load_metrics": "report.data",
 }
 

@@ -65,7 +65,7 @@ def test_it_reaches_the_exact_values_with_macros_and_masks():
 
 
 def test_a_new_macro_changes_no_value_and_no_transition():
-    model = HMACDQN("MlpPolicy", small(), greedy_every=None, **QUICK).learn(1500)
+    model = HMACDQN("MlpPolicy", small(), variant="thesis", greedy_every=None, **QUICK).learn(1500)
     values, stored = model.q_net(torch.arange(10)), model.replay_buffer.next_masks.copy()
     assert model.greedy_episode(model.wrap_env(small()))[-1]["is_success"]
     assert list(map(len, model.macros)) == [2]
@@ -76,7 +76,8 @@ def test_a_new_macro_changes_no_value_and_no_transition():
 def test_each_agent_learns_and_goes_on_in_a_new_process(tmp_path):
     phase_one = {"landmarks": [(0, 3), (2, 0)], "phase_one_epochs": 200}
     expected = {}
-    for cls, kwargs in {SMDPDQN: {"bf16": True}, HMACDQN: {"capacity": 3}, LOVRDQN: phase_one, UVFA: phase_one}.items():
+    thesis = {"variant": "thesis", "capacity": 3}
+    for cls, kwargs in {SMDPDQN: {"bf16": True}, HMACDQN: thesis, LOVRDQN: phase_one, UVFA: phase_one}.items():
         model = cls("MlpPolicy", small(), exploration_fraction=0.5, **QUICK, **kwargs)
         env = Monitor(model.wrap_env(small()))
         model.new_task(goal=(1, 3))

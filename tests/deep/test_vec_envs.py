@@ -27,7 +27,7 @@ from compose_envs.wrappers import MacroActions, OptionActions
 pytestmark = pytest.mark.filterwarnings("ignore:Evaluation environment is not wrapped")
 QUICK = {"learning_rate": 5e-3, "buffer_size": 5000, "target_update_interval": 60, "seed": 0, "device": "cpu"}
 PHASE_ONE = {"landmarks": [(0, 3), (2, 0)], "phase_one_epochs": 200}
-AGENTS = {HMACDQN: {"capacity": 3}, LOVRDQN: PHASE_ONE, UVFA: PHASE_ONE}
+AGENTS = {HMACDQN: {"variant": "thesis", "capacity": 3}, LOVRDQN: PHASE_ONE, UVFA: PHASE_ONE}
 CNN = {"features_extractor_class": FrameCNN, "features_extractor_kwargs": {"convs": [(8, 1, 1)], "features_dim": 32}}
 
 
@@ -110,12 +110,12 @@ def test_the_users_wrappers_stay_the_ones_that_count():
             return self.venv.step_wait()
 
     env = VecNormalize(counting := Counting(DummyVecEnv([one_hot] * 2)))
-    model = HMACDQN("MlpPolicy", env, greedy_every=None, **QUICK).learn(40)
+    model = HMACDQN("MlpPolicy", env, variant="thesis", greedy_every=None, **QUICK).learn(40)
     assert (counting.n_steps, round(env.obs_rms.count)) == (20, 42)
     env.training = False
     model.learn(40)
     assert round(pickle.loads(pickle.dumps(model.get_vec_normalize_env())).obs_rms.count) == 42
-    assert HMACDQN("MlpPolicy", env, capacity=1, **QUICK).action_space.n == 5
+    assert HMACDQN("MlpPolicy", env, variant="thesis", capacity=1, **QUICK).action_space.n == 5
 
 
 @pytest.mark.parametrize("vectorise", [lambda make: DummyVecEnv([make] * 3), lambda make: TableVecEnv(make(), 3)])

@@ -42,7 +42,7 @@ AGENTS = {
     "MacroPlanner": (SLIPPERY, {}),
     "LandmarkPlanner": (SLIPPERY, {}),
     "SMDPDQN": ({"id": "Compose/FourRoomsOptions-v0", "max_episode_steps": 30}, DEEP),
-    "HMACDQN": (GRID | {"layout": ["S.G"]}, DEEP | {"capacity": 4, "greedy_every": 1}),
+    "HMACDQN": (GRID | {"layout": ["S.G"]}, DEEP | {"variant": "thesis", "capacity": 4, "greedy_every": 1}),
     "CompositionalDQN": (ROOM | {"obs_type": "factored"}, DEEP),
     "LOVRDQN": (GRID, FITTED),
     "UVFA": (GRID, FITTED),

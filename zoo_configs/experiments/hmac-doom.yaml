@@ -19,12 +19,12 @@ arms:
       buffer_size: 1e4
       train_freq: 2
       exploration_final_eps: 0.1
-  hmac-dqn: {algo: hmac-dqn, params: *dqn}
-  hmac-dqn-per-decision: {algo: hmac-dqn, params: {<<: *dqn, discount: decision}, note: "counts a whole macro as one step, with one penalty and one discount"}
+  hmac-dqn: {algo: hmac-dqn, params: &hmac {<<: *dqn, variant: thesis}}
+  hmac-dqn-per-decision: {algo: hmac-dqn, params: {<<: *hmac, discount: decision}, note: "counts a whole macro as one step, with one penalty and one discount"}
   dqn-native: {algo: smdp-dqn, params: *dqn, env_kwargs: &native {reward: native, death_cost: 100}}
-  hmac-dqn-native: {algo: hmac-dqn, params: *dqn, env_kwargs: *native}
+  hmac-dqn-native: {algo: hmac-dqn, params: *hmac, env_kwargs: *native}
   dqn-death-cost: {algo: smdp-dqn, params: *dqn, env_kwargs: {death_cost: 100}, note: "is charged for a death, so dying never pays"}
-  hmac-dqn-death-cost: {algo: hmac-dqn, params: *dqn, env_kwargs: {death_cost: 100}}
+  hmac-dqn-death-cost: {algo: hmac-dqn, params: *hmac, env_kwargs: {death_cost: 100}}
 metrics: [success_late, reward_late, success_first, macros]
 claims:
   - text: With a penalty for each action, HMAC learns to reach the vest in at least half of its tests

@@ -37,31 +37,56 @@ settings:
       levels: 2000
       held_out: 200
 arms:
+  compositional-dqn:
+    algo: compositional-dqn
+    tuned: deep-composite-v1.compositional-dqn
+    params:
+      <<: &ours
+        <<: &replay
+          n_envs: 64
+          policy_kwargs: {net_arch: [128, 128]}
+          batch_size: 256
+          train_freq: 2
+          learning_starts: 2000
+          buffer_size: 50000
+          exploration_final_eps: 0.05
+        learning_starts: 1000
+        exploration_fraction: 0.005
+        exploration_final_eps: 0
+        target_update_interval: 128
+        layer_norm: true
+        center_inputs: true
+      payoff: 1
+    search:
+      learning_rate: &rates {choices: [lin_2e-3, lin_3e-3, lin_4e-3, lin_6e-3]}
+      gamma: &discounts {low: 0.65, high: 0.85}
+      weight_decay: &decays {low: 0.05, high: 0.3, log: true}
+      revisit_eps: &revisits {low: 0.1, high: 0.6}
+      exit_sparsity: {low: 0.15, high: 0.3}
+  no-lookahead:
+    algo: compositional-dqn
+    tuned: deep-composite-v1.compositional-dqn
+    seeds: 3
+    params: {n_pairs: 0}
+    note: compositional-dqn without its pairs of modules
+  no-shared-steps:
+    algo: compositional-dqn
+    tuned: deep-composite-v1.compositional-dqn
+    seeds: 3
+    params: {shares_steps: false}
+    note: compositional-dqn whose modules learn only from their own stages
   smdp-dqn:
     algo: smdp-dqn
     tuned: deep-composite-v1.smdp-dqn
     is_flat_learner: true
-    note: with two bonuses
-    params:
-      <<: &replay
-        n_envs: 64
-        policy_kwargs: {net_arch: [128, 128]}
-        batch_size: 256
-        train_freq: 2
-        learning_starts: 2000
-        buffer_size: 50000
-        exploration_final_eps: 0.05
-      target_update_interval: 250
-      layer_norm: true
-      center_inputs: true
-      n_steps: 3
-      progress_bonus: 1
+    note: with two bonuses and recall
+    params: {<<: *ours, n_steps: 3, trace_decay: 0.7, progress_bonus: 1, recall: 1}
     search:
-      learning_rate: &rates {choices: [lin_2e-3, lin_3e-3, lin_4e-3, lin_6e-3]}
-      gamma: &discounts {low: 0.65, high: 0.85}
-      trace_decay: {low: 0.3, high: 0.8}
-      weight_decay: {low: 0.08, high: 0.3, log: true}
-      novelty_bonus: {low: 0.03, high: 0.12, log: true}
+      learning_rate: *rates
+      gamma: *discounts
+      weight_decay: *decays
+      revisit_eps: *revisits
+      novelty_bonus: {low: 0.005, high: 0.06, log: true}
   dqn:
     algo: dqn
     tuned: deep-composite-v1.dqn
@@ -103,3 +128,4 @@ figures:
   - {kind: relative, title: Ranking}
   - {kind: problems, title: Relative regret on each problem}
   - {kind: learning, title: Learning curves}
+  - {kind: learnt, title: "The module of each stage, on seed 0", arms: [compositional-dqn]}

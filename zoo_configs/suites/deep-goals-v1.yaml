@@ -29,12 +29,10 @@ settings:
       levels: 20000
       held_out: 2000
 arms:
-  smdp-dqn:
-    algo: smdp-dqn
-    tuned: deep-goals-v1.smdp-dqn
-    is_flat_learner: true
-    note: with hindsight and a bonus
-    params:
+  lovr-dqn:
+    algo: lovr-dqn
+    tuned: deep-goals-v1.lovr-dqn
+    params: &ours
       <<: &replay
         n_envs: 64
         policy_kwargs: {net_arch: [128, 128]}
@@ -42,18 +40,40 @@ arms:
         train_freq: 1
         buffer_size: 200000
         exploration_final_eps: 0.05
-      learning_starts: 2000
-      target_update_interval: 250
+      learning_starts: 1000
+      exploration_fraction: 0.005
+      exploration_final_eps: 0
+      target_update_interval: 64
       layer_norm: true
       center_inputs: true
-      n_steps: 4
       weight_decay: 0.1
+      recall: 1
     search:
       learning_rate: &rates {choices: [lin_2e-3, lin_3e-3, lin_4e-3, lin_6e-3]}
+      gamma: {low: 0.9, high: 0.96}
+      hindsight: &shares {low: 0.2, high: 0.6}
+      revisit_eps: &revisits {low: 0.1, high: 0.6}
+      tau: &syncs {low: 0.15, high: 1, log: true}
+      reach: {choices: [6, 7, 8]}
+  no-landmarks:
+    algo: lovr-dqn
+    tuned: deep-goals-v1.lovr-dqn
+    seeds: 3
+    params: {landmarks: 0}
+    note: lovr-dqn that heads straight for the goal
+  smdp-dqn:
+    algo: smdp-dqn
+    tuned: deep-goals-v1.smdp-dqn
+    is_flat_learner: true
+    note: with hindsight, a bonus and recall
+    params: {<<: *ours, n_steps: 4, trace_decay: 0.75}
+    search:
+      learning_rate: *rates
       gamma: {low: 0.94, high: 0.975}
-      trace_decay: {low: 0.5, high: 1}
-      hindsight: {low: 0.4, high: 0.8}
-      novelty_bonus: {low: 0.005, high: 0.03, log: true}
+      hindsight: *shares
+      revisit_eps: *revisits
+      tau: *syncs
+      novelty_bonus: {low: 0.002, high: 0.02, log: true}
   dqn:
     algo: dqn
     tuned: deep-goals-v1.dqn
@@ -100,3 +120,4 @@ figures:
   - {kind: relative, title: Ranking}
   - {kind: problems, title: Relative regret on each problem}
   - {kind: learning, title: Learning curves}
+  - {kind: learnt, title: "Landmarks, and a route, on seed 0", arms: [lovr-dqn]}

@@ -28,12 +28,10 @@ settings:
       levels: 20
       held_out: 10
 arms:
-  smdp-dqn:
-    algo: smdp-dqn
-    tuned: deep-minigrid-v1.smdp-dqn
-    is_flat_learner: true
-    note: with a bonus
-    params:
+  hmac-dqn:
+    algo: hmac-dqn
+    tuned: deep-minigrid-v1.hmac-dqn
+    params: &ours
       <<: &replay
         n_envs: 64
         policy_kwargs: {net_arch: [128, 128]}
@@ -41,16 +39,33 @@ arms:
         train_freq: 2
         learning_starts: 2000
         exploration_final_eps: 0.05
+      exploration_fraction: 0.03
+      exploration_final_eps: 0
       target_update_interval: 250
       layer_norm: true
       center_inputs: true
       n_steps: 3
-    search:
+      trace_decay: 0.83
+      recall: 1
+    search: &ranges
       learning_rate: &rates {choices: [lin_7e-4, lin_1e-3, lin_1.5e-3, lin_2e-3]}
       gamma: {low: 0.87, high: 0.92}
-      trace_decay: {low: 0.6, high: 1}
       buffer_size: {choices: [10000, 20000]}
       novelty_bonus: {low: 0.04, high: 0.07}
+      revisit_eps: {low: 0.2, high: 0.6}
+  smdp-dqn:
+    algo: smdp-dqn
+    tuned: deep-minigrid-v1.smdp-dqn
+    is_flat_learner: true
+    note: with a bonus and recall
+    params: *ours
+    search: *ranges
+  no-recall:
+    algo: smdp-dqn
+    tuned: deep-minigrid-v1.smdp-dqn
+    seeds: 5
+    params: {recall: 0}
+    note: smdp-dqn without recall
   dqn:
     algo: dqn
     tuned: deep-minigrid-v1.dqn
@@ -94,3 +109,4 @@ figures:
   - {kind: relative, title: Ranking}
   - {kind: problems, title: Relative regret on each problem}
   - {kind: learning, title: Learning curves}
+  - {kind: learnt, title: "The macros, on seed 0", arms: [hmac-dqn]}

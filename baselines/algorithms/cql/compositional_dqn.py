@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import gymnasium as gym
 import numpy as np
 import torch
 from gymnasium import spaces
@@ -19,16 +20,19 @@ from baselines.algorithms.cql.parts import competition_losses as losses
 from baselines.algorithms.cql.parts.competition_losses import Transitions
 from baselines.algorithms.cql.parts.exit_learner import ExitLearner
 from baselines.algorithms.cql.parts.stage_table import StageTable
-from baselines.deep.buffers import Observations, Slots, SMDPBuffer, each
+from baselines.deep.buffers import Observations, Slots, SMDPBuffer
 from baselines.deep.decisions import Decisions
 from baselines.deep.defaults import with_defaults
 from baselines.deep.quick_mlp import QuickMLP
 from baselines.deep.smdp_dqn import SMDPDQN, Env, Policy
 from compose_envs import _checks
 from compose_envs.envs.observations import TASK_KEYS
+from compose_envs.wrappers.actor import Actor
 
 MAX_MODULES = 1_000
 _USUAL_PAYOFF = 0.95  # that of Singh's room
+_LONGEST_SHOWN = 500  # steps of an episode in `stage_modules`
+_USUAL_MODULES = {"exits": 16, "values": 8}
 _DEFAULTS = {"gamma": 0.9}
 
 
@@ -38,9 +42,12 @@ class CompositionalDQN(SMDPDQN):
     It needs a composite env whose `obs_type` is "augmented", "awaited", "factored" or "pixels", or `CompositeTask`. It
     takes the arguments of `SMDPDQN`.
 
-    :param n_modules: best more than there are goals. Without spare modules, two goals often share one for a long time.
+    :param n_modules: by default 16, or 8 for "values". Keep it above the number of goals, or two may share a module.
     :param competition: what the modules compete to predict. With "exits" it is the steps that end a stage of a task,
         as in CQ-L+. With "values" it is their own targets, as in Appendix B, with the noise `sigma`.
+    :param n_pairs: the heads that look ahead. Each learns which of a module's exits best suits the module after it.
+    :param exit_sparsity: the strength of an L1 penalty on the exit detectors. With 0, they also lack their linear part.
+    :param shares_steps: let every module learn from every step. If false, it learns only from its own stages.
     :param payoff: a module's target on the step that ends a stage: the reward of an elemental task's last step. By
         default it is read from the env, and is 0.95 on an env that does not say.
     :param gate_entropy: the weight of a loss that keeps the gate from ruling a module out for good.
@@ -56,27 +63,30 @@ class CompositionalDQN(SMDPDQN):
     q_net: CompositionalQNetwork
     q_net_target: CompositionalQNetwork
     _quick_kind = CompositionalQNetwork
-    _stages: StageTable | None = None
+    _stages: StageTable
 
     def __init__(
         self,
         policy: Policy,
         env: Env,
         *args: object,
-        n_modules: int = 16,
+        n_modules: int | None = None,
         competition: str = "exits",
         n_pairs: int = 32,
         exit_sparsity: float = 0.2,
+        shares_steps: bool = True,
         sigma: float = 0.3,
         payoff: float | None = None,
         gate_entropy: float = 1e-3,
         context_start: int | None = None,
         **kwargs: Any,
     ) -> None:
+        self.competition = _checks.choice("competition", competition, _USUAL_MODULES)
+        n_modules = _USUAL_MODULES[competition] if n_modules is None else n_modules
         self.n_modules = _checks.count("n_modules", n_modules, 1, MAX_MODULES)
-        self.competition = _checks.choice("competition", competition, ["exits", "values"])
         self.n_pairs = _checks.count("n_pairs", n_pairs, 0, MAX_MODULES)
         self.exit_sparsity = _checks.number("exit_sparsity", exit_sparsity, 0, 1)
+        self.shares_steps = _checks.flag("shares_steps", shares_steps)
         self.sigma = _checks.number("sigma", sigma, 1e-6, 1e6)
         self.payoff = None if payoff is None else _checks.number("payoff", payoff)
         self.gate_entropy = _checks.number("gate_entropy", gate_entropy, 0)
@@ -87,9 +97,9 @@ class CompositionalDQN(SMDPDQN):
         super().__init__(policy, env, *args, **kwargs)
 
     def idle_arguments(self) -> dict[str, str]:
-        idle = {"sigma": 'it is the noise in competition="values"'} 
+        idle = {"sigma": 'it is the noise in competition="values"'}
         if self.competition == "values":
-            idle = dict.fromkeys(("n_pairs", "exit_sparsity"), 'it is for competition="exits"')
+            idle = dict.fromkeys(("n_pairs", "exit_sparsity", "shares_steps"), 'it is for competition="exits"')
         for name in ("n_steps", "hindsight"):
             idle[name] = "a module learns from single steps, toward its own exit"
         return super().idle_arguments() | idle
@@ -104,7 +114,7 @@ class CompositionalDQN(SMDPDQN):
             self.policy_kwargs |= {"n_pairs": self.n_pairs, "has_linear_exits": self.exit_sparsity > 0}
         super()._setup_model()
         self.policy_kwargs = given
-        self._start_stages(self._stages)
+        self._start_stages(vars(self).get("_stages"))  # which a file may have brought
 
     def _start_stages(self, stages: StageTable | None) -> None:
         net = self.q_net
@@ -154,12 +164,32 @@ class CompositionalDQN(SMDPDQN):
             shares = self.q_net.gate_logits(self.q_net.split.context(batch))[0].softmax(dim=1).cpu().numpy()
         return shares if is_batch else shares[0]
 
+    def stage_modules(self, env: gym.Env) -> dict[str, list[int]]:
+        """Play each task of a composite env greedily, and return the module of each stage that it has come to."""
+        names = env.get_wrapper_attr("task_set").texts
+        return {name: self._modules_in_episode(env, task) for task, name in enumerate(names)}
+
+    def _modules_in_episode(self, env: gym.Env, task: int) -> list[int]:
+        observation, info = env.reset(seed=0, options={"task": task})
+        actor, modules, stage = Actor(self, env), [], None
+        for _ in range(_LONGEST_SHOWN):
+            context = self.q_net.split.context(self.policy.obs_to_tensor(observation)[0])
+            if stage is None or not context.equal(stage):
+                modules.append(int(self.gate(observation).argmax()))
+            stage = context
+            observation, _, terminated, truncated, info = env.step(actor.act(observation, info))
+            if terminated or truncated:
+                break
+        return modules
+
     def _action_values(self, batch: PyTorchObs, deterministic: bool) -> torch.Tensor:
         return self.q_net(batch, samples_module=not deterministic and self.competition == "values")
 
     def _head_values(self, batch: Observations, network: CompositionalQNetwork, quick: QuickMLP | None) -> torch.Tensor:
         if quick:
-            return torch.from_numpy(quick.values(network.split.world(batch))).unflatten(1, (-1, int(self.action_space.n)))
+            return torch.from_numpy(quick.values(network.split.world(batch))).unflatten(
+                1, (-1, int(self.action_space.n))
+            )
         with self._precision():
             features = network.world_features(self._tensors(batch)).float()
         return network.module_values(features)
@@ -184,6 +214,7 @@ class CompositionalDQN(SMDPDQN):
             rewards=buffer.to_torch(buffer.normalized_rewards(slots, self._vec_normalize_env))[:, None],
             discounts=buffer.to_torch(buffer.discounts[slots])[:, None] * ~ended,
             ended=ended,
+            shares=None if self.shares_steps else buffer.to_torch(self._exit_learner.shares(buffer, slots)),
         )
 
     def _store(self, buffer: SMDPBuffer, step: Decisions) -> None:
@@ -226,6 +257,8 @@ class CompositionalDQN(SMDPDQN):
         next_values = batch.best(next_q[:, : self.n_modules])
         targets = losses.module_targets(batch, next_values, is_own_exit, self.payoff)
         weights = is_own_exit.where(batch.ended, 1.0)
+        if batch.shares is not None:
+            weights = weights * batch.shares
         if pairs := self._stages.pairs:
             first, second = torch.tensor(list(pairs), device=self.device).T
             heads = self.n_modules + torch.tensor(list(pairs.values()), device=self.device)

@@ -46,7 +46,7 @@ class ObservationSplit:
         return batch[:, :, self.start :] if self.is_image else batch[:, self.start :]
 
     def world(self, batch: Any) -> Any:
-        """Return arrays or tensors with a blank context. They keep their shape, so any features extractor reads them."""
+        """Return arrays or tensors with a blank context. They keep their shape, so any extractor reads them."""
         if isinstance(batch, dict):
             return {key: part * 0 if key in TASK_KEYS else part for key, part in batch.items()}
         blanked = batch.copy() if isinstance(batch, np.ndarray) else batch.clone()
@@ -133,7 +133,9 @@ class CompositionalQNetwork(_Stored, QNetwork):
         self.exit_net = self._mlp(self.features_dim, n_modules, gate_arch)
         self.gate_net = self._mlp(self.context_size, n_heads, gate_arch)
         self.bias_net = self._mlp(self.context_size, 1, gate_arch)
-        self.linear_exits = _LinearExits(spaces.flatdim(self.observation_space), n_modules) if has_linear_exits else None
+        self.linear_exits = (
+            _LinearExits(spaces.flatdim(self.observation_space), n_modules) if has_linear_exits else None
+        )
 
     def _mlp(self, n_inputs: int, n_outputs: int, hidden: list[int]) -> nn.Sequential:
         return nn.Sequential(*create_mlp(n_inputs, n_outputs, hidden, self.activation_fn))

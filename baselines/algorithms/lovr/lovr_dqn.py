@@ -39,7 +39,7 @@ class LOVRDQN(ReflectingDQN):
     :param landmarks: for told goals, the most that it may pick, by default 256. For LOVR2, cells, a count or a
         `Landmarks`, by default the layout's ready ones.
     :param reach: the network's distances are trusted up to so many steps.
-    :param spacing: a place becomes a landmark if it is further than this from all others. Keep it below half of `reach`.
+    :param spacing: a place further than this from all landmarks becomes one. Keep it below half of `reach`.
     """
 
     landmark_observations: Batch | None = None  # what was seen at the landmarks that it has picked
@@ -172,7 +172,9 @@ class LOVRDQN(ReflectingDQN):
         super()._on_new_task(new_goal and self.has_phase_one)
 
     def get_structure(self) -> Structure:
-        return super().get_structure() | {_PREFIX + key: part for key, part in (self.landmark_observations or {}).items()}
+        return super().get_structure() | {
+            _PREFIX + key: part for key, part in (self.landmark_observations or {}).items()
+        }
 
     def set_structure(self, structure: Structure) -> None:
         super().set_structure(structure)

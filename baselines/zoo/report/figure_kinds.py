@@ -9,7 +9,7 @@ from typing import NamedTuple
 import matplotlib.figure
 
 from baselines.zoo.config.schema import PROTOCOLS, SUITES, Figure
-from baselines.zoo.report import learnt_pictures, seed_charts
+from baselines.zoo.report import hierarchy_pictures, learnt_pictures, seed_charts
 from baselines.zoo.report.data import Data
 
 
@@ -28,6 +28,7 @@ KINDS = {
     "relative": Kind(seed_charts.relative, (), SUITES),
     "problems": Kind(seed_charts.problems, protocols=SUITES),
     "learning": Kind(seed_charts.learning, protocols=SUITES),
+    "learnt": Kind(hierarchy_pictures.learnt, protocols=("deep-suite",)),
     "gate-over-training": Kind(partial(learnt_pictures.gates, composite=False), protocols=("composite",)),
     "gate-in-trial": Kind(partial(learnt_pictures.gates, composite=True), protocols=("composite",)),
     "macro-tree": Kind(learnt_pictures.macro_tree, protocols=("episodes", "doom")),

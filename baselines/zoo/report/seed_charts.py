@@ -61,6 +61,8 @@ def legend(figure: Figure) -> None:
     entries = {
         label: line for axes in figure.axes for line, label in zip(*axes.get_legend_handles_labels(), strict=True)
     }
+    if not entries:
+        return
     figure.set_figwidth(figure.get_figwidth() + 1.8)
     figure.legend(entries.values(), entries.keys(), loc="outside right center", frameon=False, fontsize=9)
 

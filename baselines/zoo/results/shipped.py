@@ -43,7 +43,10 @@ def load(suite: str, runs: dict[str, Run]) -> dict[str, list[Result]]:
         arrays = folders.read_arrays(_path(suite))
         arms = json.loads(str(arrays["summary"]))["arms"]
         matching = [name for name, run in runs.items() if name in arms and arms[name]["run"] == folders.config_of(run)]
-        return {name: _results_of(arms[name], arrays[f"curves/{name}"]) for name in matching}
+        found = {name: _results_of(arms[name], arrays[f"curves/{name}"]) for name in matching}
+        for name, (first, *_) in found.items():
+            first.extras.update({key: arrays[f"extras/{name}/{key}"] for key in arms[name].get("extras", ())})
+        return found
 
 
 def _results_of(arm: dict[str, list], curves: np.ndarray) -> list[Result]:
@@ -57,7 +60,7 @@ def store(results: Results) -> None:
     if not results.is_of_this_package():
         raise ValueError(f"{results.path} was made by other code. Reproduce it first.")
     configs, arms = folders.read_stamped(results.path / "config.yaml", "experiment")["runs"], {}
-    curves: dict[str, Any] = {}
+    arrays: dict[str, Any] = {}
     for name in results.experiment.arms:
         runs = [results.load(name, seed) for seed in range(len(results.seeds(name)))]
         if any(map(is_shipped, runs)):
@@ -67,10 +70,12 @@ def store(results: Results) -> None:
             "metrics": [run.metrics for run in runs],
             "seconds": [run.seconds for run in runs],
             "curves": list(runs[0].curves),
+            "extras": list(runs[0].extras),  # for the pictures of what seed 0 has learnt
         }
-        curves[f"curves/{name}"] = np.array([list(run.curves.values()) for run in runs])
+        arrays |= {f"extras/{name}/{key}": array for key, array in runs[0].extras.items()}
+        arrays[f"curves/{name}"] = np.array([list(run.curves.values()) for run in runs])
     content, summary = io.BytesIO(), json.dumps({"format_version": folders.FORMAT_VERSION, "arms": arms})
-    np.savez_compressed(content, summary=summary, **curves)
+    np.savez_compressed(content, summary=summary, **arrays)
     write(_path(results.experiment.name), content.getvalue())
 
 

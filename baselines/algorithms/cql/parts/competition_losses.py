@@ -23,6 +23,7 @@ class Transitions(NamedTuple):
     rewards: Tensor
     discounts: Tensor  # 0 after a termination
     ended: Tensor
+    shares: Tensor | None = None  # how much of each transition is for each module, unless all of it is for all
 
     def taken(self, outputs: Tensor) -> Tensor:
         """Of [transition, module, action], return the entries of the actions that were taken."""

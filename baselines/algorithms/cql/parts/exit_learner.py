@@ -18,6 +18,7 @@ _LINEAR_RATE = 0.1
 _HIDDEN_RATE = 0.01  # for the networks with a hidden layer
 _BATCH_SIZE = 256
 _GATE_EVERY = 4  # updates of the modules
+_GATE_FITS = 6  # at most, while the gate picks a wrong module
 # The modules have to wait for their detectors, which therefore get more fits at first, and while they miss exits.
 _USUAL_FITS, _FITS_IF_WRONG = 0.15, 2  # for each update
 _EARLY_FITS, _HEAD_START = 300, 15
@@ -50,6 +51,10 @@ class ExitLearner:
         """Return the stages of observations as the buffer stores them."""
         return self.stages.rows_of(as_bytes(self._network.split.context_part(batch)))
 
+    def shares(self, buffer: SMDPBuffer, slots: Slots) -> np.ndarray:
+        """Return the probability that each of these steps was in a stage of each module."""
+        return self.stages.posterior(self.rows_of(buffer.batch(buffer.observations, slots, None)))
+
     def update(self, buffer: SMDPBuffer, normalizer: VecNormalize | None, n_updates: int, gate_entropy: float) -> None:
         """Do what is due before the modules' next update."""
         self._fits_due += _USUAL_FITS + _EARLY_FITS / (n_updates + _HEAD_START) + _FITS_IF_WRONG * self._missed
@@ -57,7 +62,7 @@ class ExitLearner:
             self._fits_due -= 1
             self._fit_detectors(self._read(buffer, buffer.draw(_BATCH_SIZE), normalizer))
         if n_updates % _GATE_EVERY == 0:
-            self._assign_heads()
+            self._settle()
             self._fit_gate(gate_entropy)
 
     def watch(self, buffer: SMDPBuffer, slots: Slots, normalizer: VecNormalize | None) -> None:
@@ -96,8 +101,8 @@ class ExitLearner:
             weights = group["params"][0].detach()
             weights.copy_(functional.softshrink(weights, self._sparsity * group["lr"]))
 
-    def _assign_heads(self) -> None:
-        for head in self.stages.assign_heads():
+    def _settle(self) -> None:
+        for head in self.stages.settle():
             self._network.clear_pair(head)
             self._target.clear_pair(head)
 
@@ -106,11 +111,15 @@ class ExitLearner:
         rows, inputs = self.stages.examples(_BATCH_SIZE)
         if not len(rows):
             return
-        arrays = inputs, self.stages.posterior(rows), self.stages.heads(rows) + 1
-        contexts, shares, heads = (torch.as_tensor(array, device=self._network.device) for array in arrays)
-        of_modules, of_heads = self._network.gate_logits(contexts)
-        loss = functional.cross_entropy(of_modules, shares) + functional.cross_entropy(of_heads, heads)
-        _descend(self._of_gate, loss - entropy_weight * of_modules.log_softmax(dim=1).mean())
+        contexts, modules, heads = (
+            torch.as_tensor(array, device=self._network.device) for array in (inputs, *self.stages.choices(rows))
+        )
+        for _ in range(_GATE_FITS):
+            of_modules, of_heads = self._network.gate_logits(contexts)
+            loss = functional.cross_entropy(of_modules, modules) + functional.cross_entropy(of_heads, heads + 1)
+            _descend(self._of_gate, loss - entropy_weight * of_modules.log_softmax(dim=1).mean())
+            if of_modules.argmax(dim=1).equal(modules):
+                return
 
 
 def _descend(optimizer: torch.optim.Optimizer, loss: torch.Tensor) -> None:

@@ -9,6 +9,7 @@ NONE = -1
 MAX_STAGES = 100_000
 _WINDOW = 100  # the replayed steps of a stage over which its evidence fades, since the detectors change
 _WORST = -7.0  # the most that one step can count against a module, as a log likelihood
+_DOUBT = 2.0  # a module fits a stage if its log likelihood is within this of the best
 
 
 class StageTable:
@@ -22,7 +23,7 @@ class StageTable:
         self._n_pairs = n_pairs
         self._evidence = np.zeros((1, n_modules))
         self._next_rows = np.full(1, NONE)
-        self._popularity = np.zeros(n_modules)
+        self._modules = np.zeros(1, int)
         self._heads = np.full(1, NONE)
         self._inputs = np.zeros((1, context_size), np.float32)
         self._has_had_exit = np.zeros(1, bool)
@@ -37,6 +38,7 @@ class StageTable:
             _checks.within_limit("stages of tasks", len(self), MAX_STAGES)
             self._evidence = _grown(self._evidence, len(self), 0)
             self._next_rows = _grown(self._next_rows, len(self), NONE)
+            self._modules = _grown(self._modules, len(self), 0)
             self._heads = _grown(self._heads, len(self), NONE)
             self._inputs = _grown(self._inputs, len(self), 0)
             self._has_had_exit = _grown(self._has_had_exit, len(self), False)
@@ -52,9 +54,9 @@ class StageTable:
     def has_had_exit(self, rows: np.ndarray) -> np.ndarray:
         return self._has_had_exit[rows]
 
-    def heads(self, rows: np.ndarray) -> np.ndarray:
-        """Return the head that looks ahead from each stage, or NONE."""
-        return self._heads[rows]
+    def choices(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Return the module that each stage was last given, and the head that looks ahead from it, or NONE."""
+        return self._modules[rows], self._heads[rows]
 
     def weigh(self, rows: np.ndarray, log_likelihoods: np.ndarray) -> None:
         """Add the evidence of some steps, given as [step, module]."""
@@ -74,13 +76,14 @@ class StageTable:
         rows = np.random.permutation(np.flatnonzero(self._has_had_exit))[:most]
         return rows, self._inputs[rows]
 
-    def assign_heads(self) -> list[int]:
-        """Give each pair of modules that follow each other a head, as far as those last. Return the new ones.
+    def settle(self) -> list[int]:
+        """Give each stage one module, and each pair of modules that follow each other a head. Return the new heads.
 
-        Of two modules with the same exits, the more popular one counts, or the heads would change hands all the time.
+        Several modules may have the same exits. Among those that fit a stage, it gets the one that fits most stages.
         """
-        modules = (self._evidence[: len(self)] + self._popularity).argmax(axis=1)
-        self._popularity = np.log1p(np.bincount(modules, minlength=len(self._popularity)))
+        evidence = self._evidence[: len(self)]
+        fits = evidence >= evidence.max(axis=1, keepdims=True) - _DOUBT
+        modules = self._modules[: len(self)] = (fits * fits.sum(axis=0)).argmax(axis=1)
         rows = np.flatnonzero(self._next_rows != NONE)
         wanted = list(zip(modules[rows].tolist(), modules[self._next_rows[rows]].tolist(), strict=True))
         kept = {pair: self.pairs[pair] for pair in wanted if pair in self.pairs}

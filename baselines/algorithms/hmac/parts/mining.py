@@ -12,11 +12,12 @@ import numpy as np
 from baselines.algorithms.hmac.parts.chaining import NONE, chain
 from baselines.rules import MacroSet
 
-_UNIFORM = 0.3  # the weight of a uniformly random primitive, beside a weight of 1 for what the paths have used
-
 
 def mine(paths: Iterable[list[int]], macros: MacroSet) -> np.ndarray:
-    """Replace the macros with those of these paths. Return each action's probability as an exploratory one."""
+    """Replace the macros with those of these paths. Return each action's probability as an exploratory one.
+
+    Half of it follows what the paths have used. The other half is uniform, since a rare primitive may be the key.
+    """
     paths = list(paths)
     macros.filled[0] = macros.n_primitives
     macros.lengths[macros.n_primitives :] = 0
@@ -26,7 +27,7 @@ def mine(paths: Iterable[list[int]], macros: MacroSet) -> np.ndarray:
         paths = [_with_macro(path, pair, macro) for path in paths]
     uses = np.bincount(list(itertools.chain(*paths)), minlength=len(macros.lengths))
     shares = uses / max(uses.sum(), 1)
-    shares[: macros.n_primitives] += _UNIFORM / macros.n_primitives
+    shares[: macros.n_primitives] += 1 / macros.n_primitives
     return shares / shares.sum()
 
 

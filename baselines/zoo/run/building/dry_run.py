@@ -7,6 +7,7 @@ from typing import Any
 import gymnasium as gym
 from stable_baselines3.common.type_aliases import GymEnv
 
+from baselines.deep.targets import tells_goals
 from baselines.zoo.config.schema import Run
 from baselines.zoo.run.building import envs, models
 from compose_envs.wrappers import RecordRegret
@@ -16,7 +17,8 @@ def trial_model(run: Run, env: GymEnv) -> Any:
     """Return the run's model, built with as little pre-training as can be."""
     if models.is_tabular(models.algorithm_of(run)):  # networks cannot be fitted to a walk that finds no landmark
         return models.build(run, env, 0, phase_one_steps=1000)
-    return models.build(run, env, 0, phase_one_epochs=1, buffer_size=100, device="cpu")
+    phase_one = {} if tells_goals(env.observation_space) else {"phase_one_epochs": 1}
+    return models.build(run, env, 0, buffer_size=100, device="cpu", **phase_one)
 
 
 @contextlib.contextmanager

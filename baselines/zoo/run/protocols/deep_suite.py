@@ -18,6 +18,7 @@ from baselines.agent_base.vec_stacks import layers_of
 from baselines.zoo.config.schema import Count, EnvConfig, Model, Name, Run
 from baselines.zoo.run import progress
 from baselines.zoo.run.building import models
+from baselines.zoo.run.measuring.hierarchy_data import hierarchy_of
 from baselines.zoo.run.measuring.records import Metric, Result
 from baselines.zoo.run.suites import accounts, players, problems
 from compose_envs import _checks, evaluate, success_rate
@@ -115,6 +116,8 @@ def _play(run: Run, settings: Settings, name: str, seed: int, result: Result) ->
         counts = {"cpu_seconds": time.process_time() - started, "late_regret": accounts.late_regret(referee)}
         if not is_tabular and _can_be_tested(model):
             counts |= _final_tests(model, env, problem, settings.obs_type, seed)
+            if seed == 0:
+                result.extras.update({f"{key}/{name}": array for key, array in hierarchy_of(model, env).items()})
     accounts.add_problem(result, name, referee, counts)
 
 
