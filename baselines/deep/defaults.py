@@ -41,6 +41,6 @@ def with_defaults(
         **dict.fromkeys(_BY_POSITION[: len(args)], True),
     }
     filled = {name: value for name, value in defaults.items() if not is_ruled_out.get(name)} | kwargs
-    if not (has_extractor or is_ruled_out.get("policy_kwargs")):
-        filled["policy_kwargs"] = {"net_arch": list(_HIDDEN_LAYERS)} | network
+    if not (network or has_extractor or is_ruled_out.get("policy_kwargs")):
+        filled["policy_kwargs"] = {"net_arch": list(_HIDDEN_LAYERS)}
     return filled

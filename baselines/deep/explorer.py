@@ -85,7 +85,7 @@ class Explorer(ReplayLearner):
             for env in np.flatnonzero(step.dones).tolist():
                 self._recall.end_episode(env, self._is_worth_repeating(step, env, rewards[env]))
             self._last_rewards = np.where(step.dones, -np.inf, rewards)
-        return self._novelty.bonuses(step, after, latest, self.novelty_bonus, self.progress_bonus)
+        return self._novelty.note(step, after, latest, self.novelty_bonus, self.progress_bonus)
 
     def _is_worth_repeating(self, step: Decisions, env: int, reward: float) -> bool:
         """Unless the agent is told otherwise, an ending that pays less than the step before it is a penalty."""

@@ -61,10 +61,10 @@ class Novelty:
         assert self._observations
         return self._observations.present
 
-    def bonuses(
+    def note(
         self, step: Decisions, after: Observations, latest: Observations, for_novelty: float, for_progress: float
     ) -> np.ndarray:
-        """Note a step, and return what it earns. One that ends the task earns nothing, or failing would pay."""
+        """Note a step, and return the bonuses that it earns. The task's last earns none, or failing would pay."""
         earned = np.zeros(len(step.dones))
         if self._observations:
             is_new = self._observations.note(after, step.dones, latest)

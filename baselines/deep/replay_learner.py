@@ -41,7 +41,7 @@ class ReplayLearner(MaskRememberer, DQN):
         self._has_modes = has_modes(self.q_net)
         self._quick = self._quick_target = None
         networks = self.q_net, self.q_net_target
-        self._weights, self._target_weights = (list(network.parameters()) for network in networks)
+        self._weights, self._target_weights = (list[torch.Tensor](network.parameters()) for network in networks)
         if self.fast and not self.bf16 and all(is_stock_mlp(network, self._quick_kind) for network in networks):
             self._quick, self._quick_target = QuickMLP(self.q_net), QuickMLP(self.q_net_target)
 

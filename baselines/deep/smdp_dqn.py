@@ -189,9 +189,17 @@ class SMDPDQN(Explorer):
         if not isinstance(self.replay_buffer, SMDPBuffer):
             self.replay_buffer = own
             raise ValueError(f"{path} has no durations or masks. {type(self).__name__} needs a buffer that it saved.")
+        if (n_envs := self.replay_buffer.n_envs) != self.n_envs and self._needs_whole_rows:
+            self.replay_buffer = own
+            raise ValueError(f"{path} is a buffer for {n_envs} envs, and this model has {self.n_envs}.")
         self.replay_buffer.gamma = self.gamma
         self.replay_buffer.forget_values()
         self.replay_buffer.end_episodes()
+
+    @property
+    def _needs_whole_rows(self) -> bool:
+        """Say whether each env's steps must stay in a column of the buffer."""
+        return self.n_steps > 1 or self.hindsight > 0
 
     def _on_reset(self) -> None:
         self._masks = MaskReader(self._require_env()).current()
@@ -203,6 +211,8 @@ class SMDPDQN(Explorer):
         if new_goal:
             self._recall = Recall()
             network = self.policy.make_q_net()
+            if self.center_inputs:  # the empty buffer could not give a new mean
+                network.features_extractor.load_state_dict(self.q_net.features_extractor.state_dict())
             self._restart((with_small_values(network) if self.layer_norm else network).state_dict())
 
     def _restart(self, weights: dict[str, torch.Tensor]) -> None:
@@ -269,7 +279,7 @@ class SMDPDQN(Explorer):
             raise ValueError("hindsight needs actions of one step, since it cannot tell what a longer one passes.")
         ends = step.dones, step.truncated
         new = Transitions(self._last_stored_obs, after, step.actions, rewards, *ends, discounts, step.final_masks)
-        if self.n_steps > 1 or self.hindsight:
+        if self._needs_whole_rows:
             buffer.follow_with(new, self._is_greedy)
         else:
             buffer.extend_by(new)

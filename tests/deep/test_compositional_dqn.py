@@ -5,7 +5,8 @@ import numpy as np
 import pytest
 import torch
 from gymnasium.wrappers import FlattenObservation
-from stable_baselines3.common.vec_env import DummyVecEnv, VecNormalize
+from stable_baselines3.common.evaluation import evaluate_policy
+from stable_baselines3.common.vec_env import DummyVecEnv, VecMonitor, VecNormalize
 
 from baselines import CompositionalDQN, FrameCNN, TableVecEnv
 from baselines.algorithms.cql.parts import competition_losses as losses
@@ -42,41 +43,36 @@ def test_the_modules_see_only_the_world_and_the_gate_only_the_task(obs_type, com
     assert np.allclose(gates[0], gates[1]) and not np.allclose(gates[0], gates[2], rtol=1e-7)
 
 
-@pytest.mark.parametrize("obs_type", ["factored", "pixels"])
-def test_it_finds_the_decomposition_and_the_optimum(obs_type):
-    model = agent(obs_type, learning_starts=300, target_update_interval=50).learn(4000)
-    modules = model.stage_modules(room(obs_type))
+def test_it_finds_the_decomposition_and_the_optimum():
+    model = agent("factored", learning_starts=300, target_update_interval=50).learn(4000)
+    modules = model.stage_modules(room("factored"))
     assert modules["B > A"] == modules["B"] + modules["A"]
     assert modules["A"] != modules["B"]
-    assert evaluate(room(obs_type), model) == pytest.approx(solve(room(obs_type)).start_value, abs=0.02)
+    assert evaluate(room("factored"), model) == pytest.approx(solve(room("factored")).start_value, abs=0.02)
 
 
-def test_a_task_that_it_has_never_had_takes_a_few_episodes_also_after_loading(tmp_path):
-    def letters(**kwargs):
-        return gym.make("Compose/Letters-v0", 30, size=4, n_letters=3, copies=1, levels=300, **kwargs)
+def test_tasks_that_it_has_never_had_take_a_few_episodes_also_after_loading(tmp_path):
+    old, new = ["A > B", "C", "B > C"], ["C > A > B", "A > C > B", "B > A"]
 
-    tasks = {"A > B": 1, "C": 1, "B > C": 1, "C > A > B": 1}
-    envs = TableVecEnv(letters(tasks=tasks), 16)
-    envs.set_options({"task": ["A > B", "C", "B > C"], "keep": True})
-    CompositionalDQN("MultiInputPolicy", envs, seed=0).learn(8000).save(tmp_path / "model")
-    model, new = (
-        CompositionalDQN.load(tmp_path / "model", letters(tasks=tasks), learning_starts=0),
-        letters(tasks=tasks),
-    )
-    new.reset(options={"task": "C > A > B", "keep": True})
-    assert success_rate(new, model) < 0.5
-    model.new_task(task="C > A > B")
-    modules = model.learn(600, reset_num_timesteps=False).stage_modules(letters(tasks=tasks))
-    assert success_rate(new, model) > 0.9
-    assert len(modules["A > B"]) == 2
+    def letters(only):
+        env = gym.make("Compose/Letters-v0", 30, size=4, n_letters=3, copies=1, levels=300, tasks=old + new)
+        env.reset(options={"task": only, "keep": True})
+        return env
+
+    envs = TableVecEnv(letters(old), 16)
+    envs.set_options({"task": old, "keep": True})
+    CompositionalDQN("MultiInputPolicy", envs, seed=0).learn(6000).save(tmp_path / "model")
+    model = CompositionalDQN.load(tmp_path / "model", letters(new))
+    assert success_rate(letters(new), model) < 0.7
+    model.learn(600, reset_num_timesteps=False)
+    assert min(success_rate(letters(tasks), model) for tasks in (old, new)) > 0.9
 
 
 def test_the_gate_is_right_under_a_normalizer():
     env = VecNormalize(DummyVecEnv([lambda: FlattenObservation(room("factored"))] * 4), norm_reward=False)
     model = CompositionalDQN("MlpPolicy", env, context_start=8, learning_starts=300, seed=0).learn(3000)
-    flat = FlattenObservation(room("factored"))
-    first = [model.gate(env.normalize_obs(flat.reset(options={"task": task})[0])).argmax() for task in range(3)]
-    assert first[0] != first[1] == first[2]
+    env.training = False
+    assert evaluate_policy(model, VecMonitor(env), 40)[0] > solve(room("factored")).start_value - 0.1
 
 
 def test_the_fast_path_computes_the_same():

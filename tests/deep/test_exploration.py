@@ -113,8 +113,14 @@ def test_hmac_dqn_learns_by_default_and_keeps_its_macros(tmp_path):
     loaded, other = HMACDQN.load(tmp_path / "model", env), HMACDQN("MlpPolicy", env)
     other.set_parameters(model.get_parameters())
     for one in loaded, other:
+        one.new_task(goal=(0, 0), start=(0, 7))
+        one.learn(20, reset_num_timesteps=False)._mine()
         assert (one.macros, one.macro_shares) == (model.macros, model.macro_shares)
-        one.learn(50, reset_num_timesteps=False)
+    mean = loaded.q_net.features_extractor.mean
+    assert mean.equal(model.q_net.features_extractor.mean)
+    model.save_replay_buffer(tmp_path / "buffer")
+    with pytest.raises(ValueError, match="buffer for 16 envs"):
+        loaded.load_replay_buffer(tmp_path / "buffer")
     assert "right x4" in [label.get_text() for label in zoo.draw_learnt(model, env).axes[0].get_yticklabels()]
 
 

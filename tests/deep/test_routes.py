@@ -100,3 +100,21 @@ def test_a_hazard_is_no_shortcut():
 def test_what_cannot_work_is_refused(kwargs, message):
     with pytest.raises(ValueError, match=message):
         LOVRDQN("MultiInputPolicy", maze(), **kwargs)
+
+
+class NumberedCells(gym.ObservationWrapper):
+    def __init__(self, env):
+        super().__init__(env)
+        self.observation_space = gym.spaces.Dict(dict.fromkeys(env.observation_space, gym.spaces.Discrete(12)))
+
+    def observation(self, observation):
+        return {key: cell[1] for key, cell in observation.items()}
+
+
+def test_goals_may_be_plain_numbers():
+    env = NumberedCells(gym.make("Compose/GoalMaze-v0", layout=["." * 12], max_episode_steps=20))
+    model = LOVRDQN("MultiInputPolicy", env, reach=3, spacing=1, train_freq=4, learning_starts=500, seed=0).learn(2500)
+    route = model.route(env.reset(options={"start": (0, 0), "goal": (0, 11)})[0]).tolist()
+    assert len(route) >= 2
+    assert route == sorted(route)
+    assert model.predict({"observation": 0, "achieved_goal": 0, "desired_goal": 11}, deterministic=True)[0] == 1

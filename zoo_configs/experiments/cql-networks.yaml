@@ -24,7 +24,11 @@ arms:
       gamma: {choices: [0.8, 0.9, 0.95, 0.99]}
       target_update_interval: {choices: [40, 100, 250]}
       exploration_final_eps: {choices: [0.02, 0.05, 0.1, 0.2]}
-  cq-dqn-exits: {algo: compositional-dqn, tuned: cql-networks.cq-dqn-exits, params: *shared, search: *search}
+  cq-dqn-exits:
+    algo: compositional-dqn
+    tuned: cql-networks.cq-dqn-exits
+    params: {<<: *shared, layer_norm: false, center_inputs: false, revisit_eps: 0, learning_starts: 100}  # as in DQN
+    search: *search
   cq-dqn-values:
     algo: compositional-dqn
     tuned: cql-networks.cq-dqn-values

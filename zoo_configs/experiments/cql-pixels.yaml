@@ -10,7 +10,7 @@ seeds: 5
 minutes_per_run: 1
 arms:
   dqn: {algo: smdp-dqn, tuned: cql-networks.dqn, params: &small {network: {convs: [[16, 2, 1]], features_dim: 128}}}
-  cq-dqn-exits: {algo: compositional-dqn, tuned: cql-networks.cq-dqn-exits, params: *small}
+  cq-dqn-exits: {algo: compositional-dqn, tuned: cql-networks.cq-dqn-exits, params: {<<: *small, revisit_eps: 0, learning_starts: 100}}
 metrics: [regret, return]
 claims:
   - text: From pixels, CQ-L with networks has less regret than DQN

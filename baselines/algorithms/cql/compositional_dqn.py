@@ -7,9 +7,11 @@ import numpy as np
 import torch
 from gymnasium import spaces
 from stable_baselines3.common.type_aliases import PyTorchObs
+from stable_baselines3.common.vec_env import VecFrameStack
 from torch.nn import functional
 
 from baselines.agent_base.agent import make_env
+from baselines.agent_base.vec_stacks import layers_of
 from baselines.algorithms.cql.compositional_policy import (
     CompositionalCnnPolicy,
     CompositionalMultiInputPolicy,
@@ -146,6 +148,8 @@ class CompositionalDQN(SMDPDQN):
             if start is not None:
                 _checks.no_effect("context_start", "the keys of this observation say what the context is")
             return None
+        if any(isinstance(layer, VecFrameStack) for layer in layers_of(self.env)) and len(space.shape or ()) == 1:
+            raise ValueError("In a stack of vectors, CompositionalDQN cannot tell the task from the world.")
         if start is None and self.env is not None and self.env.has_attr("context_start"):
             start = self.env.get_attr("context_start")[0]
         shape = space.shape or ()
@@ -217,6 +221,10 @@ class CompositionalDQN(SMDPDQN):
             shares=None if self.shares_steps else buffer.to_torch(self._exit_learner.shares(buffer, slots)),
         )
 
+    @property
+    def _needs_whole_rows(self) -> bool:
+        return self.competition == "exits"
+
     def _store(self, buffer: SMDPBuffer, step: Decisions) -> None:
         if self.competition == "values" or not self._n_updates:
             return super()._store(buffer, step)
@@ -225,6 +233,18 @@ class CompositionalDQN(SMDPDQN):
         if is_new.any():
             rows, envs = buffer.latest()
             self._exit_learner.watch(buffer, (rows[is_new], envs[is_new]), self._observation_normalizer)
+
+    def train(self, gradient_steps: int, batch_size: int = 100) -> None:
+        """After `load`, the buffer is empty. Until it has filled up again, replay would only spoil the modules."""
+        buffer = self.replay_buffer
+        if self.competition == "exits" and not buffer.full and buffer.size() * buffer.n_envs < self.learning_starts:
+            self._exit_learner.update_gate(self.gate_entropy)
+        else:
+            super().train(gradient_steps, batch_size)
+
+    def _restart(self, weights: dict[str, torch.Tensor]) -> None:
+        super()._restart(weights)
+        self._start_stages(None)
 
     def _before_update(self) -> None:
         if self.competition == "exits":

@@ -47,6 +47,7 @@ class HMACDQN(MacroOwner, SMDPDQN):
     """
 
     _shares: np.ndarray | None = None  # the probability of each action and macro, when it explores with them
+    _are_macros_proven = False  # whether they come from successes
     _next_mining = _SOONEST_MINING
 
     def __init__(
@@ -78,6 +79,12 @@ class HMACDQN(MacroOwner, SMDPDQN):
         """The thesis's network has an output for every slot from the start, and an empty slot's is masked."""
         return self.variant == "thesis"
 
+    def idle_arguments(self) -> dict[str, str]:
+        idle = super().idle_arguments()
+        if "discount" in idle and self.variant == "explore":
+            idle["discount"] = 'a macro is an action of the network only with variant="thesis"'
+        return idle
+
     @property
     def _records_episodes(self) -> bool:
         return super()._records_episodes or self.variant == "explore"
@@ -91,7 +98,7 @@ class HMACDQN(MacroOwner, SMDPDQN):
     def _on_reset(self) -> None:
         super()._on_reset()
         self._previous = np.full(self.n_envs, NONE)
-        self._greedy = np.zeros(self.n_envs, bool)
+        self._greedy = np.zeros(self.n_envs, bool)  # the envs whose whole episode is greedy
         self._runner = MacroRunner(self.n_envs)
         self._next_mining = min(self._next_mining, self.num_timesteps + _SOONEST_MINING)
 
@@ -102,6 +109,7 @@ class HMACDQN(MacroOwner, SMDPDQN):
         old = self.macros
         super().set_structure(structure)
         self._shares = structure.get("macro_shares")
+        self._are_macros_proven = self._shares is not None
         self._keeps_old_macros = self.macros[: len(old)] == old
 
     def _on_new_parameters(self, new_structure: bool) -> None:
@@ -119,12 +127,19 @@ class HMACDQN(MacroOwner, SMDPDQN):
             self.replay_buffer.forget_values()
 
     def _mine(self) -> None:
-        """Erasing loops leaves the actions that have led somewhere, also in an episode that has not succeeded."""
+        """Erasing loops leaves the actions that have led somewhere, also in an episode that has not succeeded.
+
+        Macros from earlier successes, as of another task or before `load`, stay until there are new successes.
+        """
+        self._next_mining = self.num_timesteps + max(int(_MINING_GROWTH * self.num_timesteps), _SOONEST_MINING)
         paths = list(self._recall.successes)
-        if len(paths) < _FEWEST_SUCCESSES:
+        if len(paths) >= _FEWEST_SUCCESSES:
+            self._are_macros_proven = True
+        elif self._are_macros_proven:
+            return
+        else:
             paths += [list(without_loops(episode).values()) for episode in self._recall.episodes]
         self._shares = mine((path[-_MINED_STEPS:] for path in paths), self.macro_set)
-        self._next_mining = self.num_timesteps + max(int(_MINING_GROWTH * self.num_timesteps), _SOONEST_MINING)
 
     def greedy_episode(self, env: gym.Env, seed: int | None = None) -> list[dict[str, Any]]:
         """Play greedily on an env from `wrap_env`, and return each decision's info. The thesis's variant chains too."""

@@ -3,19 +3,22 @@
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 from stable_baselines3.common.type_aliases import PyTorchObs
+from stable_baselines3.common.vec_env import VecEnv
 
 from baselines.agent_base.agent import make_env
 from baselines.agent_base.stored_agent import Structure
 from baselines.algorithms.lovr.parts.landmark_agent import Places
 from baselines.algorithms.lovr.parts.reflecting_dqn import ReflectingDQN
-from baselines.algorithms.lovr.parts.routes import Batch, Routes, cover, is_at, picked
+from baselines.algorithms.lovr.parts.routes import Batch, Routes, cover, in_columns, is_at, picked
 from baselines.deep.buffers import Observations, Slots, as_bytes, each
 from baselines.deep.defaults import with_defaults
 from baselines.deep.quick_mlp import QuickMLP
 from baselines.deep.smdp_dqn import Env, Policy
 from baselines.deep.targets import check_goals, later_goals, tells_goals
 from compose_envs import _checks
+from compose_envs.wrappers.extended_actions import find_extended
 
 MAX_LANDMARKS = 2_000
 _USUAL_LANDMARKS = 256
@@ -63,6 +66,10 @@ class LOVRDQN(ReflectingDQN):
         env = make_env(env)
         if env is not None and tells_goals(env.observation_space):
             check_goals("LOVRDQN", env.observation_space)
+            if env.has_attr("n_primitives") if isinstance(env, VecEnv) else find_extended(env):
+                raise ValueError(
+                    "LOVRDQN counts distances in single steps, so it needs an env without macros or options."
+                )
             self.has_phase_one = self.wraps_env = False
             most = _USUAL_LANDMARKS if landmarks is None else landmarks
             self.max_landmarks, landmarks = _checks.count("landmarks", most, 0, MAX_LANDMARKS), None
@@ -92,8 +99,11 @@ class LOVRDQN(ReflectingDQN):
     def landmark_goals(self) -> np.ndarray:
         """Return the `achieved_goal` of each landmark that it has picked."""
         self._require_told_goals()
-        shape = self.observation_space["achieved_goal"].shape  # type: ignore[index]
-        return self.landmark_observations["achieved_goal"] if self.landmark_observations else np.zeros((0, *shape), int)
+        return self._as_goals(self.landmark_observations["achieved_goal"] if self.landmark_observations else [])
+
+    def _as_goals(self, goals: ArrayLike) -> np.ndarray:
+        space = self.observation_space["achieved_goal"]  # type: ignore[index]
+        return np.array(goals, space.dtype).reshape(-1, *space.shape)
 
     def route(self, observation: Observations) -> np.ndarray:
         """Return the landmarks by which it plans to go to this observation's goal. A near goal needs none."""
@@ -102,7 +112,7 @@ class LOVRDQN(ReflectingDQN):
         if is_batch:
             raise ValueError("route takes one observation, and not a batch.")
         routes = self._present_routes()
-        return routes.route(_arrays(tensors)) if routes else self.landmark_goals
+        return self._as_goals(routes.route(in_columns(_arrays(tensors))) if routes else [])
 
     def _require_told_goals(self) -> None:
         if self.has_phase_one:
@@ -122,6 +132,10 @@ class LOVRDQN(ReflectingDQN):
             self._fresh_routes = Routes(self._steps, self.landmark_observations)
         return self._fresh_routes
 
+    def _sync_target(self, tau: float) -> None:
+        super()._sync_target(tau)
+        self._fresh_routes = None
+
     def _before_update(self) -> None:
         self._fresh_routes = None
         is_due = self._n_updates >= self._next_review or (self.landmark_observations and not self._training_routes)
@@ -135,7 +149,7 @@ class LOVRDQN(ReflectingDQN):
         buffer = self.replay_buffer
         seen: Any = buffer.batch(buffer.observations, buffer.draw(_CANDIDATES), self._observation_normalizer)
         if old := self.landmark_observations:
-            seen = {key: np.concatenate([old[key].reshape(-1, *part.shape[1:]), part]) for key, part in seen.items()}
+            seen = {key: np.concatenate([old[key], part]) for key, part in seen.items()}
         keys = as_bytes(seen["achieved_goal"])
         latest = {key: row for row, key in enumerate(keys)}  # in the order in which they first occur
         candidates = picked(seen, list(latest.values()))
@@ -158,7 +172,7 @@ class LOVRDQN(ReflectingDQN):
         before: Any = buffer.batch(buffer.observations, slots, normalizer)
         after: Any = buffer.batch(buffer.next_observations, slots, normalizer)
         has_failed = (buffer.terminated(slots) > 0) & ~is_at(after, before["desired_goal"])
-        goals = after["desired_goal"] = before["desired_goal"]
+        goals = after["desired_goal"] = before["desired_goal"]  # one array, so new goals show in both
         near = slice(round(self.hindsight * len(goals)))
         routed = slice(near.stop, near.stop + round(_ROUTED * (len(goals) - near.stop)))
         goals[near] = later_goals(buffer, (slots[0][near], slots[1][near]), self.reach)
@@ -194,4 +208,6 @@ def _arrays(batch: PyTorchObs) -> Batch:
 
 
 def _rerouted(batch: Any, routes: Routes | None) -> Any:
-    return batch | {"desired_goal": routes.subgoals(batch)} if routes else batch
+    if routes is None:
+        return batch
+    return batch | {"desired_goal": routes.subgoals(in_columns(batch)).reshape(batch["desired_goal"].shape)}

@@ -16,6 +16,8 @@ from baselines.deep.quick_mlp import step_quickly
 
 _LINEAR_RATE = 0.1
 _HIDDEN_RATE = 0.01  # for the networks with a hidden layer
+_LEAST_GRADIENT = 1e-5  # Adam would blow up the smaller ones, which idle modules get
+_IDLE = 0.01  # a module is idle if no step of a batch is its own with this probability
 _BATCH_SIZE = 256
 _GATE_EVERY = 4  # updates of the modules
 _GATE_FITS = 6  # at most, while the gate picks a wrong module
@@ -44,7 +46,7 @@ class ExitLearner:
         groups = [{"params": list(network.exit_net.parameters()), "lr": _HIDDEN_RATE}]
         if network.linear_exits:
             groups.append({"params": list(network.linear_exits.parameters()), "lr": _LINEAR_RATE})
-        self._of_detectors = torch.optim.Adam(groups, fused=is_fused)
+        self._of_detectors = torch.optim.Adam(groups, eps=_LEAST_GRADIENT, fused=is_fused)
         self._of_gate = torch.optim.Adam(network.gate_net.parameters(), _HIDDEN_RATE, fused=is_fused)
 
     def rows_of(self, batch: Observations) -> np.ndarray:
@@ -62,8 +64,13 @@ class ExitLearner:
             self._fits_due -= 1
             self._fit_detectors(self._read(buffer, buffer.draw(_BATCH_SIZE), normalizer))
         if n_updates % _GATE_EVERY == 0:
-            self._settle()
-            self._fit_gate(gate_entropy)
+            self.update_gate(gate_entropy)
+
+    def update_gate(self, entropy_weight: float) -> None:
+        for head in self.stages.settle():
+            self._network.clear_pair(head)
+            self._target.clear_pair(head)
+        self._fit_gate(entropy_weight)
 
     def watch(self, buffer: SMDPBuffer, slots: Slots, normalizer: VecNormalize | None) -> None:
         """Weigh new steps at once. Replay would seldom come to those of a new task."""
@@ -96,15 +103,18 @@ class ExitLearner:
         if steps.exits.any():
             foreseen = (shares * log_likelihoods.detach().exp()).sum(dim=1)[steps.exits].mean().item()
             self._missed += 0.05 * (1 - foreseen - self._missed)
-        # This is the proximal step of an L1 penalty. Without it, a detector learns its first few exits by heart.
-        for group in self._of_detectors.param_groups:
-            weights = group["params"][0].detach()
-            weights.copy_(functional.softshrink(weights, self._sparsity * group["lr"]))
+        self._shrink(is_active=shares.amax(dim=0) > _IDLE)
 
-    def _settle(self) -> None:
-        for head in self.stages.settle():
-            self._network.clear_pair(head)
-            self._target.clear_pair(head)
+    def _shrink(self, is_active: torch.Tensor) -> None:
+        """This is the proximal step of an L1 penalty. Without it, a detector learns its first few exits by heart.
+
+        An idle module is spared, or it would forget a subgoal as soon as no task needs it.
+        """
+        if (linear := self._network.linear_exits) is None:
+            return
+        hidden, weights = next(self._network.exit_net.parameters()).detach(), linear.weight.detach()
+        hidden.copy_(functional.softshrink(hidden, self._sparsity * _HIDDEN_RATE))
+        weights[is_active] = functional.softshrink(weights[is_active], self._sparsity * _LINEAR_RATE)
 
     def _fit_gate(self, entropy_weight: float) -> None:
         """Teach the gate's network what the table has found, since a policy acts by its networks alone."""

@@ -7,15 +7,20 @@ from scipy.sparse.csgraph import shortest_path
 
 from baselines.deep.buffers import as_bytes, each
 
-Batch = dict[str, np.ndarray]  # observations, with `achieved_goal` and `desired_goal`
+Batch = dict[str, np.ndarray]  # observations, with `achieved_goal` and `desired_goal`. A Discrete part is a column
 Steps = Callable[[Batch], np.ndarray]  # to each one's desired goal, or infinity beyond the network's reach
 _CHUNK = 1024  # observations in one call of the network
 _DOUBT = 1.1  # a leg costs its steps to this power, since the network errs more on long ones
-_MOST_CACHED = 20_000
+_MOST_CACHED = 50_000_000  # bytes
 
 
 def picked(batch: Batch, rows: np.ndarray | slice | list[int]) -> Batch:
     return each(batch, lambda part: part[rows])
+
+
+def in_columns(batch: Batch) -> Batch:
+    """Give Discrete parts the shape that they have in a replay buffer."""
+    return each(batch, lambda part: part[:, None] if part.ndim == 1 else part)
 
 
 def is_at(batch: Batch, goals: np.ndarray) -> np.ndarray:
@@ -102,6 +107,6 @@ class Routes:
 
 def _unknown(cache: dict[bytes, np.ndarray], keys: list[bytes]) -> dict[bytes, int]:
     """Return the keys that a cache lacks, each with a place at which it occurs. A full cache is emptied first."""
-    if len(cache) > _MOST_CACHED:
+    if cache and len(cache) * (len(keys[0]) + next(iter(cache.values())).nbytes) > _MOST_CACHED:
         cache.clear()
     return {key: place for place, key in enumerate(keys) if key not in cache}
