@@ -19,6 +19,10 @@ def each(batch: Any, change: Callable[[Any], Any]) -> Any:
     return {key: change(part) for key, part in batch.items()} if isinstance(batch, dict) else change(batch)
 
 
+def among(slots: Slots, chosen: np.ndarray | slice) -> Slots:
+    return slots[0][chosen], slots[1][chosen]
+
+
 def as_bytes(batch: Observations) -> list[bytes]:
     """Return a key for each observation of a batch."""
     parts = [batch[key] for key in sorted(batch)] if isinstance(batch, dict) else [batch]

@@ -10,7 +10,7 @@ from stable_baselines3.common.type_aliases import PyTorchObs
 from stable_baselines3.common.utils import polyak_update
 from stable_baselines3.dqn.policies import QNetwork
 
-from baselines.deep.buffers import Observations, Slots, SMDPBuffer, each
+from baselines.deep.buffers import Observations, Slots, SMDPBuffer, among, each
 from baselines.deep.networks import center_on, has_modes
 from baselines.deep.quick_mlp import QuickMLP, is_stock_mlp, step_quickly
 from baselines.deep.seen_masks import MaskRememberer
@@ -80,7 +80,7 @@ class ReplayLearner(MaskRememberer, DQN):
         values = buffer.next_values[slots]
         stale = np.isnan(values) | (not self.fast or normalizer is not None)
         if stale.any():
-            some = slots[0][stale], slots[1][stale]
+            some = among(slots, stale)
             after = buffer.batch(buffer.next_observations, some, normalizer)
             values[stale] = buffer.next_values[some] = self._best_values(after, buffer.next_masks[some])
         return values
@@ -95,7 +95,7 @@ class ReplayLearner(MaskRememberer, DQN):
         is_needed = traces < 1
         is_needed[1:] &= goes_on[:-1]
         values = np.zeros_like(traces)
-        values[is_needed] = self._next_values((steps[0][is_needed], steps[1][is_needed]))
+        values[is_needed] = self._next_values(among(steps, is_needed))
         discounts = (1 - buffer.terminated(steps)) * buffer.discounts[steps]
         return lambda_returns(buffer.normalized_rewards(steps, self._vec_normalize_env), discounts, values, traces)
 
@@ -105,10 +105,10 @@ class ReplayLearner(MaskRememberer, DQN):
         observations: Any = buffer.batch(buffer.observations, slots, normalizer)
         if not (count := round(self.hindsight * len(slots[0]))):
             return observations, self._targets(slots)
-        hindsight = Hindsight(buffer, (slots[0][:count], slots[1][:count]), normalizer)
+        hindsight = Hindsight(buffer, among(slots, slice(count)), normalizer)
         observations["desired_goal"][:count] = hindsight.goals
         relabelled = hindsight.targets(self._require_env(), self._best_values, self._vec_normalize_env)
-        return observations, np.append(relabelled, self._targets((slots[0][count:], slots[1][count:])))
+        return observations, np.append(relabelled, self._targets(among(slots, slice(count, None))))
 
     def _precision(self) -> contextlib.AbstractContextManager:
         """On some devices, torch refuses even an autocast that is turned off."""

@@ -70,7 +70,7 @@ def test_tasks_that_it_has_never_had_take_a_few_episodes_also_after_loading(tmp_
 
 def test_the_gate_is_right_under_a_normalizer():
     env = VecNormalize(DummyVecEnv([lambda: FlattenObservation(room("factored"))] * 4), norm_reward=False)
-    model = CompositionalDQN("MlpPolicy", env, context_start=8, learning_starts=300, seed=0).learn(3000)
+    model = CompositionalDQN("MlpPolicy", env, context_start=8, target_update_interval=50, seed=0).learn(8000)
     env.training = False
     assert evaluate_policy(model, VecMonitor(env), 40)[0] > solve(room("factored")).start_value - 0.1
 

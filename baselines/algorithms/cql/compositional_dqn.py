@@ -22,7 +22,7 @@ from baselines.algorithms.cql.parts import competition_losses as losses
 from baselines.algorithms.cql.parts.competition_losses import Transitions
 from baselines.algorithms.cql.parts.exit_learner import ExitLearner
 from baselines.algorithms.cql.parts.stage_table import StageTable
-from baselines.deep.buffers import Observations, Slots, SMDPBuffer
+from baselines.deep.buffers import Observations, Slots, SMDPBuffer, among
 from baselines.deep.decisions import Decisions
 from baselines.deep.defaults import with_defaults
 from baselines.deep.quick_mlp import QuickMLP
@@ -231,8 +231,7 @@ class CompositionalDQN(SMDPDQN):
         is_new = ~self._stages.has_had_exit(self._exit_learner.rows_of(self._last_stored_obs))
         super()._store(buffer, step)
         if is_new.any():
-            rows, envs = buffer.latest()
-            self._exit_learner.watch(buffer, (rows[is_new], envs[is_new]), self._observation_normalizer)
+            self._exit_learner.watch(buffer, among(buffer.latest(), is_new), self._observation_normalizer)
 
     def train(self, gradient_steps: int, batch_size: int = 100) -> None:
         """After `load`, the buffer is empty. Until it has filled up again, replay would only spoil the modules."""

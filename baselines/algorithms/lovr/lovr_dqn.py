@@ -12,7 +12,7 @@ from baselines.agent_base.stored_agent import Structure
 from baselines.algorithms.lovr.parts.landmark_agent import Places
 from baselines.algorithms.lovr.parts.reflecting_dqn import ReflectingDQN
 from baselines.algorithms.lovr.parts.routes import Batch, Routes, cover, in_columns, is_at, picked
-from baselines.deep.buffers import Observations, Slots, as_bytes, each
+from baselines.deep.buffers import Observations, Slots, among, as_bytes, each
 from baselines.deep.defaults import with_defaults
 from baselines.deep.quick_mlp import QuickMLP
 from baselines.deep.smdp_dqn import Env, Policy
@@ -175,7 +175,7 @@ class LOVRDQN(ReflectingDQN):
         goals = after["desired_goal"] = before["desired_goal"]  # one array, so new goals show in both
         near = slice(round(self.hindsight * len(goals)))
         routed = slice(near.stop, near.stop + round(_ROUTED * (len(goals) - near.stop)))
-        goals[near] = later_goals(buffer, (slots[0][near], slots[1][near]), self.reach)
+        goals[near] = later_goals(buffer, among(slots, near), self.reach)
         if self._training_routes and routed.stop > routed.start:
             goals[routed] = self._training_routes.subgoals(picked(before, routed))
         future = ~has_failed * buffer.discounts[slots] * self._best_values(after, buffer.next_masks[slots])

@@ -10,7 +10,7 @@ from torch.nn import functional
 
 from baselines.algorithms.cql.compositional_policy import CompositionalQNetwork
 from baselines.algorithms.cql.parts.stage_table import NONE, StageTable
-from baselines.deep.buffers import Observations, Slots, SMDPBuffer, as_bytes
+from baselines.deep.buffers import Observations, Slots, SMDPBuffer, among, as_bytes
 from baselines.deep.networks import has_fused_adam
 from baselines.deep.quick_mlp import step_quickly
 
@@ -62,7 +62,8 @@ class ExitLearner:
         self._fits_due += _USUAL_FITS + _EARLY_FITS / (n_updates + _HEAD_START) + _FITS_IF_WRONG * self._missed
         while self._fits_due >= 1:
             self._fits_due -= 1
-            self._fit_detectors(self._read(buffer, buffer.draw(_BATCH_SIZE), normalizer))
+            if steps := self._read(buffer, buffer.draw(_BATCH_SIZE), normalizer):
+                self._fit_detectors(steps)
         if n_updates % _GATE_EVERY == 0:
             self.update_gate(gate_entropy)
 
@@ -74,17 +75,25 @@ class ExitLearner:
 
     def watch(self, buffer: SMDPBuffer, slots: Slots, normalizer: VecNormalize | None) -> None:
         """Weigh new steps at once. Replay would seldom come to those of a new task."""
-        with torch.no_grad():
-            self._weigh(self._read(buffer, slots, normalizer))
+        if steps := self._read(buffer, slots, normalizer):
+            with torch.no_grad():
+                self._weigh(steps)
 
-    def _read(self, buffer: SMDPBuffer, slots: Slots, normalizer: VecNormalize | None) -> _Steps:
-        """Return these steps, and tell the table of the exits among them."""
+    def _read(self, buffer: SMDPBuffer, slots: Slots, normalizer: VecNormalize | None) -> _Steps | None:
+        """Return these steps, if any count, and tell the table of the exits among them.
+
+        The step at a time limit does not count. `VecNormalize` rounds its context, which would look like an exit.
+        """
+        slots = among(slots, buffer.timeouts[slots] == 0)
+        if not len(slots[0]):
+            return None
         rows = self.rows_of(buffer.batch(buffer.observations, slots, None))
-        next_rows = self.rows_of(buffer.batch(buffer.next_observations, slots, None))
-        next_rows[buffer.terminated(slots) > 0] = NONE
+        next_rows = np.full(len(rows), NONE)
+        if (goes_on := buffer.dones[slots] == 0).any():
+            next_rows[goes_on] = self.rows_of(buffer.batch(buffer.next_observations, among(slots, goes_on), None))
         exits = rows != next_rows
         if exits.any():
-            before = buffer.tensors(buffer.observations, (slots[0][exits], slots[1][exits]), normalizer)
+            before = buffer.tensors(buffer.observations, among(slots, exits), normalizer)
             self.stages.note_exits(rows[exits], next_rows[exits], self._network.split.context(before).cpu().numpy())
         return _Steps(rows, exits, buffer.tensors(buffer.next_observations, slots, normalizer))
 
