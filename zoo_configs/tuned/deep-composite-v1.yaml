@@ -1,3 +1,31 @@
+compositional-dqn:
+  algo: compositional-dqn
+  params:
+    n_envs: 64
+    policy_kwargs:
+      net_arch: [128, 128]
+    batch_size: 256
+    train_freq: 2
+    learning_starts: 1000
+    buffer_size: 50000
+    exploration_final_eps: 0
+    exploration_fraction: 0.005
+    target_update_interval: 128
+    layer_norm: true
+    center_inputs: true
+    payoff: 1
+    learning_rate: lin_4e-3
+    gamma: 0.848
+    weight_decay: 0.163
+    revisit_eps: 0.484
+    exit_sparsity: 0.282
+  tuning:
+    metric: geometric_regret
+    best: 15428.914154923563
+    trials: 12
+    seeds: 1
+    settings:
+      only: [trial, letters]
 dqn:
   algo: dqn
   params:
@@ -49,22 +77,25 @@ smdp-dqn:
       net_arch: [128, 128]
     batch_size: 256
     train_freq: 2
-    learning_starts: 2000
+    learning_starts: 1000
     buffer_size: 50000
-    exploration_final_eps: 0.05
-    target_update_interval: 250
+    exploration_final_eps: 0
+    exploration_fraction: 0.005
+    target_update_interval: 128
     layer_norm: true
     center_inputs: true
     n_steps: 3
+    trace_decay: 0.7
     progress_bonus: 1
+    recall: 1
     learning_rate: lin_6e-3
     gamma: 0.716
-    trace_decay: 0.711
-    weight_decay: 0.0845
-    novelty_bonus: 0.0348
+    weight_decay: 0.218
+    revisit_eps: 0.121
+    novelty_bonus: 0.00653
   tuning:
     metric: geometric_regret
-    best: 63562.32754548886
+    best: 33769.4203829441
     trials: 12
     seeds: 1
     settings:

@@ -51,19 +51,22 @@ smdp-dqn:
     batch_size: 256
     train_freq: 2
     learning_starts: 2000
-    exploration_final_eps: 0.05
+    exploration_final_eps: 0
+    exploration_fraction: 0.03
     target_update_interval: 250
     layer_norm: true
     center_inputs: true
     n_steps: 3
+    trace_decay: 0.83
+    recall: 1
     learning_rate: lin_1e-3
-    gamma: 0.872
-    trace_decay: 0.828
-    buffer_size: 10000
-    novelty_bonus: 0.0656
+    gamma: 0.871
+    buffer_size: 20000
+    novelty_bonus: 0.0531
+    revisit_eps: 0.368
   tuning:
     metric: geometric_regret
-    best: 34336.5
+    best: 9946.500000000004
     trials: 12
     seeds: 2
     settings:
