@@ -22,6 +22,36 @@ dqn:
     seeds: 1
     settings:
       only: [trial, maze]
+lovr-dqn:
+  algo: lovr-dqn
+  params:
+    n_envs: 64
+    policy_kwargs:
+      net_arch: [128, 128]
+    batch_size: 256
+    train_freq: 1
+    buffer_size: 200000
+    exploration_final_eps: 0
+    learning_starts: 1000
+    exploration_fraction: 0.005
+    target_update_interval: 64
+    layer_norm: true
+    center_inputs: true
+    weight_decay: 0.1
+    recall: 1
+    learning_rate: lin_3e-3
+    gamma: 0.943
+    hindsight: 0.2
+    revisit_eps: 0.251
+    tau: 0.198
+    reach: 6
+  tuning:
+    metric: geometric_regret
+    best: 21001.81313601283
+    trials: 12
+    seeds: 1
+    settings:
+      only: [trial, maze]
 ppo:
   algo: ppo
   params:
@@ -60,21 +90,25 @@ smdp-dqn:
     batch_size: 256
     train_freq: 1
     buffer_size: 200000
-    exploration_final_eps: 0.05
-    learning_starts: 2000
-    target_update_interval: 250
+    exploration_final_eps: 0
+    learning_starts: 1000
+    exploration_fraction: 0.005
+    target_update_interval: 64
     layer_norm: true
     center_inputs: true
-    n_steps: 4
     weight_decay: 0.1
-    learning_rate: lin_2e-3
-    gamma: 0.958
-    trace_decay: 0.748
-    hindsight: 0.454
-    novelty_bonus: 0.00645
+    recall: 1
+    n_steps: 4
+    trace_decay: 0.75
+    learning_rate: lin_4e-3
+    gamma: 0.97
+    hindsight: 0.301
+    revisit_eps: 0.216
+    tau: 0.304
+    novelty_bonus: 0.00599
   tuning:
     metric: geometric_regret
-    best: 68892.815300291
+    best: 31055.98296624981
     trials: 12
     seeds: 1
     settings:

@@ -26,7 +26,14 @@ METRICS = {
     "test_regret": Metric("the greedy policy's expected regret in an episode of a held-out task"),
     "train_regret": Metric("the greedy policy's expected regret in an episode of a training task"),
     "regret": Metric("summed regret of the training episodes"),
+    "new_task_episodes": Metric(
+        "episodes of a held-out task until the greedy policy solves 90% of it, or its steps end"
+    ),
+    "new_task_success": Metric("share of the held-out tasks that are learnt so within their steps", "higher", "share"),
 }
+_LEARNT = 0.9
+_FIRST_TEST, _TEST_GROWTH = 16, 0.3  # a new task is tested after so many steps, and whenever they have grown so much
+_NOT_FOR_DRAWING = {"steps", "new_task_steps", "train", "test"}
 CURVES: dict[str, tuple[str, str]] = {}
 
 
@@ -34,6 +41,7 @@ class Settings(Model):
     """`train` and `test` list the tasks. Without them, each seed draws its own with the arguments of `sample_tasks`."""
 
     steps: Count = 300_000
+    new_task_steps: Count | None = None  # with these, it then learns each held-out task in turn, for at most so long
     train: list[str] = []
     test: list[str] = []
     n_train: Count = 11
@@ -48,14 +56,14 @@ def _split(run: Run, seed: int) -> TaskSplit:
     if settings.train or settings.test:
         if not (settings.train and settings.test):
             raise ValueError("Give both `train` and `test`, or neither.")
-        if unused := sorted(settings.model_dump(exclude_defaults=True).keys() - {"steps", "train", "test"}):
+        if unused := sorted(settings.model_dump(exclude_defaults=True).keys() - _NOT_FOR_DRAWING):
             raise ValueError(f"{unused[0]} is for drawing tasks, so it has no effect beside `train` and `test`.")
         return TaskSplit(settings.train, settings.test)
     with make_env(run.env, seed) as env:
         if not env.has_wrapper_attr("task_set"):
             raise ValueError("The protocol generalisation needs a composite env, or CompositeTask.")
         goals = env.get_wrapper_attr("task_set").goals
-    return sample_tasks(goals, seed=seed, **settings.model_dump(exclude={"steps", "train", "test"}))
+    return sample_tasks(goals, seed=seed, **settings.model_dump(exclude=_NOT_FOR_DRAWING))
 
 
 def _with_tasks(run: Run, split: TaskSplit) -> Run:
@@ -90,18 +98,42 @@ def _test(model: BaseAlgorithm, setup: EnvSetup, tasks: list[str], seed: int) ->
         return success_rate(env, model), optimum - evaluate(env, model)
 
 
+def _learn_new_task(model: BaseAlgorithm, setup: EnvSetup, task: str, most_steps: int, seed: int) -> bool:
+    """Train on this task alone until it is learnt, and tell whether it has been."""
+    options, envs, first_step = {"task": task, "keep": True}, model.get_env(), model.num_timesteps
+    assert envs is not None
+    envs.set_options(options)
+    model.set_env(envs)  # so that the next `learn` resets them
+    with make_env(setup.run.env, seed) as plain:
+        plain.reset(options=options)
+        tested = setup.wrapped(plain)
+        while success_rate(tested, model) < _LEARNT:
+            if (used := model.num_timesteps - first_step) >= most_steps:
+                return False
+            model.learn(min(max(int(_TEST_GROWTH * used), _FIRST_TEST), most_steps - used), reset_num_timesteps=False)
+    return True
+
+
 def run(run: Run, seed: int) -> Result:
-    split, recorded = _split(run, seed), list[RecordRegret]()
+    settings, split, recorded = Settings(**run.settings), _split(run, seed), list[RecordRegret]()
     setup = EnvSetup(_with_tasks(run, split))
 
     def record(env: gym.Env) -> RecordRegret:
         recorded.append(RecordRegret(env))
         return recorded[-1]
 
+    def n_episodes() -> int:
+        return sum(len(one.lengths) for one in recorded)
+
     with setup.training_env(seed, record) as env:
         model = models.build(setup.run, env, seed)
-        equal_steps.learn(model, Settings(**run.settings).steps, setup.callbacks())
-    metrics = {"regret": sum(sum(one.regrets) + one.regret_so_far() for one in recorded)}
-    for name, tasks in split._asdict().items():
-        metrics[f"{name}_success"], metrics[f"{name}_regret"] = _test(model, setup, tasks, seed)
+        equal_steps.learn(model, settings.steps, setup.callbacks())
+        metrics = {"regret": sum(sum(one.regrets) + one.regret_so_far() for one in recorded)}
+        for name, tasks in split._asdict().items():
+            metrics[f"{name}_success"], metrics[f"{name}_regret"] = _test(model, setup, tasks, seed)
+        if settings.new_task_steps:
+            before = n_episodes()
+            are_learnt = [_learn_new_task(model, setup, task, settings.new_task_steps, seed) for task in split.test]
+            metrics["new_task_episodes"] = (n_episodes() - before) / len(split.test)
+            metrics["new_task_success"] = sum(are_learnt) / len(split.test)
     return Result(metrics)
