@@ -50,7 +50,7 @@ def maze(**kwargs):
 
 @pytest.fixture(scope="module")
 def trained():
-    return LOVRDQN("MultiInputPolicy", TableVecEnv(maze(), 32), reach=5, seed=0, device="cpu").learn(30_000)
+    return LOVRDQN("MultiInputPolicy", TableVecEnv(maze(), 32), seed=0, device="cpu").learn(30_000)
 
 
 def test_it_learns_a_winding_map_and_its_route_follows_the_corridor(trained):
@@ -59,12 +59,12 @@ def test_it_learns_a_winding_map_and_its_route_follows_the_corridor(trained):
     rows = trained.route(observation)[:, 0].tolist()
     assert len(rows) >= 4
     assert rows == sorted(rows)
-    assert 5 <= len(trained.landmark_goals) <= 12
+    assert 7 <= len(trained.landmark_goals) <= 14
 
 
 def test_its_routes_are_stored_and_passed_on_and_a_new_goal_erases_nothing(trained, tmp_path):
     trained.save(tmp_path / "model")
-    loaded, other = LOVRDQN.load(tmp_path / "model", maze()), LOVRDQN("MultiInputPolicy", maze(), reach=5)
+    loaded, other = LOVRDQN.load(tmp_path / "model", maze()), LOVRDQN("MultiInputPolicy", maze())
     other.set_parameters(trained.get_parameters())
     other.new_task(goal=(2, 2))
     assert evaluate(maze(), loaded) == evaluate(maze(), other) == evaluate(maze(), trained)
@@ -93,7 +93,7 @@ def test_a_hazard_is_no_shortcut():
         ({"landmarks": [(0, 0)]}, "landmarks"),
         ({"phase_one_steps": 100}, "Phase I"),
         ({"gamma": 1}, "gamma"),
-        ({"reach": 2}, "within reach"),
+        ({"reach": 2, "spacing": 2}, "within reach"),
         ({"n_steps": 3}, "learns distances"),
     ],
 )

@@ -50,11 +50,10 @@ arms:
       recall: 1
     search:
       learning_rate: &rates {choices: [lin_2e-3, lin_3e-3, lin_4e-3, lin_6e-3]}
-      gamma: {low: 0.9, high: 0.96}
+      gamma: {low: 0.85, high: 0.95}
       hindsight: &shares {low: 0.2, high: 0.6}
       revisit_eps: &revisits {low: 0.1, high: 0.6}
       tau: &syncs {low: 0.15, high: 1, log: true}
-      reach: {choices: [6, 7, 8]}
   no-landmarks:
     algo: lovr-dqn
     tuned: deep-goals-v1.lovr-dqn

@@ -21,12 +21,14 @@ from compose_envs import _checks
 from compose_envs.wrappers.extended_actions import find_extended
 
 MAX_LANDMARKS = 2_000
-_USUAL_LANDMARKS = 256
-_DEFAULTS = {"gamma": 0.93, "hindsight": 0.3, "buffer_size": 200_000, "tau": 0.2, "target_update_interval": 64}
+_USUAL_LANDMARKS = 200
+_DEFAULTS = {"gamma": 0.9, "hindsight": 0.3, "buffer_size": 200_000, "tau": 0.2, "target_update_interval": 64}
 _ROUTED = 0.4  # of the examples without hindsight, those that get the route's next landmark. The rest keep their goal
 _CANDIDATES = 2048  # stored observations, among which landmarks are chosen
 _SOONEST_REVIEW, _LATEST_REVIEW = 40, 500  # in updates
 _REVIEW_GROWTH = 0.1  # within those limits, the next review comes after this share of the updates so far
+_WIDEST = 8  # spacing that it chooses
+_DIMENSIONS = 1.5  # of a typical map, between corridors and open space. It tells how many a denser cover would take
 _PREFIX = "landmark/"
 
 
@@ -39,14 +41,16 @@ class LOVRDQN(ReflectingDQN):
     On a plain grid it is the thesis's LOVR2, with a network for each landmark and a new DQN for each goal. That form
     takes `phase_one_steps`, `phase_one_epochs`, `phase_one_batch_size` and `phase_one_learning_rate`.
 
-    :param landmarks: for told goals, the most that it may pick, by default 256. For LOVR2, cells, a count or a
+    :param landmarks: for told goals, the most that it may pick, by default 200. For LOVR2, cells, a count or a
         `Landmarks`, by default the layout's ready ones.
-    :param reach: the network's distances are trusted up to so many steps.
-    :param spacing: a place further than this from all landmarks becomes one. Keep it below half of `reach`.
+    :param spacing: a place further than this from all landmarks becomes one. By default it is the fewest steps with which
+        so many landmarks cover the world.
+    :param reach: the network's distances are trusted up to so many steps. By default it is twice the spacing, plus 3.
     """
 
     landmark_observations: Batch | None = None  # what was seen at the landmarks that it has picked
     max_landmarks = 0
+    _own_spacing = 1
     _next_review = _SOONEST_REVIEW
     _training_routes: Routes | None = None  # as of the last review
     _fresh_routes: Routes | None = None  # as of the present weights
@@ -57,12 +61,12 @@ class LOVRDQN(ReflectingDQN):
         env: Env,
         *args: object,
         landmarks: Places = None,
-        reach: int = 7,
-        spacing: int = 2,
+        spacing: int | None = None,
+        reach: int | None = None,
         **kwargs: Any,
     ) -> None:
-        self.reach = _checks.count("reach", reach)
-        self.spacing = _checks.count("spacing", spacing, 0)
+        self.spacing = None if spacing is None else _checks.count("spacing", spacing, 0)
+        self.reach = None if reach is None else _checks.count("reach", reach)
         env = make_env(env)
         if env is not None and tells_goals(env.observation_space):
             check_goals("LOVRDQN", env.observation_space)
@@ -87,9 +91,18 @@ class LOVRDQN(ReflectingDQN):
         if not self.has_phase_one:
             if not 0 < self.gamma < 1:
                 raise ValueError("LOVRDQN reads distances off discounted values, so gamma must be between 0 and 1.")
-            if self.spacing >= self.reach:
-                raise ValueError(f"With spacing={self.spacing}, no landmark is within reach={self.reach} of another.")
+            if self._spacing >= self._reach:
+                raise ValueError(f"With spacing={self._spacing}, no landmark is within reach={self.reach} of another.")
         super()._setup_model()
+
+    @property
+    def _spacing(self) -> int:
+        return self._own_spacing if self.spacing is None else self.spacing
+
+    @property
+    def _reach(self) -> int:
+        """Neighbouring landmarks may be 2 × spacing + 1 apart. The rest allows for the network's errors."""
+        return 2 * self._spacing + 3 if self.reach is None else self.reach
 
     def _check_hindsight(self) -> None:
         if self.has_phase_one:
@@ -122,7 +135,7 @@ class LOVRDQN(ReflectingDQN):
         """A goal that is d steps away is worth γ^(d - 1). The target network says so, since its values are steadier."""
         values = self._target_values(batch, quick).T.copy().max(axis=0)  # quicker than along short rows
         steps = 1 + np.log(values.clip(1e-30, 1)) / np.log(self.gamma)
-        return np.where(steps < self.reach + 0.5, steps, np.inf)
+        return np.where(steps < self._reach + 0.5, steps, np.inf)
 
     def _quick_steps(self, batch: Batch) -> np.ndarray:
         return self._steps(batch, self._quick_target)
@@ -144,8 +157,17 @@ class LOVRDQN(ReflectingDQN):
             wait = min(max(_REVIEW_GROWTH * self._n_updates, _SOONEST_REVIEW), _LATEST_REVIEW)
             self._next_review = self._n_updates + int(wait)
 
+    def _adapt_spacing(self) -> None:
+        """Short legs are learnt soonest, so keep the landmarks as dense as their number allows."""
+        count, spacing = len(self.landmark_goals), self._own_spacing
+        if count >= self.max_landmarks:
+            self._own_spacing = min(spacing + 1, _WIDEST if self.reach is None else max((self.reach - 1) // 2, 1))
+        elif spacing > 1 and count * ((spacing + 0.5) / (spacing - 0.5)) ** _DIMENSIONS < self.max_landmarks:
+            self._own_spacing -= 1
+
     def _review_landmarks(self) -> None:
         """The old landmarks come first, so they stay unless the network has found a short way to another."""
+        self._adapt_spacing()
         buffer = self.replay_buffer
         seen: Any = buffer.batch(buffer.observations, buffer.draw(_CANDIDATES), self._observation_normalizer)
         if old := self.landmark_observations:
@@ -153,7 +175,7 @@ class LOVRDQN(ReflectingDQN):
         keys = as_bytes(seen["achieved_goal"])
         latest = {key: row for row, key in enumerate(keys)}  # in the order in which they first occur
         candidates = picked(seen, list(latest.values()))
-        self.landmark_observations = cover(self._quick_steps, candidates, self.spacing + 0.5, self.max_landmarks)
+        self.landmark_observations = cover(self._quick_steps, candidates, self._spacing + 0.5, self.max_landmarks)
         self._training_routes = Routes(self._quick_steps, self.landmark_observations)
 
     def _greedy_actions(self, masks: np.ndarray) -> np.ndarray:
@@ -175,7 +197,7 @@ class LOVRDQN(ReflectingDQN):
         goals = after["desired_goal"] = before["desired_goal"]  # one array, so new goals show in both
         near = slice(round(self.hindsight * len(goals)))
         routed = slice(near.stop, near.stop + round(_ROUTED * (len(goals) - near.stop)))
-        goals[near] = later_goals(buffer, among(slots, near), self.reach)
+        goals[near] = later_goals(buffer, among(slots, near), self._reach)
         if self._training_routes and routed.stop > routed.start:
             goals[routed] = self._training_routes.subgoals(picked(before, routed))
         future = ~has_failed * buffer.discounts[slots] * self._best_values(after, buffer.next_masks[slots])
@@ -186,14 +208,17 @@ class LOVRDQN(ReflectingDQN):
         super()._on_new_task(new_goal and self.has_phase_one)
 
     def get_structure(self) -> Structure:
-        return super().get_structure() | {
-            _PREFIX + key: part for key, part in (self.landmark_observations or {}).items()
-        }
+        structure = super().get_structure()
+        if self.landmark_observations:
+            structure |= {_PREFIX + key: part for key, part in self.landmark_observations.items()}
+            structure["spacing"] = np.array(self._own_spacing)
+        return structure
 
     def set_structure(self, structure: Structure) -> None:
         super().set_structure(structure)
         given = {name.removeprefix(_PREFIX): part for name, part in structure.items() if name.startswith(_PREFIX)}
         self.landmark_observations = given or None
+        self._own_spacing = int(structure.get("spacing", 1))
 
     def _on_new_parameters(self, new_structure: bool) -> None:
         super()._on_new_parameters(new_structure)
