@@ -28,6 +28,15 @@ def test_generalisation_keeps_the_test_tasks_from_the_learner():
     assert (awaited["test_success"], awaited["test_regret"]) == pytest.approx((1, 0))
 
 
+def test_a_new_task_is_trained_on_until_it_is_learnt_or_its_steps_end():
+    settings = {"steps": 5000, "train": ["A", "B"], "test": ["A > B"], "new_task_steps": 5000}
+    numbered, cut = measured("generalisation", settings), measured("generalisation", settings | {"new_task_steps": 1})
+    awaited = measured("generalisation", settings, env_kwargs={"obs_type": "awaited"})
+    assert (numbered["new_task_success"], cut["new_task_success"], awaited["new_task_success"]) == (1, 0, 1)
+    assert numbered["new_task_episodes"] > awaited["new_task_episodes"] == 0
+    assert numbered["regret"] == cut["regret"]
+
+
 def test_generalisation_draws_the_tasks_of_a_wrapper():
     arguments = {"goals": {"A": [0], "B": [4]}, "tasks": ["A"], "obs_type": "awaited"}
     env = {

@@ -2,7 +2,7 @@ title: Subgoals that tasks share, for networks
 summary: >-
   Each problem has 2,000 maps with letters on them, seen from the agent. A task is a sequence of letters, and the agent
   is told only its number and the progress. In the control problem, each task is a single letter. Each seed draws its
-  own maps and tasks. The arms are tuned on two smaller problems, each with the same budget, on another seed.
+  own maps and tasks. The arms are tuned on two smaller problems, on another seed.
 protocol: deep-suite
 seeds: 10
 minutes_per_run: 1
@@ -120,6 +120,16 @@ arms:
 metrics: [geometric_regret, regret/trial, regret/letters, regret/large, regret/control, late_regret, train_return,
   held_out_return, train_success, held_out_success]
 claims:
+  - text: CQ-L with networks has less regret than our flat learner
+    checks:
+      - {metric: relative_regret/trial, arm: compositional-dqn, against: smdp-dqn, above: 1}
+      - {metric: relative_regret/letters, arm: compositional-dqn, against: smdp-dqn, above: 1}
+      - {metric: relative_regret/large, arm: compositional-dqn, against: smdp-dqn, above: 1}
+      - {metric: relative_regret/control, arm: compositional-dqn, against: smdp-dqn, above: 1}
+  - text: It gains by sharing every step among its modules, and by looking ahead
+    checks:
+      - {metric: relative_regret, arm: compositional-dqn, against: no-shared-steps, above: 1}
+      - {metric: relative_regret, arm: compositional-dqn, against: no-lookahead, above: 1}
   - text: Random actions have at least twice the regret of our flat learner
     checks: [{metric: relative_regret, arm: smdp-dqn, against: random, above: 2}]
   - text: Our flat learner has less regret than SB3's PPO and DQN

@@ -2,7 +2,7 @@ title: Goals that are told, for networks
 summary: >-
   Each episode draws a start and a goal on a map, and the agent is told both as a row and a column. The control problem
   is a map without walls. Each seed draws its own maps, and its own pairs of a start and a goal. The arms are tuned
-  on two smaller problems, each with the same budget, on another seed.
+  on two smaller problems, on another seed.
 protocol: deep-suite
 seeds: 10
 minutes_per_run: 1
@@ -111,6 +111,13 @@ arms:
 metrics: [geometric_regret, regret/trial, regret/maze, regret/large, regret/control, late_regret, train_return,
   held_out_return, train_success, held_out_success]
 claims:
+  - text: LOVR with networks has less regret than our flat learner
+    checks:
+      - {metric: relative_regret/trial, arm: lovr-dqn, against: smdp-dqn, above: 1}
+      - {metric: relative_regret/maze, arm: lovr-dqn, against: smdp-dqn, above: 1}
+      - {metric: relative_regret/large, arm: lovr-dqn, against: smdp-dqn, above: 1}
+  - text: It gains by its landmarks
+    checks: [{metric: relative_regret, arm: lovr-dqn, against: no-landmarks, above: 1}]
   - text: Random actions have at least twice the regret of our flat learner
     checks: [{metric: relative_regret, arm: smdp-dqn, against: random, above: 2}]
   - text: Our flat learner has less regret than SB3's PPO and DQN

@@ -1,7 +1,7 @@
 title: Minigrid, for networks
 summary: >-
   Each problem is 20 levels of a Minigrid env, of which the agent sees the usual 7×7 view, as zeros and ones. Each seed
-  has its own levels. The arms are tuned on the smallest problem, each with the same budget, on other seeds.
+  has its own levels. The arms are tuned on the smallest problem, on other seeds.
 protocol: deep-suite
 seeds: 10
 minutes_per_run: 1
@@ -101,6 +101,14 @@ arms:
 metrics: [geometric_regret, regret/trial, regret/key-corridor, regret/multi-room, regret/door-key, late_regret,
   train_return, held_out_return, train_success, held_out_success]
 claims:
+  - text: HMAC with networks has less regret than our flat learner
+    checks:
+      - {metric: relative_regret/trial, arm: hmac-dqn, against: smdp-dqn, above: 1}
+      - {metric: relative_regret/key-corridor, arm: hmac-dqn, against: smdp-dqn, above: 1}
+      - {metric: relative_regret/multi-room, arm: hmac-dqn, against: smdp-dqn, above: 1}
+      - {metric: relative_regret/door-key, arm: hmac-dqn, against: smdp-dqn, above: 1}
+  - text: Our flat learner gains by recalling the steps of its successes
+    checks: [{metric: relative_regret, arm: smdp-dqn, against: no-recall, above: 1}]
   - text: Random actions have at least twice the regret of our flat learner
     checks: [{metric: relative_regret, arm: smdp-dqn, against: random, above: 2}]
   - text: Our flat learner has less regret than SB3's PPO and DQN

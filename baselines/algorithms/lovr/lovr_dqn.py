@@ -43,8 +43,8 @@ class LOVRDQN(ReflectingDQN):
 
     :param landmarks: for told goals, the most that it may pick, by default 200. For LOVR2, cells, a count or a
         `Landmarks`, by default the layout's ready ones.
-    :param spacing: a place further than this from all landmarks becomes one. By default it is the fewest steps with which
-        so many landmarks cover the world.
+    :param spacing: a place further than this from all landmarks becomes one. By default it is the fewest steps with
+        which so many landmarks cover the world.
     :param reach: the network's distances are trusted up to so many steps. By default it is twice the spacing, plus 3.
     """
 
