@@ -18,7 +18,7 @@ from baselines.agent_base.masks_and_rewards import MaskReader, checked_mask
 from baselines.agent_base.model_files import written_whole
 from baselines.deep.buffers import DictSMDPBuffer, Observations, SMDPBuffer, Transitions, each
 from baselines.deep.decisions import Decisions, decide
-from baselines.deep.explorer import Explorer
+from baselines.deep.exploring_learner import ExploringLearner
 from baselines.deep.networks import (
     has_fused_adam,
     keep_own_kernel,
@@ -36,7 +36,7 @@ Policy = str | type[DQNPolicy]
 Env = GymEnv | str | None
 
 
-class SMDPDQN(Explorer):
+class SMDPDQN(ExploringLearner):
     """SB3's DQN for actions of different lengths, with masks. It takes DQN's arguments, counted in primitive steps.
 
     :param discount: "duration" discounts by γ^duration. "decision" makes any action cost one γ and its last reward.

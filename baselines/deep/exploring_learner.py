@@ -12,7 +12,7 @@ from baselines.deep.replay_learner import ReplayLearner
 from compose_envs.wrappers.extended_actions import SuccessTest, succeeded
 
 
-class Explorer(ReplayLearner):
+class ExploringLearner(ReplayLearner):
     """The part of `SMDPDQN` that is ε-greedy, pays itself bonuses, and breaks out of circles."""
 
     revisit_eps: float
