@@ -40,14 +40,13 @@ lovr-dqn:
     weight_decay: 0.1
     recall: 1
     learning_rate: lin_3e-3
-    gamma: 0.943
+    gamma: 0.922
     hindsight: 0.2
     revisit_eps: 0.251
     tau: 0.198
-    reach: 6
   tuning:
     metric: geometric_regret
-    best: 21001.81313601283
+    best: 16075.894718490776
     trials: 12
     seeds: 1
     settings:
