@@ -29,6 +29,7 @@ from baselines.deep.networks import (
 from baselines.deep.novelty import check_progress
 from baselines.deep.quick_mlp import QuickMLP
 from baselines.deep.recall import Recall
+from baselines.deep.stage_policy import StagePolicy
 from baselines.deep.targets import check_goals
 from compose_envs import _checks
 
@@ -54,6 +55,8 @@ class SMDPDQN(ExploringLearner):
         without autograd. It changes only rounding.
     :param bf16: run updates in bfloat16, which pays only on hardware that has it.
     """
+
+    policy_aliases = {**ExploringLearner.policy_aliases, "StagePolicy": StagePolicy}
 
     def __init__(
         self,

@@ -90,6 +90,17 @@ def test_the_fast_path_and_a_stored_model_compute_the_same(tmp_path):
     assert loaded.learn(200)._n_updates > quick._n_updates
 
 
+def test_only_the_stages_that_were_played_get_heads_and_a_file_keeps_them(tmp_path):
+    env = gym.make("Compose/Letters-v0", size=3, n_letters=3, tasks=["A", "B > C"])
+    model = SMDPDQN("StagePolicy", TableVecEnv(env, 4), **SMALL, **EVERYTHING).learn(600)
+    has_learnt = model.q_net.heads.weight.any(dim=1).view(2, -1)
+    assert has_learnt.tolist() == [[True, False, False, False], [True, True, False, False]]
+    model.save(tmp_path / "model")
+    assert evaluate(env, SMDPDQN.load(tmp_path / "model")) == evaluate(env, model)
+    with pytest.raises(ValueError, match="composite env"):
+        SMDPDQN("StagePolicy", gym.make("Compose/Grid-v0"))
+
+
 @pytest.mark.parametrize(
     ("kwargs", "message"),
     [

@@ -14,6 +14,7 @@ arms:
   smdp-dqn:
     algo: smdp-dqn
     params:
+      policy: StagePolicy
       train_freq: 16
       batch_size: 128
       learning_starts: 1000

@@ -13,6 +13,7 @@ arms:
   smdp-dqn:
     algo: smdp-dqn
     params:
+      policy: StagePolicy
       n_envs: 4
       train_freq: 4
       batch_size: 128

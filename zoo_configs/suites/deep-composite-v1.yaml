@@ -79,8 +79,8 @@ arms:
     algo: smdp-dqn
     tuned: deep-composite-v1.smdp-dqn
     is_flat_learner: true
-    note: with two bonuses and recall
-    params: {<<: *ours, n_steps: 3, trace_decay: 0.7, progress_bonus: 1, recall: 1}
+    note: with two bonuses, recall and a head for each stage
+    params: {<<: *ours, policy: StagePolicy, n_steps: 3, trace_decay: 0.7, progress_bonus: 1, recall: 1}
     search:
       learning_rate: *rates
       gamma: *discounts
