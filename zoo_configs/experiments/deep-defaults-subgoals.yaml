@@ -28,12 +28,12 @@ arms:
       learning_rate: 0.002
       buffer_size: 50000
       target_update_interval: 250
-      gamma: 0.72
+      gamma: 0.67
       n_steps: 3
       trace_decay: 0.7
-      weight_decay: 0.2
+      weight_decay: 0.08
       progress_bonus: 1
-      novelty_bonus: 0.007
+      novelty_bonus: 0.01
 metrics: [regret, return]
 claims:
   - text: With its defaults, compositional-dqn has less regret than the flat learner

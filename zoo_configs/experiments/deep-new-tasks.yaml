@@ -27,12 +27,12 @@ arms:
       layer_norm: true
       center_inputs: true
       policy_kwargs: {net_arch: [128, 128]}
-      gamma: 0.72
+      gamma: 0.67
       n_steps: 3
       trace_decay: 0.7
-      weight_decay: 0.2
+      weight_decay: 0.08
       progress_bonus: 1
-      novelty_bonus: 0.007
+      novelty_bonus: 0.01
       recall: 1
 metrics: [new_task_episodes, new_task_success, train_success, test_success]
 claims:

@@ -84,18 +84,19 @@ smdp-dqn:
     target_update_interval: 128
     layer_norm: true
     center_inputs: true
+    policy: StagePolicy
     n_steps: 3
     trace_decay: 0.7
     progress_bonus: 1
     recall: 1
-    learning_rate: lin_6e-3
-    gamma: 0.716
-    weight_decay: 0.218
-    revisit_eps: 0.121
-    novelty_bonus: 0.00653
+    learning_rate: lin_4e-3
+    gamma: 0.67
+    weight_decay: 0.0805
+    revisit_eps: 0.274
+    novelty_bonus: 0.0105
   tuning:
     metric: geometric_regret
-    best: 33769.4203829441
+    best: 24412.015156475707
     trials: 12
     seeds: 1
     settings:
