@@ -129,7 +129,8 @@ class MiniGridEnv(TabulatedEnv):
         self._original_spec = spec
         self._pool = pool = minigrid_pool.pool_of(spec, seeds, max_states)
         time_limit = max_steps or _own_time_limit(pool, env_id)
-        original = gym.make(spec, render_mode="rgb_array").unwrapped
+        original: Any = gym.make(spec, render_mode="rgb_array").unwrapped
+        self.action_names = tuple(action.name for action in original.actions)
 
         if reward == "steps":
             mdp = pool.table_in_steps(failure_reward=-1.0 - max(time_limit, *pool.time_limits))

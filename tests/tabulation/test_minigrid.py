@@ -96,6 +96,10 @@ def test_levels_that_look_alike_may_have_no_optimal_policy():
         optimal_policy(make("MiniGrid-SimpleCrossingS9N1-v0", levels=10))
 
 
+def test_its_actions_have_minigrids_names():
+    assert gym.make("Compose/MiniGrid-v0").unwrapped.action_names[:3] == ("left", "right", "forward")
+
+
 def test_a_shortest_path_worked_out_by_hand():
     assert solve(make("MiniGrid-Empty-8x8-v0")).start_value == -(5 + 1 + 5)
 

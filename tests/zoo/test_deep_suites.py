@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from stable_baselines3 import PPO
 from stable_baselines3.common.vec_env import VecEnv
 
-from baselines import zoo
+from baselines import LOVRDQN, zoo
 from baselines.zoo.config import experiments, tuned_parameters, yaml_files
 from baselines.zoo.config.schema import Experiment
 from baselines.zoo.results import shipped
@@ -103,6 +103,11 @@ def test_a_returned_model_is_tested_on_its_own_levels_and_on_others():
     tests = {(metrics[f"{pool}_return"], metrics[f"{pool}_success"]) for pool in ("train", "held_out")}
     assert tests == {(-2, 1), (-5, 0)}
     assert "train_return" not in result_of(lambda env, seed, total_steps: None).metrics
+
+
+def test_what_one_arm_has_learnt_is_not_kept_with_the_next():
+    assert "landmarks/one" in result_of(LOVRDQN).extras
+    assert not result_of(repeating([0]), params={"n_envs": 2}).extras
 
 
 def test_a_level_that_was_played_is_not_held_out():

@@ -123,7 +123,7 @@ def _play(run: Run, settings: Settings, name: str, seed: int, result: Result) ->
 
 def run(run: Run, seed: int) -> Result:
     settings = Settings(**run.settings)
-    result = Result({}, {})
+    result = Result(metrics={}, curves={}, extras={})
     for name in settings.problems:
         _play(run, settings, name, seed, result)
     accounts.add_geometric_mean(result, "geometric_regret", settings.problems)
