@@ -48,7 +48,9 @@ class Decisions(NamedTuple):
                 continue
             final = normalizer.unnormalize_obs(final) if normalizer else final
             for key, part in batch.items() if isinstance(batch, dict) else [(None, batch)]:
-                part[env] = final if key is None else final[key]
+                own = final if key is None else final[key]
+                is_inexact = normalizer is not None and part.dtype.kind != "f"  # a 1 may have come back as 0.99999
+                part[env] = np.rint(own) if is_inexact else own
         return batch
 
 

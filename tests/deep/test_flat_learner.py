@@ -4,8 +4,10 @@ import gymnasium as gym
 import numpy as np
 import pytest
 import torch
+from gymnasium.wrappers import FlattenObservation
 from hypothesis import given
 from hypothesis import strategies as st
+from stable_baselines3.common.vec_env import DummyVecEnv, VecNormalize
 
 from baselines import SMDPDQN, TableVecEnv
 from baselines.deep.targets import lambda_returns
@@ -88,6 +90,12 @@ def test_the_fast_path_and_a_stored_model_compute_the_same(tmp_path):
     torch.testing.assert_close(loaded.policy.state_dict(), quick.policy.state_dict(), rtol=0, atol=0)
     assert {name: getattr(loaded, name) for name in EVERYTHING} == EVERYTHING
     assert loaded.learn(200)._n_updates > quick._n_updates
+
+
+def test_a_normalizer_leaves_the_whole_numbers_of_a_last_observation_whole():
+    env = FlattenObservation(gym.make("Compose/Grid-v0", layout=["S..G"], max_episode_steps=4))
+    model = SMDPDQN("MlpPolicy", VecNormalize(DummyVecEnv([lambda: env]), clip_obs=1e6), **UNTRAINED).learn(200)
+    assert (model.replay_buffer.next_observations[:200].sum(axis=-1) == 1).all()
 
 
 def test_only_the_stages_that_were_played_get_heads_and_a_file_keeps_them(tmp_path):
