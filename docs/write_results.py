@@ -56,7 +56,7 @@ NETWORK_STYLE = {"color": "#1f6fb5", "marker": "o", "markersize": 8}
 PPO_STYLE = {"color": "grey", "marker": "+", "markersize": 7}
 OTHERS_WORLDS = "classic-v1"
 IDEAS = {"cq-planner": ("subgoals", "o"), "macro-planner": ("macros", "s"), "landmark-planner": ("landmarks", "^")}
-SUITES_FIRST = ("composite-v2", "macro-v2", "lifelong-v2", OTHERS_WORLDS)
+SUITES_FIRST = ("composite-v2", "macro-v2", "lifelong-v2", OTHERS_WORLDS, *WITH_NETWORKS)
 LEADING = (*SUITES_FIRST, *PAPER_EXPERIMENTS, "hmac-doom", "lovr2-pixels")  # the rest follow, by name
 BEFORE_EXPERIMENT = re.compile(r"\n\n(?=## [a-z0-9-]+\n)")  # hand-written headings start with a capital
 
