@@ -48,6 +48,8 @@ def test_it_finds_the_decomposition_and_the_optimum():
     modules = model.stage_modules(room("factored"))
     assert modules["B > A"] == modules["B"] + modules["A"]
     assert modules["A"] != modules["B"]
+    beside_a, _ = model.policy.obs_to_tensor(np.array([0, 1, 0, 0, 0]))
+    assert model.q_net(beside_a).max().item() == pytest.approx(0.95, abs=0.05)
     assert evaluate(room("factored"), model) == pytest.approx(solve(room("factored")).start_value, abs=0.02)
 
 

@@ -116,7 +116,14 @@ class CompositionalDQN(SMDPDQN):
             self.policy_kwargs |= {"n_pairs": self.n_pairs, "has_linear_exits": self.exit_sparsity > 0}
         super()._setup_model()
         self.policy_kwargs = given
+        self._clear_unused_bias()
         self._start_stages(vars(self).get("_stages"))  # which a file may have brought
+
+    def _clear_unused_bias(self) -> None:
+        """Only the competition for values learns a bias. A random one would shift the other's Q-values."""
+        if self.competition == "exits":
+            self.q_net.clear_bias()
+            self.q_net_target.clear_bias()
 
     def _start_stages(self, stages: StageTable | None) -> None:
         net = self.q_net
@@ -243,6 +250,7 @@ class CompositionalDQN(SMDPDQN):
 
     def _restart(self, weights: dict[str, torch.Tensor]) -> None:
         super()._restart(weights)
+        self._clear_unused_bias()
         self._start_stages(None)
 
     def _before_update(self) -> None:

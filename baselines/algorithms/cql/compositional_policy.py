@@ -173,6 +173,10 @@ class CompositionalQNetwork(_Stored, QNetwork):
         ahead = values[each, self.n_modules + head - 1] * (head > 0)[:, None]
         return values[each, module] + ahead + self.bias_net(context)
 
+    def clear_bias(self) -> None:
+        for weights in self.bias_net[-1].parameters():
+            weights.detach().zero_()
+
     def clear_pair(self, head: int) -> None:
         """Make a head that looks ahead add nothing, as it passes to another pair of modules."""
         for weights in self.q_net[-1].parameters():

@@ -82,7 +82,7 @@ class ExitLearner:
     def _read(self, buffer: SMDPBuffer, slots: Slots, normalizer: VecNormalize | None) -> _Steps | None:
         """Return these steps, if any count, and tell the table of the exits among them.
 
-        The step at a time limit does not count. `VecNormalize` blurs a context of floats, which would look like an exit.
+        The step at a time limit does not count. `VecNormalize` blurs its context, which would look like an exit.
         """
         slots = among(slots, buffer.timeouts[slots] == 0)
         if not len(slots[0]):
