@@ -43,7 +43,7 @@ class Decisions(NamedTuple):
         ended = self.dones.nonzero()[0].tolist()
         batch = copy_of(batch) if ended else batch
         for env in ended:
-            final = self.infos[env].get("terminal_observation")
+            final: Any = self.infos[env].get("terminal_observation")
             if final is None:
                 continue
             final = normalizer.unnormalize_obs(final) if normalizer else final

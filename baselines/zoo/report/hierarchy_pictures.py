@@ -100,4 +100,4 @@ def _macros(axes: Axes, arrays: Arrays) -> None:
     axes.set_xlabel("share of exploratory choices" if len(order) else "no macros yet")
     axes.invert_yaxis()
     tidy(axes, False, "x")
-    axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+    axes.xaxis.set_major_formatter(PercentFormatter(1))
