@@ -77,6 +77,9 @@ _FAMILIES = {  # by their topic, and the start of their targets
         "hallway-options": Algorithm("hallway_options", "discovery: read the doors off the map"),
         "no-options": Algorithm("no_options", "discovery: none"),
     },
+    ("without hierarchy", "baselines.algorithms.flat_learners.fixed_action:"): {  # which `baselines` does not export
+        "fixed-action": Algorithm("FixedAction", "always the same action")
+    },
     ("without hierarchy", ".deep."): {
         "smdp-dqn": Algorithm("smdp_dqn:SMDPDQN", "DQN with durations, masks, bonuses and hindsight", is_neural=True)
     },

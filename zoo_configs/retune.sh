@@ -61,7 +61,7 @@ for experiment in lovr1-grid lovr1-grid-slip lovr-unseen lovr-unseen-slip; do
 done
 
 tune cql-networks "--trials 6 --seeds 5" dqn cq-dqn-exits cq-dqn-values
-tune lovr2-pixels "--trials 3 --seeds 5 --setting tasks=1 --setting episodes=150" dqn uvfa uvfa-reset lovr2
+tune lovr2-pixels "--trials 3 --seeds 5 --setting tasks=1" dqn uvfa lovr2
 tune deep-composite-v1 "--trials 12 --seeds 1 --setting only=[trial,letters]" compositional-dqn smdp-dqn dqn ppo $flat
 tune deep-goals-v1 "--trials 12 --seeds 1 --setting only=[trial,maze]" lovr-dqn smdp-dqn dqn ppo $flat
 tune deep-minigrid-v1 "--trials 12 --seeds 2 --setting only=[trial]" hmac-dqn smdp-dqn dqn ppo $flat

@@ -3,7 +3,7 @@ summary: >-
   The agent must reach a vest at the end of Doom's Deadly Corridor, at skill level 1. It has the thesis's network, and
   trains for 100,000 tics, which are the game's units of time. To fit a CPU, it uses Adam at 1e-4, an update every
   second step and 10 tests an epoch. Each action costs a penalty, except in the native arms, which get the game's own
-  reward. As in the thesis, death costs nothing, except in the native arms and the last two. HMAC also makes macros
+  reward. As in the thesis, death costs nothing, except in the native arms and those named for it. HMAC also makes macros
   after its greedy tests, whose tics are not counted.
 protocol: doom
 env: {id: Compose/DoomCorridor-v0, kwargs: {death_cost: 0}}
@@ -25,6 +25,7 @@ arms:
   hmac-dqn-native: {algo: hmac-dqn, params: *hmac, env_kwargs: *native}
   dqn-death-cost: {algo: smdp-dqn, params: *dqn, env_kwargs: {death_cost: 100}, note: "is charged for a death, so dying never pays"}
   hmac-dqn-death-cost: {algo: hmac-dqn, params: *hmac, env_kwargs: {death_cost: 100}}
+  always-forward: {algo: fixed-action, params: {action: 2}, note: walks forward and never learns}
 metrics: [success_late, reward_late, success_first, macros]
 claims:
   - text: With a penalty for each action, HMAC learns to reach the vest in at least half of its tests
@@ -67,11 +68,15 @@ claims:
     source: Figure A.2
     checks:
       - {metric: macros, arm: hmac-dqn-per-decision, above: 6, below: 24, published: "12"}
+  - text: HMAC reaches the vest at least as often as an agent that always walks forward
+    variant: one γ and one penalty for a macro
+    checks:
+      - {metric: success_late, arm: always-forward, against: hmac-dqn-per-decision, above: 1}
 figures:
   - kind: curves
     title: "Chapter 2, Figure 2: greedy tests"
     of: [test_reward, test_success]
-    arms: [dqn, hmac-dqn, hmac-dqn-per-decision]
+    arms: [dqn, hmac-dqn, hmac-dqn-per-decision, always-forward]
   - kind: curves
     title: The same on the native reward, and where death has a cost
     of: [test_reward, test_success]

@@ -1,7 +1,7 @@
-title: LOVR2 from pixels, at the published size
+title: LOVR2 from pixels, at the published size (needs a GPU)
 summary: >-
   The settings are those of the thesis's Appendix A.2.3: 100×100 images, four convolutional layers, and 25 tasks of
-  1,000 episodes. It uses a GPU if there is one.
+  1,000 episodes. On a CPU, one run would take about four days. We have not run it.
 protocol: pixels
 env: Compose/PixelRooms-v0
 settings: {tasks: 25, episodes: 1000}

@@ -1,30 +1,31 @@
 title: LOVR2 from pixels
 summary: >-
-  The agent sees four rooms as a 20×20 image, and there are 8 landmarks. To fit a CPU, there are only 3 tasks of 250
-  episodes, and the networks have one convolutional layer. Every arm had the same search over learning rates. Regret
-  counts the training episodes. As in the thesis, LOVR2 and UVFA are given the landmarks' exact values at no cost, and
-  DQN is not. The contest with DQN is therefore not a fair one.
+  This is the protocol of the thesis's Table 2, with 25 tasks of 1,000 episodes and 8 landmarks. To fit a CPU, the image
+  has 20×20 pixels, the networks have one convolutional layer, and 32 envs share out a task's episodes. There is one
+  update for every 32 steps, on a batch of 128. Every arm had the same search over learning rates. Regret counts the
+  training episodes. As in the thesis, LOVR2 and UVFA are given the landmarks' exact values at no cost, and DQN is not.
+  The contest with DQN is therefore not a fair one.
 protocol: pixels
 env: {id: Compose/PixelRooms-v0, kwargs: {cell_pixels: 1}}
-settings: {tasks: 3, episodes: 250}
-seeds: 3
-minutes_per_run: 4
+settings: {tasks: 25, episodes: 1000, n_envs: 32}
+seeds: 5
+minutes_per_run: 6
 arms:
   dqn:
     algo: smdp-dqn
     tuned: lovr2-pixels.dqn
     params: &small
       network: {convs: [[16, 4, 4]], features_dim: 64, background: true}
-      batch_size: 64
+      batch_size: 128
       buffer_size: 25000
-      train_freq: 4
-      target_update_interval: 250
+      train_freq: 1
+      target_update_interval: 1000
       exploration_initial_eps: 0.1
       exploration_final_eps: 0.1
-    search: &rates {learning_rate: {choices: [3e-4, 1e-3, 3e-3]}}
+    search: &rates {learning_rate: {choices: [1e-3, 3e-3, 1e-2]}}
   uvfa: {algo: uvfa, tuned: lovr2-pixels.uvfa, params: *small, search: *rates, note: carries its weights from task to task}
   uvfa-reset:
-    {algo: uvfa, tuned: lovr2-pixels.uvfa-reset, params: {<<: *small, carry: false}, search: *rates, note: starts each task with the weights from Phase I}
+    {algo: uvfa, tuned: lovr2-pixels.uvfa, params: {<<: *small, carry: false}, note: starts each task with the weights from Phase I}
   lovr2: {algo: lovr-dqn, tuned: lovr2-pixels.lovr2, params: *small, search: *rates}
 metrics: [regret, steps, oracle_steps, final_success, final_regret]
 claims:

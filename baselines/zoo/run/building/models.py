@@ -11,6 +11,7 @@ from stable_baselines3.common.base_class import BaseAlgorithm
 from stable_baselines3.common.type_aliases import GymEnv
 
 from baselines.agent_base.constructor import constructor_defaults
+from baselines.agent_base.vec_stacks import envs_under
 from baselines.catalogue import ALGORITHMS
 from baselines.deep.networks import FrameCNN
 from baselines.tabular.tabular_agent import TabularAgent, as_agent_class
@@ -45,7 +46,7 @@ def _network(network: dict[str, object], env: GymEnv) -> dict[str, object]:
     for key in network:
         _checks.choice("key of network", key, ["convs", "features_dim", "background"])
     if network.pop("background", False):
-        grid = getattr(env.unwrapped, "envs", [env])[0].unwrapped
+        grid: Any = envs_under(env)[0].unwrapped
         frames = [grid.observation_at(cell) for cell in grid.layout.cells[:3]]
         network["background"] = np.median(frames, axis=0)
     return {"features_extractor_class": FrameCNN, "features_extractor_kwargs": network, "net_arch": []}

@@ -19,7 +19,7 @@ class Metric(NamedTuple):
 
 class Result(NamedTuple):
     metrics: dict[str, float]
-    curves: dict[str, Any] = {}  # each is a pair (x, y)
-    extras: dict[str, Any] = {}  # arrays for particular figures
+    curves: dict[str, Any]  # each is a pair (x, y)
+    extras: dict[str, Any]  # arrays for particular figures
     seconds: float = 0.0
     inputs: Inputs = Inputs()

@@ -30,4 +30,4 @@ def run(run: Run, seed: int) -> Result:
     with make_env(run.env, seed) as env:
         success = models.build(run, env, seed).learn_episodes(episodes, 1).tests.success
     until = min(np.flatnonzero(~success).max(initial=-1) + 2, episodes)
-    return Result({"optimal": success[-1], "episodes_to_optimal": until}, {"optimal": binned(success, 10)})
+    return Result({"optimal": success[-1], "episodes_to_optimal": until}, {"optimal": binned(success, 10)}, {})

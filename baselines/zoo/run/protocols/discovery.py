@@ -123,7 +123,7 @@ def _as_tables(env: gym.Env, options: list[Option], world: TabularMDP) -> list[O
 
 def run(run: Run, seed: int) -> Result:
     settings = Settings(**run.settings)
-    result = Result({}, {})
+    result = Result({}, {}, {})
     is_flat_rival = models.is_tabular(models.algorithm_of(run))
     for name, problem in settings.problems.items():
         with problems.make_problem(problem.env, settings.obs_type, seed) as env:

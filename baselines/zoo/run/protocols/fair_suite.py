@@ -24,7 +24,7 @@ def check(run: Run) -> None:
 
 def run(run: Run, seed: int) -> Result:
     settings = Settings(**run.settings)
-    result = Result({}, {})
+    result = Result({}, {}, {})
     for name, problem in settings.problems.items():
         own = settings.run_on(name, run)
         with make_problem(problem.env, settings.obs_type, seed) as env:

@@ -136,4 +136,4 @@ def run(run: Run, seed: int) -> Result:
             are_learnt = [_learn_new_task(model, setup, task, settings.new_task_steps, seed) for task in split.test]
             metrics["new_task_episodes"] = (n_episodes() - before) / len(split.test)
             metrics["new_task_success"] = sum(are_learnt) / len(split.test)
-    return Result(metrics)
+    return Result(metrics, {}, {})

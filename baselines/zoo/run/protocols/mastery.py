@@ -62,4 +62,4 @@ def run(run: Run, seed: int) -> Result:
             if passes and isinstance(model, HasModules):
                 passes = judge.decomposed(model, policy)
             passed = [*passed, model.num_timesteps] if passes else []
-    return Result({"solved": bool(passed), "steps_to_solve": min([settings.budget, *passed])})
+    return Result({"solved": bool(passed), "steps_to_solve": min([settings.budget, *passed])}, {}, {})

@@ -51,4 +51,4 @@ def run(run: Run, seed: int) -> Result:
         "recovery_steps": after.sum(),
         "final_steps": after[-max(episodes // 10, 1) :].mean(),
     }
-    return Result(metrics, {"train_steps": binned(np.append(before, after), max(episodes // 50, 1))})
+    return Result(metrics, {"train_steps": binned(np.append(before, after), max(episodes // 50, 1))}, {})

@@ -67,4 +67,4 @@ def run(run: Run, seed: int) -> Result:
         "phase_one_steps": learnt.steps,
         "sample_bound": visits * learnt.q[0].size,
     }
-    return Result(metrics)
+    return Result(metrics, {}, {})

@@ -2,17 +2,19 @@
 
 from typing import Any
 
+import gymnasium as gym
 import numpy as np
-from stable_baselines3.common.callbacks import StopTrainingOnMaxEpisodes
 
 from baselines.algorithms.lovr.lovr_dqn import LOVRDQN
 from baselines.algorithms.lovr.parts.pretrained_dqn import Pretrained
 from baselines.deep.smdp_dqn import SMDPDQN
+from baselines.table_vec_env import TableVecEnv
 from baselines.zoo.config.schema import Count, Model, Run
 from baselines.zoo.run.building import dry_run, models
 from baselines.zoo.run.building.envs import make_env
 from baselines.zoo.run.measuring import playing
 from baselines.zoo.run.measuring.curves import binned
+from baselines.zoo.run.measuring.first_episodes import FirstEpisodes
 from baselines.zoo.run.measuring.goal_draws import draw_tasks
 from baselines.zoo.run.measuring.picture_data import landmark_extras
 from baselines.zoo.run.measuring.records import Metric, Result
@@ -35,6 +37,7 @@ class Settings(Model):
     tasks: Count = 25
     episodes: Count = 1000
     tests: Count = 20
+    n_envs: Count = 1  # they share out the episodes of a task
 
 
 def check(run: Run) -> None:
@@ -45,28 +48,32 @@ def check(run: Run) -> None:
 
 def run(run: Run, seed: int) -> Result:
     with make_env(run.env, seed) as env, make_env(run.env, seed) as tested:
-        return _measure(run, RecordRegret(env), RecordRegret(tested), seed)
+        return _measure(run, env, RecordRegret(tested), seed)
 
 
-def _measure(run: Run, env: RecordRegret, tested: RecordRegret, seed: int) -> Result:
+def _measure(run: Run, env: gym.Env, tested: RecordRegret, seed: int) -> Result:
     settings = Settings(**run.settings)
     grid: Any = env.unwrapped
-    model = models.build(run, env, seed)
+    model = models.build(run, env if settings.n_envs == 1 else TableVecEnv(env, settings.n_envs), seed)
     test_env = model.wrap_env(tested)
     test_env.reset(seed=seed + 2**30)
     landmarks = ready_landmarks(env)
     taken = [*grid.mdp.starts.states, *(map(grid.index_of, landmarks) if isinstance(landmarks, tuple) else ())]
     successes = []
-    for task in draw_tasks(env, settings.tasks, seed, without=taken):
+    regrets = np.zeros((settings.tasks, settings.episodes))
+    steps = 0
+    for number, task in enumerate(draw_tasks(env, settings.tasks, seed, without=taken)):
         model.new_task(goal=task["goal"])
-        model.learn(2**40, StopTrainingOnMaxEpisodes(settings.episodes))
+        model.learn(2**40, episodes := FirstEpisodes(settings.episodes))
+        regrets[number] = tested.optimal_values()[episodes.starts] - episodes.returns
+        steps += episodes.lengths.sum()
         successes += [playing.play(model, test_env)[1][-1]["is_success"] for _ in range(settings.tests)]
-    regrets, extras = np.array(env.regrets), {}
+    extras = {}
     metrics = {
         "regret": regrets.sum(),
         "charged_regret": regrets.sum() + (model.phase_one_steps if isinstance(model, Pretrained) else 0),
-        "steps": sum(env.lengths),
-        "oracle_steps": sum(env.lengths) - regrets.sum(),
+        "steps": steps,
+        "oracle_steps": steps - regrets.sum(),
         "final_success": np.mean(successes),
         "final_regret": np.mean(tested.regrets),
     }
@@ -76,7 +83,7 @@ def _measure(run: Run, env: RecordRegret, tested: RecordRegret, seed: int) -> Re
         q = np.stack([model.landmark_q(grid.observation_at(cell)) for cell in grid.layout.cells], axis=1)
         extras = landmark_extras(grid, model.landmarks.states, q)
     curves = {
-        "lifetime_regret": (np.arange(10, len(regrets) + 1, 10), np.cumsum(regrets)[9::10]),
-        "task_regret": binned(regrets.reshape(settings.tasks, -1).mean(axis=0), 10),
+        "lifetime_regret": (np.arange(10, regrets.size + 1, 10), np.cumsum(regrets)[9::10]),
+        "task_regret": binned(regrets.mean(axis=0), 10),
     }
     return Result(metrics, curves, extras)

@@ -54,4 +54,4 @@ def run(run: Run, seed: int) -> Result:
         "worst_loss": np.where(left, losses, np.inf).min(axis=2).max(),
         "others_pruned": pruned[~optimal].mean(),
     }
-    return Result(metrics)
+    return Result(metrics, {}, {})

@@ -82,4 +82,4 @@ def run(run: Run, env: RecordRegret, seed: int) -> Result:
     first = np.maximum(ended - settings.window, 0)
     rates = (totals[ended] - totals[first]) / np.maximum(ended - first, 1)
     metrics = {"mean_rate": rates.mean(), "early_rate": rates[_POINTS // 5 - 1], "final_rate": rates[-1]}
-    return Result(metrics, {"rate": (times, rates)})
+    return Result(metrics, {"rate": (times, rates)}, {})

@@ -78,4 +78,4 @@ def run(run: Run, env: RecordRegret, seed: int) -> Result:
         "train_steps": binned([*first, *steps], 50),
         "first_module": (settings.first_trials + np.array(stops), shares),
     }
-    return Result(metrics, curves)
+    return Result(metrics, curves, {})

@@ -119,4 +119,4 @@ def run(run: Run, seed: int) -> Result:
         curves["regret"] = steps, sum(_regret_until(steps / len(recorded), env) for env in recorded)
     else:
         curves["return"] = steps, _returns_until(steps, [env for env in envs if isinstance(env, _RecordReturns)])
-    return Result(metrics, curves)
+    return Result(metrics, curves, {})
