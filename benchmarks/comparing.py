@@ -1,6 +1,5 @@
 """Timing our code and a peer in turns."""
 
-import statistics
 import sys
 import time
 
@@ -55,14 +54,14 @@ def rate(work):
 
 
 def compare(benchmarks):
-    print("| Benchmark | Ours, a second | Peer | Ratio | Target |\n|---|---|---|---|---|")
-    for name, (target, rounds, make) in benchmarks.items():
+    print("| Benchmark | Ours, a second | Peer | Ratio | Its range |\n|---|---|---|---|---|")
+    for name, (rounds, make) in benchmarks.items():
         if sys.argv[1:] and not any(part in name for part in sys.argv[1:]):
             continue
         pair = make()
         # The two take turns, so that a busy machine slows both. The first round warms up, if there are more.
         rates = [[rate(work) for work in pair] for _ in range(rounds + 1)][-rounds:]
         ours, peer = np.median(rates, axis=0)
-        ratio = statistics.median(one / other for one, other in rates)
-        goal = f"{target:.3g}" if target else "none"
-        print(f"| {name} | {ours:.3g} | {peer:.3g} | {ratio:.3g} | {goal} |", flush=True)
+        ratios = [one / other for one, other in rates]
+        spread = f"{min(ratios):.3g} to {max(ratios):.3g}"
+        print(f"| {name} | {ours:.3g} | {peer:.3g} | {np.median(ratios):.3g} | {spread} |", flush=True)

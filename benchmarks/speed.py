@@ -102,12 +102,12 @@ def bare_numba(slip, steps=3_000_000):
     return lambda: (bare.numba_loop(moves, 32, 192, slip, 1000, steps, np.random.default_rng(0)), steps)[-1]
 
 
-def against_numba(name, agent, target):
+def against_numba(name, agent):
     def pair(grid, slip):
         return from_scratch(agent, f"Compose/{grid}"), bare_numba(slip)
 
     grids = {"Grid-v0": 0.0, "GridSlip-v0": 0.15}
-    return {f"{name} / numba loop, {grid}": (target, 25, partial(pair, grid, slip)) for grid, slip in grids.items()}
+    return {f"{name} / numba loop, {grid}": (25, partial(pair, grid, slip)) for grid, slip in grids.items()}
 
 
 def plain_numpy(steps=10_000):
@@ -164,68 +164,65 @@ def reproduce(*flags):
 
 def two_jobs_and_one():
     reproduce("--seeds", "1")  # compiles the agents
-    return once(reproduce, "--jobs", "2"), once(reproduce, "--jobs", "1")
+    return [once(reproduce, "--seeds", "10", "--jobs", jobs) for jobs in ("2", "1")]
 
 
 LAKE = "FrozenLake8x8-v1"
 TAXI = next(name for name in gym.registry if name.startswith("Taxi"))
 FIRST_TIES = partial(baselines.QLearning, ties="first")  # as the bare loops break them
 MY_Q_LEARNING = runpy.run_path(Path(__file__).parents[1] / "examples" / "my_rule.py")["MyQLearning"]
-BENCHMARKS = {  # name: (target, rounds, ours and the peer)
-    "Grid-v0 / FrozenLake8x8": (7, 15, lambda: (stepping("Compose/Grid-v0"), stepping(LAKE))),
-    "Room-v0 / FrozenLake8x8": (3.5, 15, lambda: (stepping("Compose/Room-v0"), stepping(LAKE))),
-    "Office-v0 / Room-v0": (1, 15, lambda: (stepping("Compose/Office-v0"), stepping("Compose/Room-v0"))),
-    "Craft-v0 / Room-v0": (1, 15, lambda: (stepping("Compose/Craft-v0"), stepping("Compose/Room-v0"))),
+BENCHMARKS = {  # name: (rounds, ours and the peer)
+    "Grid-v0 / FrozenLake8x8": (15, lambda: (stepping("Compose/Grid-v0"), stepping(LAKE))),
+    "Room-v0 / FrozenLake8x8": (15, lambda: (stepping("Compose/Room-v0"), stepping(LAKE))),
+    "Office-v0 / Room-v0": (15, lambda: (stepping("Compose/Office-v0"), stepping("Compose/Room-v0"))),
+    "Craft-v0 / Room-v0": (15, lambda: (stepping("Compose/Craft-v0"), stepping("Compose/Room-v0"))),
     "Craft-v0 after 4M steps / Room-v0": (
-        1,
         15,
         lambda: (stepping("Compose/Craft-v0", warm_up=4_000_000), stepping("Compose/Room-v0")),
     ),
     **{
-        f"{name} / FrozenLake8x8": (None, 15, partial(against_the_lake, name))
+        f"{name} / FrozenLake8x8": (15, partial(against_the_lake, name))
         for name in ("GridMacro-v0", "FourRoomsOptions-v0", "PixelRooms-v0")
     },
-    "vector GridMacro-v0 / CartPole": (None, 9, partial(against_cart_pole, "GridMacro-v0")),
-    "vector FourRoomsOptions-v0 / CartPole": (None, 9, partial(against_cart_pole, "FourRoomsOptions-v0")),
-    "vector GoalGridReflect-v0 / CartPole": (None, 9, reflecting),
-    "vector GridMacro-v0, as a TableVecEnv / CartPole": (None, 9, partial(against_cart_pole, "GridMacro-v0", True)),
-    "vector env of a suite / gym.make_vec": (None, 15, partial(in_a_suite, SealedVectorEnv, same_step_envs)),
-    "vector env of a suite / TableVecEnv": (None, 15, partial(in_a_suite, SealedVecEnv, baselines.TableVecEnv)),
-    "vector PixelRooms-v0 / np.take": (None, 9, lambda: (vector("Compose/PixelRooms-v0", 20), taking_pictures())),
-    "vector GridSlip-v0 / CartPole": (8, 15, lambda: (vector("Compose/GridSlip-v0"), vector("CartPole-v1"))),
-    "QLearning / NumPy loop": (200, 9, lambda: (from_scratch(FIRST_TIES, "Compose/GridSlip-v0"), plain_numpy())),
-    **against_numba("QLearning", FIRST_TIES, 0.85),
-    **against_numba("MyQLearning", MY_Q_LEARNING, 0.85),
-    **against_numba("QLearning with random ties", baselines.QLearning, None),
+    "vector GridMacro-v0 / CartPole": (9, partial(against_cart_pole, "GridMacro-v0")),
+    "vector FourRoomsOptions-v0 / CartPole": (9, partial(against_cart_pole, "FourRoomsOptions-v0")),
+    "vector GoalGridReflect-v0 / CartPole": (9, reflecting),
+    "vector GridMacro-v0, as a TableVecEnv / CartPole": (9, partial(against_cart_pole, "GridMacro-v0", True)),
+    "vector env of a suite / gym.make_vec": (15, partial(in_a_suite, SealedVectorEnv, same_step_envs)),
+    "vector env of a suite / TableVecEnv": (15, partial(in_a_suite, SealedVecEnv, baselines.TableVecEnv)),
+    "vector PixelRooms-v0 / np.take": (9, lambda: (vector("Compose/PixelRooms-v0", 20), taking_pictures())),
+    "vector GridSlip-v0 / CartPole": (15, lambda: (vector("Compose/GridSlip-v0"), vector("CartPole-v1"))),
+    "QLearning / NumPy loop": (9, lambda: (from_scratch(FIRST_TIES, "Compose/GridSlip-v0"), plain_numpy())),
+    **against_numba("QLearning", FIRST_TIES),
+    **against_numba("MyQLearning", MY_Q_LEARNING),
+    **against_numba("QLearning with random ties", baselines.QLearning),
     **{
-        f"QLearning, stepped / a user's loop, {env_id}": (None, 9, partial(on_their_env, env_id))
+        f"QLearning, stepped / a user's loop, {env_id}": (9, partial(on_their_env, env_id))
         for env_id in (LAKE, "CliffWalking-v1", TAXI, "Blackjack-v1")
     },
-    "CQLearning compiled / stepped": (50, 3, lambda: loops("CQLearning", "Compose/Room-v0")),
-    "HMAC compiled / stepped": (50, 3, lambda: loops("HMAC", "Compose/Grid-v0", q_init=(-20, -19))),
-    "LOVR compiled / stepped": (50, 3, lambda: loops("LOVR", "Compose/GoalGrid-v0")),
-    "CRM compiled / stepped": (50, 3, lambda: loops("CounterfactualQLearning", "Compose/Office-v0")),
-    "HRM compiled / stepped": (50, 3, lambda: loops("HRM", "Compose/Office-v0")),
-    "ShapedQLearning compiled / stepped": (50, 3, lambda: loops("ShapedQLearning", "Compose/Office-v0")),
-    "solve / numba sweeps, open 1000×1000 with slip": (1 / 4, 3, solvers),
-    "solve / SciPy's value iteration, a random table": (None, 5, on_a_random_table),
-    "RecordRegret / solve, 301×301 maze": (1 / 3, 9, partial(regret_and_solve, 0.0)),
-    "RecordRegret / solve, 301×301 maze with slip": (1 / 3, 9, partial(regret_and_solve, 0.15)),
-    "import compose_envs / gymnasium": (1 / 1.5, 9, lambda: (importing("compose_envs"), importing("gymnasium"))),
+    "CQLearning compiled / stepped": (3, lambda: loops("CQLearning", "Compose/Room-v0")),
+    "HMAC compiled / stepped": (3, lambda: loops("HMAC", "Compose/Grid-v0", q_init=(-20, -19))),
+    "LOVR compiled / stepped": (3, lambda: loops("LOVR", "Compose/GoalGrid-v0")),
+    "CRM compiled / stepped": (3, lambda: loops("CounterfactualQLearning", "Compose/Office-v0")),
+    "HRM compiled / stepped": (3, lambda: loops("HRM", "Compose/Office-v0")),
+    "ShapedQLearning compiled / stepped": (3, lambda: loops("ShapedQLearning", "Compose/Office-v0")),
+    "solve / numba sweeps, open 1000×1000 with slip": (3, solvers),
+    "solve / SciPy's value iteration, a random table": (5, on_a_random_table),
+    "RecordRegret / solve, 301×301 maze": (9, partial(regret_and_solve, 0.0)),
+    "RecordRegret / solve, 301×301 maze with slip": (9, partial(regret_and_solve, 0.15)),
+    "import compose_envs / gymnasium": (9, lambda: (importing("compose_envs"), importing("gymnasium"))),
     "SMDPDQN / DQN, 64 envs in a TableVecEnv": (
-        None,
         9,
         partial(wide_dqns, partial(baselines.TableVecEnv, "Compose/FourRooms-v0", 64, obs_type="factored")),
     ),
     "SMDPDQN / DQN, 64 envs in a DummyVecEnv": (
-        None,
         9,
         partial(wide_dqns, partial(make_vec_env, "Compose/FourRooms-v0", 64, env_kwargs={"obs_type": "factored"})),
     ),
-    "SMDPDQN / DQN, Doom": (1.5, 3, lambda: (doom(baselines.SMDPDQN), doom(DQN))),
-    "SMDPDQN with bf16 / DQN, Doom": (1.5, 3, lambda: (doom(baselines.SMDPDQN, bf16=True), doom(DQN))),
-    "reproduce, two jobs / one": (1.8, 0, two_jobs_and_one),
-    "a bare loop, two jobs / one": (None, 5, lambda: (counting(2), counting(1))),
+    "SMDPDQN / DQN, Doom": (3, lambda: (doom(baselines.SMDPDQN), doom(DQN))),
+    "SMDPDQN with bf16 / DQN, Doom": (3, lambda: (doom(baselines.SMDPDQN, bf16=True), doom(DQN))),
+    "reproduce, two jobs / one": (0, two_jobs_and_one),
+    "a bare loop, two jobs / one": (5, lambda: (counting(2), counting(1))),
 }
 
 

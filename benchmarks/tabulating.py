@@ -88,11 +88,11 @@ def puzzle():
 
 DOOR_KEY, MULTI_ROOM = "MiniGrid-DoorKey-8x8-v0", "MiniGrid-MultiRoom-N6-v0"
 TABULATED = {DOOR_KEY: 1, MULTI_ROOM: 1, "MiniGrid-KeyCorridorS3R2-v0": 2, "MiniGrid-LavaCrossingS9N2-v0": 20}
-BENCHMARKS = {  # name: (target, rounds, ours and the peer)
-    **{f"one {name} / Minigrid": (None, 9, partial(single, name)) for name in (DOOR_KEY, MULTI_ROOM)},
-    **{f"vector {name} / EnvPool": (None, 9, partial(vector, name)) for name in (DOOR_KEY, MULTI_ROOM)},
-    **{f"moves of {name} / Minigrid's steps": (None, 7, partial(tabulating, name, n)) for name, n in TABULATED.items()},
-    "moves of the 8-puzzle / a search by deepcopy": (None, 1, puzzle),
+BENCHMARKS = {  # name: (rounds, ours and the peer)
+    **{f"one {name} / Minigrid": (9, partial(single, name)) for name in (DOOR_KEY, MULTI_ROOM)},
+    **{f"vector {name} / EnvPool": (9, partial(vector, name)) for name in (DOOR_KEY, MULTI_ROOM)},
+    **{f"moves of {name} / Minigrid's steps": (7, partial(tabulating, name, n)) for name, n in TABULATED.items()},
+    "moves of the 8-puzzle / a search by deepcopy": (1, puzzle),
 }
 
 if __name__ == "__main__":

@@ -30,7 +30,9 @@ class Invented:
 
     def __init__(self, experiment, metric, values):
         self.experiment = experiment
-        self.runs = {arm: {seed: Result({metric: v}) for seed, v in enumerate(own)} for arm, own in values.items()}
+        self.runs = {
+            arm: {seed: Result({metric: v}, {}, {}) for seed, v in enumerate(own)} for arm, own in values.items()
+        }
 
     def load_all(self):
         return self.runs

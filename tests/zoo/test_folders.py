@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import shutil
 import sys
 from pathlib import Path
@@ -23,7 +24,7 @@ TUNE = "tune --algo q-learning --env Compose/Grid-v0 --env-arg layout=S.G --step
 
 def test_a_damaged_run_is_named_or_else_whole(tmp_path):
     results = Results(tmp_path, Experiment(name="e", arms={"a": {"algo": "random"}}))
-    results.save("a", 0, Result({"regret": 3}, {"regret": ([1], [3])}))
+    results.save("a", 0, Result({"regret": 3}, {"regret": ([1], [3])}, {}))
     path = tmp_path / "runs" / "a" / "0.npz"
     whole = path.read_bytes()
     for place in range(len(whole)):
@@ -92,8 +93,10 @@ def test_the_folders_of_both_kinds_of_suite_open_whole_and_are_ranked(command, c
     assert command("report results") == 0
     printed = " ".join(capsys.readouterr().out.split())
     assert "0.74 [0.443, 1.24] times that of the best flat planner, random" in printed
-    assert "Published claims: 0 of 1 hold" in printed
-    assert "Our own tests: 0 of 1 hold" in printed
+    assert re.findall(r"<summary>(Published claims|Our own tests)", Path("results/report.html").read_text("utf-8")) == [
+        "Published claims",
+        "Our own tests",
+    ]
     assert Path("results/first/figures/1-relative.png").exists()
 
 

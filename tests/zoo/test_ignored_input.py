@@ -34,7 +34,7 @@ SUITE = "protocol: fair-suite\nsettings: {problems: {one: {env: Compose/Grid-v0,
 def test_the_random_arm_is_the_one_that_acts_at_random(tmp_path, arms, expected):
     results = Results(tmp_path, Experiment(name="e", arms=yaml_files.parse(arms)))
     for arm in results.experiment.arms:
-        results.save(arm, 0, Result({"regret": 1}))
+        results.save(arm, 0, Result({"regret": 1}, {}, {}))
     assert Data(results).random_arm == expected
 
 

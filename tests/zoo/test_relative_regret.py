@@ -53,7 +53,9 @@ class Invented:
 
     def load_all(self):
         def result(a, b):
-            return Result({"geometric_regret": (a * b) ** 0.5, "geometric_regret/a": a, "geometric_regret/b": b})
+            return Result(
+                {"geometric_regret": (a * b) ** 0.5, "geometric_regret/a": a, "geometric_regret/b": b}, {}, {}
+            )
 
         return {arm: {seed: result(*pair) for seed, pair in enumerate(own)} for arm, own in self.regrets.items()}
 

@@ -4,6 +4,7 @@ import io
 import re
 
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from matplotlib.colors import to_hex
@@ -11,8 +12,9 @@ from rich.console import Console
 
 from baselines.zoo.config import experiments
 from baselines.zoo.config.schema import Experiment, Figure
-from baselines.zoo.report import colours, page, seed_charts
+from baselines.zoo.report import colours, highlights, page, seed_charts, validation
 from baselines.zoo.report.data import Data
+from baselines.zoo.report.statistics import Estimate
 from baselines.zoo.results import folders
 from baselines.zoo.run.measuring.records import Result
 from baselines.zoo.run.runs import runs_of
@@ -23,14 +25,14 @@ def lower(arm, rival, **more):
     return {"text": f"{arm} beats {rival}", "checks": checks, **more}
 
 
-def store(out, name, regrets, claims=()):
+def store(out, name, regrets, claims=(), **more):
     arms = {arm: {"algo": "q-learning"} for arm in regrets}
     described = {"protocol": "episodes", "env": "Compose/Grid-v0", "arms": arms, "claims": list(claims)}
-    experiment = Experiment.read({"name": name, **described})
+    experiment = Experiment.read({"name": name, **described, **more})
     results = folders.Results.claim(out, experiment, runs_of(experiment))
     for arm, values in regrets.items():
         for seed, value in enumerate(values):
-            results.save(arm, seed, Result({"regret": value}, {"steps": ([1, 2], [value, value])}, {}))
+            results.save(arm, seed, Result({"regret": value}, {"train_steps": ([1, 2], [value, value])}, {}))
     return results
 
 
@@ -39,7 +41,7 @@ def written(out):
     return console.file.getvalue(), (out / "report.html").read_text(encoding="utf-8")
 
 
-def test_the_answer_comes_first_and_counts_published_claims_apart_from_ours(tmp_path, no_figures):
+def test_the_answer_comes_first_and_keeps_published_claims_apart_from_ours(tmp_path, no_figures):
     regrets = {"new": [1, 2, 1, 2], "old": [5, 6, 5, 6], "same": [2, 1, 2, 1]}
     claims = [
         lower("new", "same", note="our ablation"),
@@ -49,17 +51,75 @@ def test_the_answer_comes_first_and_counts_published_claims_apart_from_ours(tmp_
     ]
     store(tmp_path, "one", regrets, claims)
     printed, html = written(tmp_path)
-    for sentence in (
-        "Do the published claims hold?",
-        "Published claims: 1 of 2 holds. Of the rest, 1 does not hold.",
-        "With the methods exactly as printed, and not corrected: 0 of 1 hold.",
-        "Our own tests: 1 of 2 holds. Of the rest, 1 is inconclusive.",
-    ):
-        assert sentence in printed
-        assert sentence in html.partition("<table")[0]
-    _, published, ours = html.split("<h3>")
+    answer = "new beats old: holds (corrected). new beats same: inconclusive."
+    assert f"Do the published claims hold?\n{answer}" in printed
+    assert answer in html.partition("<details")[0]
+    published, ours = html.partition("<summary>Published claims")[2].split("<summary>Our own tests")
     assert re.findall(r"\w+ beats \w+", published) == ["new beats old", "old beats new"]
     assert re.findall(r"\w+ beats \w+", ours) == ["new beats same", "same beats old"]
+
+
+HIGHLIGHT = {
+    "title": "New <b>",
+    "curve": "train_steps",
+    "arms": {"new": "the $new$ one", "old": "the old one"},
+    "numbers": {"Gain": {"metric": "regret", "arm": "new", "against": "old", "published": "9"}},
+    "sentence": "It has {old} regret than old, and {best} than the best.",
+    "blanks": {
+        "old": {"metric": "regret", "arm": "new", "against": "old"},
+        "best": {"metric": "regret", "arm": "new", "against": ["old", "flat"]},
+    },
+}
+
+
+def test_a_highlight_opens_the_page_with_its_figure_and_says_what_was_measured(tmp_path):
+    store(tmp_path, "one", {"new": [4, 8], "old": [12, 24], "flat": [2, 4]}, highlight=HIGHLIGHT)
+    store(tmp_path, "two", {"a": [1, 1], "b": [2, 2]}, [lower("a", "b")])
+    printed, html = written(tmp_path)
+    first_screen = html.partition("<details")[0]
+    for text in ("It has 3.0 times less regret than old, and 2.0 times more than the best.", "two: a beats b: holds."):
+        assert text in " ".join(printed.split())
+        assert text in first_screen
+    assert "Gain: 3 [3, 3]. Published: 9." in printed
+    assert re.search(r"New &lt;b&gt;.*<img.*<td>9</td>", first_screen, re.DOTALL)
+    assert " open>" not in html
+
+
+def test_a_highlight_waits_for_all_of_its_arms(tmp_path, no_figures):
+    store(tmp_path, "one", {"new": [4, 8], "old": [12, 24], "flat": []}, highlight=HIGHLIGHT)
+    assert "It has" not in "".join(written(tmp_path))
+
+
+@pytest.mark.parametrize(
+    ("ratio", "words"),
+    [
+        (Estimate(1.52, 1.4, 1.6), "1.5 times less"),
+        (Estimate(1.02, 1.01, 1.03), "1.02 times less"),
+        (Estimate(0.0005, 0.0004, 0.0006), "2,000 times more"),
+        (Estimate(3, 0.9, 5), "neither clearly more nor less"),
+        (Estimate(3), "neither clearly more nor less"),
+        (Estimate(0, 0, 0), "infinitely more"),
+        (Estimate(np.inf, np.inf, np.inf), "infinitely less"),
+    ],
+)
+def test_a_ratio_is_told_in_words_only_as_far_as_its_interval_allows(ratio, words):
+    assert highlights.in_words(ratio) == words
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"sentence": "It has {old} and {bets}."}, "{best} must be both"),
+        ({"sentence": "{a}", "blanks": {"a": {"metric": "regret", "arm": "new"}}}, "needs `against`"),
+        ({"curve": "trainsteps"}, "train_steps"),
+        ({"arms": {"neu": "x"}}, "neu"),
+    ],
+)
+def test_a_mistake_in_a_highlight_is_named(change, message):
+    arms = {arm: {"algo": "q-learning"} for arm in ("new", "old", "flat")}
+    described = {"name": "one", "protocol": "episodes", "arms": arms, "highlight": HIGHLIGHT | change}
+    with pytest.raises(ValueError, match=message):
+        validation.check_names(Experiment.read(described))
 
 
 def test_without_claims_the_answer_names_the_extremes(tmp_path, no_figures):
@@ -67,19 +127,19 @@ def test_without_claims_the_answer_names_the_extremes(tmp_path, no_figures):
     assert re.search(r"regret is lowest for low, at 1 .* highest for high, at 3 ", written(tmp_path)[1])
 
 
-def test_the_papers_experiments_end_in_30_lines_of_80_columns(tmp_path, no_figures):
+def test_the_papers_experiments_end_in_a_few_lines_about_the_three_methods(tmp_path, no_figures):
     rng = np.random.default_rng(0)
     for name in experiments.PAPER_EXPERIMENTS:
         experiment = experiments.load(name)
         results = folders.Results.claim(tmp_path, experiment, runs_of(experiment))
-        metrics = {check.metric for claim in experiment.claims for check in claim.checks}
+        metrics = {one.metric for one in experiment.measures}
         for arm in experiment.arms:
             for seed in range(2):
                 results.save(arm, seed, Result({metric: rng.random() for metric in metrics}, {}, {}))
     *lines, last = written(tmp_path)[0].splitlines()
-    assert len(lines) < 30
+    assert len(lines) < 20
     assert max(map(len, lines)) <= 80
-    assert all(any(line.startswith(name) for line in lines) for name in experiments.PAPER_EXPERIMENTS)
+    assert re.findall(r"^([A-Z-]+): ", "\n".join(lines), re.MULTILINE) == ["CQ-L", "HMAC", "LOVR"]
     assert last == f"Report: {tmp_path / 'report.html'}"
 
 

@@ -188,6 +188,7 @@ def test_every_protocol_runs_and_every_figure_is_drawn(tmp_path):
             dict.fromkeys([arm, "twin"][: 1 + ("lovr1" in name)], experiment.arms[arm]),
             [],
         )
+        experiment.highlight = None
         experiment.arms[arm].params |= {"phase_one_epochs": 1} if arm == "lovr2" else {}
         experiment.figures = [
             f.model_copy(update={"arms": []}) for f in experiment.figures if f.kind != "folds" or "lovr1" in name

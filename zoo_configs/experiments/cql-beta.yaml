@@ -4,7 +4,7 @@ summary: >-
   becomes greedier as β grows. In the paper, β grows by 1 every 500 trials (episodes). The other arms raise it sooner.
 protocol: composite
 env: {id: Compose/Room-v0, kwargs: {max_episode_steps: 10000}}
-seeds: 30
+seeds: 100
 minutes_per_run: 0.003
 arms:
   one-for-one:

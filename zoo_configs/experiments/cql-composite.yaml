@@ -6,6 +6,7 @@ summary: >-
 protocol: composite
 env: {id: Compose/Room-v0, kwargs: {max_episode_steps: 10000}}
 settings: {trials: 10000}
+seeds: 100
 minutes_per_run: 0.01
 arms:
   one-for-one:
@@ -73,3 +74,19 @@ claims:
 figures:
   - {kind: curves, title: "Figure 4(i): learning curves", of: [train_steps], log: true}
   - {kind: gate-in-trial, title: "Figure 4(ii) to (iv): the gate's outputs within the longest greedy trial that finishes"}
+highlight:
+  title: CQ-L
+  caption: "Singh 1992, Figure 4(i): six tasks in a room"
+  curve: train_steps
+  log: true
+  arms: {one-for-one: the paper's baseline, cq-l-literal: CQ-L as printed, cq-l: CQ-L corrected, dyna-q: tuned Dyna-Q}
+  numbers:
+    Baseline's steps ÷ corrected CQ-L's: {metric: steps, arm: cq-l, against: one-for-one, published: above 1}
+    Seeds that find the right modules: {metric: decomposed, arm: cq-l, published: learnt}
+  sentence: >-
+    As printed, CQ-L has {printed} regret than the paper's baseline; with our three corrections it has {corrected}, and
+    {flat} than the best tuned flat agent.
+  blanks:
+    printed: {metric: regret, arm: cq-l-literal, against: one-for-one}
+    corrected: {metric: regret, arm: cq-l, against: one-for-one}
+    flat: {metric: regret, arm: cq-l, against: [one-for-one-tuned, one-for-one-fast, dyna-q]}

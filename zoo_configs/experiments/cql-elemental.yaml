@@ -5,6 +5,7 @@ summary: >-
 protocol: composite
 env: {id: Compose/Room-v0, kwargs: {tasks: [A, B, C], max_episode_steps: 10000}}
 settings: {trials: 3000}
+seeds: 100
 minutes_per_run: 0.002
 arms:
   one-for-one:

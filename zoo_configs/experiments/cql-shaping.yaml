@@ -5,6 +5,7 @@ summary: >-
   printed. The gate's learning rate is 0.1, except in frozen-literal, which has the paper's 0.01.
 protocol: shaping
 env: {id: Compose/Room-v0, kwargs: {tasks: [C, B > C], max_episode_steps: 10000}}
+seeds: 400
 minutes_per_run: 0.003
 arms:
   frozen: {algo: cq-l, params: &rates {literal: true, n_modules: 1, learning_rate: 0.1, gate_rate: 0.1, beta_period: 25}}

@@ -6,7 +6,7 @@ summary: >-
 protocol: composite
 env: {id: Compose/Room-v0, kwargs: {tasks: [A, B, C, A & B & C, A | B, (A > C) | (B > C)], max_episode_steps: 10000}}
 settings: {trials: 20000}
-seeds: 30
+seeds: 100
 minutes_per_run: 0.01
 arms:
   cq-l: {algo: cq-l}

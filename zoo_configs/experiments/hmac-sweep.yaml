@@ -4,7 +4,7 @@ summary: >-
   learning rate, ε and γ.
 protocol: episodes
 env: {id: Compose/Grid-v0, kwargs: {max_episode_steps: 20000}}
-seeds: 30
+seeds: 100
 minutes_per_run: 0.001
 arms:
   q-learning:

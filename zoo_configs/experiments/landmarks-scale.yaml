@@ -7,7 +7,7 @@ summary: >-
 protocol: lifelong
 env: {id: Compose/GoalGrid-v0, kwargs: {max_episode_steps: 1000000}}
 settings: {tasks: 10, episodes: 100}
-seeds: 3
+seeds: 5
 minutes_per_run: 0.15
 arms:
   q-learning 15: {algo: q-learning, tuned: lovr-unseen.q-learning-tuned-train, env_kwargs: {layout: "rooms:15x15:{seed}"}}

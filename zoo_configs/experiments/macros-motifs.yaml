@@ -6,7 +6,7 @@ summary: >-
 protocol: episodes
 env: {id: Compose/Grid-v0, kwargs: {layout: "motifs:19x19:{seed}", max_episode_steps: 20000}}
 settings: {decision_cost: 1}
-seeds: 30
+seeds: 100
 minutes_per_run: 0.002
 arms:
   q-learning-tuned: {algo: q-learning, tuned: macros-motifs.q-learning-tuned}

@@ -6,7 +6,7 @@ summary: >-
 protocol: lifelong
 env: {id: Compose/GoalGrid-v0, kwargs: {layout: "motifs:19x19:{seed}", max_episode_steps: 20000}}
 settings: {tasks: 10, episodes: 300, test_limit: 200}
-seeds: 30
+seeds: 100
 minutes_per_run: 0.003
 arms:
   q-learning-tuned: {algo: q-learning, tuned: macros-transfer.q-learning-tuned}

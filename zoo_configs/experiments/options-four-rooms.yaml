@@ -5,7 +5,7 @@ summary: >-
   -10, which matches the paper's zero because a step here pays -1. The other arms are tuned, with the same budget.
 protocol: episodes
 env: {id: Compose/FourRooms-v0, kwargs: {max_episode_steps: 20000}}
-seeds: 30
+seeds: 100
 minutes_per_run: 0.002
 arms:
   q-learning: {algo: q-learning, params: &paper {learning_rate: 0.125, epsilon: 0.1, gamma: 0.9, q_init: -10}}

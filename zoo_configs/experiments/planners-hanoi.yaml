@@ -17,14 +17,11 @@ arms:
   landmark-planner: {algo: landmark-planner}
 metrics: [geometric_regret, regret/five-disks, regret/seven-disks, regret/nine-disks]
 claims:
-  - text: The planner with subgoals has at most 1.25 times the flat planner's regret
-    note: our target
-    checks: [{metric: relative_regret, arm: cq-planner, below: 1.25}]
-  - text: The planner with action words has at most 1.25 times the flat planner's regret
-    note: our target
-    checks: [{metric: relative_regret, arm: macro-planner, below: 1.25}]
-  - text: The planner with landmarks has at most 1.25 times the flat planner's regret
-    note: our target
-    checks: [{metric: relative_regret, arm: landmark-planner, below: 1.25}]
+  - text: The planner with subgoals has no more regret than the flat planner
+    checks: [{metric: relative_regret, arm: cq-planner, below: 1}]
+  - text: The planner with action words has no more regret than the flat planner
+    checks: [{metric: relative_regret, arm: macro-planner, below: 1}]
+  - text: The planner with landmarks has no more regret than the flat planner
+    checks: [{metric: relative_regret, arm: landmark-planner, below: 1}]
 figures:
   - {kind: curves, title: Regret on each problem}

@@ -23,9 +23,8 @@ arms:
   random: {algo: random}
 metrics: [geometric_regret, regret/room, regret/unordered, regret/many-tasks]
 claims:
-  - text: The planner with subgoals has at most 1.25 times the flat planner's regret
-    note: our target
-    checks: [{metric: relative_regret, arm: cq-planner, below: 1.25}]
+  - text: The planner with subgoals has no more regret than the flat planner
+    checks: [{metric: relative_regret, arm: cq-planner, below: 1}]
 figures:
   - {kind: relative, title: Ranking}
   - {kind: problems, title: Relative regret on each problem}

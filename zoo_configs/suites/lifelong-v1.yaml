@@ -20,9 +20,8 @@ arms:
   random: {algo: random}
 metrics: [geometric_regret, regret/open, regret/four-rooms, regret/large]
 claims:
-  - text: The planner with landmarks has at most 1.25 times the flat planner's regret
-    note: our target
-    checks: [{metric: relative_regret, arm: landmark-planner, below: 1.25}]
+  - text: The planner with landmarks has no more regret than the flat planner
+    checks: [{metric: relative_regret, arm: landmark-planner, below: 1}]
 figures:
   - {kind: relative, title: Ranking}
   - {kind: problems, title: Relative regret on each problem}

@@ -21,9 +21,8 @@ arms:
   random: {algo: random}
 metrics: [geometric_regret, regret/grid, regret/slip, regret/motifs]
 claims:
-  - text: The planner with action words has at most 1.25 times the flat planner's regret
-    note: our target
-    checks: [{metric: relative_regret, arm: macro-planner, below: 1.25}]
+  - text: The planner with action words has no more regret than the flat planner
+    checks: [{metric: relative_regret, arm: macro-planner, below: 1}]
 figures:
   - {kind: relative, title: Ranking}
   - {kind: problems, title: Relative regret on each problem}

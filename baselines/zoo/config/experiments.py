@@ -58,6 +58,7 @@ def load(name: str | os.PathLike, folder: str = "experiments", untuned: _Pick | 
             kept = _checks.choice("arm", untuned(experiment), experiment.arms)
             arm = experiment.arms[kept]
             experiment.arms, experiment.claims, experiment.figures = {kept: arm}, [], []
+            experiment.highlight = None
             arm.tuned = None
         return resolve(experiment, path.parent)
     except ValueError as error:

@@ -1,5 +1,6 @@
 """What an experiment's YAML may hold."""
 
+import re
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
@@ -117,7 +118,7 @@ class Arm(Model):
     folders: list[Path] = Field(default=[], exclude=True)  # where that file's imports are looked for
 
 
-class Check(Model):
+class Measure(Model):
     """The mean of `metric` in `arm` or, with `against`, how many times larger it is there.
 
     With a list of arms, the comparison is with the one in which it is smallest. For a cost, that is the strongest.
@@ -126,19 +127,22 @@ class Check(Model):
     metric: str
     arm: str
     against: str | list[str] | None = None
+    published: str = ""
+
+    @property
+    def rivals(self) -> list[str]:
+        return [self.against] if isinstance(self.against, str) else self.against or []
+
+
+class Check(Measure):
     above: float | None = None
     below: float | None = None
-    published: str = ""
 
     @pydantic.model_validator(mode="after")
     def _has_bound(self) -> "Check":
         if self.above is None and self.below is None:
             raise ValueError("A check needs `above`, `below` or both.")
         return self
-
-    @property
-    def rivals(self) -> list[str]:
-        return [self.against] if isinstance(self.against, str) else self.against or []
 
 
 class Claim(Model):
@@ -169,6 +173,35 @@ class Figure(Model):
     log: bool = False
 
 
+class Highlight(Model):
+    """An experiment's panel on the report's first screen."""
+
+    title: str
+    caption: str = ""
+    curve: str
+    log: bool = False
+    arms: dict[str, str] = Field(min_length=1)  # those to draw, with their labels
+    numbers: dict[str, Measure] = {}  # by their labels
+    sentence: str
+    blanks: dict[str, Measure] = {}  # each {NAME} in the sentence becomes words such as "1.5 times less"
+
+    @pydantic.model_validator(mode="after")
+    def _blanks_fit(self) -> "Highlight":
+        if odd := sorted(self.blanks.keys() ^ re.findall(r"\{(.*?)\}", self.sentence)):
+            raise ValueError(f"{{{odd[0]}}} must be both in the sentence and among the blanks.")
+        if not all(one.rivals for one in self.blanks.values()):
+            raise ValueError("Each of the blanks compares arms, so it needs `against`.")
+        return self
+
+    @property
+    def measures(self) -> list[Measure]:
+        return [*self.numbers.values(), *self.blanks.values()]
+
+    @property
+    def named_arms(self) -> list[str]:
+        return [*self.arms, *(arm for one in self.measures for arm in (one.arm, *one.rivals))]
+
+
 class Experiment(Model):
     name: Name
     title: str = ""
@@ -182,11 +215,17 @@ class Experiment(Model):
     metrics: list[str] = []  # those to show; the first is what `tune` minimises
     claims: list[Claim] = []
     figures: list[Figure] = []
+    highlight: Highlight | None = None
     tuning: dict[str, Any] = {}  # how `tune` found the parameters
 
     @property
     def is_suite(self) -> bool:
         return self.protocol in SUITES
+
+    @property
+    def measures(self) -> list[Measure]:
+        checks = [check for claim in self.claims for check in claim.checks]
+        return [*checks, *(self.highlight.measures if self.highlight else ())]
 
     @property
     def ranked_arms(self) -> list[str]:

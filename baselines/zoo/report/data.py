@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from baselines.catalogue import ALGORITHMS
-from baselines.zoo.config.schema import Check, Claim
+from baselines.zoo.config.schema import Check, Claim, Measure
 from baselines.zoo.report import colours, relative_regret, statistics
 from baselines.zoo.report.statistics import Estimate
 from baselines.zoo.results.folders import Results
@@ -24,6 +24,11 @@ _MEANS = {
     "share of seeds": statistics.share_of_seeds,
     "geometric": statistics.geometric_mean,
 }
+
+
+class Measurement(NamedTuple):
+    what: str
+    ours: Estimate
 
 
 class Finding(NamedTuple):
@@ -163,20 +168,24 @@ class Data:
         """Return seed 0's, so that no picture is picked for its looks."""
         return self.runs[arm][0].extras if 0 in self.runs[arm] else {}
 
-    def _smallest_ratio(self, check: Check) -> tuple[str, Estimate]:
+    def _smallest_ratio(self, measure: Measure) -> tuple[str, Estimate]:
         """Return the smallest ratio. Each end of its interval is the lowest of any rival's, so none is missed."""
-        ratios = np.array([self.ratio(rival, check.arm, check.metric) for rival in check.rivals])
-        return check.rivals[ratios[:, 0].argmin()], Estimate(*ratios.min(axis=0))
+        ratios = np.array([self.ratio(rival, measure.arm, measure.metric) for rival in measure.rivals])
+        return measure.rivals[ratios[:, 0].argmin()], Estimate(*ratios.min(axis=0))
+
+    def measured(self, measure: Measure) -> Measurement:
+        if not measure.rivals:
+            return Measurement(f"{measure.metric} of {measure.arm}", self.mean(measure.arm, measure.metric))
+        rival, ratio = self._smallest_ratio(measure)
+        what = f"{measure.metric}: {rival} ÷ {measure.arm}"
+        if len(measure.rivals) > 1:
+            which = "strongest" if self.metric(measure.metric).better == "lower" else "weakest"
+            what += f" (the {which} of {len(measure.rivals)} rivals)"
+        return Measurement(what, ratio)
 
     def finding(self, check: Check) -> Finding:
         """A check holds if its whole interval is inside its bounds, and fails if it is wholly outside."""
-        what, ours = f"{check.metric} of {check.arm}", self.mean(check.arm, check.metric)
-        if check.rivals:
-            rival, ours = self._smallest_ratio(check)
-            what = f"{check.metric}: {rival} ÷ {check.arm}"
-        if len(check.rivals) > 1:
-            which = "strongest" if self.metric(check.metric).better == "lower" else "weakest"
-            what += f" (the {which} of {len(check.rivals)} rivals)"
+        what, ours = self.measured(check)
         low, high = -math.inf if check.above is None else check.above, math.inf if check.below is None else check.below
         inside, outside = low <= ours.low and ours.high <= high, ours.high < low or ours.low > high
         bounds = [f"{sign} {bound:g}" for sign, bound in (("≥", low), ("≤", high)) if math.isfinite(bound)]

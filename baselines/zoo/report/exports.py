@@ -82,7 +82,7 @@ def tables_of(section: Section) -> Iterator[tuple[str, Table]]:
         rows = [
             [claim.heading, verdict, *finding, claim.origin]
             for group in section.groups.values()
-            for claim, findings, verdict in group.verdicts
+            for claim, findings, verdict in group
             for finding in findings
         ]
         yield "verdicts", Table(["Claim", "Verdict", "Check", "Published", "Ours", "Needs", "Result", "Source"], rows)

@@ -1,5 +1,6 @@
 """The kinds of figure that an experiment can ask for."""
 
+import contextlib
 import io
 import warnings
 from collections.abc import Callable, Iterator
@@ -48,16 +49,27 @@ def check(spec: Figure, protocol: str) -> None:
             raise ValueError(f"`{key}` has no effect on a figure of the kind {spec.kind}.")
 
 
+@contextlib.contextmanager
+def without_warnings() -> Iterator[None]:
+    """Matplotlib warns of such things as glyphs that its font lacks, in users' names."""
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        yield
+
+
+def as_png(figure: matplotlib.figure.Figure, dpi: int = 100) -> bytes:
+    figure.savefig(png := io.BytesIO(), format="png", dpi=dpi, metadata={"Software": None})
+    return png.getvalue()
+
+
 def draw(data: Data) -> Iterator[tuple[Figure, bytes, bytes]]:
     """Yield each figure that has data, as PNG and as PDF."""
     for spec in data.experiment.figures or _USUAL:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # such as about glyphs that the font lacks, in users' names
+        with without_warnings():
             if not (seed_charts.arms_of(data, spec) and (figure := KINDS[spec.kind].draw(data, spec))):
                 continue
-            png, pdf = io.BytesIO(), io.BytesIO()
-            figure.savefig(png, format="png", dpi=100, metadata={"Software": None})
+            png, pdf = as_png(figure), io.BytesIO()
             figure.set_layout_engine("none")  # it has been laid out
             with matplotlib.rc_context({"pdf.fonttype": 42}):  # publishers refuse the default, Type 3
                 figure.savefig(pdf, format="pdf", metadata={"Creator": None, "Producer": None, "CreationDate": None})
-        yield spec, png.getvalue(), pdf.getvalue()
+        yield spec, png, pdf.getvalue()

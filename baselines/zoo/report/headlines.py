@@ -1,66 +1,31 @@
-"""The sentences with which a report answers first: how many claims hold, or where an arm ranks."""
-
-from collections import Counter
-from typing import NamedTuple
+"""The sentences with which a report answers first: how the main claim fares, or where an arm ranks."""
 
 import numpy as np
 
-from baselines.zoo.report.data import FAILS, HOLDS, IN_PART, INCONCLUSIVE, Data, Verdict
+from baselines.zoo.report.data import Data, Verdict
 from baselines.zoo.report.ranking import Rank
 from baselines.zoo.report.statistics import short
 
 PUBLISHED, OURS = "Published claims", "Our own tests"
-OUTCOMES = {  # as the verb of one claim, and of several
-    HOLDS: ("holds", "hold"),
-    IN_PART: ("holds in part", "hold in part"),
-    FAILS: ("does not hold", "do not hold"),
-    INCONCLUSIVE: ("is inconclusive", "are inconclusive"),
-}
-_AS_PRINTED = "as printed"
 _CLEAR_GAIN = 1.05  # an arm that stumbles on the goal a little more often than random actions has still learnt nothing
 
 
-class Group(NamedTuple):
-    """An experiment's published claims, or its own."""
-
-    verdicts: list[Verdict]
-
-    @property
-    def tally(self) -> Counter[str]:
-        return Counter(one.outcome for one in self.verdicts)
-
-    @property
-    def share(self) -> str:
-        held = self.tally[HOLDS]
-        return f"{held} of {len(self.verdicts)} {OUTCOMES[HOLDS][held != 1]}"
-
-    @property
-    def main(self) -> list[Verdict]:
-        """The first claim that compares arms, or else the first, for each variant that it is tested on."""
-        comparisons = [one for one in self.verdicts if one.claim.checks[0].rivals]
-        text = (comparisons or self.verdicts)[0].claim.text
-        return [one for one in self.verdicts if one.claim.text == text]
+def grouped(verdicts: list[Verdict]) -> dict[str, list[Verdict]]:
+    """Return the published claims apart from the experimenter's own. A kind without any is left out."""
+    groups = {name: [one for one in verdicts if one.claim.is_ours == (name == OURS)] for name in (PUBLISHED, OURS)}
+    return {name: group for name, group in groups.items() if group}
 
 
-def grouped(verdicts: list[Verdict]) -> dict[str, Group]:
-    return {name: Group([one for one in verdicts if one.claim.is_ours == (name == OURS)]) for name in (PUBLISHED, OURS)}
-
-
-def _rest(group: Group) -> str:
-    counts = {name: group.tally[name] for name in OUTCOMES if name != HOLDS}
-    parts = [f"{count} {OUTCOMES[name][count != 1]}" for name, count in counts.items() if count]
-    return f" Of the rest, {' and '.join(filter(None, [', '.join(parts[:-1]), parts[-1]]))}." if parts else ""
-
-
-def of_claims(verdicts: list[Verdict]) -> list[str]:
-    sentences = []
-    for name, group in grouped(verdicts).items():
-        if group.verdicts:
-            sentences.append(f"{name}: {group.share}.{_rest(group)}")
-        as_printed = Group([one for one in group.verdicts if one.claim.variant == _AS_PRINTED])
-        if name == PUBLISHED and as_printed.verdicts:
-            sentences.append(f"With the methods exactly as printed, and not corrected: {as_printed.share}.")
-    return sentences
+def of_main_claim(verdicts: list[Verdict]) -> str:
+    """That is the first claim that compares arms, or else the first. Each of its variants has its own verdict."""
+    comparisons = [one for one in verdicts if one.claim.checks[0].rivals]
+    text = (comparisons or verdicts)[0].claim.text
+    outcomes = [
+        f"{one.outcome} ({one.claim.variant})" if one.claim.variant else one.outcome
+        for one in verdicts
+        if one.claim.text == text
+    ]
+    return f"{text.rstrip('.')}: {'; '.join(outcomes)}."
 
 
 def _of_ranks(arms: list[str], ranks: list[Rank], data: Data) -> str:

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from baselines.zoo.report import figure_kinds, headlines
+from baselines.zoo.config.experiments import PAPER_EXPERIMENTS
+from baselines.zoo.report import figure_kinds, headlines, highlights
 from baselines.zoo.report.data import Data
 from baselines.zoo.report.ranking import ranking, ranking_header
 from baselines.zoo.results import shipped
@@ -37,7 +38,10 @@ class Section:
         self.ranking = ranking(data)
         self.ranking_header = ranking_header(data)
         self.reference = f"{data.kind_of_reference}, {data.reference}"
-        self.answer = headlines.of_arms(data, self.ranking)
+        self.panel = highlights.panel_of(data)
+        self.answer = headlines.of_arms(data, self.ranking) or " ".join(
+            map(headlines.of_main_claim, self.groups.values())
+        )
         self.figures = list(figure_kinds.draw(data))
 
 
@@ -53,10 +57,10 @@ def question_of(sections: list[Section]) -> str:
 
 
 def answer_of(sections: list[Section]) -> list[str]:
-    """Return the sentences that answer `question_of`."""
-    is_alone = len(sections) == 1
-    sentences = [one.answer if is_alone else f"{one.experiment.name}: {one.answer}" for one in sections if one.answer]
-    sentences += headlines.of_claims([verdict for one in sections for verdict in one.verdicts])
+    """Return the sentences that answer `question_of`, beside the panels. Those speak for the papers' experiments."""
+    has_panels = any(one.panel for one in sections)
+    rest = [one for one in sections if not (one.panel or (has_panels and one.experiment.name in PAPER_EXPERIMENTS))]
+    sentences = [one.answer if len(sections) == 1 else f"{one.experiment.name}: {one.answer}" for one in rest]
     if failed := sum(len(one.failures) for one in sections):
         sentences.append(f"Runs that failed, and are left out: {failed}.")
     return sentences

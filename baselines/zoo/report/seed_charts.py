@@ -100,6 +100,19 @@ def curves(data: Data, spec: schema.Figure) -> Figure | None:
     return figure
 
 
+def labelled_curves(data: Data, spec: schema.Highlight, by_arm: dict[str, Curve]) -> Figure:
+    """Draw a few arms small, under labels that need no other explanation."""
+    figure, ((axes,),) = panels(1, width=4.4, height=3.5)
+    _bands(axes, data, by_arm, spec.log)
+    axes.set_xlabel(data.protocol.CURVES[spec.curve][0])
+    axes.set_ylabel(data.protocol.CURVES[spec.curve][1])
+    tidy(axes, spec.log)
+    axes.xaxis.set_major_formatter(_SHORT)
+    labels = [plain(spec.arms[arm]) for arm in by_arm]
+    figure.legend(axes.lines, labels, loc="outside lower center", ncols=2, frameon=False, columnspacing=1)
+    return figure
+
+
 def learning(data: Data, spec: schema.Figure) -> Figure:
     """Draw the regret of a step on each of a suite's problems. It falls as an arm learns."""
     found = {arm: data.slopes(arm) for arm in arms_of(data, spec)}

@@ -1,4 +1,4 @@
-"""The report in the terminal: the details of a single experiment, or a line for each of several."""
+"""The report in the terminal: the details of a single experiment, and the answer with which the page opens."""
 
 import math
 from collections.abc import Iterable, Iterator
@@ -9,14 +9,12 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from baselines.zoo.report import headlines
-from baselines.zoo.report.data import FAILS, HOLDS, IN_PART, INCONCLUSIVE
+from baselines.zoo.report.data import FAILS, HOLDS, IN_PART
 from baselines.zoo.report.section import Section, answer_of, question_of
 from baselines.zoo.report.statistics import count_of_seeds, short
 
 WIDTH = 80
 _STYLES = {HOLDS: "green", IN_PART: "yellow", FAILS: "red"}
-_SIGNS = {HOLDS: "+", IN_PART: "~", FAILS: "-", INCONCLUSIVE: "?"}
 _OF_FINAL_MODELS = {
     "train_return": "return",
     "held_out_return": "held out",
@@ -27,19 +25,23 @@ _OF_FINAL_MODELS = {
 
 def show(console: Console, sections: list[Section], page: Path) -> None:
     """The answer comes last, where it stays in sight."""
-    for table in _details(sections[0]) if len(sections) == 1 else _overview(sections):
+    for table in _details(sections[0]) if len(sections) == 1 else ():
         console.print(table, "", width=WIDTH)
     console.print(Text(question_of(sections), "bold"), width=WIDTH)
+    for panel in filter(None, (one.panel for one in sections)):
+        console.print(Text.assemble("\n", (f"{panel.title}: ", "bold"), panel.sentence), width=WIDTH)
+        for what, published, ours in panel.numbers[:1]:
+            console.print(Text(f"  {what}: {ours}. Published: {published}."), width=WIDTH)
     for sentence in answer_of(sections):
         console.print(Text(sentence), width=WIDTH)
     console.print(Text(f"\nReport: {page}"), soft_wrap=True)
 
 
-def _table(header: list[str], rows: Iterable[Iterable[object]], title: str = "", caption: str = "") -> Table:
+def _table(header: list[str], rows: Iterable[Iterable[object]], title: str = "") -> Table:
     """Only the first column wraps."""
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, padding=0, title_justify="left", caption_justify="left")
-    table.title, table.caption = Text(title, "bold"), Text(caption)
-    table.min_width = min(max(len(title), len(caption)), WIDTH)
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, padding=0, title_justify="left")
+    table.title = Text(title, "bold")
+    table.min_width = min(len(title), WIDTH)
     for column, name in enumerate(header):
         table.add_column(Text(name), no_wrap=column > 0, overflow="fold")
     for row in rows:
@@ -47,19 +49,6 @@ def _table(header: list[str], rows: Iterable[Iterable[object]], title: str = "",
             *(cell if isinstance(cell, Text) else Text(str(cell), _STYLES.get(str(cell), "")) for cell in row)
         )
     return table
-
-
-def _signs(group: headlines.Group) -> Text:
-    tally = group.tally
-    signs = [(sign * tally[outcome], _STYLES.get(outcome, "")) for outcome, sign in _SIGNS.items()]
-    return Text.assemble(f"{group.share:14}", *signs) if tally else Text()
-
-
-def _overview(sections: list[Section]) -> Iterator[Table]:
-    rows = [[one.experiment.name, *map(_signs, one.groups.values())] for one in sections if one.verdicts]
-    if rows:
-        key = ", ".join(f"{sign} {outcome}" for outcome, sign in _SIGNS.items())
-        yield _table(["Experiment", headlines.PUBLISHED, headlines.OURS], rows, caption=f"A sign for each: {key}")
 
 
 def _final_models(one: Section) -> Iterator[Table]:
@@ -80,7 +69,7 @@ def _details(one: Section) -> Iterator[Table]:
     for name, group in one.groups.items():
         rows = [
             [f"• {claim.heading}", findings[0].ours if len(findings) == 1 else f"{len(findings)} checks", outcome]
-            for claim, findings, outcome in group.verdicts
+            for claim, findings, outcome in group
         ]
         if rows:
             yield _table([f"{name}: {title}", "measured [95%]", "verdict"], rows)

@@ -7,7 +7,7 @@ from compose_envs import _checks
 
 
 def _metrics_named(experiment: Experiment) -> list[str]:
-    checked = [check.metric for claim in experiment.claims for check in claim.checks]
+    checked = [one.metric for one in experiment.measures]
     required = [metric for arm in experiment.arms.values() for metric in arm.require]
     return [*experiment.metrics, *checked, *required]
 
@@ -17,9 +17,12 @@ def check_names(experiment: Experiment) -> None:
     protocol = protocols.get(experiment.protocol)
     for metric in _metrics_named(experiment):
         _checks.choice("metric", metric.partition("/")[0], protocol.METRICS)
-    checks = [check for claim in experiment.claims for check in claim.checks]
-    for arm in [name for check in checks for name in (check.arm, *check.rivals)]:
+    for arm in [name for one in experiment.measures for name in (one.arm, *one.rivals)]:
         _checks.choice("arm", arm, experiment.arms)
+    if experiment.highlight:
+        _checks.choice("curve", experiment.highlight.curve, protocol.CURVES)
+        for arm in experiment.highlight.arms:
+            _checks.choice("arm", arm, experiment.arms)
     for figure in experiment.figures:
         _checks.choice("kind of figure", figure.kind, figure_kinds.KINDS)
         for name in figure.of:
@@ -33,7 +36,7 @@ def check_effects(experiment: Experiment) -> None:
     for metric in _metrics_named(experiment):
         if "/" in metric:
             _checks.choice("problem", metric.partition("/")[2], experiment.settings.get("problems", ()))
-    if any(check.against in ([], "") for claim in experiment.claims for check in claim.checks):
+    if any(one.against in ([], "") for one in experiment.measures):
         raise ValueError("A check's `against` names no arm.")
     if experiment.is_suite and experiment.env:
         raise ValueError("A suite has no `env` of its own. Each of its problems has one.")
