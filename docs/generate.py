@@ -19,6 +19,13 @@ def table(header, rows):
     return "\n".join("| " + " | ".join(map(str, row)) + " |" for row in [header, ["---"] * len(header), *rows])
 
 
+def description(env_id, cls):
+    """Of the ids that share a class, the first has its docstring."""
+    first = next(other for other in IDS if gym.spec(other).entry_point == gym.spec(env_id).entry_point)
+    name = first.removeprefix("Compose/")
+    return inspect.cleandoc(cls.__doc__) if first == env_id else f"The rest is as in [`{name}`]({name}.md)."
+
+
 def env_page(env_id):
     name, env = env_id.removeprefix("Compose/"), gym.make(env_id)
     cls, spec = type(env.unwrapped), gym.spec(env_id)
@@ -40,7 +47,7 @@ def env_page(env_id):
         facts.append(
             ("Wrapper", f"[`{wrapper.name}(env, {arguments})`](../wrappers.md). Arguments go to the inner env.")
         )
-    return f"# {name}\n\n![{name}]({name}.gif)\n\n{table(['', ''], facts)}\n\n{inspect.cleandoc(cls.__doc__)}\n"
+    return f"# {name}\n\n![{name}]({name}.gif)\n\n{table(['', ''], facts)}\n\n{description(env_id, cls)}\n"
 
 
 def animate(env_id):

@@ -11,7 +11,7 @@ import pytest
 
 from baselines import zoo
 from baselines.zoo.commands import preflight
-from baselines.zoo.config import experiments
+from baselines.zoo.config import experiments, yaml_files
 from baselines.zoo.run.runs import runs_of
 
 ROOT = Path(__file__).parents[1]
@@ -64,6 +64,12 @@ def test_links_lead_somewhere():
     for page in PAGES:
         for link in re.findall(r"\]\(([^)#:]+)(?:#[^)]*)?\)", page.read_text(encoding="utf-8")):
             assert (page.parent / link).exists(), f"{page.name}: {link}"
+
+
+def test_every_shipped_experiment_and_suite_is_on_a_page_of_results():
+    text = "".join(page.read_text(encoding="utf-8") for page in (ROOT / "docs" / "results").glob("*.md"))
+    names = [*yaml_files.shipped("experiments"), *yaml_files.shipped("suites")]
+    assert [name for name in names if f"`{name}`" not in text] == []
 
 
 def test_env_pages_are_current():

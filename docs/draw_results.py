@@ -1,36 +1,24 @@
-"""Write the experiments of a result folder into the pages in results/, and draw the suites' pictures.
+"""Draw the manual's pictures of results: those that ship with the suites, and those in a result folder.
 
-The pictures show the shipped results, so replace those first.
-
-Usage: python docs/write_results.py RESULTS_DIR
+Usage: python docs/draw_results.py RESULTS_DIR
 """
 
-import re
 import sys
-from fnmatch import fnmatchcase
 from pathlib import Path
 
 import numpy as np
 
 from baselines.zoo.config import experiments
-from baselines.zoo.config.experiments import PAPER_EXPERIMENTS
-from baselines.zoo.report import hierarchy_pictures, seed_charts
+from baselines.zoo.config.schema import Figure
+from baselines.zoo.report import figure_kinds, hierarchy_pictures, highlights, seed_charts
 from baselines.zoo.report.data import Data
-from baselines.zoo.report.ranking import ranking, ranking_header
 from baselines.zoo.results import shipped
 from baselines.zoo.results.folders import Results
 from baselines.zoo.run.runs import runs_of
 
 DOCS = Path(__file__).parent
-PAGES = {  # for each page, the names of its experiments
-    "suites": ("composite-v*", "macro-v*", "lifelong-v*", "classic-v*", "planners-*"),
-    "networks": ("deep-*",),
-    "cq-l": ("cql-*",),
-    "hmac": ("hmac-*", "macros-*"),
-    "lovr": ("lovr*", "landmarks-*"),
-    "tasks": ("generalisation*", "office"),
-    "options": ("option*", "maxq-*"),
-}
+WITH_FIRST_FIGURE = ("hmac-doom-published", "lovr2-pixels", "office")
+SHIPPED_FIGURES = {"deep-goals-v1": "learning", "options-v1": "relative"}
 WITH_TABLES = {  # for each suite, its idea and the arms that STYLES are for
     "composite-v2": ("Subgoals", ("cq-planner", "cq-l-plus", "cq-l")),
     "lifelong-v2": ("Landmarks", ("landmark-planner", "lovr-plus", "lovr1")),
@@ -56,61 +44,6 @@ NETWORK_STYLE = {"color": "#1f6fb5", "marker": "o", "markersize": 8}
 PPO_STYLE = {"color": "grey", "marker": "+", "markersize": 7}
 OTHERS_WORLDS = "classic-v1"
 IDEAS = {"cq-planner": ("subgoals", "o"), "macro-planner": ("macros", "s"), "landmark-planner": ("landmarks", "^")}
-SUITES_FIRST = ("composite-v2", "macro-v2", "lifelong-v2", OTHERS_WORLDS, *WITH_NETWORKS)
-LEADING = (*SUITES_FIRST, *PAPER_EXPERIMENTS, "hmac-doom", "lovr2-pixels")  # the rest follow, by name
-BEFORE_EXPERIMENT = re.compile(r"\n\n(?=## [a-z0-9-]+\n)")  # hand-written headings start with a capital
-
-
-def table(header, rows):
-    return "\n".join("| " + " | ".join(map(str, row)) + " |" for row in [header, ["---"] * len(header), *rows])
-
-
-def verdicts_table(verdicts):
-    """A row for each check. A claim stands beside its first one."""
-    header, rows = ["Claim", "Check", "Published", "Ours", "Needs", "Result"], []
-    for claim, findings, verdict in verdicts:
-        for number, one in enumerate(findings):
-            label = "" if number else f"{claim.heading} ({claim.origin}): **{verdict}**"
-            rows.append([label, one.what, one.published, one.ours, one.needs, one.verdict])
-    published = header.index("Published")
-    if not any(row[published] for row in rows):
-        for row in [header, *rows]:
-            del row[published]
-    return table(header, rows)
-
-
-def arms_table(data):
-    if ranks := ranking(data):
-        return table(ranking_header(data), [rank.cells() for rank in ranks])
-    means = [[arm, *(data.mean(arm, metric) for metric in data.metrics)] for arm in data.runs]
-    return table(["Arm", *data.metrics], means)
-
-
-def section(data):
-    experiment = data.experiment
-    verdicts = data.verdicts()
-    counts = [len(runs) for runs in data.runs.values()]
-    seeds = max(counts) if ranking(data) else min(counts)  # a ranking marks the arms that have fewer
-    parts = [f"## {experiment.name}", f"**{experiment.title}**, {seeds} seeds. {experiment.summary}"]
-    for label, is_ours in (("Published claims", False), ("Our own tests", True)):
-        if chosen := [(claim, *rest) for claim, *rest in verdicts if claim.is_ours == is_ours]:
-            parts += [f"**{label}**", verdicts_table(chosen)]
-    return "\n\n".join([*parts, "**Measurements**", arms_table(data)])
-
-
-def page_of(name):
-    for page, patterns in PAGES.items():
-        if any(fnmatchcase(name, pattern) for pattern in patterns):
-            return DOCS / "results" / f"{page}.md"
-    raise ValueError(f"No page takes the experiment {name}. Add it to PAGES in {Path(__file__).name}.")
-
-
-def update_page(path, new_sections):
-    """Keeps the page's hand-written top, and the sections of other experiments."""
-    top, *old_sections = BEFORE_EXPERIMENT.split(path.read_text(encoding="utf-8").strip())
-    sections = {text.split()[1]: text for text in old_sections} | new_sections
-    names = [name for name in LEADING if name in sections] + sorted(sections.keys() - LEADING)
-    path.write_text("\n\n".join([top, *(sections[name] for name in names)]) + "\n", encoding="utf-8")
 
 
 class Shipped:
@@ -194,19 +127,30 @@ def draw_learnt():
         figure.savefig(DOCS / "learnt" / f"{name}.png", dpi=100, metadata={"Software": None})
 
 
-def write_results(folder):
-    found = {results.experiment.name: Data(results) for results in Results.all_in(folder)}
-    pages = {}
-    for name, data in found.items():
-        pages.setdefault(page_of(name), {})[name] = section(data)
-    for path, sections in pages.items():
-        update_page(path, sections)
-    if any(data.experiment.is_suite for data in found.values()):
-        draw_headline()
-        draw_learnt()
+def draw_figure(data, spec):
+    figure = figure_kinds.KINDS[spec.kind].draw(data, spec)
+    (DOCS / "results" / f"{data.experiment.name}.png").write_bytes(figure_kinds.as_png(figure))
+
+
+def draw_folder(folder):
+    for results in Results.all_in(folder):
+        experiment = results.experiment
+        if experiment.highlight:
+            panel = highlights.panel_of(Data(results))
+            (DOCS / "results" / f"{experiment.name}.png").write_bytes(panel.png)
+        elif experiment.name in WITH_FIRST_FIGURE:
+            draw_figure(Data(results), experiment.figures[0])
+
+
+def draw_shipped():
+    draw_headline()
+    draw_learnt()
+    for suite, kind in SHIPPED_FIGURES.items():
+        draw_figure(Data(Shipped(suite)), Figure(kind=kind))
 
 
 if __name__ == "__main__":
     if len(sys.argv) != 2:
         sys.exit(__doc__)
-    write_results(Path(sys.argv[1]))
+    draw_folder(Path(sys.argv[1]))
+    draw_shipped()
