@@ -22,10 +22,10 @@ class TableVecEnv(VecEnv):
 
     `env` is an id, whose `kwargs` go to `gym.make`, or any env that has a table, with or without macros, options or
     reflection. The copies share one table and one generator, so they all take the same reset options and attributes.
-    Add `VecMonitor` for episode statistics.
+    `seed` is that of the first reset, as in `make_vec_env`. Add `VecMonitor` for episode statistics.
     """
 
-    def __init__(self, env: str | gym.Env, n_envs: int = 1, *, batch: Any = None, **kwargs: Any) -> None:
+    def __init__(self, env: str | gym.Env, n_envs: int = 1, *, seed: int | None = None, batch: Any = None, **kwargs: Any) -> None:
         if isinstance(env, str):
             env = gym.make(checked_id(env), **kwargs)
         elif kwargs:
@@ -33,6 +33,8 @@ class TableVecEnv(VecEnv):
         self._batch: Batch = batch or batch_of(env, n_envs, time_limit_of(env))  # a suite brings its own
         self._rng = np.random.default_rng()
         super().__init__(self._batch.size, env.observation_space, env.action_space)
+        if seed is not None:
+            self.seed(seed)
 
     @property
     def shared_env(self) -> gym.Env:

@@ -22,9 +22,10 @@ def blocks(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(encoding="utf-8"), re.DOTALL | re.MULTILINE)
 
 
-SHORTER = {  # PPO, whose results the pages do not promise
+SHORTER = {  # networks, whose results the pages do not promise
     ".learn(300_000)": ".learn(1)",
     ".learn(total_timesteps=100_000)": ".learn(1)",
+    ".learn(total_timesteps=50_000)": ".learn(1)",
     "range(100, 150)": "range(100, 103)",
 }
 

@@ -11,15 +11,18 @@ import numpy as np
 import pandas as pd
 import pytest
 import torch
+from rich.console import Console
 
 import baselines
 from baselines import zoo
 from baselines.rules import TabularAgent
 from baselines.zoo.commands import enjoy
+from baselines.zoo.report import page
 from compose_envs import Landmarks, evaluate, solve
 
-V1, V2 = (Path(__file__).parent / "fixtures" / version for version in ("v1", "v2"))
+V1, V2, V3 = (Path(__file__).parent / "fixtures" / version for version in ("v1", "v2", "v3"))
 MODELS = json.loads((V1 / "models" / "expected.json").read_text())
+MODELS_3 = json.loads((V3 / "models" / "expected.json").read_text())
 PLANNERS = json.loads((V2 / "planners" / "expected.json").read_text())
 TABULAR = [name for name in MODELS if issubclass(getattr(baselines, name), TabularAgent)]
 
@@ -34,6 +37,17 @@ def load(folder, name, **settings):
 @pytest.mark.parametrize("name", MODELS)
 def test_a_model_acts_as_it_did_and_trains_on(folder, name):
     model, saved = load(folder, name)
+    actions = [model.predict(observation, deterministic=True)[0] for observation in saved["observations"]]
+    assert (actions, getattr(model, "macros", None)) == (saved["actions"], saved["macros"])
+    assert model.learn(20, reset_num_timesteps=False).num_timesteps >= saved["steps"] + 20
+
+
+@pytest.mark.parametrize("name", MODELS_3)
+def test_a_version_3_model_acts_as_it_did_and_trains_on(name):
+    """A dash in a name comes before the agent's variant. The rules run as plain Python, which spares compiling."""
+    saved, cls = MODELS_3[name], getattr(baselines, name.partition("-")[0])
+    settings = {"debug": True} if issubclass(cls, TabularAgent) else {}
+    model = cls.load(V3 / "models" / name, gym.make(saved["env"], **saved["kwargs"]), **settings)
     actions = [model.predict(observation, deterministic=True)[0] for observation in saved["observations"]]
     assert (actions, getattr(model, "macros", None)) == (saved["actions"], saved["macros"])
     assert model.learn(20, reset_num_timesteps=False).num_timesteps >= saved["steps"] + 20
@@ -81,6 +95,13 @@ def test_a_result_folder_is_reported_on_and_extended(tmp_path):
     pd.testing.assert_frame_equal(frame.query("seed < 2").reset_index(drop=True), stored)
     assert set(frame["seed"]) == {0, 1, 2}
     assert (out / "small" / "figures" / "1-macro-tree.png").exists()
+
+
+def test_a_result_folder_of_version_0_3_keeps_its_numbers_and_its_highlight(tmp_path):
+    out = shutil.copytree(V3 / "results", tmp_path / "results")
+    frame = page.write(out, Console(file=io.StringIO())).drop(columns="experiment")
+    pd.testing.assert_frame_equal(frame, pd.read_csv(V3 / "results" / "small" / "metrics.csv"))
+    assert "Macros give 1.6 times less regret." in (out / "report.html").read_text(encoding="utf-8")
 
 
 def test_a_trained_run_is_enjoyed(tmp_path):

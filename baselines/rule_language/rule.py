@@ -87,7 +87,9 @@ class Rule(Part):
 
     def action_values(self, row: int) -> np.ndarray:
         """Return the values for the agent's `q_values`. It runs in plain Python."""
-        return self.q[row]  # type: ignore[attr-defined]
+        if not hasattr(self, "q"):
+            raise AttributeError("This rule has no table q. For q_values, give it a method action_values(row).")
+        return self.q[row]
 
     def mask(self, row: int) -> np.ndarray:
         """Mark the allowed actions. It leaves out any at the end that have never been, such as empty macro slots."""

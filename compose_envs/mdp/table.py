@@ -288,7 +288,8 @@ def _inner_table(env: gym.Env) -> TabularMDP:
     if not (hasattr(env, "P") and hasattr(env, "initial_state_distrib")):
         raise NoTableError(
             f"{type(env).__name__} has no table. Use a finite Compose env, one with toy-text's `P` and "
-            "`initial_state_distrib`, or what compose_envs.tabulate makes of a deterministic one."
+            "`initial_state_distrib`, or what compose_envs.tabulate makes of a deterministic one. "
+            "For Minigrid, use Compose/MiniGrid-v0."
         )
     if getattr(env, "fickle_passenger", False):
         raise NoTableError("Taxi with fickle_passenger departs from its own `P`, so there is no exact table.")

@@ -16,6 +16,8 @@ from compose_envs.solver import evaluation
 from compose_envs.wrappers.actor import Model
 from compose_envs.wrappers.extended_actions import refuse_limit_on_decisions
 
+_ARRAYS = gym.spaces.Box, gym.spaces.MultiBinary
+
 
 def evaluate(
     env_or_mdp: gym.Env | TabularMDP,
@@ -62,10 +64,18 @@ def _chain_and_horizon(
         raise ValueError("This model sees a stack of frames, which no one state stands for. Sample episodes instead.")
     if getattr(model, "wraps_env", False):  # it acts only through its own wrapper
         env = model.wrap_env(env)
+    _check_shape(getattr(model, "observation_space", None), env.observation_space)
     if horizon is None:
         refuse_limit_on_decisions(env)
     horizon = time_limit_of(env) if horizon is None else _checks.count("horizon", horizon)
     return chain_of(env, model, _checks.flag("deterministic", deterministic), horizon), horizon
+
+
+def _check_shape(expected: object, given: gym.Space) -> None:
+    """SB3 moves the channels of an image, so the order of the axes may differ."""
+    are_arrays = isinstance(expected, _ARRAYS) and isinstance(given, _ARRAYS)
+    if are_arrays and sorted(expected.shape) != sorted(given.shape):  # type: ignore[attr-defined, arg-type]
+        raise ValueError(f"The model was trained on {expected}, but this env's observations are {given}.")
 
 
 def _mean_return(chain: TabularMDP, gamma: float, horizon: int | None) -> float:

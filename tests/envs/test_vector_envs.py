@@ -100,3 +100,9 @@ def test_a_list_of_seeds_may_leave_some_out():
     for seeds in ([1, 2], [1, -2, 3]):
         with pytest.raises(ValueError, match="seed"):
             starts(seeds)
+
+
+def test_a_table_vec_env_takes_a_seed_as_make_vec_env_does():
+    seeded, later = TableVecEnv("Compose/Room-v0", 8, seed=3), TableVecEnv("Compose/Room-v0", 8)
+    later.seed(3)
+    np.testing.assert_equal(seeded.reset(), later.reset())

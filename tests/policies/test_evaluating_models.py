@@ -111,3 +111,9 @@ def test_it_leaves_the_env_in_its_episode():
     env.reset(), env.step(1)
     evaluate(env, Always(4))
     assert env.step(1)[0] == 2
+
+
+def test_a_model_of_other_observations_is_refused_with_both_spaces():
+    model = A2C("MlpPolicy", gym.wrappers.FlattenObservation(gym.make("Compose/Grid-v0")), device="cpu")
+    with pytest.raises(ValueError, match=r"trained on Box.*\(225,\).*observations are Box.*3\)"):
+        evaluate(gym.make("Compose/Grid-v0", obs_type="pixels"), model)

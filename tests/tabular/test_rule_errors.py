@@ -219,3 +219,8 @@ class Breaches(Hesitates):
 def test_the_check_finds_a_breach_of_the_contract(fault, env, message):
     with pytest.raises(ValueError, match=message):
         check_rule(Breaches, env, fault=fault)
+
+
+def test_a_rule_without_the_table_q_is_told_how_to_give_its_values():
+    with pytest.raises(AttributeError, match="action_values"):
+        Rule.action_values(object(), 0)

@@ -53,6 +53,7 @@ def test_the_answer_comes_first_and_keeps_published_claims_apart_from_ours(tmp_p
     printed, html = written(tmp_path)
     answer = "new beats old: holds (corrected). new beats same: inconclusive."
     assert f"Do the published claims hold?\n{answer}" in printed
+    assert "regret: old ÷ new" in printed
     assert answer in html.partition("<details")[0]
     published, ours = html.partition("<summary>Published claims")[2].split("<summary>Our own tests")
     assert re.findall(r"\w+ beats \w+", published) == ["new beats old", "old beats new"]

@@ -6,19 +6,19 @@ dqn:
       - [16, 4, 4]
       features_dim: 64
       background: true
-    batch_size: 64
+    batch_size: 128
     buffer_size: 25000
-    train_freq: 4
-    target_update_interval: 250
+    train_freq: 1
+    target_update_interval: 1000
     exploration_initial_eps: 0.1
     exploration_final_eps: 0.1
     learning_rate: 0.003
   tuning:
     metric: regret
-    best: 15581.0
+    best: 40872.69732831877
     trials: 3
     seeds: 5
-    settings: {tasks: 1, episodes: 150}
+    settings: {tasks: 1, episodes: 1000, n_envs: 32}
 lovr2:
   algo: lovr-dqn
   params:
@@ -27,19 +27,19 @@ lovr2:
       - [16, 4, 4]
       features_dim: 64
       background: true
-    batch_size: 64
+    batch_size: 128
     buffer_size: 25000
-    train_freq: 4
-    target_update_interval: 250
+    train_freq: 1
+    target_update_interval: 1000
     exploration_initial_eps: 0.1
     exploration_final_eps: 0.1
-    learning_rate: 0.003
+    learning_rate: 0.01
   tuning:
     metric: regret
-    best: 1669.74
+    best: 5599.11899970187
     trials: 3
     seeds: 5
-    settings: {tasks: 1, episodes: 150}
+    settings: {tasks: 1, episodes: 1000, n_envs: 32}
 uvfa:
   algo: uvfa
   params:
@@ -48,38 +48,16 @@ uvfa:
       - [16, 4, 4]
       features_dim: 64
       background: true
-    batch_size: 64
+    batch_size: 128
     buffer_size: 25000
-    train_freq: 4
-    target_update_interval: 250
+    train_freq: 1
+    target_update_interval: 1000
     exploration_initial_eps: 0.1
     exploration_final_eps: 0.1
-    learning_rate: 0.001
+    learning_rate: 0.003
   tuning:
     metric: regret
-    best: 16830.8
+    best: 64906.27687268739
     trials: 3
     seeds: 5
-    settings: {tasks: 1, episodes: 150}
-uvfa-reset:
-  algo: uvfa
-  params:
-    network:
-      convs:
-      - [16, 4, 4]
-      features_dim: 64
-      background: true
-    batch_size: 64
-    buffer_size: 25000
-    train_freq: 4
-    target_update_interval: 250
-    exploration_initial_eps: 0.1
-    exploration_final_eps: 0.1
-    carry: false
-    learning_rate: 0.001
-  tuning:
-    metric: regret
-    best: 16830.8
-    trials: 3
-    seeds: 5
-    settings: {tasks: 1, episodes: 150}
+    settings: {tasks: 1, episodes: 1000, n_envs: 32}

@@ -85,6 +85,8 @@ def carry_out(
             pending += [
                 _Pending(results, arm, seed, arms[arm]) for seed in wanted for arm in arms if seed in to_do[arm]
             ]
+        # The experiments advance together, so that the runs that are done tell how long the others will take.
+        pending.sort(key=lambda one: one.seed / (seeds or one.results.experiment.seeds))
         cores = None if scheduler else workers.pool.size
         console.print(_forecast([one.results.experiment for one in pending], cores))
         failures = _run(pending, workers, console)

@@ -9,7 +9,8 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from baselines.zoo.report.data import FAILS, HOLDS, IN_PART
+from baselines.zoo.config.schema import Claim
+from baselines.zoo.report.data import FAILS, HOLDS, IN_PART, Finding
 from baselines.zoo.report.section import Section, answer_of, question_of
 from baselines.zoo.report.statistics import count_of_seeds, short
 
@@ -58,6 +59,13 @@ def _final_models(one: Section) -> Iterator[Table]:
         yield _table(["final model", *(_OF_FINAL_MODELS[name] for name in columns)], rows)
 
 
+def _claim_and_number(claim: Claim, findings: list[Finding]) -> list[object]:
+    """A single check is named, so that a ratio cannot be read the wrong way round."""
+    if len(findings) > 1:
+        return [f"• {claim.heading}", f"{len(findings)} checks"]
+    return [f"• {claim.heading}\n  {findings[0].what}", findings[0].ours]
+
+
 def _details(one: Section) -> Iterator[Table]:
     title = f"{one.experiment.name}, {count_of_seeds(max(one.seeds.values()))}"
     if one.ranking:
@@ -68,7 +76,7 @@ def _details(one: Section) -> Iterator[Table]:
         yield _table(["arm", *list(one.meanings)[:2]], [[arm, *means[:2]] for arm, means in one.means.items()], title)
     for name, group in one.groups.items():
         rows = [
-            [f"• {claim.heading}", findings[0].ours if len(findings) == 1 else f"{len(findings)} checks", outcome]
+            [*_claim_and_number(claim, findings), outcome]
             for claim, findings, outcome in group
         ]
         if rows:

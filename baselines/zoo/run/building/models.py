@@ -30,7 +30,7 @@ def _check_observations(space: spaces.Space) -> None:
         if not isinstance(part, readable):
             raise ValueError(
                 f"SB3's networks cannot read a {type(part).__name__} observation. Give an env_wrapper that changes "
-                "it, such as minigrid.wrappers.FlatObsWrapper or gymnasium.wrappers.FlattenObservation."
+                "it. For Minigrid, that may be minigrid.wrappers.FlatObsWrapper, or use the env Compose/MiniGrid-v0."
             )
 
 
