@@ -82,9 +82,9 @@ highlight:
   arms: {one-for-one: the paper's baseline, cq-l-literal: CQ-L as printed, cq-l: CQ-L corrected, dyna-q: tuned Dyna-Q}
   numbers:
     Baseline's steps ÷ corrected CQ-L's: {metric: steps, arm: cq-l, against: one-for-one, published: above 1}
-    Seeds that find the right modules: {metric: decomposed, arm: cq-l, published: learnt}
+    Share of seeds that find the right modules: {metric: decomposed, arm: cq-l, published: learnt}
   sentence: >-
-    As printed, CQ-L has {printed} regret than the paper's baseline; with our three corrections it has {corrected}, and
+    As printed, it has {printed} regret than the paper's baseline; with our three corrections it has {corrected}, and
     {flat} than the best tuned flat agent.
   blanks:
     printed: {metric: regret, arm: cq-l-literal, against: one-for-one}

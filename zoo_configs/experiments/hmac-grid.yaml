@@ -104,7 +104,7 @@ highlight:
     Macros that corrected HMAC learns: {metric: macros, arm: hmac, published: "29.8"}
     Decisions on its final path: {metric: decisions_final, arm: hmac, published: "1"}
   sentence: >-
-    Where no move slips, HMAC as printed has {printed} regret than the thesis's baseline; with our corrections it has
+    As printed, and where no move slips, it has {printed} regret than the thesis's baseline; with our corrections it has
     {corrected}, and {flat} than the best tuned flat agent.
   blanks:
     printed: {metric: regret, arm: hmac-literal, against: q-learning}

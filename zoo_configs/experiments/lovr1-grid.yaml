@@ -124,7 +124,7 @@ highlight:
     With 25 landmarks: {metric: total_regret, arm: lovr1-25, against: q-learning, published: "24.3"}
     With 225 landmarks: {metric: total_regret, arm: lovr1-225, against: q-learning, published: "1148"}
   sentence: >-
-    With our initial values, LOVR has {thesis} regret than the thesis's baseline; counting its walk to learn 9
+    With our initial values, it has {thesis} regret than the thesis's baseline; counting its walk to learn 9
     landmarks, and no tests, it has {flat} than the best tuned flat agent.
   blanks:
     thesis: {metric: total_regret, arm: lovr1-9, against: q-learning}

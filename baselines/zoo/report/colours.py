@@ -1,5 +1,6 @@
 """One colour for each arm, in every figure of a report."""
 
+import itertools
 import zlib
 from collections import Counter
 from collections.abc import Iterable
@@ -35,6 +36,13 @@ def _preferences(name: str) -> list[str]:
     """They depend on the name alone, so that an arm tends to keep its colour from one report to the next."""
     start = zlib.crc32(name.encode(errors="replace")) % len(_FIRST)
     return [colour for ten in (_FIRST, _SECOND) for colour in ten[start:] + ten[:start]]
+
+
+def of_panel(arms: list[str]) -> dict[str, str]:
+    """Panels stand side by side, so there a colour goes by the role. The baseline is first, and the rival last."""
+    grey, red = "#7f7f7f", "#d62728"
+    others = itertools.cycle(colour for colour in _FIRST if colour not in (grey, red))
+    return dict(zip(arms[1:], others, strict=False)) | {arms[-1]: red, arms[0]: grey}
 
 
 def assign(experiments: Iterable[Experiment]) -> list[dict[str, str]]:

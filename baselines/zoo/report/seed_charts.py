@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 
 from baselines.zoo.config import schema
 from baselines.zoo.report import statistics
-from baselines.zoo.report.colours import lines_of
+from baselines.zoo.report.colours import lines_of, of_panel
 from baselines.zoo.report.data import Curve, Data
 from baselines.zoo.report.ranking import ranking
 from baselines.zoo.report.statistics import Estimate
@@ -67,13 +67,14 @@ def legend(figure: Figure) -> None:
     figure.legend(entries.values(), entries.keys(), loc="outside right center", frameon=False, fontsize=9)
 
 
-def _bands(axes: Axes, data: Data, by_arm: dict[str, Curve], log: bool) -> None:
+def _bands(axes: Axes, data: Data, by_arm: dict[str, Curve], log: bool, colours: dict[str, str] | None = None) -> None:
+    colours = colours or data.colours
     ranked = data.experiment.ranked_arms if data.experiment.is_suite else []
     for arm, (x, mean, low, high) in by_arm.items():
         width, layer = (2.6, 3) if arm in ranked else (1.4, 2)
-        axes.plot(x, mean, color=data.colours[arm], label=plain(arm), linewidth=width, zorder=layer)
+        axes.plot(x, mean, color=colours[arm], label=plain(arm), linewidth=width, zorder=layer)
         floor = np.maximum(low, mean / 3) if log else low
-        axes.fill_between(x, floor, high, color=data.colours[arm], alpha=0.13, linewidth=0)
+        axes.fill_between(x, floor, high, color=colours[arm], alpha=0.13, linewidth=0)
 
 
 def curves(data: Data, spec: schema.Figure) -> Figure | None:
@@ -103,7 +104,7 @@ def curves(data: Data, spec: schema.Figure) -> Figure | None:
 def labelled_curves(data: Data, spec: schema.Highlight, by_arm: dict[str, Curve]) -> Figure:
     """Draw a few arms small, under labels that need no other explanation."""
     figure, ((axes,),) = panels(1, width=4.4, height=3.5)
-    _bands(axes, data, by_arm, spec.log)
+    _bands(axes, data, by_arm, spec.log, of_panel(list(by_arm)))
     axes.set_xlabel(data.protocol.CURVES[spec.curve][0])
     axes.set_ylabel(data.protocol.CURVES[spec.curve][1])
     tidy(axes, spec.log)

@@ -27,9 +27,9 @@ METRICS = {
     "macros": Metric("macros held at the end"),
 }
 CURVES = {
-    "lifetime_regret": ("task", "cumulative regret, training and tests"),
+    "lifetime_regret": ("task", "cumulative regret, with tests"),
     "lifetime_train_regret": ("task", "cumulative regret in training"),
-    "first_task_regret": ("episode of the first task", "cumulative regret, training and tests"),
+    "first_task_regret": ("episode of the first task", "cumulative regret, with tests"),
 }
 
 
