@@ -78,7 +78,7 @@ _FAMILIES = {  # by their topic, and the start of their targets
         "no-options": Algorithm("no_options", "discovery: none"),
     },
     ("without hierarchy", "baselines.algorithms.flat_learners.fixed_action:"): {  # which `baselines` does not export
-        "fixed-action": Algorithm("FixedAction", "always the same action")
+        "fixed-action": Algorithm("FixedAction", "always the same action", is_neural=True)
     },
     ("without hierarchy", ".deep."): {
         "smdp-dqn": Algorithm("smdp_dqn:SMDPDQN", "DQN with durations, masks, bonuses and hindsight", is_neural=True)

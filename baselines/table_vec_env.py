@@ -25,7 +25,9 @@ class TableVecEnv(VecEnv):
     `seed` is that of the first reset, as in `make_vec_env`. Add `VecMonitor` for episode statistics.
     """
 
-    def __init__(self, env: str | gym.Env, n_envs: int = 1, *, seed: int | None = None, batch: Any = None, **kwargs: Any) -> None:
+    def __init__(
+        self, env: str | gym.Env, n_envs: int = 1, *, seed: int | None = None, batch: Any = None, **kwargs: Any
+    ) -> None:
         if isinstance(env, str):
             env = gym.make(checked_id(env), **kwargs)
         elif kwargs:

@@ -3,19 +3,21 @@
 import shutil
 from pathlib import Path
 
+import gymnasium as gym
 import numpy as np
 import pandas as pd
 import pytest
 
 from baselines import zoo
 from baselines.zoo.config import experiments, yaml_files
-from baselines.zoo.config.schema import Experiment
+from baselines.zoo.config.schema import EnvConfig, Experiment
 from baselines.zoo.report import headlines
 from baselines.zoo.report.data import Data
 from baselines.zoo.report.ranking import ranking
 from baselines.zoo.results import shipped
 from baselines.zoo.results.folders import Results
 from baselines.zoo.run import execution
+from baselines.zoo.run.building.envs import make_env
 from baselines.zoo.run.measuring.records import Result
 from baselines.zoo.run.runs import runs_of
 from baselines.zoo.run.suites import players
@@ -169,6 +171,8 @@ def test_the_shipped_results_are_this_codes(name):
     """Every arm runs one problem again, each on another seed. If this fails, see docs/architecture.md."""
     runs = runs_of(experiments.load(name, "suites"))
     stored = shipped.load(name, runs)
+    if name == "classic-v1" and "Taxi-v4" not in gym.registry:
+        pytest.skip("This Gymnasium has another Taxi.")
     assert {arm: len(results) for arm, results in stored.items()} == dict.fromkeys(runs, 30)
     for seed, (arm, run) in enumerate(runs.items()):
         problems = (
@@ -190,3 +194,8 @@ def test_every_arm_that_learns_is_tuned_and_every_seed_has_its_own_world(name):
     assert [arm for arm, own in described["arms"].items() if "tuned" not in own] == ["random"]
     for problem in described["settings"]["problems"].values():
         assert "{seed}" in str(problem["env"]["kwargs"]) or "Hanoi" in problem["env"]["id"]
+
+
+def test_a_version_of_an_env_that_gymnasium_lacks_is_named():
+    with pytest.raises(ValueError, match=r"has Taxi-v\d, but not Taxi-v99"):
+        make_env(EnvConfig(id="Taxi-v99"), 0)

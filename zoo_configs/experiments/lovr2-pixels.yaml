@@ -23,7 +23,7 @@ arms:
       exploration_initial_eps: 0.1
       exploration_final_eps: 0.1
     search: &rates {learning_rate: {choices: [1e-3, 3e-3, 1e-2]}}
-  uvfa: {algo: uvfa, tuned: lovr2-pixels.uvfa, params: *small, search: *rates, note: carries its weights from task to task}
+  uvfa: {algo: uvfa, tuned: lovr2-pixels.uvfa, params: *small, search: *rates, seeds: 1, note: carries its weights from task to task}
   uvfa-reset:
     {algo: uvfa, tuned: lovr2-pixels.uvfa, params: {<<: *small, carry: false}, note: starts each task with the weights from Phase I}
   lovr2: {algo: lovr-dqn, tuned: lovr2-pixels.lovr2, params: *small, search: *rates}

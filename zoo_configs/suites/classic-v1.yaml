@@ -30,7 +30,7 @@ settings:
         kwargs: {env_id: MiniGrid-LavaCrossingS9N2-v0, levels: ["{seed}"], obs_type: index}
       steps: 20000
     taxi:
-      env: {id: Taxi, kwargs: {is_rainy: true}, wrappers: [TabularEnv]}
+      env: {id: Taxi-v4, kwargs: {is_rainy: true}, wrappers: [TabularEnv]}  # v3 has other rain
       steps: 100000
     office:
       env: {id: Compose/Office-v0, kwargs: {step_reward: -1, success_reward: 0}}

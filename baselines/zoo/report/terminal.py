@@ -75,9 +75,6 @@ def _details(one: Section) -> Iterator[Table]:
     elif not one.verdicts:
         yield _table(["arm", *list(one.meanings)[:2]], [[arm, *means[:2]] for arm, means in one.means.items()], title)
     for name, group in one.groups.items():
-        rows = [
-            [*_claim_and_number(claim, findings), outcome]
-            for claim, findings, outcome in group
-        ]
+        rows = [[*_claim_and_number(claim, findings), outcome] for claim, findings, outcome in group]
         if rows:
             yield _table([f"{name}: {title}", "measured [95%]", "verdict"], rows)

@@ -90,6 +90,9 @@ def make_env(config: EnvConfig | None, seed: int, **kwargs: Any) -> Any:
         raise ValueError("This protocol needs an `env`.")
     env_id = _registered_id(config.id)
     if env_id not in gym.registry and ":" not in env_id:
+        name = env_id.rpartition("-v")[0]
+        if (version := find_highest_version(None, name)) is not None:
+            raise ValueError(f"This Gymnasium has {name}-v{version}, but not {env_id}. Install one that has it.")
         unknown = _checks.unknown("env id", env_id, our_ids())
         raise ValueError(f"{unknown} Gymnasium's own ids work too, and another package's as PACKAGE:ID.")
     kwargs = {name: _with_seed(value, seed) for name, value in config.kwargs.items()} | kwargs
