@@ -163,8 +163,8 @@ def reproduce(*flags):
 
 
 def two_jobs_and_one():
-    reproduce("cql-composite", "--seeds", "1")  # compiles the agents
-    return [once(reproduce, "cql-composite", "--seeds", "60", "--jobs", jobs) for jobs in ("2", "1")]
+    reproduce("--seeds", "1")  # compiles the agents
+    return [once(reproduce, "--seeds", "10", "--jobs", jobs) for jobs in ("2", "1")]
 
 
 LAKE = "FrozenLake8x8-v1"

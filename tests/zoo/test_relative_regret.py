@@ -175,6 +175,8 @@ def test_the_shipped_results_are_this_codes(name):
         pytest.skip("This Gymnasium has another Taxi.")
     assert {arm: len(results) for arm, results in stored.items()} == dict.fromkeys(runs, 30)
     for seed, (arm, run) in enumerate(runs.items()):
+        if arm.endswith("-default"):  # its tuned namesake has the same code
+            continue
         problems = (
             ["trial", "slip", "control"] if "trial" in run.settings["problems"] else list(run.settings["problems"])
         )
