@@ -4,7 +4,7 @@ summary: >-
   has 20×20 pixels, the networks have one convolutional layer, and 32 envs share out a task's episodes. There is one
   update for every 32 steps, on a batch of 128. Every arm had the same search over learning rates. Regret counts the
   training episodes. As in the thesis, LOVR2 and UVFA are given the landmarks' exact values at no cost, and DQN is not.
-  The contest with DQN is therefore not a fair one.
+  The contest with DQN is therefore not a fair one. The UVFA that carries its weights is slow to run, and has one seed.
 protocol: pixels
 env: {id: Compose/PixelRooms-v0, kwargs: {cell_pixels: 1}}
 settings: {tasks: 25, episodes: 1000, n_envs: 32}
@@ -33,7 +33,6 @@ claims:
     source: Chapter 3, Table 2
     checks:
       - {metric: regret, arm: lovr2, against: dqn, above: 1, published: "3.91"}
-      - {metric: regret, arm: lovr2, against: uvfa, above: 1, published: "3.25"}
       - {metric: regret, arm: lovr2, against: uvfa-reset, above: 1, published: "3.25"}
   - text: Over all its tasks, UVFA has less regret than DQN
     variant: weights carried
