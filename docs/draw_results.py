@@ -114,7 +114,7 @@ def draw_headline():
     figure.suptitle(
         "Regret against the best flat agent of the same kind. Hierarchy pays where a point is in the green."
     )
-    figure.savefig(DOCS / "hierarchy.png", dpi=100, metadata={"Software": None})
+    (DOCS / "hierarchy.png").write_bytes(figure_kinds.as_png(figure))
 
 
 def draw_learnt():
@@ -124,7 +124,7 @@ def draw_learnt():
         data.experiment.settings["problems"] = [problem]
         figure = hierarchy_pictures.learnt(data, data.experiment.figures[-1])
         figure.axes[0].set_title("")
-        figure.savefig(DOCS / "learnt" / f"{name}.png", dpi=100, metadata={"Software": None})
+        (DOCS / "learnt" / f"{name}.png").write_bytes(figure_kinds.as_png(figure))
 
 
 def draw_figure(data, spec):

@@ -133,6 +133,10 @@ class Measure(Model):
     def rivals(self) -> list[str]:
         return [self.against] if isinstance(self.against, str) else self.against or []
 
+    @property
+    def arms(self) -> list[str]:
+        return [self.arm, *self.rivals]
+
 
 class Check(Measure):
     above: float | None = None
@@ -199,7 +203,7 @@ class Highlight(Model):
 
     @property
     def named_arms(self) -> list[str]:
-        return [*self.arms, *(arm for one in self.measures for arm in (one.arm, *one.rivals))]
+        return [*self.arms, *(arm for one in self.measures for arm in one.arms)]
 
 
 class Experiment(Model):

@@ -1,4 +1,4 @@
-"""One colour for each arm, in every figure of a report."""
+"""One colour for each arm, in every figure of a report but its opening panels."""
 
 import itertools
 import zlib

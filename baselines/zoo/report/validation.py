@@ -17,7 +17,7 @@ def check_names(experiment: Experiment) -> None:
     protocol = protocols.get(experiment.protocol)
     for metric in _metrics_named(experiment):
         _checks.choice("metric", metric.partition("/")[0], protocol.METRICS)
-    for arm in [name for one in experiment.measures for name in (one.arm, *one.rivals)]:
+    for arm in [name for one in experiment.measures for name in one.arms]:
         _checks.choice("arm", arm, experiment.arms)
     if experiment.highlight:
         _checks.choice("curve", experiment.highlight.curve, protocol.CURVES)
